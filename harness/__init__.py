@@ -1,0 +1,1 @@
+"""Golden-transcript tests for interactive terminal programs."""
