@@ -1,0 +1,3 @@
+command: $HARNESS_PYTHON $HARNESS_DIR/poker.py
+env:
+  POKER_SEED: $HARNESS_SEED
