@@ -1,0 +1,7 @@
+"""`python -m harness.eml`."""
+
+import sys
+
+from harness.eml.cli import main
+
+sys.exit(main(sys.argv[1:]))

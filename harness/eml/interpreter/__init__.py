@@ -1,0 +1,1 @@
+"""The interpreter: compiles the tree to closures. It never sees the projection."""

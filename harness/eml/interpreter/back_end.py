@@ -1,0 +1,82 @@
+"""The back end of `run`: compiles a whole module, or refuses it, before any of the program has run."""
+
+from __future__ import annotations
+
+from types import FunctionType
+
+from harness.eml.interpreter.functions import Maker
+from harness.eml.interpreter.scope import Scope, Unit
+from harness.eml.interpreter.stack import FOLDER, Stack
+from harness.eml.interpreter.statements import block, docstring, importer, placed
+from harness.eml.runtime.program import BackEnd
+from harness.eml.syntax.diagnostics import EmlError, render
+from harness.eml.syntax.limits import Headroom
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import FrameType
+    from typing import Any
+
+    from harness.eml.interpreter.scope import Code, Frame
+    from harness.eml.runtime.program import Site
+    from harness.eml.syntax.tree import Module
+
+
+class Interpreter(BackEnd):
+    def __init__(self) -> None:
+        self.limit = self._stack = Stack()
+
+    def prepare(
+        self, module: Module, namespace: dict[str, Any], is_sibling: Callable[[str], bool]
+    ) -> Callable[[], Any]:
+        unit = Unit(module, namespace, self._stack, is_sibling)
+        scope = Scope(unit)
+        imports = _generated_imports(scope)
+        with Headroom():
+            body = block(module.body, scope)
+        if unit.refusals:
+            raise EmlError(render(unit.refusals))
+
+        def run(f: Frame) -> None:
+            for name, load in imports.items():
+                namespace[name] = load(f)
+            if module.uses_temporal:
+                _add_prelude(scope)
+            elif not imports:
+                namespace["__doc__"] = docstring(module.body)
+            body(f)
+
+        return Maker(scope, (), run, module.height, is_async=False).make([])
+
+    def locate(self, frame: FrameType, line: int) -> tuple[object, Site] | None:
+        if not frame.f_code.co_filename.startswith(FOLDER) or "at" not in frame.f_code.co_varnames:
+            return None
+        variables = frame.f_locals
+        return (variables["f"], variables["at"]) if "at" in variables else None
+
+
+def _generated_imports(scope: Scope) -> dict[str, Code]:
+    module = scope.unit.module
+    imports = {"functools": importer("functools", scope)} if module.uses_cache else {}
+    if module.first_matrix:
+        from importlib.util import find_spec
+
+        if not scope.unit.is_sibling("numpy") and not find_spec("numpy"):
+            scope.unit.refuse(module.first_matrix.pos, 'matrices without numpy; install "transcript-harness[matrix]"')
+        imports["np"] = placed(importer("numpy", scope), scope.site(module.first_matrix.pos))
+    return imports
+
+
+def _add_prelude(scope: Scope) -> None:
+    """Define the prelude in the module itself, as the projection does, so that its names can be rebound there."""
+    from harness.eml import prelude
+
+    namespace = scope.unit.namespace
+    for name, value in vars(prelude).items():
+        if isinstance(value, FunctionType):
+            namespace[name] = scope.unit.adopt(value)
+        elif isinstance(value, type):
+            namespace[name] = type(name, value.__bases__, {"__module__": namespace["__name__"]})
+        elif not name.startswith("__") and name not in ("annotations", "TYPE_CHECKING"):
+            namespace[name] = value

@@ -1,0 +1,93 @@
+"""Makes recursion run out where it would under CPython, although each EML call takes several Python frames."""
+
+from __future__ import annotations
+
+import os
+from sys import _getframe, setrecursionlimit
+
+from harness.eml.runtime.recursion import MAX_LIMIT, RecursionLimit, deeper_than
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import FrameType
+    from typing import Any
+
+    from harness.eml.interpreter.scope import Code, Frame
+
+FOLDER = os.path.dirname(__file__) + os.sep
+# The frames that calls may use up between two measurements, and how near the limit every call is measured.
+_CREDIT = 300
+_NEAR = 150
+
+
+def weight_of(height: int) -> int:
+    """The most Python frames that one call can take, given the height of its tree."""
+    return 2 * height + 12
+
+
+class Stack(RecursionLimit):
+    """Measuring the stack is slow, so a call takes its weight from `credit`, and is measured only when that is spent.
+
+    CPython counts the depth, with whatever it charges for calls through C; we subtract the interpreter's frames.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.credit = _CREDIT
+        self.near_limit = False
+        self._allowance = _CREDIT
+        self._reserved = 0
+        self._measured: dict[FrameType, int] = {}
+
+    def apply(self) -> None:
+        setrecursionlimit(min(self.value + self.base + self._allowance + self._reserved, MAX_LIMIT))
+
+    def reserve(self, frames: int) -> None:
+        """Allow for frames that come and go unmeasured, as those of a suspended coroutine do."""
+        self._reserved += frames
+        self.apply()
+
+    def _overhead(self, frame: FrameType | None) -> int:
+        """How many frames, from this one outwards, the projection would not have."""
+        count = 0
+        while frame:
+            if frame in self._measured:
+                return count + self._measured[frame]
+            code = frame.f_code
+            # The interpreter runs a comprehension with a comprehension, and so is charged the same for it.
+            count += code.co_filename.startswith(FOLDER) and code.co_name not in ("<listcomp>", "<genexpr>")
+            frame = frame.f_back
+        return count + self.base
+
+    def check(self) -> None:
+        """Raise `RecursionError` if the call that has just begun is one too many."""
+        exceeded = deeper_than(self.value + self._overhead(_getframe()))
+        self.apply()
+        if exceeded:
+            raise RecursionError("maximum recursion depth exceeded")
+
+    def measured_call(self, body: Code, frame: Frame, weight: int) -> Any:
+        overhead = self._overhead(_getframe())
+        outer = self.credit, self.near_limit, self._allowance
+        self._measured[_getframe()] = overhead
+        try:
+            self._allowance = overhead - self.base + weight + _CREDIT
+            self.near_limit = deeper_than(self.value + overhead - _NEAR)
+            self.credit = 0 if self.near_limit else _CREDIT
+            self.apply()
+            if self.near_limit:
+                self.check()
+            return body(frame)
+        finally:
+            del self._measured[_getframe()]
+            self.credit, self.near_limit, self._allowance = outer
+            self.apply()
+
+    def exactly(self, action: Callable[[], object]) -> object:
+        """Run `action` with only the depth that the projection has left. Near the limit, printing is what fails."""
+        try:
+            setrecursionlimit(min(self.value + self._overhead(_getframe()) + 1, MAX_LIMIT))
+            return action()
+        finally:
+            setrecursionlimit(min(self.value + self.base + self._allowance + self._reserved, MAX_LIMIT))

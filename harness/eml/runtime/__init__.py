@@ -1,0 +1,1 @@
+"""What surrounds a running program, whichever back end runs it: imports, the recursion limit, crashes."""

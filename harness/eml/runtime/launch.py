@@ -1,0 +1,93 @@
+"""Runs a program as the main script of this process, and ends it as CPython would."""
+
+from __future__ import annotations
+
+import builtins
+import os
+import sys
+import warnings
+
+from harness.eml.runtime import report
+from harness.eml.runtime.program import BackEnd, Program
+from harness.eml.syntax.frontend import read
+
+
+def launch(back_end: BackEnd, argv: list[str]) -> int:
+    """The exit status. Raises `EmlError`, before the program has started, if it cannot be run."""
+    program = Program(back_end, read(argv[0]))
+    vars(builtins)["__import__"] = program.import_module
+    sys.argv = argv
+    sys.modules["__main__"] = program.main
+    if not sys.flags.safe_path:
+        sys.path[0] = os.path.abspath(program.folder)
+    sys.dont_write_bytecode = True
+    _place_warnings(back_end)
+    back_end.limit.install()
+    try:
+        program.run()
+    except BaseException as error:
+        failure = error
+    else:
+        return 0
+    return _fail(back_end, failure)
+
+
+def _fail(back_end: BackEnd, error: BaseException) -> int:
+    if isinstance(error, SystemExit):
+        if error.code is None or isinstance(error.code, int):
+            return int(error.code or 0)
+        _complain(f"{error.code}\n")
+        return 1
+    if sys.excepthook is sys.__excepthook__:
+        _complain(report.crash(back_end, error))
+    else:
+        try:
+            sys.excepthook(type(error), error, error.__traceback__)
+        except BaseException as another:
+            sys.excepthook = sys.__excepthook__
+            return _fail(back_end, another)
+    if isinstance(error, KeyboardInterrupt):
+        _die_of_interrupt()
+    return 1
+
+
+def _complain(text: str) -> None:
+    """Write to stderr after all that was printed, so that one pipe for both streams keeps the order."""
+    for stream, addition in ((sys.stdout, ""), (sys.stderr, text)):
+        try:
+            if addition:
+                stream.write(addition)
+            stream.flush()
+        except Exception:
+            # The program may have closed or replaced the stream.
+            continue
+
+
+def _die_of_interrupt() -> None:
+    import atexit
+    import signal
+
+    atexit._run_exitfuncs()
+    _complain("")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.raise_signal(signal.SIGINT)
+
+
+def _place_warnings(back_end: BackEnd) -> None:
+    """Show warnings, and errors that CPython ignores, at EML lines rather than at those of Python code."""
+    shown = set()
+
+    def show(message: object, category: type[Warning], *_: object) -> None:
+        text = report.warning(back_end, sys._getframe(), category, message)
+        if text not in shown:
+            shown.add(text)
+            _complain(text)
+
+    def ignored(event: sys.UnraisableHookArgs) -> None:
+        if event.exc_value is not None:
+            _complain(f"This error was ignored:\n{report.crash(back_end, event.exc_value)}")
+
+    # CPython shows a warning once for each Python line, which in the interpreter serves many EML lines.
+    warnings.simplefilter("always", append=True)
+    warnings.showwarning = show  # type: ignore[assignment]
+    sys.unraisablehook = ignored
