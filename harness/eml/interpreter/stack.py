@@ -86,8 +86,13 @@ class Stack(RecursionLimit):
 
     def exactly(self, action: Callable[[], object]) -> object:
         """Run `action` with only the depth that the projection has left. Near the limit, printing is what fails."""
+        allowed = min(self.value + self._overhead(_getframe()) + 1, MAX_LIMIT)
         try:
-            setrecursionlimit(min(self.value + self._overhead(_getframe()) + 1, MAX_LIMIT))
+            setrecursionlimit(allowed)
+        except RecursionError as error:
+            error.args = ("maximum recursion depth exceeded while calling a Python object",)
+            raise
+        try:
             return action()
         finally:
             setrecursionlimit(min(self.value + self.base + self._allowance + self._reserved, MAX_LIMIT))

@@ -232,12 +232,12 @@ class _Resolver:
                 self.report(keyword.pos, "W_TEMPORAL_ARG", message)
 
     def expression(self, node: tree.Expr, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            if not self.too_deep:
+                self.report(node.pos, "E_PARSE", TOO_DEEP)
+            self.too_deep = True
+            return
         if depth > self.height:
-            if depth > MAX_DEPTH:
-                if not self.too_deep:
-                    self.report(node.pos, "E_PARSE", TOO_DEEP)
-                self.too_deep = True
-                return
             self.height = depth
         kind = type(node)
         if kind is tree.Name:

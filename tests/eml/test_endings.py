@@ -1,0 +1,115 @@
+"""Every way for a program to end gives one screen and one status under both back ends."""
+
+import signal
+import sys
+
+import pexpect
+import pytest
+
+
+def test_a_crash_names_eml_lines_after_the_output(workspace):
+    main = '# A comment, which the projection drops.\n\nimport other\n"before"^0\nother.share(\n    0)\n'
+    other = "def share(n):\n    if n == 1:\n        pass\n    elif [1 / n for i in [1:2]]:\n        pass\n"
+    assert workspace.both(main, other=other) == (
+        1,
+        "before\n"
+        "Uncaught error (most recent call last):\n"
+        "  main.eml:5: in <module>\n"
+        "    other.share(\n"
+        "  other.eml:4: in share\n"
+        "    elif [1 / n for i in [1:2]]:\n"
+        "ZeroDivisionError: division by zero\n",
+    )
+
+
+MANAGER = "class M:\n def __enter__(self):\n  pass\n def __exit__(self, a, b, c):\n  [][0]\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "place", "last"),
+    [
+        ("try:\n 1 / 0\nexcept Exception:\n {}['k']", "4: in <module>", "KeyError: 'k'"),
+        ("try:\n int('')\nexcept Nothing:\n pass", "3: in <module>", "NameError: name 'Nothing' is not defined"),
+        ("try:\n {}[1]\nexcept Exception as e:\n raise e", "2: in <module>", "KeyError: 1"),
+        ("try:\n {}[1]\nexcept:\n raise\nfinally:\n 1^0", "2: in <module>", "KeyError: 1"),
+        (MANAGER + "with M():\n 1^0", "6: in <module>", "IndexError: list index out of range"),
+        ("class C:\n 1 => a\n {}[2] => b", "3: in C", "KeyError: 2"),
+        ("import json\njson.loads('')", "2: in <module>", "json.decoder.JSONDecodeError: Expecting value"),
+        ("type('Mine', (Exception,), {}) => Mine\nraise Mine", "2: in <module>", "Mine"),
+        ("1^0\ninput('> ')", "2: in <module>", "EOFError: EOF when reading a line"),
+        ("def f(a):\n pass\nf()", "3: in <module>", "TypeError: f() missing 1 required positional argument: 'a'"),
+        ("def f(n):\n return n ? f(n - 1) : {}[0]\nf(50)", "2: in f", "KeyError: 0"),
+        ("import asyncio\nasync def f():\n await asyncio.sleep(0)\n await 1\nasyncio.run(f())", "4: in f", "TypeError"),
+        ("def f(n):\n if n == -1:\n  return\n return f(n + 1)\nf(0)", "4: in f", "RecursionError"),
+        ("def f(n):\n ('at ' + str(n))^0\n f(n + 1)\nf(0)", "3: in f", "RecursionError"),
+        ("@cold\ndef f(n):\n return g(n + 1)\ndef g(n):\n return f(n)\nf(0)", "5: in g", "RecursionError"),
+        ("class C:\n def __str__(self):\n  return str(self)\nC()^0", "3: in __str__", "RecursionError"),
+        ("class C:\n def __init__(self):\n  C()\nC()", "3: in __init__", "RecursionError"),
+        ("def f(n):\n return Σ(f(i), i in [1:1])\nf(0)", "2: in f", "RecursionError"),
+    ],
+)
+def test_uncaught_errors(workspace, source, place, last):
+    status, screen = workspace.both(source)
+    assert status == 1
+    assert f"  main.eml:{place}\n" in screen
+    assert screen.splitlines()[-1].startswith(last)
+    assert ".py" not in screen
+
+
+@pytest.mark.parametrize(("code", "expected"), [("", (0, "a\n")), ("3", (3, "a\n")), ("'why'", (1, "a\nwhy\n"))])
+def test_exit(workspace, code, expected):
+    assert workspace.both(f"import sys\n'a'^0\nsys.exit({code})\n'b'^0\n") == expected
+
+
+def on_terminal(workspace, flags, key):
+    arguments = ["-m", "harness.eml", "run", *flags, "main.eml"]
+    # With echo on, the terminal's own "^C" would race with the program's output.
+    child = pexpect.spawn(sys.executable, arguments, cwd=workspace.folder, env=workspace.env, echo=False)
+    child.expect_exact("> ")
+    child.sendcontrol(key)
+    screen = child.read().decode().replace("\r\n", "\n")
+    child.close()
+    return child.exitstatus, child.signalstatus, screen
+
+
+@pytest.mark.parametrize("flags", [[], ["--python"]])
+def test_ctrl_c_and_ctrl_d_at_a_prompt(workspace, flags):
+    workspace.write(main="input('> ')\n")
+    place = "Uncaught error (most recent call last):\n  main.eml:1: in <module>\n    input('> ')\n"
+    assert on_terminal(workspace, flags, "c") == (None, signal.SIGINT, place + "KeyboardInterrupt\n")
+    assert on_terminal(workspace, flags, "d") == (1, None, place + "EOFError\n")
+
+
+@pytest.mark.parametrize("flags", [[], ["--python"]])
+def test_ctrl_c_in_a_busy_loop_names_no_line(workspace, flags):
+    workspace.write(main="'> \\n'^0('')\nwhile True:\n    1 => x\n")
+    _, killed_by, screen = on_terminal(workspace, flags, "c")
+    assert (killed_by, screen.strip()) == (signal.SIGINT, "KeyboardInterrupt")
+
+
+@pytest.mark.parametrize(
+    ("source", "named"),
+    [
+        ("eval('1')", '"eval"'),
+        ("import traceback", '"traceback"'),
+        ("def f():\n    return locals()", '"locals()"'),
+        ("def f():\n    pass\nf.__code__", '"__code__"'),
+    ],
+)
+def test_a_refusal_comes_before_any_output_and_never_equals_the_projection(workspace, source, named):
+    workspace.write(main="'started'^0\nimport other\n", other=source)
+    status, screen = workspace.eml("run", "main.eml")
+    assert status == 2
+    assert screen.startswith("other.eml:")
+    assert "E_UNSUPPORTED" in screen
+    assert named in screen
+    assert workspace.eml("run", "--python", "main.eml") == (0, "started\n")
+
+
+def test_matrices_without_numpy_are_refused(workspace):
+    workspace.write(main="'started'^0\n<M>([[1]])\n")
+    without_packages = (sys.executable, "-S", "-m", "harness.eml", "run")
+    status, screen = workspace.launch(*without_packages, "main.eml")
+    assert status == 2
+    assert screen.startswith("main.eml:2:1: error E_UNSUPPORTED: the interpreter cannot run matrices without numpy")
+    assert workspace.launch(*without_packages, "--python", "main.eml").status == 1

@@ -1,0 +1,114 @@
+"""Both back ends against plain CPython on the projected files."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = sorted((Path(__file__).parent / "programs").glob("*.eml"))
+
+
+@pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.stem)
+def test_program_behaves_as_under_cpython(workspace, path):
+    result = workspace.both(path.read_text(encoding="utf-8"))
+    assert result.status == 0, result.screen
+    assert result == workspace.cpython()
+
+
+def test_grouping_survives_both_ways(workspace):
+    source = "[2 * (7 % 4), (-3)^2, (1 == 2) == False, 0.1 + (0.2 + 0.3), (not 1) in [0, 1], (5).bit_length()]^0"
+    assert workspace.both(source) == (0, "[6, 9, True, 0.6, True, 3]\n")
+
+
+def test_matrices(workspace):
+    pytest.importorskip("numpy")
+    result = workspace.both("<M>([[1, 2], [3, 4]]) => m\n(m^T * 2).tolist()^0\n(m / 0)[0][0]^0\n")
+    warning = "main.eml:3: RuntimeWarning: divide by zero encountered in divide\n  (m / 0)[0][0]^0\n"
+    assert result == (0, f"[[2, 6], [4, 8]]\n{warning}inf\n")
+
+
+def test_temporal_loop_polls_until_true_or_out_of_time(workspace):
+    source = """
+[] => polls
+def ready():
+    polls.append(1)
+    return len(polls) == 2
+@temporal_loop(max_wait=0.003, check_interval=0.001, timeout_action="return")
+async def wait():
+    return await temporal_wait(ready)
+[run_temporal(wait), len(polls), run_temporal(wait), len(polls)]^0
+"""
+    assert workspace.both(source) == (0, "[True, 2, None, 6]\n")
+
+
+def test_siblings_import_as_python_modules_do(workspace):
+    main = """
+__name__^0
+if __name__ == "__main__":
+    import first
+    import first
+    [first.VALUE, first.Thing, first.second.peek()]^0
+    for attempt in [1:2]:
+        try:
+            import broken
+        except ZeroDivisionError:
+            "failed"^0
+    import main
+"""
+    first = "__name__^0\nimport second\n1 => VALUE\nclass Thing:\n    1 => x\n"
+    second = """
+import first
+def peek():
+    return first.VALUE
+try:
+    peek()
+except AttributeError as e:
+    str(e).startswith("partially initialized")^0
+"""
+    result = workspace.both(main, first=first, second=second, broken='"loading"^0\n1 / 0\n')
+    assert {path.suffix for path in workspace.folder.iterdir()} == {".eml"}
+    assert result == workspace.cpython()
+    assert (
+        result.screen == "__main__\nfirst\nTrue\n[1, <class 'first.Thing'>, 1]\n" + "loading\nfailed\n" * 2 + "main\n"
+    )
+
+
+def test_a_sibling_shadows_a_standard_module_for_the_program_alone(workspace):
+    main = "import random\nimport types\nimport inspect\nimport sys\nimport tempfile\n"
+    main += "[random.OURS, types.OURS, inspect.OURS, hasattr(sys, 'OURS'), hasattr(tempfile._Random, 'seed')]^0\n"
+    siblings = dict.fromkeys(("random", "types", "inspect", "sys"), "1 => OURS\n")
+    assert workspace.both(main, **siblings) == (0, "[1, 1, 1, False, True]\n")
+
+
+def test_input_and_arguments(workspace):
+    workspace.write(main='import sys\n[input("name> "), sys.argv]^0\n')
+    for flags in ([], ["--python"]):
+        result = workspace.eml("run", *flags, "main.eml", "-x", "y", stdin="Ada\n")
+        assert result == (0, "name> ['Ada', ['main.eml', '-x', 'y']]\n")
+
+
+def test_programs_at_the_nesting_limits_run(workspace):
+    blocks = "".join(" " * depth + "if True:\n" for depth in range(99)) + " " * 99 + "1^0\n"
+    chain = "990 => n\nif n == 0:\n 0^0\n" + "".join(f"elif n == {n}:\n {n}^0\n" for n in range(1, 991))
+    source = f"{blocks}len({'[' * 99}{']' * 99})^0\n{' + '.join('1' * 999)}^0\n{'not ' * 990}1^0\n{chain}"
+    assert workspace.both(source) == (0, "1\n1\n999\nTrue\n990\n")
+
+
+def test_the_interpreter_loads_no_emitter_and_compiles_nothing(workspace):
+    workspace.write(
+        main="import sys\nimport other\n[m for m in sys.modules if 'emitter' in m]^0\n", other="1 => marker"
+    )
+    watcher = """
+import sys
+from harness.eml.cli import main
+sys.addaudithook(lambda event, args: event == "compile" and "marker" in str(args[0]) and print("compiled"))
+main(sys.argv[1:])
+"""
+    assert workspace.launch(sys.executable, "-c", watcher, "run", "main.eml").screen == "[]\n"
+    assert "compiled" in workspace.launch(sys.executable, "-c", watcher, "run", "--python", "main.eml").screen
+
+
+def test_running_loads_no_slow_module(workspace):
+    workspace.write(main="import sys\nsorted(set(sys.modules).intersection(sys.argv))^0\n")
+    slow = ("re", "typing", "dataclasses", "argparse", "pathlib", "json", "enum")
+    assert workspace.launch(sys.executable, "-S", "-m", "harness.eml", "run", "main.eml", *slow) == (0, "[]\n")
