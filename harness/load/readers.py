@@ -1,0 +1,170 @@
+"""Readers for the settings that have a shape of their own: commands, steps, filters, files."""
+
+import os
+import shlex
+
+from harness.load import values
+from harness.load.nodes import Mapping, Node, Scalar, Sequence
+from harness.load.textfile import lines_of
+from harness.model.case import Filter, Fixture, Implementation, Status, Step, StepKind
+from harness.model.errors import Place, invalid, suggestion
+from harness.model.keys import KEY_ALIASES, KEYS
+from harness.model.text import quoted
+
+FILTERS = ("ansi", "crlf", "trailing-space")
+MAX_STEPS = 1_000_000
+
+
+def command(node: Node) -> tuple[str, ...]:
+    if isinstance(node, Sequence):
+        words = values.each(values.argument, node.items)
+    else:
+        try:
+            words = shlex.split(values.argument(node, "a command, as text or a list"))
+        except ValueError as error:
+            message = f"cannot split the command into words: {str(error).lower()}; mend it, or write it as a list"
+            raise invalid(node.place, message) from None
+    if not words or not words[0]:
+        raise invalid(node.place, "the command is empty; name the program to run")
+    return tuple(words)
+
+
+def implementations(node: Node) -> tuple[Implementation, ...]:
+    def one(entry: tuple[Scalar, Node]) -> Implementation:
+        name, value = values.name(entry[0]), entry[1]
+        if not isinstance(value, Mapping):
+            return Implementation(name, command(value))
+        given = values.fields(value, "{command, env, optional}", ("command",), ("env", "optional"))
+        variables = env(given["env"]) if "env" in given else {}
+        optional = "optional" in given and values.boolean(given["optional"])
+        return Implementation(name, command(given["command"]), tuple(variables.items()), optional)
+
+    entries = values.mapping(node, "a mapping from names to commands")
+    if not entries:
+        raise invalid(node.place, "there are no implementations; add one, as NAME: COMMAND")
+    return tuple(values.each(one, entries.values()))
+
+
+def variable(node: Node) -> str:
+    return values.matching(node, r"[^=\0]+", 'a variable\'s name, with no "="')[0]
+
+
+def env(node: Node) -> dict[str, str]:
+    entries = values.mapping(node, "a mapping from variables to values").values()
+    return dict(values.each(lambda entry: (variable(entry[0]), values.argument(entry[1])), entries))
+
+
+def key(node: Node) -> str:
+    written = values.text(node, "a key's name")
+    name = written.lower().replace("+", "-")
+    name = KEY_ALIASES.get(name, name)
+    if name not in KEYS:
+        advice = suggestion(name, KEYS, "use a name such as enter, up, f1 or ctrl-c, or {text: ...} for characters")
+        raise invalid(node.place, f"unknown key {quoted(written)}; {advice}")
+    return name
+
+
+def secret(node: Node) -> str:
+    if value := values.text(node):
+        return value
+    raise invalid(node.place, 'a secret cannot be empty; write "" for an empty line')
+
+
+STEPS: dict[StepKind, values.Read[str]] = {
+    "text": values.text,
+    "key": key,
+    "secret": secret,
+    "wait": values.regex,
+    "resize": lambda node: "{}x{}".format(*values.size(node)),
+    "signal": values.signal_name,
+}
+
+
+def step(node: Node) -> Step:
+    if not isinstance(node, Mapping):
+        return Step("line", values.text(node, "a line of text or a step"))
+    if len(node.entries) != 1:
+        raise invalid(node.place, "a step has one key; give each its own list item, and put text in quotes")
+    ((name, (_, value)),) = node.entries.items()
+    for kind, read in STEPS.items():
+        if kind == name:
+            return Step(kind, read(value))
+    advice = suggestion(name, STEPS, "the steps are " + ", ".join(STEPS) + ".")
+    raise invalid(node.place, f'unknown step {quoted(name)}; {advice} A line that holds ": " needs quotes')
+
+
+def steps(node: Node) -> tuple[Step, ...]:
+    if isinstance(node, Sequence):
+        return tuple(values.each(step, node.items))
+    return lines(values.text(node, "a list of steps, or a block of text"), node.place)
+
+
+def lines(text: str, place: Place) -> tuple[Step, ...]:
+    if text.count("\n") > MAX_STEPS:
+        message = f"there are more than the limit of {MAX_STEPS:,} steps; use input_file with mode: pipe"
+        raise invalid(place, message)
+    return tuple(Step("line", line) for line in lines_of(text))
+
+
+def status(node: Node) -> Status:
+    wanted = "a status from 0 to 255, or a signal's name"
+    number = values.integer(values.text(node, wanted))
+    if number is None:
+        return values.signal_name(node)
+    if not 0 <= number <= 255:
+        raise values.wrong(node, wanted)
+    return number
+
+
+def filter_(node: Node) -> Filter:
+    if not isinstance(node, Mapping):
+        return Filter(values.choice("filter", *FILTERS)(node))
+    given = values.fields(node, "{replace: REGEX, with: TEXT}", ("replace", "with"))
+    return Filter("replace", values.regex(given["replace"]), values.text(given["with"]))
+
+
+def files(node: Node) -> tuple[Fixture, ...]:
+    def written(entry: tuple[Scalar, Node]) -> Fixture:
+        return Fixture(values.inner_path(entry[0]), text=values.text(entry[1]))
+
+    def copied(item: Node) -> Fixture:
+        source = values.existing("file or folder", os.path.exists)(item)
+        return Fixture(os.path.basename(source), source)
+
+    if isinstance(node, Mapping):
+        fixtures = tuple(values.each(written, node.entries.values()))
+    else:
+        fixtures = values.one_or_list(copied)(node)
+    names: set[str] = set()
+    for fixture in fixtures:
+        if fixture.name in names:
+            raise invalid(node.place, f"two files would both be named {quoted(fixture.name)}; rename one")
+        names.add(fixture.name)
+    return fixtures
+
+
+def transcript(node: Node) -> str:
+    path = values.path(node)
+    if os.path.isdir(path) or path.lower().endswith((".yaml", ".yml")):
+        raise invalid(node.place, "a golden cannot be a folder or a YAML file; name a .screen file")
+    return path
+
+
+def skip(node: Node) -> str | None:
+    reason = values.text(node, "a reason")
+    return None if reason.lower() in ("false", "no", "") else reason
+
+
+def axis(node: Node) -> Scalar | list[Scalar]:
+    """A seed or a language, or a list of them. They stay nodes, since a seed's name is looked up later."""
+
+    def one(item: Node) -> Scalar:
+        values.name(item)
+        assert isinstance(item, Scalar)
+        return item
+
+    if not isinstance(node, Sequence):
+        return one(node)
+    if not node.items:
+        raise invalid(node.place, "an empty list would make no case; add a value, or remove the key")
+    return values.each(one, node.items)

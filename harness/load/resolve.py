@@ -1,0 +1,297 @@
+"""Joins a case with its file, its program and its seeds into finished records."""
+
+import itertools
+import os
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, TypeVar
+
+from harness.load import readers, values
+from harness.load.nodes import Mapping, Node, Scalar, Sequence, parse
+from harness.load.settings import ALTERNATIVES, SETTINGS
+from harness.load.textfile import MAX_INPUT_BYTES, read_text
+from harness.model.case import Case, Implementation, Step, shown
+from harness.model.errors import Fault, InvalidFiles, Place, invalid, suggestion
+from harness.model.text import quoted
+
+T = TypeVar("T")
+
+MAX_MATRIX = 10_000
+MAX_CASES_IN_FILE = 100_000
+SUFFIXES = (".yaml", ".yml")
+SOLE_IMPLEMENTATION = "default"
+
+_AS_READ = (SETTINGS.keys() & Case._fields) - {"implementations", "seed", "lang", "cwd"}
+
+
+class Given(NamedTuple):
+    value: Any
+    """None where the value is at fault."""
+    place: Place
+
+
+Layer = dict[str, Given]
+"""The settings that one program, file or case gives."""
+
+
+def upwards(folder: str) -> Iterator[str]:
+    yield folder
+    while (parent := os.path.dirname(folder)) != folder:
+        yield (folder := parent)
+
+
+def seeds_path(case_file: str, program: str | None) -> str:
+    """The file of named seeds for a case, or where a new one belongs. With no program, it is named as the case file."""
+    stem = program or os.path.splitext(os.path.basename(case_file))[0]
+    folders = list(upwards(os.path.dirname(os.path.abspath(case_file))))
+    for folder, suffix in itertools.product(folders, SUFFIXES):
+        if os.path.isfile(path := os.path.join(folder, "seeds", stem + suffix)):
+            return path
+    marks = ("seeds", "programs", "cases")
+    roots = (folder for folder in folders if any(os.path.isdir(os.path.join(folder, mark)) for mark in marks))
+    return os.path.join(next(roots, folders[0]), "seeds", stem + ".yaml")
+
+
+class Loader:
+    """Reads case files, each program and seed file once, and gathers every fault in `faults`."""
+
+    def __init__(self) -> None:
+        self.faults: list[Fault] = []
+        self._memo: dict[tuple[object, ...], Any] = {}
+
+    def cases(self, path: str, text: str | None = None) -> list[Case]:
+        """The cases of the file at the absolute `path`, or of `text` as if it stood there."""
+        cases: list[Case] = []
+        try:
+            root = self._document(path, text)
+            if root is None:
+                raise invalid(Place(shown(path)), 'the file is empty; give it a "command", or remove it')
+            shared = self._layer(root, "cases")
+            for name, place, layers in self._entries(root, shared):
+                cases += self._attempt(self._resolve, path, name, place, layers) or []
+                if len(cases) > MAX_CASES_IN_FILE:
+                    raise invalid(place, f"the file makes more than the limit of {MAX_CASES_IN_FILE:,} cases; split it")
+        except InvalidFiles as error:
+            self.faults += error.faults
+        return cases
+
+    def _attempt(self, read: Callable[..., T], *arguments: object) -> T | None:
+        try:
+            return read(*arguments)
+        except InvalidFiles as error:
+            self.faults += error.faults
+            return None
+
+    def _once(self, read: Callable[..., T], *arguments: object) -> T:
+        key = (read, *arguments)
+        if key not in self._memo:
+            self._memo[key] = self._attempt(read, *arguments)
+        if self._memo[key] is None:
+            raise InvalidFiles([])
+        value: T = self._memo[key]
+        return value
+
+    def _document(self, path: str, text: str | None = None) -> Node | None:
+        return parse(read_text(path).text if text is None else text, shown(path), self.faults)
+
+    def _layer(self, node: Node, own_key: str | None) -> Layer:
+        layer: Layer = {}
+        for name, (key, value) in values.mapping(node, 'settings such as "command: ./game"').items():
+            if name in SETTINGS:
+                layer[name] = Given(self._attempt(SETTINGS[name].read, value), key.place)
+            elif name == own_key or name.startswith("x-"):
+                continue
+            elif name in ("name", "cases"):
+                where = 'in an item of "cases"' if name == "name" else "at the top of a case file"
+                self.faults.append(Fault(key.place, f'"{name}" belongs {where}; move it, or remove it'))
+            else:
+                self.faults.append(values.unknown_key(key, [*SETTINGS, *filter(None, [own_key])]))
+        for one, other in ALTERNATIVES:
+            if one in layer and other in layer:
+                self.faults.append(Fault(layer[other].place, f'"{one}" and "{other}" are both given; keep one'))
+        return layer
+
+    def _entries(self, root: Node, shared: Layer) -> Iterator[tuple[str | None, Place, list[Layer]]]:
+        assert isinstance(root, Mapping)
+        if "cases" not in root.entries:
+            yield None, root.place, [shared]
+            return
+        listed = root.entries["cases"][1]
+        if not isinstance(listed, Sequence) or not listed.items:
+            raise invalid(listed.place, '"cases" must list at least one case; start each with "- name: NAME"')
+        lines: dict[str, int] = {}
+        for item in listed.items:
+            if not isinstance(item, Mapping):
+                self.faults += values.wrong(item, 'a case that starts with "name:"').faults
+                continue
+            own = self._layer(item, "name")
+            if "name" not in item.entries:
+                self.faults.append(Fault(item.place, 'this case has no "name"; give it one'))
+                continue
+            key, value = item.entries["name"]
+            name = self._attempt(values.name, value)
+            if name is None:
+                continue
+            if (folded := fold(name)) in lines:
+                message = f"the name {quoted(name)} collides with that on line {lines[folded]}, letter case aside"
+                self.faults.append(Fault(key.place, f"{message}; rename one"))
+                continue
+            lines[folded] = key.place.line
+            yield name, key.place, [shared, own]
+
+    def _resolve(self, path: str, name: str | None, place: Place, layers: list[Layer]) -> list[Case]:
+        sources = [path]
+        if program := _merged(layers).get("program"):
+            sources.append(self._program_path(os.path.dirname(path), program))
+            layers = [self._once(self._program, sources[-1]), *layers]
+        given = _merged(layers)
+        settings = {key: value for key, (value, _) in given.items() if value is not None}
+        launch = given.get("command") or given.get("implementations")
+        if launch is None:
+            raise invalid(place, 'the case has nothing to run; give it "command", "implementations" or "program"')
+        folder = self._once(os.path.realpath, os.path.dirname(launch.place.file) or ".")
+        steps = settings.get("input", ())
+        if "input_file" in settings:
+            sources.append(settings["input_file"])
+            steps = self._once(_input_file, settings["input_file"], settings.get("mode") == "pipe")
+        elif settings.get("mode") == "pipe" and any(step.kind == "resize" for step in steps):
+            self.faults.append(Fault(given["input"].place, "a resize step needs a terminal; use mode: pty or screen"))
+        variants = self._variants(path, given, sources)
+        stem = os.path.splitext(path)[0]
+        stem = stem if name is None else os.path.join(stem, name)
+        base = Case(
+            id=place.file if name is None else f"{place.file}::{name}",
+            place=place,
+            golden=settings.get("transcript", ""),
+            shares_golden="transcript" in settings,
+            folder=folder,
+            cwd=settings.get("cwd", folder),
+            name=name,
+            sources=tuple(sources),
+            steps=steps,
+            implementations=_launches(layers),
+            **{key: settings[key] for key in settings.keys() & _AS_READ},
+        )
+        return [
+            base._replace(
+                id=base.id + (f"[{','.join(f'{k}={v}' for k, v in listed.items())}]" if listed else ""),
+                golden=base.golden or ".".join([stem, *listed.values(), "screen"]),
+                seed=seed,
+                lang=lang,
+            )
+            for listed, seed, lang in variants
+        ]
+
+    def _variants(self, path: str, given: Layer, sources: list[str]) -> list[tuple[dict[str, str], int, str]]:
+        """Each pair of a seed and a language, with those of the two that came from a list, as they were written."""
+        axes: dict[str, list[Scalar]] = {}
+        listed = []
+        for key, default in (("seed", "0"), ("lang", "en")):
+            value = (given[key].value if key in given else None) or Scalar(Place(path), default, True)
+            axes[key] = value if isinstance(value, list) else [value]
+            listed += [key] if isinstance(value, list) else []
+        if (count := len(axes["seed"]) * len(axes["lang"])) > MAX_MATRIX:
+            message = f"these seeds and languages make {count:,} cases, past the limit of {MAX_MATRIX:,}; list fewer"
+            raise invalid(given[listed[0]].place, message)
+        for key in listed:
+            if len({node.text for node in axes[key]}) < len(axes[key]):
+                raise invalid(given[key].place, f"a {key} is listed twice; remove one")
+        program = given["program"].value if "program" in given else None
+        seeds = values.each(lambda node: self._seed(node, path, program, sources), axes["seed"])
+        return [
+            ({key: {"seed": node, "lang": lang}[key].text for key in listed}, seed, lang.text)
+            for node, seed in zip(axes["seed"], seeds, strict=True)
+            for lang in axes["lang"]
+        ]
+
+    def _seed(self, node: Scalar, case_file: str, program: str | None, sources: list[str]) -> int:
+        if (number := values.integer(node.text)) is not None:
+            return number
+        path = self._once(seeds_path, case_file, program)
+        named = self._once(self.seeds, path)
+        if node.text not in named:
+            advice = suggestion(node.text, named, f"use an integer, or name it in {shown(path)}")
+            raise invalid(node.place, f"unknown seed {quoted(node.text)}; {advice}")
+        if path not in sources:
+            sources.append(path)
+        return named[node.text]
+
+    def seeds(self, path: str, text: str | None = None) -> dict[str, int]:
+        def one(entry: tuple[Scalar, Node]) -> tuple[str, int]:
+            number = values.integer(values.text(entry[1], "an integer"))
+            if number is None:
+                raise values.wrong(entry[1], "an integer")
+            return entry[0].text, number
+
+        root = self._document(path, text) if text is not None or os.path.exists(path) else None
+        return {} if root is None else dict(values.each(one, values.mapping(root, "NAME: INTEGER pairs").values()))
+
+    def _program_path(self, folder: str, program: Given) -> str:
+        if program.value is None:
+            raise InvalidFiles([])
+        programs = self._once(_programs_above, folder)
+        if program.value not in programs:
+            advice = suggestion(program.value, programs, f"create programs/{program.value}/program.yaml")
+            raise invalid(program.place, f"unknown program {quoted(program.value)}; {advice}")
+        return programs[program.value]
+
+    def _program(self, path: str) -> Layer:
+        root = self._document(path)
+        layer = {} if root is None else self._layer(root, None)
+        if "program" in layer:
+            raise invalid(layer["program"].place, 'a program cannot name another; remove "program"')
+        return layer
+
+
+def fold(name: str) -> str:
+    """Equal for names that macOS takes for one file."""
+    if name.isascii():
+        return name.lower()
+    import unicodedata
+
+    return unicodedata.normalize("NFD", name).casefold()
+
+
+def _programs_above(start: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for folder in upwards(start):
+        try:
+            names = sorted(os.listdir(os.path.join(folder, "programs")))
+        except OSError:
+            continue
+        for name, suffix in itertools.product(names, SUFFIXES):
+            if os.path.isfile(path := os.path.join(folder, "programs", name, "program" + suffix)):
+                found.setdefault(name, path)
+    return found
+
+
+def _merged(layers: list[Layer]) -> Layer:
+    merged: Layer = {}
+    for layer in layers:
+        for pair in ALTERNATIVES:
+            if not layer.keys().isdisjoint(pair):
+                merged = {key: given for key, given in merged.items() if key not in pair}
+        merged |= layer
+    return merged
+
+
+def _launches(layers: list[Layer]) -> tuple[Implementation, ...]:
+    """The implementations. The `env` of each overrides that beside it, and gives way to that of a later layer."""
+    env: dict[str, str] = {}
+    launches: list[tuple[Implementation, dict[str, str]]] = []
+    for layer in layers:
+        own = {key: value for key, (value, _) in layer.items() if value is not None}
+        env |= own.get("env", {})
+        if "command" in own or "implementations" in own:
+            listed = own.get("implementations") or [Implementation(SOLE_IMPLEMENTATION, own["command"])]
+            launches = [(one, env | dict(one.env)) for one in listed]
+        else:
+            launches = [(one, variables | own.get("env", {})) for one, variables in launches]
+    return tuple(one._replace(env=tuple(variables.items())) for one, variables in launches)
+
+
+def _input_file(path: str, piped: bool) -> tuple[Step, ...]:
+    text = read_text(path, MAX_INPUT_BYTES).text
+    if not piped:
+        return readers.lines(text, Place(shown(path)))
+    # A pipe takes its input all at once, so one step can hold millions of lines.
+    return (Step("text", text.removesuffix("\n") + "\n"),) if text else ()

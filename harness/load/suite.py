@@ -1,0 +1,155 @@
+"""Finds the case files that paths and ids name, and the other cases that use the same goldens."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from harness.load.resolve import SUFFIXES, Loader, fold, upwards
+from harness.load.textfile import read_text
+from harness.model.case import Case, shown
+from harness.model.errors import Fault, HarnessError, InvalidFiles, cause, suggestion
+from harness.model.text import visible
+
+DEFAULT_TARGET = "cases"
+NOT_CASES = frozenset({"seeds", "reports", "fixtures"})
+_NOT_SUITES = NOT_CASES | {"node_modules", "site-packages", "__pycache__"}
+
+
+def is_case_file(name: str) -> bool:
+    stem, suffix = os.path.splitext(name)
+    # "._" and ".#" start the names of macOS's resource forks and of Emacs's locks.
+    return suffix.lower() in SUFFIXES and stem != "program" and not name.startswith(("._", ".#"))
+
+
+def walk(top: str, skipped: frozenset[str] = NOT_CASES, *, strict: bool = True) -> Iterator[str]:
+    """Every file under a folder, in an order that is the same on every machine. Links are followed once."""
+
+    def unreadable(error: OSError) -> None:
+        if strict:
+            raise HarnessError(f"cannot read the folder {visible(shown(error.filename))}: {cause(error)}")
+
+    seen: set[str] = set()
+    for folder, folders, names in os.walk(top, onerror=unreadable, followlinks=strict):
+        real = os.path.realpath(folder)
+        folders[:] = [] if real in seen else sorted(f for f in folders if f not in skipped and not f.startswith("."))
+        if real not in seen:
+            seen.add(real)
+            yield from (os.path.join(folder, name) for name in sorted(names))
+
+
+def split_target(target: str) -> tuple[str, str]:
+    """A path or an id, as an absolute path and the rest of the id."""
+    if not os.path.lexists(target) and (found := re.fullmatch(r"(?is)(.*?\.ya?ml)(::.*|\[.*\])", target)):
+        return os.path.abspath(found[1]), found[2]
+    return os.path.abspath(target), ""
+
+
+def case_files(path: str) -> list[str]:
+    if os.path.isdir(path):
+        return [file for file in walk(path) if is_case_file(os.path.basename(file))]
+    if not os.path.lexists(path):
+        folder, name = os.path.split(path)
+        otherwise = "`harness init` writes a first suite" if name == DEFAULT_TARGET else "check the path"
+        advice = suggestion(name, os.listdir(folder) if os.path.isdir(folder) else [], otherwise)
+        raise HarnessError(visible(f"there is no file or folder {shown(path)}; {advice}"))
+    if not path.lower().endswith(SUFFIXES):
+        raise HarnessError(f"{visible(shown(path))} is not a case file; give a .yaml file, a folder or an id")
+    return [path]
+
+
+def load(targets: Sequence[str]) -> list[Case]:
+    """The cases that the paths and ids name, each once. Raises with every fault in their files."""
+    loader = Loader()
+    wanted = [(file, rest) for path, rest in map(split_target, targets) for file in case_files(path)]
+    loaded = {file: loader.cases(file) for file in dict.fromkeys(file for file, _ in wanted)}
+    if faults := loader.faults + collisions(case for cases in loaded.values() for case in cases):
+        raise InvalidFiles(faults)
+    chosen = {case.id: case for file, rest in wanted for case in _named(loaded[file], rest)}
+    return list(chosen.values())
+
+
+def _named(cases: list[Case], rest: str) -> list[Case]:
+    """The cases of one file that an id names. Without its brackets, it names every seed and language."""
+    if not rest:
+        return cases
+    wanted = cases[0].place.file + rest
+    if named := [case for case in cases if case.id == wanted or f"::{case.name}" == rest]:
+        return named
+    advice = suggestion(wanted, (case.id for case in cases), "`harness list` shows the ids")
+    raise HarnessError(visible(f"there is no case {wanted}; {advice}"))
+
+
+def collisions(cases: Iterable[Case]) -> list[Fault]:
+    """Cases whose goldens would be one file, here or on macOS, though they did not ask to share."""
+    faults = []
+    users: dict[str, tuple[Case, str | None, str]] = {}
+    for case in cases:
+        for output, path in case.goldens.items():
+            other, other_output, other_path = users.setdefault(key := fold(path), (case, output, path))
+            if (output, path) == (other_output, other_path) and (
+                other is case or case.shares_golden or other.shares_golden
+            ):
+                if not case.shares_golden:
+                    users[key] = case, output, path
+                continue
+            message = f"the golden {shown(path)} collides with that of {other.id}; rename one of them"
+            faults.append(Fault(case.place, message))
+    return faults
+
+
+def suite_root(path: str) -> str:
+    """How far up to look for other case files: to the current folder, or the nearest that looks like a project."""
+    above = list(upwards(path if os.path.isdir(path) else os.path.dirname(path)))
+    folders = [folder for folder in above[:-1] if folder != os.path.expanduser("~")] or above[:1]
+    marks = ("cases", "programs", "seeds", ".git")
+    marked = (folder for folder in folders if any(os.path.exists(os.path.join(folder, mark)) for mark in marks))
+    nearest = next(marked, folders[0])
+    return min(nearest, os.getcwd(), key=len) if os.getcwd() in folders else nearest
+
+
+def users_of(goldens: Iterable[str], near: Iterable[str]) -> list[Case]:
+    """Every case in the suites around the paths `near` that uses one of these goldens, selected or not.
+
+    Raises if a file that may use one is invalid, since nothing can then be said about who uses it.
+    """
+    real = {os.path.realpath(golden) for golden in goldens}
+    # A case uses a golden by default from beside it or from beside its folder, and otherwise has to name it.
+    stems = {stem for golden in real for stem in _owner_stems(golden)}
+    words = {os.path.basename(golden).split(".")[0] for golden in real}
+    roots = {suite_root(folder) for folder in {p if os.path.isdir(p) else os.path.dirname(p) for p in near}}
+    files = {file for root in roots for file in walk(root, _NOT_SUITES, strict=False) if file.endswith(SUFFIXES)}
+    texts = {file: _text(file) for file in sorted(files)}
+    programs_name_one = any(
+        "transcript" in text and not is_case_file(os.path.basename(file)) for file, text in texts.items()
+    )
+    users: list[Case] = []
+    loader = Loader()
+    for file, text in texts.items():
+        owner = os.path.splitext(os.path.realpath(file))[0] in stems
+        names_one = "transcript" in text
+        if is_case_file(os.path.basename(file)) and (owner or names_one or (programs_name_one and "program" in text)):
+            cases = loader.cases(file)
+            if loader.faults and (owner or (re.search(r"transcript\W*:", text) and any(w in text for w in words))):
+                raise InvalidFiles(loader.faults)
+            loader.faults.clear()
+            users += [case for case in cases if not real.isdisjoint(map(os.path.realpath, case.goldens.values()))]
+    return users
+
+
+def _owner_stems(golden: str) -> Iterator[str]:
+    folder, name = os.path.split(golden)
+    yield folder
+    parts = name.split(".")
+    for count in range(1, len(parts)):
+        yield os.path.join(folder, ".".join(parts[:count]))
+
+
+def _text(file: str) -> str:
+    """For a search by words, so a file in an unknown encoding still gives its ASCII."""
+    try:
+        return read_text(file).text
+    except InvalidFiles:
+        if not os.path.isfile(file) or not os.access(file, os.R_OK):
+            return ""
+        with open(file, encoding="latin-1") as handle:
+            return handle.read(1 << 20)

@@ -1,0 +1,84 @@
+"""Reads a text file as people really save it: with a BOM, in UTF-16, or with CRLF."""
+
+import codecs
+import os
+import stat
+from typing import NamedTuple
+
+from harness.model.case import shown
+from harness.model.errors import Place, cause, invalid
+
+MAX_YAML_BYTES = 32 << 20
+MAX_INPUT_BYTES = 64 << 20
+
+# UTF-32 comes first, since its little-endian mark starts with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+
+
+class TextFile(NamedTuple):
+    text: str
+    """With LF line ends, whatever the file has."""
+    mark: bytes = b""
+    encoding: str = "utf-8"
+    newline: str = "\n"
+
+    def saved(self, text: str) -> bytes:
+        """New text for this file, in the form in which it was saved."""
+        return self.mark + text.replace("\n", self.newline).encode(self.encoding)
+
+
+def read_bytes(path: str, limit: int) -> bytes:
+    try:
+        # Without O_NONBLOCK, opening a named pipe would wait for a writer.
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise invalid(Place(shown(path)), "this is not a regular file; put a text file in its place")
+            if status.st_size > limit:
+                raise invalid(Place(shown(path)), f"the file is over the size limit of {limit >> 20} MiB; split it")
+            return file.read()
+    except OSError as error:
+        raise invalid(Place(shown(path)), f"cannot read the file: {cause(error)}") from None
+
+
+def read_text(path: str, limit: int = MAX_YAML_BYTES) -> TextFile:
+    data = read_bytes(path, limit)
+    mark, encoding = next(((m, e) for m, e in _MARKS if data.startswith(m)), (b"", _unmarked_encoding(data)))
+    data = data[len(mark) :]
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        before = data[: error.start].decode(encoding, "replace")
+        if encoding == "utf-8":
+            found = f"byte 0x{data[error.start]:02x} suggests another encoding, such as Latin-1, Windows-1252 or GBK"
+        else:
+            found = "it is cut short or damaged"
+        message = f"the file is not valid {encoding.upper()}: {found}; save it as UTF-8"
+        raise invalid(place_at(shown(path), before, len(before)), message) from None
+    newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
+    return TextFile(text.replace(newline, "\n"), mark, encoding, newline)
+
+
+def _unmarked_encoding(data: bytes) -> str:
+    """UTF-16 without a mark shows itself by a NUL beside each ASCII character."""
+    even, odd = data[0:400:2], data[1:400:2]
+    if len(data) % 2 == 0 and odd.count(0) > len(odd) / 2 and even.count(0) <= len(even) / 10:
+        return "utf-16-le"
+    if len(data) % 2 == 0 and even.count(0) > len(even) / 2 and odd.count(0) <= len(odd) / 10:
+        return "utf-16-be"
+    return "utf-8"
+
+
+def place_at(file: str, text: str, index: int) -> Place:
+    return Place(file, text.count("\n", 0, index) + 1, index - text.rfind("\n", 0, index))
+
+
+def lines_of(text: str) -> list[str]:
+    """Split on LF alone; a final newline adds no line."""
+    return text.removesuffix("\n").split("\n") if text else []

@@ -1,0 +1,1 @@
+"""Frozen records and errors that the stages share. Nothing here does I/O."""

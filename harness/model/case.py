@@ -1,0 +1,101 @@
+"""A case with every setting resolved: all that is needed to run it, and to find its goldens."""
+
+import os
+from typing import Literal, NamedTuple
+
+from harness.model.errors import Place
+from harness.model.text import quoted
+
+Mode = Literal["pty", "pipe", "screen"]
+StepKind = Literal["line", "text", "key", "secret", "wait", "resize", "signal"]
+Status = int | str
+"""An exit status, or the name of the signal that ended the program."""
+
+
+class Step(NamedTuple):
+    kind: StepKind
+    value: str
+
+    @property
+    def label(self) -> str:
+        """How reports name the step. It never holds a secret's text."""
+        if self.kind == "secret":
+            return "secret"
+        if self.kind == "line":
+            return quoted(self.value)
+        return f"{self.kind} {quoted(self.value) if self.kind in ('text', 'wait') else self.value}"
+
+
+class Implementation(NamedTuple):
+    name: str
+    command: tuple[str, ...]
+    env: tuple[tuple[str, str], ...] = ()
+    optional: bool = False
+
+
+class Filter(NamedTuple):
+    """A built-in filter by its name, or `replace` with a regex and its replacement."""
+
+    name: str
+    pattern: str = ""
+    replacement: str = ""
+
+
+class Fixture(NamedTuple):
+    """An entry of `files`: its name in the fresh folder, and the path to copy or else its text."""
+
+    name: str
+    source: str | None = None
+    text: str = ""
+
+
+class Case(NamedTuple):
+    """Paths are absolute, except in `id` and `place`, which are relative to the current folder."""
+
+    id: str
+    place: Place
+    golden: str
+    implementations: tuple[Implementation, ...]
+    folder: str
+    """The folder of the file that gives the command: $HARNESS_DIR."""
+    cwd: str
+    name: str | None = None
+    program: str | None = None
+    sources: tuple[str, ...] = ()
+    """The files that the case was read from."""
+    shares_golden: bool = False
+    """Whether `transcript` named the golden."""
+    mode: Mode = "pty"
+    steps: tuple[Step, ...] = ()
+    seed: int = 0
+    lang: str = "en"
+    pass_env: tuple[str, ...] = ()
+    exit: Status = 0
+    end: Literal["exit", "eof", "stop"] = "exit"
+    echo: bool = True
+    size: tuple[int, int] = (80, 24)
+    timeout: float = 30.0
+    max_output: int = 64 << 20
+    prompt: str | None = None
+    settle: float = 0.25
+    sync: Literal["auto", "quiet"] = "auto"
+    files: tuple[Fixture, ...] | None = None
+    outputs: tuple[str, ...] = ()
+    filters: tuple[Filter, ...] = ()
+    pin: tuple[str, ...] = ()
+    warm: bool = False
+    tags: tuple[str, ...] = ()
+    skip: str | None = None
+
+    def output_golden(self, output: str) -> str:
+        return f"{self.golden.removesuffix('.screen')}.{output.replace('/', '--')}.golden"
+
+    @property
+    def goldens(self) -> dict[str | None, str]:
+        """The path of each golden: the screen's under None, and each saved file's under its name."""
+        return {None: self.golden} | {output: self.output_golden(output) for output in self.outputs}
+
+
+def shown(path: str) -> str:
+    """A path as ids and messages give it: relative to the current folder."""
+    return os.path.relpath(path)

@@ -1,0 +1,62 @@
+"""What a user can get wrong, and where."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from harness.model.text import visible
+
+
+class Place(NamedTuple):
+    """A position in a file. Lines and columns count from 1."""
+
+    file: str
+    line: int = 1
+    column: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+class Fault(NamedTuple):
+    """One thing that is wrong in a file: where, what, and what to do."""
+
+    place: Place
+    message: str
+
+    def __str__(self) -> str:
+        return visible(f"{self.place}: {self.message}")
+
+
+class HarnessError(Exception):
+    """A wrong call, or surroundings that the harness cannot work in. Its text is written for the user."""
+
+
+class InvalidFiles(HarnessError):
+    """Every fault found in the files that were read."""
+
+    def __init__(self, faults: Iterable[Fault]) -> None:
+        self.faults = sorted(set(faults))
+        super().__init__(self.faults)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.faults))
+
+
+def invalid(place: Place, message: str) -> InvalidFiles:
+    return InvalidFiles([Fault(place, message)])
+
+
+def suggestion(word: str, known: Iterable[str], otherwise: str = "") -> str:
+    """The end of a message about an unknown word: the nearest known one, or else `otherwise`, or else all of them."""
+    import difflib
+
+    names = list(known)
+    if near := difflib.get_close_matches(word[:100], names, n=1):
+        return f'did you mean "{near[0]}"?'
+    return otherwise or "use one of " + ", ".join(names[:30])
+
+
+def cause(error: OSError) -> str:
+    """The system's words for an error, to go in the middle of a sentence."""
+    text = error.strerror or str(error)
+    return text[:1].lower() + text[1:]

@@ -1,0 +1,180 @@
+"""The outcome of a run. These records are results.json, field for field, and every report is drawn from them."""
+
+from collections import Counter
+from typing import Literal, NamedTuple
+
+from harness.model.case import Status
+from harness.model.transcript import Problem
+
+Verdict = Literal["passed", "failed", "skipped"]
+
+
+class Excerpt(NamedTuple):
+    """A bounded part of an output: the whole of it, unless it is large."""
+
+    data: bytes = b""
+    offset: int = 0
+    """Where `data` starts in the whole, in bytes. `line` and `column` give the same place."""
+    line: int = 1
+    column: int = 1
+    size: int = 0
+    """The size of the whole."""
+
+    @property
+    def reaches_end(self) -> bool:
+        return self.offset + len(self.data) >= self.size
+
+
+class Edit(NamedTuple):
+    """Expected lines that gave way to actual lines, as ranges of `split_lines(excerpt.data)`. Either may be empty."""
+
+    expected_start: int
+    expected_end: int
+    actual_start: int
+    actual_end: int
+
+
+class Difference(NamedTuple):
+    """How two outputs differ. Both excerpts start at the same place, at or before the first differing byte."""
+
+    kind: Literal["golden", "missing", "repeat", "peer"]
+    """Against a golden; with no golden (`expected` is empty); against an earlier run; against another run."""
+    expected_name: str
+    """The golden's path, or what to call the run that stands in its place."""
+    actual_name: str
+    expected: Excerpt
+    actual: Excerpt
+    edits: tuple[Edit, ...]
+    offset: int
+    """The first differing byte, in the whole output."""
+    line: int
+    column: int
+    step: int | None = None
+    output: str | None = None
+    """The saved file that differs, or None for the screen."""
+    partial: bool = False
+    """There are more differences than the excerpts hold."""
+    paths: tuple[str, ...] = ()
+    """For a JSON or YAML output, a sentence on each path that differs. `edits` is then empty."""
+    hint: str | None = None
+    signature: str = ""
+    """Equal for differences that are the same change."""
+    expected_digest: str | None = None
+    actual_digest: str = ""
+
+
+class Sent(NamedTuple):
+    """A step that was sent. In screen mode, `offset` is where the frame that follows it starts."""
+
+    number: int
+    label: str
+    offset: int
+    """In the whole output."""
+    echo: int = 0
+    """How many bytes from `offset` on are the echo of what was typed."""
+
+
+class RunResult(NamedTuple):
+    implementation: str
+    status: Verdict
+    reasons: tuple[str, ...] = ()
+    step: int | None = None
+    line: int | None = None
+    column: int | None = None
+    seconds: float = 0.0
+    exit: Status | None = None
+    sync: str | None = None
+    warm: bool = False
+    notes: tuple[str, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    """A sentence for each reason that `differences` does not explain."""
+    differences: tuple[Difference, ...] = ()
+    screen: Excerpt | None = None
+    """The end of the screen, for a failed run whose `differences` do not hold it."""
+    sent: tuple[Sent, ...] = ()
+    """For a failed run, the steps that fall within its excerpt of the screen, and the one before them."""
+
+    @property
+    def acceptable(self) -> bool:
+        """Whether its output is the run's only fault, so that it could become a golden."""
+        return set(self.reasons) <= {"mismatch", "no-transcript"}
+
+
+class CaseResult(NamedTuple):
+    id: str
+    status: Verdict
+    equal: bool | None = None
+    runs: tuple[RunResult, ...] = ()
+    file: str = ""
+    line: int = 1
+    golden: str = ""
+    mode: str = "pty"
+    seed: int = 0
+    lang: str = "en"
+    tags: tuple[str, ...] = ()
+    skip: str | None = None
+    updated: bool = False
+    """Its goldens were written. It then counts as passed."""
+    refusal: str | None = None
+    """Why its goldens were not written."""
+    conflict: Difference | None = None
+    """How two runs differ from each other, where no golden shows it."""
+
+    @property
+    def seconds(self) -> float:
+        return sum(run.seconds for run in self.runs)
+
+    @property
+    def acceptable(self) -> bool:
+        """Whether it failed in a way that accepting its output would mend."""
+        sound = all(run.acceptable for run in self.runs)
+        return self.status == "failed" and sound and self.equal is not False and self.refusal is None
+
+    @property
+    def signature(self) -> tuple[str, ...]:
+        """Equal for failed cases that show the same change and no other fault; empty for any other case."""
+        if not self.acceptable:
+            return ()
+        return tuple(sorted({difference.signature for run in self.runs for difference in run.differences}))
+
+
+class Shard(NamedTuple):
+    number: int
+    total: int
+    suite: str = ""
+    """A digest of the ids of all shards together, which tells shards of different selections apart."""
+
+
+class Results(NamedTuple):
+    cases: tuple[CaseResult, ...] = ()
+    started: str = ""
+    seconds: float = 0.0
+    shard: Shard | None = None
+    interrupted: bool = False
+    not_run: int = 0
+    """Cases that were selected, and not reached because of -x or an interruption."""
+    sync: Literal["auto", "quiet"] = "auto"
+    timeout: float | None = None
+    """This and `sync` are the flags of the run, which `review` repeats."""
+
+    @property
+    def summary(self) -> dict[str, int]:
+        statuses = Counter(case.status for case in self.cases)
+        return {
+            "passed": statuses["passed"],
+            "failed": statuses["failed"],
+            "skipped": statuses["skipped"],
+            "updated": sum(case.updated for case in self.cases),
+        }
+
+    @property
+    def failed(self) -> list[CaseResult]:
+        return [case for case in self.cases if case.status == "failed"]
+
+
+def same_changes(cases: list[CaseResult]) -> list[list[CaseResult]]:
+    """Failed cases, in order, with those that show the same change grouped under the first."""
+    groups: dict[object, list[CaseResult]] = {}
+    for case in cases:
+        groups.setdefault(case.signature or case.id, []).append(case)
+    return list(groups.values())

@@ -1,0 +1,61 @@
+"""Bytes as text: losslessly for matching, and harmlessly for display."""
+
+import re
+import unicodedata
+
+# Control sequences, strings (OSC, DCS and the like, each on one line), and the short escapes.
+ANSI = rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])"
+
+_NAMED = {"\n": r"\n", "\r": r"\r", "\t": r"\t", "\x1b": r"\e"}
+# These count as printable, and draw nothing: joiners, Hangul fillers, variation selectors, the empty Braille cell.
+_BLANK = frozenset("\u034f\u115f\u1160\u2800\u3164\uffa0") | frozenset(map(chr, range(0xFE00, 0xFE10)))
+
+
+def decode(data: bytes | bytearray) -> str:
+    """One character for each UTF-8 sequence or stray byte, so that `encode` gives the same bytes back."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def visible_character(character: str) -> str:
+    if character.isprintable() and character not in _BLANK:
+        return character
+    code = ord(character)
+    if character in _NAMED:
+        return _NAMED[character]
+    if code < 0x80 or 0xDC80 <= code <= 0xDCFF:
+        return f"\\x{code & 0xFF:02x}"
+    return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
+
+
+def visible(text: str | bytes) -> str:
+    """One line in which every character can be seen, and nothing acts on a terminal or a CI log."""
+    if isinstance(text, bytes):
+        text = decode(text)
+    if not (text.isascii() and text.isprintable()):
+        text = "".join(map(visible_character, text))
+    # CI services obey ##[error], ##vso[...] and ##teamcity[...] anywhere in a line.
+    return re.sub(r"##(\w{0,8})\[", r"##\1\\x5b", text) if "##" in text else text
+
+
+def character_name(character: str) -> str:
+    code = ord(character)
+    if 0xDC80 <= code <= 0xDCFF:
+        return f"the byte 0x{code & 0xFF:02x}"
+    return f"U+{code:04X} {unicodedata.name(character, visible_character(character))}"
+
+
+def split_lines(data: bytes) -> list[bytes]:
+    """Lines with their ends kept, split on LF alone."""
+    return re.findall(rb"[^\n]*\n|[^\n]+", data)
+
+
+def quoted(text: str, limit: int = 60) -> str:
+    return '"' + visible(text[:limit]) + ('..."' if len(text) > limit else '"')
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")

@@ -1,0 +1,53 @@
+"""What one run of one implementation gave, before it is judged."""
+
+from typing import Literal, NamedTuple
+
+from harness.model.case import Status
+
+Reason = Literal[
+    "mismatch",
+    "exit",
+    "needs-input",
+    "unread-input",
+    "timeout",
+    "output-limit",
+    "no-transcript",
+    "launch",
+    "secret-echoed",
+    "unstable",
+    "bad-output",
+    "aborted",
+]
+
+
+class Problem(NamedTuple):
+    """A reason for failing, and a sentence on it for the user."""
+
+    reason: Reason
+    text: str
+
+
+class Transcript(NamedTuple):
+    screen: bytes = b""
+    stream: bytes | None = None
+    """In screen mode, the bytes from which the frames in `screen` were rendered."""
+    marks: tuple[int, ...] = ()
+    """For each step that was sent, the length of the screen at that moment. Empty in pipe mode."""
+    exit: Status | None = None
+    """None if the harness ended the program."""
+    problems: tuple[Problem, ...] = ()
+    outputs: tuple[tuple[str, bytes], ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the user should know, though it fails nothing."""
+    seconds: float = 0.0
+    sync: str | None = None
+    """How waiting was seen: "kernel", or "quiet" for the fallback. None in pipe mode."""
+    warm: bool = False
+    absent: bool = False
+    """The executable does not exist."""
+    folders: tuple[tuple[str, str], ...] = ()
+    """The paths that the output must give by name: HARNESS_WORK and HARNESS_DIR."""
+    secrets: tuple[bytes, ...] = ()
+
+    def has(self, *reasons: Reason) -> bool:
+        return any(problem.reason in reasons for problem in self.problems)
