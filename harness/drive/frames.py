@@ -1,0 +1,74 @@
+"""A run in screen mode: its transcript is the rendered screen after each step, as text."""
+
+import itertools
+
+from harness.drive.emulator import Emulator
+from harness.drive.process import Command, Launcher
+from harness.drive.typist import Typist
+from harness.model.case import Case, Step
+
+
+def frame(emulator: Emulator, title: str) -> bytes:
+    columns, rows = emulator.size
+    cursor = "hidden" if emulator.cursor is None else "{},{}".format(*emulator.cursor)
+    texts, styles = [], []
+    for y in range(rows):
+        cells = emulator.row(y)
+        texts.append("|" + "".join(cell.text for cell in cells).rstrip(" "))
+        column = 1
+        for style, run in itertools.groupby(cell.style for cell in cells):
+            width = len(list(run))
+            if style:
+                styles.append(f"style {y + 1},{column}-{column + width - 1} {style}")
+            column += width
+    return "\n".join([f"== {title}", *texts, *styles, f"size {columns}x{rows} cursor {cursor}", ""]).encode()
+
+
+class ScreenTypist(Typist):
+    def __init__(self, case: Case, command: Command, launcher: Launcher) -> None:
+        self._emulator = Emulator(*case.size)
+        self._frames = bytearray()
+        self._title = "start"
+        super().__init__(case, command, launcher)
+
+    def heard(self, data: bytes) -> None:
+        super().heard(data)
+        self._answer(self._emulator.feed(data))
+
+    def _answer(self, replies: bytes) -> None:
+        # A program that asks and never reads must not make the queue grow without end.
+        if replies and len(self.unsent) < 1 << 16:
+            self.unsent = memoryview(bytes(self.unsent) + replies)
+            self.flush()
+
+    def mark(self, step: Step) -> int:
+        # A wait step has no turn of its own, so one frame serves both it and the step before it.
+        if step.kind != "wait":
+            self._frames += frame(self._emulator, self._title)
+        number = len(self.marks) + 1
+        # The label is that of the step as written, which holds no path.
+        self._title = f"after step {number}: {self.case.steps[number - 1].label}"
+        return len(self._frames)
+
+    def input_ends(self) -> None:
+        self._frames += frame(self._emulator, self._title)
+        self._title = "after the end of input"
+
+    def resize(self, columns: int, rows: int) -> None:
+        replies = self._emulator.resize(columns, rows)
+        super().resize(columns, rows)
+        self._answer(replies)
+
+    def application_keys(self) -> bool:
+        return self._emulator.application_keys
+
+    def shows(self, pattern: str, start: int) -> bool:
+        """Full-screen programs redraw only what changes, so the text may be on the screen and not in the stream."""
+        return super().shows(pattern, start) or self.search(pattern, self._emulator.text()) is not None
+
+    def screen(self) -> bytes:
+        return bytes(self._frames) + frame(self._emulator, self._title)
+
+    def close(self) -> None:
+        super().close()
+        self._emulator.close()

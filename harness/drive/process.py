@@ -1,0 +1,146 @@
+"""Starts a program, learns how it ended, and ends all that it started and nothing else."""
+
+import contextlib
+import errno
+import os
+import signal
+from collections.abc import Callable
+from typing import NamedTuple
+
+from harness.drive.system import system
+from harness.drive.system.types import Stdio
+from harness.model.case import Status
+from harness.model.errors import cause
+from harness.model.text import quoted
+
+SPARED: set[int] = set()
+"""The worker's children that belong to no run: its warm interpreters."""
+
+
+class LaunchError(Exception):
+    def __init__(self, text: str, absent: bool = False) -> None:
+        super().__init__(text)
+        self.absent = absent
+
+
+class Command(NamedTuple):
+    argv: list[str]
+    env: dict[str, str]
+    cwd: str
+
+
+Launcher = Callable[[Command, Stdio], int]
+
+
+def executable(command: Command) -> str:
+    """The path to execute: as written if it holds a slash, or else from the run's own PATH."""
+    name = command.argv[0]
+    if "/" in name:
+        return name
+    paths = [os.path.join(folder or ".", name) for folder in command.env.get("PATH", os.defpath).split(os.pathsep)]
+    files = (path for path in paths if os.path.isfile(os.path.join(command.cwd, path)))
+    first = None
+    for path in files:
+        if os.access(os.path.join(command.cwd, path), os.X_OK):
+            return path
+        first = first or path
+    if first:
+        return first
+    beside = os.path.isfile(os.path.join(command.cwd, name))
+    advice = (
+        f"write {quoted('./' + name)} for the file in the working folder" if beside else "install it, or give its path"
+    )
+    raise LaunchError(f"there is no program {quoted(name, 200)} on the PATH; {advice}", absent=True)
+
+
+def launch(command: Command, stdio: Stdio, extra: tuple[int, ...] = ()) -> int:
+    path = executable(command)
+    home = os.getcwd()
+    try:
+        # posix_spawn takes no folder, and a worker has no other thread that could see the change.
+        os.chdir(command.cwd)
+    except OSError as error:
+        raise LaunchError(f"cannot enter the working folder {quoted(command.cwd, 200)}: {cause(error)}") from None
+    try:
+        return system.spawn(path, command.argv, command.env, stdio, extra)
+    except OSError as error:
+        raise _explained(path, error) from None
+    except ValueError as error:
+        raise LaunchError(f"cannot pass the command or its environment to the system: {error}") from None
+    finally:
+        os.chdir(home)
+
+
+def _explained(path: str, error: OSError) -> LaunchError:
+    name = quoted(path, 200)
+    if not os.path.exists(path):
+        advice = "a relative path starts at the working folder, and $HARNESS_DIR/ at the file that gives the command"
+        return LaunchError(f"there is no file {name}; {advice}", absent=True)
+    if os.path.isdir(path):
+        return LaunchError(f"{name} is a folder; name the program in it")
+    causes = {
+        errno.EACCES: "it is not executable; run chmod +x on it, or put its interpreter first in the command",
+        errno.ENOEXEC: "it is neither a program for this system nor a script with a #! line",
+        errno.ENOENT: "the interpreter that its #! line names is missing, or that line ends in CRLF",
+    }
+    return LaunchError(f"cannot start {name}: {causes.get(error.errno or 0, cause(error))}")
+
+
+def status_name(wait_status: int) -> Status:
+    code = os.waitstatus_to_exitcode(wait_status)
+    if code >= 0:
+        return code
+    return signal.Signals(-code).name if -code in set(signal.Signals) else f"signal {-code}"
+
+
+class Process:
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
+        self.status: Status | None = None
+        self.descriptor = system.exit_descriptor(pid)
+        """Readable once the process has ended, on systems that have such a thing."""
+
+    def poll(self) -> None:
+        """Reap whatever has ended. That includes adopted orphans, which must not linger as zombies."""
+        with contextlib.suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                SPARED.discard(ended[0])
+                if ended[0] == self.pid:
+                    self.status = status_name(ended[1])
+
+    def left_others(self) -> bool:
+        """Whether anything that the program started may have outlived it."""
+        return not system.ADOPTS_ORPHANS or not SPARED.issuperset(system.children())
+
+    def end(self) -> None:
+        if self.descriptor is not None:
+            os.close(self.descriptor)
+        if self.status is None or not system.ADOPTS_ORPHANS:
+            with contextlib.suppress(OSError):
+                os.killpg(self.pid, signal.SIGKILL)
+        if self.status is None:
+            _kill([self.pid])
+        end_children()
+
+
+def _kill(pids: list[int]) -> None:
+    killed = []
+    for pid in pids:
+        try:
+            os.kill(pid, signal.SIGKILL)
+            killed.append(pid)
+        except OSError:
+            # It has become another user. Waiting for it could last for ever.
+            SPARED.add(pid)
+    for pid in killed:
+        with contextlib.suppress(ChildProcessError):
+            os.waitpid(pid, 0)
+
+
+def end_children() -> None:
+    """End every descendant, a generation at a time.
+
+    Only children of this process are signalled, and their ids cannot pass to a stranger until it has reaped them.
+    """
+    while pids := [pid for pid in system.children() if pid not in SPARED]:
+        _kill(pids)

@@ -1,0 +1,103 @@
+"""The folders of one run: made fresh, filled with its files, read for its outputs, and removed."""
+
+import os
+import stat
+from typing import Self
+
+from harness.drive.process import LaunchError
+from harness.model.case import Case, Fixture
+from harness.model.errors import cause
+from harness.model.text import counted, quoted
+from harness.model.transcript import Problem
+
+
+def new_root() -> str:
+    """A private folder for one worker's runs. Its name has one length, so that paths wrap alike in every run."""
+    for parent in filter(None, (os.environ.get("TMPDIR"), "/tmp", "/var/tmp")):
+        try:
+            os.mkdir(path := os.path.join(os.path.realpath(parent), f"harness-{os.urandom(6).hex()}"), 0o700)
+            return path
+        except OSError as error:
+            failure = error
+    raise failure
+
+
+def remove(path: str) -> None:
+    try:
+        os.rmdir(path)
+    except FileNotFoundError:
+        pass
+    except NotADirectoryError:
+        os.unlink(path)
+    except OSError:
+        import shutil
+        import subprocess
+
+        try:
+            shutil.rmtree(path)
+        except (OSError, RecursionError):
+            # The program has taken permissions away, or nested folders deeper than rmtree can go.
+            for command in (["chmod", "-R", "u+rwx", path], ["rm", "-rf", path]):
+                subprocess.run(command, capture_output=True, check=False, env={"PATH": os.defpath})
+
+
+class Scratch:
+    """HOME and TMPDIR lie beside the work folder, so it holds only the case's files; its name starts theirs."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self.work = os.path.join(root, os.urandom(4).hex())
+        self.home, self.temporary, self.pin_log = (self.work + suffix for suffix in (".home", ".tmp", ".pins"))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            names = os.listdir(self._root)
+        except OSError:
+            names = []
+        for name in names:
+            remove(os.path.join(self._root, name))
+
+    def fill(self, fixtures: tuple[Fixture, ...]) -> None:
+        try:
+            os.makedirs(self.work)
+            os.mkdir(self.home)
+            os.mkdir(self.temporary)
+            for fixture in fixtures:
+                self._place(fixture)
+        except OSError as error:
+            raise LaunchError(f"cannot set up the run's folder: {cause(error)}") from None
+
+    def _place(self, fixture: Fixture) -> None:
+        import shutil
+
+        target = os.path.join(self.work, fixture.name)
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        if fixture.source is None:
+            with open(target, "wb") as file:
+                file.write(fixture.text.encode())
+        elif os.path.isdir(fixture.source):
+            # Links are followed, so that the program cannot change an original through one.
+            shutil.copytree(fixture.source, target, ignore_dangling_symlinks=True)
+        else:
+            shutil.copy2(fixture.source, target)
+
+    def outputs(self, case: Case, problems: list[Problem]) -> tuple[tuple[str, bytes], ...]:
+        found = []
+        for name in case.outputs:
+            path = os.path.join(self.work, name)
+            try:
+                status = os.stat(path)
+                if not stat.S_ISREG(status.st_mode):
+                    problems.append(Problem("bad-output", f"the output {quoted(name)} is not a regular file"))
+                elif status.st_size > case.max_output:
+                    limit = counted(case.max_output, "byte")
+                    problems.append(Problem("output-limit", f"{quoted(name)} is over {limit}; raise max_output"))
+                else:
+                    with open(path, "rb") as file:
+                        found.append((name, file.read()))
+            except OSError as error:
+                problems.append(Problem("bad-output", f"did not leave the output {quoted(name)}: {cause(error)}"))
+        return tuple(found)

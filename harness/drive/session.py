@@ -1,0 +1,191 @@
+"""What piped and terminal runs share: one loop that never blocks, with a deadline and a limit on output."""
+
+import contextlib
+import errno
+import os
+import re
+import select
+import signal
+import time
+from collections.abc import Sequence
+
+from harness.drive.alarm import OutOfTime, time_limit
+from harness.drive.process import SPARED, Process
+from harness.drive.system import system
+from harness.drive.waiting import activity, is_active
+from harness.model.case import Case, Step
+from harness.model.text import counted, decode, quoted
+from harness.model.transcript import Problem
+
+LINGER = 1.75
+"""How long what the program leaves behind may go on printing. It is no round figure, so no sleep ties with it."""
+LOOK_BACK = 1 << 16
+"""How far a regex may reach back into output that has been searched before."""
+TICK = 0.01
+
+
+class Ended(Exception):
+    """The run is over before the program is."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__()
+        self.problems = problems
+
+
+class Session:
+    """`source` gives the program's output, and `sink` takes its input."""
+
+    def __init__(self, case: Case, pid: int, source: int, sink: int, device: int | None) -> None:
+        self.case = case
+        self.process = Process(pid)
+        self.inspector = system.inspector(pid, device, SPARED) if case.sync == "auto" else None
+        self.output = bytearray()
+        self.marks: list[int] = []
+        self.problems: list[Problem] = []
+        self.sync: str | None = None
+        self.last_event = time.monotonic()
+        self.deadline = self.last_event + case.timeout
+        self.unsent = memoryview(b"")
+        self.search_from = 0
+        self.sink = sink
+        self._source = source
+        self.output_ended = False
+
+    def play(self, steps: Sequence[Step]) -> None:
+        """Send the steps and see the program out. Raises Ended if the program does not get to exit by itself."""
+        raise NotImplementedError
+
+    def screen(self) -> bytes:
+        return bytes(self.output)
+
+    def close(self) -> None:
+        self.process.end()
+        if self.inspector:
+            self.inspector.close()
+
+    def stalled(self) -> tuple[str, str]:
+        """For a timeout: what the harness was waiting for, and what to try."""
+        return "the program to exit", "raise timeout if it is only slow"
+
+    def pump(self, seconds: float) -> None:
+        """Wait until something happens, for `seconds` at the most, and move the bytes that can be moved."""
+        left = self.deadline - time.monotonic()
+        if left <= 0:
+            self.drain()
+            raise Ended(*self.timed_out())
+        ending = self.process.descriptor if self.process.status is None else None
+        readable = [fd for fd in (None if self.output_ended else self._source, ending) if fd is not None]
+        # A worker closes the descriptors that it inherits, so these are low enough for select, whose timeout is finer
+        # than poll's.
+        ready, writable, _ = select.select(readable, [self.sink] if self.unsent else [], [], min(seconds, left))
+        if writable:
+            self.flush()
+        if self._source in ready:
+            self.drain()
+        if ending is None or ending in ready or seconds >= TICK:
+            self.process.poll()
+
+    def flush(self) -> None:
+        try:
+            self.unsent = self.unsent[os.write(self.sink, self.unsent[: 1 << 16]) :]
+        except BlockingIOError:
+            pass
+        except OSError:
+            self.unsent = memoryview(b"")
+
+    def drain(self) -> bool:
+        """Read what has been printed, and say whether there was any."""
+        before = len(self.output)
+        # An endless printer must not keep the loop from its deadline.
+        while not self.output_ended and len(self.output) - before < 1 << 20:
+            try:
+                data = os.read(self._source, 1 << 16)
+            except BlockingIOError:
+                break
+            except OSError as error:
+                if error.errno != errno.EIO:
+                    raise
+                data = b""
+            if data:
+                self.heard(data)
+            else:
+                self.output_ended = True
+        return len(self.output) > before
+
+    def heard(self, data: bytes) -> None:
+        self.output += data
+        self.last_event = time.monotonic()
+        if len(self.output) > self.case.max_output:
+            del self.output[self.case.max_output :]
+            limit = counted(self.case.max_output, "byte")
+            raise Ended(Problem("output-limit", f"printed more than {limit}; raise max_output if that is right"))
+
+    def pause(self) -> float:
+        """How long to wait before the next look: short just after an event, when the next is most likely."""
+        return min(TICK, max(0.0002, (time.monotonic() - self.last_event) / 2))
+
+    def search(self, pattern: str, text: str) -> re.Match[str] | None:
+        try:
+            with time_limit(self.deadline - time.monotonic()):
+                return re.search(pattern, text, re.MULTILINE)
+        except OutOfTime:
+            message = (
+                f"the regex {quoted(pattern)} used up the timeout; simplify it, such as by removing nested repeats"
+            )
+            raise Ended(Problem("timeout", message)) from None
+
+    def shows(self, pattern: str, start: int) -> bool:
+        """Whether the output from `start` on matches. If so, the next search starts after the match."""
+        text = decode(self.output[start:])
+        if found := self.search(pattern, text):
+            self.search_from = len(self.output) - len(text[found.end() :].encode("utf-8", "surrogateescape"))
+        return found is not None
+
+    def await_text(self, pattern: str) -> bool:
+        """Carry out a wait step. False if the program ends without a match."""
+        searched = -1
+        while True:
+            ended = self.process.status is not None
+            if ended:
+                self.linger()
+            if len(self.output) > searched:
+                if self.shows(pattern, max(self.search_from, searched - LOOK_BACK)):
+                    return True
+                searched = len(self.output)
+            if ended:
+                return False
+            self.pump(TICK)
+
+    def is_idle(self) -> bool:
+        """Whether nothing is running or about to wake; where that cannot be seen, whether all has been silent."""
+        if self.inspector:
+            return not any(map(is_active, self.inspector.look()))
+        return time.monotonic() - self.last_event >= self.case.settle
+
+    def linger(self) -> None:
+        """After the exit, take the rest of the output, and what the program's children still print."""
+        while self.drain() and not self.process.left_others():
+            pass
+        self.unsent = memoryview(b"")
+        self.last_event = time.monotonic()
+        until = self.last_event + LINGER
+        self.deadline = max(self.deadline, until + 1)
+        while not self.output_ended and self.process.left_others() and time.monotonic() < until:
+            if self.is_idle() and not self.drain():
+                break
+            self.pump(self.pause())
+        self.drain()
+
+    def signal_group(self, group: int, name: str) -> None:
+        if group > 1:
+            with contextlib.suppress(OSError):
+                os.killpg(group, signal.Signals[name])
+
+    def timed_out(self) -> tuple[Problem, ...]:
+        awaited, advice = self.stalled()
+        doing = f"; {activity(self.inspector, self.inspector.look())}" if self.inspector else ""
+        return (Problem("timeout", f"timed out after {self.case.timeout:g} s waiting for {awaited}{doing}; {advice}"),)
+
+
+def unmatched(number: int, step: Step) -> str:
+    return f"the output to match step {number} ({step.label})"

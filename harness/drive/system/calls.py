@@ -1,0 +1,144 @@
+"""Decodes a line of /proc/PID/task/TID/syscall: what the thread waits for, and for how long."""
+
+import os
+import re
+import select
+import struct
+import time
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+# The calls that can wait for a descriptor or for time, by their numbers on x86_64 and on aarch64.
+_NUMBERS: dict[str, tuple[int | None, int | None]] = {
+    "read": (0, 63),
+    "readv": (19, 65),
+    "preadv2": (327, 286),
+    "splice": (275, 76),
+    "sendfile": (40, 71),
+    "select": (23, None),
+    "pselect6": (270, 72),
+    "poll": (7, None),
+    "ppoll": (271, 73),
+    "epoll_wait": (232, None),
+    "epoll_pwait": (281, 22),
+    "epoll_pwait2": (441, 441),
+    "nanosleep": (35, 101),
+    "clock_nanosleep": (230, 115),
+    "rt_sigtimedwait": (128, 137),
+    "futex": (202, 98),
+    "wait4": (61, 260),
+    "waitid": (247, 95),
+    "pause": (34, None),
+    "rt_sigsuspend": (130, 133),
+    "write": (1, 64),
+    "recvfrom": (45, 207),
+    "accept4": (288, 242),
+    "restart_syscall": (219, 128),
+    "io_uring_enter": (426, 426),
+}
+_COLUMN = {"x86_64": 0, "aarch64": 1, "riscv64": 1}.get(os.uname().machine)
+NAMES = (
+    {} if _COLUMN is None else {b"%d" % n: name for name, row in _NUMBERS.items() if (n := row[_COLUMN]) is not None}
+)
+
+# What these wait for is not in their arguments.
+OPAQUE = ("restart_syscall", "io_uring_enter")
+
+_INPUT_ARGUMENT = {"read": 0, "readv": 0, "preadv2": 0, "splice": 0, "sendfile": 1}
+_READABLE = select.POLLIN | select.POLLRDNORM
+_MAX_DESCRIPTORS = 1 << 16
+_TIMER_ABSTIME = 1
+
+
+class Wait(NamedTuple):
+    reading: bool = False
+    timeout: float | None = None
+
+
+class Call:
+    """One blocked call. Decoding raises OSError or struct.error if the thread has moved on."""
+
+    def __init__(self, task: str, words: list[bytes], is_terminal: Callable[[int], bool]) -> None:
+        self.task = task
+        self.name = NAMES.get(words[0], "")
+        self.words = words
+        self.is_terminal = is_terminal
+
+    def argument(self, index: int) -> int:
+        return int(self.words[index + 1], 16)
+
+    def integer(self, index: int) -> int:
+        """An argument that is a C int, whose register may hold anything in its upper half."""
+        return ((self.argument(index) & 0xFFFFFFFF) ^ 0x80000000) - 0x80000000
+
+    def wait(self) -> Wait:
+        name = self.name
+        if name in _INPUT_ARGUMENT:
+            return self._on([self.integer(_INPUT_ARGUMENT[name])], None)
+        if name in ("select", "pselect6"):
+            count = min(self.integer(0), _MAX_DESCRIPTORS) if self.argument(1) else 0
+            bits = int.from_bytes(self._memory(1, (count + 7) // 8), "little")
+            wanted = (fd for fd in range(min(count, bits.bit_length())) if bits >> fd & 1)
+            return self._on(wanted, self._span(4, 1e6 if name == "select" else 1e9))
+        if name in ("poll", "ppoll"):
+            entries = struct.iter_unpack("ihh", self._memory(0, 8 * min(self.integer(1), _MAX_DESCRIPTORS)))
+            wanted = (fd for fd, events, _ in entries if fd >= 0 and events & _READABLE)
+            return self._on(wanted, self._milliseconds(2) if name == "poll" else self._span(2))
+        if name.startswith("epoll"):
+            return self._on([self.integer(0)], self._span(3) if name == "epoll_pwait2" else self._milliseconds(3))
+        if name == "clock_nanosleep":
+            span = self._span(2) or 0.0
+            absolute = self.integer(1) & _TIMER_ABSTIME
+            return Wait(timeout=max(0.0, span - time.clock_gettime(self.integer(0))) if absolute else span)
+        if name in ("nanosleep", "rt_sigtimedwait"):
+            return Wait(timeout=self._span(0 if name == "nanosleep" else 2))
+        if name == "futex" and self.argument(3):
+            # Runtimes park idle threads in timed futex waits, so the length says nothing about an answer to come.
+            return Wait(timeout=float("inf"))
+        return Wait()
+
+    def _on(self, descriptors: Iterable[int], timeout: float | None, depth: int = 0) -> Wait:
+        reading = False
+        timeouts = [] if timeout is None else [timeout]
+        for descriptor in descriptors:
+            try:
+                inner = self._descriptor(descriptor, depth)
+            except FileNotFoundError:
+                continue
+            reading |= inner.reading
+            timeouts += [] if inner.timeout is None else [inner.timeout]
+        return Wait(reading, min(timeouts, default=None))
+
+    def _descriptor(self, descriptor: int, depth: int) -> Wait:
+        path = f"{self.task}/fd/{descriptor}"
+        status = os.stat(path)
+        if status.st_rdev:
+            return Wait(reading=status.st_mode & 0o170000 == 0o020000 and self.is_terminal(status.st_rdev))
+        kind = os.readlink(path)
+        if kind not in ("anon_inode:[eventpoll]", "anon_inode:[timerfd]") or depth > 3:
+            return Wait()
+        with open(f"{self.task}/fdinfo/{descriptor}", "rb", buffering=0) as file:
+            info = file.readall()
+        if timer := re.search(rb"it_value: \((\d+), (\d+)\)", info):
+            return Wait(timeout=int(timer[1]) + int(timer[2]) / 1e9 or None)
+        watched = re.findall(rb"tfd:\s*(\d+) events:\s*(\w+)", info)
+        return self._on((int(fd) for fd, events in watched if int(events, 16) & _READABLE), None, depth + 1)
+
+    def _memory(self, index: int, length: int) -> bytes:
+        if length <= 0:
+            return b""
+        memory = os.open(f"{self.task}/mem", os.O_RDONLY)
+        try:
+            return os.pread(memory, length, self.argument(index))
+        finally:
+            os.close(memory)
+
+    def _span(self, index: int, per_second: float = 1e9) -> float | None:
+        if not self.argument(index):
+            return None
+        seconds, fraction = struct.unpack("qq", self._memory(index, 16))
+        return float(seconds + fraction / per_second)
+
+    def _milliseconds(self, index: int) -> float | None:
+        value = self.integer(index)
+        return None if value < 0 else value / 1000

@@ -1,0 +1,70 @@
+"""Starting, finding and signalling processes on Linux."""
+
+import contextlib
+import fcntl
+import os
+import signal
+from collections.abc import Collection, Mapping, Sequence
+
+from harness.drive.system import proc
+from harness.drive.system.types import Inspector, Stdio
+
+LINE_LIMIT = 4095
+"""The longest line that a terminal in line mode holds."""
+ADOPTS_ORPHANS = True
+
+_PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
+_TIOCSIG = 0x40045436
+_SIGNALS = [int(number) for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}]
+
+
+def _prctl(option: int, value: int) -> None:
+    import ctypes
+
+    ctypes.CDLL(None).prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0)))
+
+
+def adopt_orphans() -> None:
+    """Become the parent of every descendant that loses its own, so that no daemon gets away."""
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+def end_with_parent() -> None:
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+
+
+def spawn(path: str, argv: Sequence[str], env: Mapping[str, str], stdio: Stdio, extra: Sequence[int] = ()) -> int:
+    """Start a program in a session of its own, with every signal reset. `extra` become descriptors 3 and up."""
+    actions: list[tuple[object, ...]]
+    if isinstance(stdio, str):
+        # The first terminal that a session opens becomes its controlling one.
+        actions = [(os.POSIX_SPAWN_OPEN, 0, stdio, os.O_RDWR, 0)]
+        copies = [(0, 1), (0, 2)]
+    else:
+        actions = []
+        copies = [(stdio[0], 0), (stdio[1], 1), (stdio[1], 2)]
+    actions += [(os.POSIX_SPAWN_DUP2, *pair) for pair in (*copies, *((fd, n) for n, fd in enumerate(extra, 3)))]
+    return os.posix_spawn(path, list(argv), env, file_actions=actions, setsid=True, setsigdef=_SIGNALS, setsigmask=())
+
+
+def children() -> list[int]:
+    return proc.own_children()
+
+
+def exit_descriptor(pid: int) -> int | None:
+    """A descriptor that turns readable when the process ends."""
+    try:
+        return os.pidfd_open(pid)
+    except (OSError, AttributeError):
+        return None
+
+
+def interrupt(master: int, number: int) -> None:
+    """Signal a terminal's foreground job as the terminal itself does, which also reaches a setuid program."""
+    with contextlib.suppress(OSError):
+        fcntl.ioctl(master, _TIOCSIG, number)
+
+
+def inspector(root: int, device: int | None, spared: Collection[int]) -> Inspector | None:
+    return proc.ProcInspector(root, device, spared) if proc.tells() else None

@@ -1,0 +1,61 @@
+"""Starting and signalling processes with POSIX calls alone, for macOS and the BSDs."""
+
+import contextlib
+import os
+import signal
+from collections.abc import Collection, Mapping, Sequence
+
+from harness.drive.system.types import Inspector, Stdio
+
+LINE_LIMIT = 1000
+ADOPTS_ORPHANS = False
+
+
+def adopt_orphans() -> None:
+    """POSIX has no way to, so a daemon that leaves its process group outlives the run."""
+
+
+def end_with_parent() -> None:
+    """POSIX has no way to, so a worker whose keeper is killed finishes its task first."""
+
+
+def spawn(path: str, argv: Sequence[str], env: Mapping[str, str], stdio: Stdio, extra: Sequence[int] = ()) -> int:
+    import subprocess
+
+    def prepare() -> None:
+        for number in signal.valid_signals():
+            with contextlib.suppress(OSError, ValueError):
+                signal.signal(number, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+        if isinstance(stdio, str):
+            os.login_tty(os.open(stdio, os.O_RDWR))
+        else:
+            os.setsid()
+        for target, descriptor in enumerate(extra, 3):
+            os.dup2(descriptor, target)
+
+    stdin, stdout = (None, None) if isinstance(stdio, str) else stdio
+    child = subprocess.Popen(
+        argv, executable=path, env=env, stdin=stdin, stdout=stdout, stderr=stdout, close_fds=False, preexec_fn=prepare
+    )
+    # The caller reaps it; without a status, Popen would do so behind the caller's back.
+    child.returncode = 0
+    return child.pid
+
+
+def children() -> list[int]:
+    return []
+
+
+def exit_descriptor(pid: int) -> int | None:
+    return None
+
+
+def interrupt(master: int, number: int) -> None:
+    with contextlib.suppress(OSError):
+        if (group := os.tcgetpgrp(master)) > 1:
+            os.killpg(group, number)
+
+
+def inspector(root: int, device: int | None, spared: Collection[int]) -> Inspector | None:
+    return None

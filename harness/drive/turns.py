@@ -1,0 +1,165 @@
+"""On a terminal, waits for the harness's turn: by the kernel's word, by a prompt, or by silence."""
+
+import math
+import re
+import time
+
+from harness.drive.process import Command, Launcher
+from harness.drive.session import Ended, Session
+from harness.drive.terminal import Terminal
+from harness.drive.waiting import LONG, State, Watch
+from harness.model.case import Case
+from harness.model.text import counted, decode, quoted
+from harness.model.transcript import Problem
+
+START_UP_SETTLES = 8
+"""Before a program has printed anything, silence more likely means that it is still starting."""
+PROMPT_WINDOW = 4096
+
+
+def _at_end(pattern: str) -> str:
+    flags = re.match(r"(?:\(\?[aimsux]+\))*", pattern)
+    assert flags
+    # In verbose mode, a comment would swallow the closing bracket.
+    return f"{flags[0]}(?:{pattern[flags.end() :]}{chr(10) if 'x' in flags[0] else ''})\\Z"
+
+
+class TerminalSession(Session):
+    def __init__(self, case: Case, command: Command, launcher: Launcher) -> None:
+        self.terminal = terminal = Terminal(case, command, launcher)
+        super().__init__(case, terminal.process_id, terminal.child_fd, terminal.child_fd, terminal.device)
+        self.sync = "kernel" if self.inspector else "quiet"
+        self.expects_prompt = True
+        """The program has been given a whole line, so the case's prompt should follow."""
+        self._watch = Watch(self.inspector, case.settle, self.last_event) if self.inspector else None
+        self._prompt = None if case.prompt is None else _at_end(case.prompt)
+        self._prompt_from = 0
+        self._prompt_seen = (-1, False)
+        self._state = State.UNKNOWN
+        self._readers: set[int] = set()
+        self._final = False
+
+    def close(self) -> None:
+        super().close()
+        self.terminal.close()
+
+    def heard(self, data: bytes) -> None:
+        super().heard(data)
+        if self._watch:
+            self._watch.heard(self.last_event)
+
+    def sent(self) -> None:
+        self.search_from = self._prompt_from = len(self.output)
+        self._prompt_seen = (-1, False)
+        self.last_event = time.monotonic()
+        if self._watch:
+            self._watch.sent(self.last_event)
+
+    def await_turn(self, cued: bool = False) -> bool:
+        """Wait until it is time to type, with all output read. False if the program ends first.
+
+        `cued`: a wait step has just matched.
+        """
+        cued_at = math.inf
+        while self.process.status is None:
+            if cued or self._at_prompt():
+                # The cue comes a moment before the program has set its terminal up, so let it get to its next rest.
+                cued_at = min(cued_at, time.monotonic())
+                rested = time.monotonic() - cued_at >= self.case.settle or not self._is_running()
+                if rested and (not self.drain() or cued or self._at_prompt()):
+                    self.process.poll()
+                    break
+            elif self._is_waiting() and not self.drain():
+                break
+            self.pump(self.pause())
+        return self.process.status is None
+
+    def await_exit(self) -> None:
+        """Wait for the program to end by itself, and fail it once it is plain that it wants more input."""
+        self._final = True
+        while self.process.status is None:
+            if self._wants_more() and not self.drain():
+                raise Ended(self._needs_input())
+            self.pump(self.pause())
+
+    def _at_prompt(self) -> bool:
+        if self._prompt is None:
+            return False
+        if self._prompt_seen[0] != (length := len(self.output)):
+            tail = decode(self.output[max(self._prompt_from, length - PROMPT_WINDOW) :])
+            self._prompt_seen = length, self.search(self._prompt, tail) is not None
+        return self._prompt_seen[1]
+
+    def _is_running(self) -> bool:
+        return self.inspector is not None and any(thread.state == "busy" for thread in self.inspector.look())
+
+    def _look(self) -> State:
+        """Unread input comes first: once it has gone, the program has at least been woken for it."""
+        if self.unsent or self.terminal.has_unread_input():
+            self.last_event = max(self.last_event, time.monotonic() - self.case.settle / 8)
+            self._state = State.WORKING
+        elif self.inspector is None or self._watch is None:
+            self._state = State.UNKNOWN
+        else:
+            threads, now = self.inspector.look(), time.monotonic()
+            if len(threads) == 1 and threads[0].state == "busy":
+                self._state = State.WORKING
+                return self._state
+            modes = self.terminal.modes()
+            if (limit := modes.read_timeout) is not None:
+                threads = [t._replace(timeout=limit) if t.reading and t.call.startswith("read") else t for t in threads]
+            raw = not modes.lines and not modes.echo
+            self._state = self._watch.state(threads, now, raw=raw, time_left=self.deadline - now)
+            self._readers = {thread.pid for thread in threads if thread.reading}
+        return self._state
+
+    def _silence(self) -> float:
+        return time.monotonic() - self.last_event
+
+    def _is_waiting(self) -> bool:
+        state = self._look()
+        if state is State.STUCK:
+            return True
+        if self._prompt is not None and self.expects_prompt:
+            return state is State.WAITING and self._silence() >= LONG
+        if state is State.WAITING:
+            return True
+        # A case with a prompt may be one whose program never blocks on the terminal, and a single key brings no prompt.
+        if state is State.WORKING and (self._prompt is None or self.terminal.has_unread_input()):
+            return False
+        starting = not self.output and not self.marks
+        if self._silence() < self.case.settle * (START_UP_SETTLES if starting else 1):
+            return False
+        self.sync = "quiet"
+        self.deadline += self.case.settle
+        return True
+
+    def _wants_more(self) -> bool:
+        state = self._look()
+        if self.inspector and self._watch and state in (State.STUCK, State.WAITING):
+            # An alarm is a timeout that the kernel does not show.
+            certain = state is State.STUCK and not any(map(self.inspector.catches_alarm, self._readers))
+            return certain or self._silence() >= self._watch.patience
+        return self._silence() >= LONG and self._at_prompt() and (state is State.UNKNOWN or not self._is_running())
+
+    def _needs_input(self, certainly: bool = True) -> Problem:
+        used = f"its {counted(len(self.marks), 'step')}" if self.marks else "a case with no steps"
+        advice = "add steps, or set end: eof or end: stop"
+        if self.case.end == "eof":
+            used, advice = "the end of its input", "add steps, or set end: stop"
+        return Problem("needs-input", f"{'waits' if certainly else 'may be waiting'} for more after {used}; {advice}")
+
+    def timed_out(self) -> tuple[Problem, ...]:
+        if self._final and self._state in (State.WAITING, State.STUCK):
+            return (self._needs_input(),)
+        unseen = self._final and self._state is State.UNKNOWN and self._silence() >= self.case.settle
+        return super().timed_out() + ((self._needs_input(certainly=False),) if unseen else ())
+
+    def stalled(self) -> tuple[str, str]:
+        if self._final:
+            return super().stalled()
+        awaited = f"step {len(self.marks) + 1}" if len(self.marks) < len(self.case.steps) else f"end: {self.case.end}"
+        if self.case.prompt is not None:
+            return f"the prompt {quoted(self.case.prompt)} before {awaited}", "check the regex against the output"
+        advice = "raise timeout if it is only slow; if it never rests on its terminal, add a wait step or set prompt"
+        return f"the program to be ready for {awaited}", advice
