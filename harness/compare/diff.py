@@ -1,0 +1,141 @@
+"""Locates and describes the difference between two outputs, in time and space that do not grow with its size."""
+
+import bisect
+import hashlib
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from harness.compare.hints import editor_hint
+from harness.model.results import Difference, Edit, Excerpt
+from harness.model.text import decode, split_lines
+
+CONTEXT_BYTES = 32 << 10
+"""How much of what matched is kept on each side of the differences."""
+CHANGED_BYTES = 64 << 10
+CHANGED_LINES = 2000
+
+_BLOCK = 1 << 16
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _common(limit: int, same: Callable[[int, int], bool]) -> int:
+    """The length of a common run, given a test of the stretch between two lengths."""
+    length, step = 0, _BLOCK
+    while step:
+        if length + step <= limit and same(length, length + step):
+            length += step
+        else:
+            step //= 2
+    return length
+
+
+def _character_start(data: bytes, offset: int) -> int:
+    """The start of the character that holds the byte at `offset`."""
+    for start in range(max(0, offset - 3), offset):
+        if data[start] >= 0xC0 and start + len(decode(data[start : start + 4])[0].encode(errors="replace")) > offset:
+            return start
+    return offset
+
+
+def _place(data: bytes, offset: int) -> tuple[int, int]:
+    start = data.rfind(b"\n", 0, offset) + 1
+    return data.count(b"\n", 0, offset) + 1, len(decode(data[start:offset])) + 1
+
+
+def _start_near(data: bytes, offset: int) -> int:
+    """Where to start an excerpt that must reach back from `offset`: at a line's start, unless the line is huge."""
+    if offset <= CONTEXT_BYTES:
+        return 0
+    return data.find(b"\n", offset - CONTEXT_BYTES, offset) + 1 or _character_start(data, offset - CONTEXT_BYTES)
+
+
+def _end_near(data: bytes, start: int, limit: int) -> int:
+    if limit >= len(data):
+        return len(data)
+    return data.rfind(b"\n", start, limit) + 1 or _character_start(data, limit)
+
+
+def tail(data: bytes) -> Excerpt:
+    start = _start_near(data, len(data))
+    return Excerpt(data[start:], start, *_place(data, start), len(data))
+
+
+def _capped_end(data: bytes, offset: int) -> int:
+    end = _end_near(data, offset, offset + CHANGED_BYTES)
+    return offset + sum(map(len, split_lines(data[offset:end])[:CHANGED_LINES]))
+
+
+def difference(
+    kind: Literal["golden", "missing", "repeat", "peer"],
+    names: tuple[str, str],
+    expected: bytes,
+    actual: bytes,
+    marks: Sequence[int] | None = None,
+    typed: Sequence[bytes] = (),
+) -> Difference:
+    """`marks` are the offsets of the steps in `actual`, and `typed` the lines that they typed."""
+    shorter = min(len(expected), len(actual))
+    first = _common(shorter, lambda a, b: expected[a:b] == actual[a:b])
+    offset = min(_character_start(expected, first), _character_start(actual, first))
+    suffix = _common(shorter - first, lambda a, b: expected[-b : -a or None] == actual[-b : -a or None])
+    ends = [_capped_end(data, offset) for data in (expected, actual)]
+    partial = any(end < len(data) - suffix for end, data in zip(ends, (expected, actual), strict=True))
+    if not partial:
+        same_from = len(actual) - suffix
+        dropped = len(actual) - _end_near(actual, same_from, same_from + CONTEXT_BYTES)
+        ends = [len(expected) - min(dropped, suffix), len(actual) - min(dropped, suffix)]
+    start = _start_near(actual, offset)
+    where = _place(actual, start)
+    old = Excerpt(expected[start : ends[0]], start, *where, len(expected))
+    new = Excerpt(actual[start : ends[1]], start, *where, len(actual))
+    old_lines, new_lines = split_lines(old.data), split_lines(new.data)
+    edits = _edits(old_lines, new_lines, new.data.count(b"\n", 0, offset - start))
+    digests = digest(expected), digest(actual)
+    whole = partial or kind == "missing"
+    change = digests if whole else sorted({_change(edit, old_lines, new_lines, typed) for edit in edits})
+    line, column = _place(actual, offset)
+    return Difference(
+        kind=kind,
+        expected_name=names[0],
+        actual_name=names[1],
+        expected=old,
+        actual=new,
+        edits=edits,
+        offset=offset,
+        line=line,
+        column=column,
+        step=None if marks is None else bisect.bisect_right(marks, first),
+        partial=partial,
+        hint=editor_hint(expected, actual) if kind == "golden" else None,
+        signature=digest(repr((kind, change)).encode())[:32],
+        expected_digest=None if kind == "missing" else digests[0],
+        actual_digest=digests[1],
+    )
+
+
+def _edits(old: list[bytes], new: list[bytes], same: int) -> tuple[Edit, ...]:
+    """The first `same` lines are known to match, so the first edit holds the first differing byte."""
+    from rapidfuzz.distance import Levenshtein
+
+    # rapidfuzz compares hashes; numbering the lines makes it exact.
+    numbers: dict[bytes, int] = {}
+    coded = [[numbers.setdefault(line, len(numbers)) for line in lines[same:]] for lines in (old, new)]
+    edits = []
+    for equal, group in itertools.groupby(Levenshtein.opcodes(*coded), lambda code: code.tag == "equal"):
+        if not equal:
+            codes = list(group)
+            bounds = codes[0].src_start, codes[-1].src_end, codes[0].dest_start, codes[-1].dest_end
+            edits.append(Edit(*(same + bound for bound in bounds)))
+    return tuple(edits)
+
+
+def _change(edit: Edit, old: list[bytes], new: list[bytes], typed: Sequence[bytes]) -> tuple[bytes, bytes]:
+    """What an edit removes and adds. Typed text is left out, so a reworded prompt is one change whatever follows."""
+    removed = b"".join(old[edit.expected_start : edit.expected_end])
+    added = b"".join(new[edit.actual_start : edit.actual_end])
+    echo = max((len(line) for line in typed if removed.endswith(line) and added.endswith(line)), default=0)
+    return removed[: len(removed) - echo], added[: len(added) - echo]

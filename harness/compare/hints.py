@@ -1,0 +1,61 @@
+"""Recognises what editors and git do to a golden, and what makes an output vary."""
+
+import codecs
+import re
+import unicodedata
+from collections.abc import Callable
+
+from harness.model.results import Difference
+from harness.model.text import decode, encode
+
+MAX_BYTES = 16 << 20
+
+_EDITOR = "restore it, and keep editors off goldens with the .editorconfig that `harness init` writes"
+_GIT = 'put "*.screen -text" in .gitattributes and restore it'
+
+
+def _without_mark(data: bytes) -> bytes:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace").encode()
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+_CAUSES: dict[str, Callable[[bytes], bytes]] = {
+    "a byte order mark": _without_mark,
+    "line endings": lambda data: data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"),
+    "trailing space": lambda data: re.sub(rb"(?<![ \t])[ \t]++(?=\r?\n|\Z)", b"", data),
+    "the final newline": lambda data: data.rstrip(b"\n"),
+    "Unicode normalisation": lambda data: encode(unicodedata.normalize("NFC", decode(data))),
+}
+
+
+def editor_hint(expected: bytes, actual: bytes) -> str | None:
+    """Names the causes, if nothing else tells the two apart."""
+
+    def explained_by(causes: list[str]) -> bool:
+        old, new = expected, actual
+        for name in causes:
+            old, new = _CAUSES[name](old), _CAUSES[name](new)
+        return old == new
+
+    needed = list(_CAUSES)
+    if max(len(expected), len(actual)) > MAX_BYTES or not explained_by(needed):
+        return None
+    for name in _CAUSES:
+        if explained_by(others := [other for other in needed if other != name]):
+            needed = others
+    remedy = _GIT if "line endings" in needed else _EDITOR
+    return f"they differ only in {' and '.join(needed)}; if git or an editor changed the golden, {remedy}"
+
+
+def steadying_hint(difference: Difference) -> str:
+    """What would make two runs agree, judged by the text around their first difference."""
+    at = difference.offset - difference.actual.offset
+    data = difference.actual.data
+    near = data[max(data.rfind(b"\n", 0, at) + 1, at - 40) : at + 40].partition(b"\n")[0]
+    replace = "a filter such as {replace: REGEX, with: TEXT}"
+    if re.search(rb"0x[0-9a-f]{6}|\b(?i:pid|process)\b", near):
+        return f"it looks like an address or a process id; hide it with {replace}"
+    if re.search(rb"\d:\d\d|\d{4}-\d\d|\b1\d{9}|\d ?(?:[mnu]?s|sec|seconds)\b", near):
+        return f"it looks like a time; use pin: [clock], or hide it with {replace}"
+    return f"give the program $HARNESS_SEED, use pin: [random, clock], or hide the part that varies with {replace}"

@@ -1,0 +1,142 @@
+"""All that is done to an output before it is judged or stored: folders named, secrets hidden, filters applied."""
+
+import os
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from harness.model.case import Case, Filter
+from harness.model.text import ANSI, decode, encode
+from harness.model.transcript import Problem, Transcript
+
+HIDDEN = b"<secret>"
+
+_BUILT_IN = {
+    "ansi": ANSI,
+    "crlf": rb"(?<!\r)\r+(?=\n)",
+    "trailing-space": rb"(?<![ \t])[ \t]++(?=\r*(?:\n|\Z))",
+}
+# What a line editor puts between the characters that it echoes, as when it wraps a line.
+_DECORATION = ANSI + rb"| \r|[\x00-\x09\x0b-\x1f]"
+
+
+class Marked(NamedTuple):
+    """An output, and the offsets of its steps, which move with the text."""
+
+    data: bytes
+    marks: tuple[int, ...] = ()
+
+    def sub(self, pattern: bytes, replace: Callable[[re.Match[bytes]], bytes]) -> "Marked":
+        changes = []
+        last = self.marks[-1] if self.marks else -1
+
+        def noted(found: re.Match[bytes]) -> bytes:
+            new = replace(found)
+            if found.start() < last:
+                changes.append((found.start(), found.end(), len(new)))
+            return new
+
+        return Marked(re.sub(pattern, noted, self.data), _moved(self.marks, changes))
+
+    def sub_text(self, pattern: str, template: str) -> "Marked":
+        """The same over characters, with marks that stay in bytes."""
+        text, regex = decode(self.data), re.compile(pattern, re.MULTILINE)
+        template = _template(template, regex)
+        changes = []
+        position = offset = 0
+        for found in regex.finditer(text) if self.marks else ():
+            start = offset + len(encode(text[position : found.start()]))
+            if start >= self.marks[-1]:
+                break
+            position, offset = found.end(), start + len(encode(found[0]))
+            changes.append((start, offset, len(encode(found.expand(template)))))
+        return Marked(encode(regex.sub(template, text)), _moved(self.marks, changes))
+
+
+def _moved(marks: tuple[int, ...], changes: list[tuple[int, int, int]]) -> tuple[int, ...]:
+    """Marks after the changes, each a start, an end and a new length. A mark inside a change goes to its end."""
+    moved = []
+    shift = index = reached = 0
+    for mark in marks:
+        while index < len(changes) and changes[index][0] < mark:
+            start, reached, length = changes[index]
+            shift += length - (reached - start)
+            index += 1
+        moved.append(max(mark, reached) + shift)
+    return tuple(moved)
+
+
+def _template(text: str, regex: re.Pattern[str]) -> str:
+    r"""\1 and \g<name> stand for groups that the regex has; any other backslash is itself."""
+
+    def part(found: re.Match[str]) -> str:
+        group = found[1] or found[2] or ""
+        exists = group in regex.groupindex or (group.isdecimal() and int(group) <= regex.groups)
+        return rf"\g<{group}>" if exists else "\\" + found[0]
+
+    return re.sub(r"\\(?:([1-9])|g<(\w{1,50})>)?", part, text, flags=re.ASCII)
+
+
+def _name_folders(output: Marked, folders: tuple[tuple[str, str], ...]) -> Marked:
+    for name, folder in folders:
+        path = os.fsencode(folder)
+        if len(path) < 2 or path not in output.data:
+            continue
+
+        def named(found: re.Match[bytes], name: str = name) -> bytes:
+            # /app is not the folder in /home/app.
+            inside = re.search(rb"/[\w.-]+\Z", found.string[max(0, found.start() - 256) : found.start()])
+            return found[0] if inside and name != "HARNESS_WORK" else f"${name}".encode()
+
+        # Nor is it the folder in /apple. The scratch folder's name is random, so it is the folder wherever it stands.
+        output = output.sub(re.escape(path) + (b"" if name == "HARNESS_WORK" else rb"(?![\w-]|\.\w)"), named)
+    return output
+
+
+def _filtered(output: Marked, step: Filter) -> Marked:
+    if step.name == "replace":
+        return output.sub_text(step.pattern, step.replacement)
+    return output.sub(_BUILT_IN[step.name], lambda _: b"")
+
+
+def hide(data: bytes, secrets: tuple[bytes, ...]) -> bytes:
+    return _hidden(Marked(data), secrets).data
+
+
+def _hidden(output: Marked, secrets: tuple[bytes, ...]) -> Marked:
+    if not any(secret in output.data for secret in secrets):
+        return output
+    return output.sub(b"|".join(map(re.escape, sorted(secrets, key=len, reverse=True))), lambda _: HIDDEN)
+
+
+def _leaks(data: bytes, secrets: tuple[bytes, ...]) -> bool:
+    return any(secret in form for form in (data, re.sub(_DECORATION, b"", data)) for secret in secrets)
+
+
+def normalised(transcript: Transcript, case: Case) -> Transcript:
+    screen = _name_folders(Marked(transcript.screen, transcript.marks), transcript.folders)
+    outputs = [(name, _name_folders(Marked(data), transcript.folders).data) for name, data in transcript.outputs]
+    problems = list(transcript.problems)
+    if secrets := transcript.secrets:
+        printed = screen.data if transcript.stream is None else transcript.stream
+        if _leaks(printed, secrets) or (_leaks(screen.data, secrets) and case.mode != "screen"):
+            problems.append(Problem("secret-echoed", "printed a secret; it must neither echo nor show one"))
+            screen = _without_secrets(screen, secrets, case)
+        if saved := [name for name, data in outputs if any(secret in data for secret in secrets)]:
+            problems.append(Problem("secret-echoed", f"saved a secret in {saved[0]}, which cannot have a golden"))
+        outputs = [(name, hide(data, secrets)) for name, data in outputs]
+    for step in case.filters:
+        screen = _filtered(screen, step)
+    return transcript._replace(
+        screen=screen.data, marks=screen.marks, outputs=tuple(outputs), problems=tuple(problems), stream=None
+    )
+
+
+def _without_secrets(screen: Marked, secrets: tuple[bytes, ...], case: Case) -> Marked:
+    """Where a secret may stand in pieces, the screen ends at the step that typed it."""
+    screen = _hidden(screen, secrets)
+    if case.mode != "screen" and not _leaks(screen.data.replace(HIDDEN, b"\n"), secrets):
+        return screen
+    first = next(index for index, step in enumerate(case.steps) if step.kind == "secret")
+    kept = screen.data[: screen.marks[first]] if first < len(screen.marks) else b""
+    return Marked(b"" if _leaks(kept.replace(HIDDEN, b"\n"), secrets) else kept, screen.marks[: first + 1])

@@ -1,0 +1,215 @@
+"""Judges transcripts against their goldens and against each other."""
+
+import bisect
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from harness.compare.normalise import hide
+from harness.model.case import Case, Status, shown
+from harness.model.results import CaseResult, Difference, Excerpt, RunResult, Sent, Verdict
+from harness.model.text import decode, encode, quoted
+from harness.model.transcript import Problem, Transcript
+
+Goldens = Mapping[str | None, bytes | None]
+"""The content of each golden, keyed as `Case.goldens` is. None where there is no file."""
+
+MAX_SENT = 2000
+
+
+def contents(transcript: Transcript) -> dict[str | None, bytes]:
+    """What would be stored in each golden."""
+    return {None: transcript.screen, **dict(transcript.outputs)}
+
+
+def same(output: str | None, expected: bytes, actual: bytes) -> bool:
+    if expected == actual or output is None:
+        return expected == actual
+    from harness.compare import data
+
+    try:
+        return data.is_data(output) and data.parsed(output, expected) == data.parsed(output, actual)
+    except data.BadData:
+        return False
+
+
+def agree(one: Transcript, other: Transcript) -> bool:
+    """Whether two runs printed, saved and ended alike."""
+    if one.exit != other.exit or {p.reason for p in one.problems} != {p.reason for p in other.problems}:
+        return False
+    theirs = contents(other)
+    return contents(one).keys() == theirs.keys() and all(same(k, v, theirs[k]) for k, v in contents(one).items())
+
+
+def ending(status: Status | None) -> str:
+    if status is None:
+        return "did not exit"
+    return f"exited with status {status}" if isinstance(status, int) else f"was killed by {status}"
+
+
+def _difference(
+    kind: Literal["golden", "missing", "repeat", "peer"],
+    names: tuple[str, str],
+    output: str | None,
+    expected: bytes,
+    case: Case,
+    transcript: Transcript,
+) -> Difference:
+    from harness.compare import data, diff
+
+    actual = contents(transcript)[output]
+    marks = transcript.marks if output is None and case.mode != "pipe" else None
+    typed = {encode(step.value) + b"\n" for step in case.steps[:MAX_SENT] if step.kind == "line"} if marks else ()
+    hidden = hide(expected, transcript.secrets)
+    found = diff.difference(kind, names, hidden, actual, marks, tuple(typed))._replace(output=output)
+    if hidden is not expected:
+        found = found._replace(
+            expected_digest=diff.digest(expected), hint="the golden holds a secret's text; replace it"
+        )
+    if output is not None and data.is_data(output) and kind != "missing":
+        try:
+            paths = data.differing_paths(data.parsed(output, hidden), data.parsed(output, actual))
+        except data.BadData:
+            return found
+        # The sentences are shortened, so only equal files count as the same change.
+        signature = diff.digest(f"{found.expected_digest} {found.actual_digest}".encode())[:32]
+        found = found._replace(paths=paths, edits=(), hint=None, partial=False, signature=signature)
+    return found
+
+
+def between(
+    kind: Literal["repeat", "peer"], names: tuple[str, str], one: Transcript, other: Transcript, case: Case
+) -> Difference | None:
+    """The first difference in what two runs printed or saved."""
+    theirs = contents(other)
+    for output, content in contents(one).items():
+        if output in theirs and not same(output, content, theirs[output]):
+            return _difference(kind, names, output, content, case, other)
+    return None
+
+
+def _own_problems(case: Case, transcript: Transcript) -> list[Problem]:
+    """The faults that need no golden to be seen."""
+    problems = list(transcript.problems)
+    if transcript.exit is not None and transcript.exit != case.exit:
+        expected = f"status {case.exit}" if isinstance(case.exit, int) else case.exit
+        problems.append(Problem("exit", f"{ending(transcript.exit)}, and the case expects {expected}"))
+    for output, content in transcript.outputs:
+        from harness.compare import data
+
+        try:
+            if data.is_data(output):
+                data.parsed(output, content)
+        except data.BadData as error:
+            problems.append(Problem("bad-output", f"the output {quoted(output)} is not valid: {error}"))
+    return problems
+
+
+def judge(case: Case, implementation: str, transcript: Transcript, goldens: Goldens) -> RunResult:
+    problems = _own_problems(case, transcript)
+    differences = []
+    for output, content in contents(transcript).items() if not transcript.has("launch") else ():
+        golden = goldens[output]
+        if golden is None or not same(output, golden, content):
+            names = shown(case.goldens[output]), implementation
+            kind: Literal["golden", "missing"] = "missing" if golden is None else "golden"
+            differences.append(_difference(kind, names, output, golden or b"", case, transcript))
+    reasons = ["no-transcript" if difference.kind == "missing" else "mismatch" for difference in differences]
+    reasons += ["mismatch" for problem in problems if problem.reason == "bad-output"]
+    reasons += [problem.reason for problem in problems]
+    result = RunResult(
+        implementation,
+        "failed" if reasons else "passed",
+        tuple(dict.fromkeys(reasons)),
+        seconds=transcript.seconds,
+        exit=transcript.exit,
+        sync=transcript.sync,
+        warm=transcript.warm,
+        notes=transcript.notes,
+        problems=tuple(problem._replace(text=_hidden_text(problem.text, transcript)) for problem in problems),
+        differences=tuple(differences),
+    )
+    return with_screen(result, case, transcript) if reasons else result
+
+
+def unstable(
+    case: Case, run: RunResult, first: Transcript, again: Transcript, number: int, goldens: Goldens
+) -> RunResult:
+    """The result of an implementation whose run `number` did not agree with its first, which `run` judged."""
+    from harness.compare.hints import steadying_hint
+
+    later = judge(case, run.implementation, again, goldens)
+    differences = later.differences or run.differences
+    text = f"run 1 {ending(first.exit)}, and run {number} {ending(again.exit)}"
+    if found := between("repeat", ("run 1", f"run {number}"), first, again, case):
+        differences = (found._replace(hint=steadying_hint(found)), *differences)
+        text = f"run {number} gave other output than run 1"
+    result = later._replace(
+        status="failed",
+        reasons=tuple(dict.fromkeys((*run.reasons, *later.reasons, "unstable"))),
+        problems=tuple(dict.fromkeys((*run.problems, *later.problems, Problem("unstable", text)))),
+        differences=differences,
+        screen=None,
+    )
+    return with_screen(result, case, again)
+
+
+def _hidden_text(text: str, transcript: Transcript) -> str:
+    return decode(hide(text.encode(errors="backslashreplace"), transcript.secrets))
+
+
+def with_screen(result: RunResult, case: Case, transcript: Transcript) -> RunResult:
+    """A failed run, with the place of its first difference and enough of its screen to show what happened."""
+    from harness.compare.diff import tail
+
+    located = next((one for one in result.differences if one.kind != "missing"), None)
+    if located and not located.paths:
+        result = result._replace(step=located.step, line=located.line, column=located.column)
+    on_screen = next((one.actual for one in result.differences if one.output is None), None)
+    if on_screen is None or (result.problems and not on_screen.reaches_end):
+        result = result._replace(screen=tail(transcript.screen))
+    return result._replace(sent=_sent(case, transcript, on_screen or result.screen or Excerpt()))
+
+
+def _sent(case: Case, transcript: Transcript, excerpt: Excerpt) -> tuple[Sent, ...]:
+    marks = transcript.marks
+    first = max(0, bisect.bisect_left(marks, excerpt.offset) - 1)
+    last = bisect.bisect_right(marks, excerpt.offset + len(excerpt.data))
+    sent = []
+    for index in range(first, last):
+        step, offset = case.steps[index], marks[index]
+        text = encode(step.value) if step.kind in ("line", "text") and case.echo and case.mode == "pty" else b""
+        echo = len(text) if transcript.screen.startswith(text, offset) else 0
+        repeats_secret = any(secret in encode(step.value) for secret in transcript.secrets)
+        sent.append(Sent(index + 1, "secret" if repeats_secret else step.label, offset, echo))
+    return tuple(sent)
+
+
+def outline(case: Case, status: Verdict, runs: Sequence[RunResult] = ()) -> CaseResult:
+    return CaseResult(
+        id=case.id,
+        status=status,
+        runs=tuple(runs),
+        file=case.place.file,
+        line=case.place.line,
+        golden=shown(case.golden),
+        mode=case.mode,
+        seed=case.seed,
+        lang=case.lang,
+        tags=case.tags,
+        skip=case.skip,
+    )
+
+
+def conclude(case: Case, runs: Sequence[RunResult], transcripts: Mapping[str, Transcript]) -> CaseResult:
+    """`transcripts` holds those of the implementations that ran."""
+    result = outline(case, "failed" if any(run.status == "failed" for run in runs) else "passed", runs)
+    if len(transcripts) < 2:
+        return result
+    (name, first), *rest = transcripts.items()
+    other = next((other for other, transcript in rest if not agree(first, transcript)), None)
+    if other is None:
+        return result._replace(equal=True)
+    # Where one implementation matches the golden, the other's difference from the golden says it all.
+    shown_by_golden = any(not run.differences for run in runs if run.implementation in (name, other))
+    conflict = None if shown_by_golden else between("peer", (name, other), first, transcripts[other], case)
+    return result._replace(equal=False, conflict=conflict)

@@ -1,0 +1,1 @@
+"""The only code that reads, writes or deletes a golden."""
