@@ -1,0 +1,84 @@
+"""`harness run` and `harness list`."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import click
+
+from harness.cli import options
+from harness.model.case import Case
+from harness.model.results import Shard
+from harness.model.text import visible
+from harness.report.console import Console
+from harness.report.terminal import Reporter
+from harness.workflows import results as stored
+from harness.workflows.select import Selection, select
+
+
+@click.command()
+@options.selection
+@options.jobs
+@click.option("-x", "--exitfirst", is_flag=True, help="Stop at the first failure.")
+@click.option("--last-failed", is_flag=True, help="Only the cases that failed in the last run.")
+@click.option("--repeat", type=click.IntRange(1), default=1, metavar="N", help="Run each case N times; all must agree.")
+@options.timeout
+@options.sync
+@click.option("--update", is_flag=True, help="Write the goldens of sound, stable runs.")
+@click.option("-q", "--quiet", is_flag=True, help="Show only failures and the summary.")
+@click.option("-v", "--verbose", is_flag=True, help="Also show times and the slowest cases.")
+@options.color
+@options.reports
+def run(
+    jobs: int | None,
+    exitfirst: bool,
+    last_failed: bool,
+    repeat: int,
+    timeout: float | None,
+    sync: Literal["auto", "quiet"],
+    update: bool,
+    quiet: bool,
+    verbose: bool,
+    color: str,
+    reports: str,
+    **chosen: Any,
+) -> int:
+    """Run cases and compare their screens with the goldens.
+
+    With no path, it runs cases/. The status is 0 if all passed or were updated, 1 if a case failed, 2 for a wrong
+    call or an invalid file, and 130 if interrupted.
+    """
+    from harness.workflows.pool import Pool
+    from harness.workflows.run import Options
+    from harness.workflows.run import run as run_cases
+
+    console = Console(color)
+    selection = Selection(**chosen)
+    if last_failed:
+        failed = stored.read(reports).failed
+        if not failed:
+            console.say("no case failed in the last run, so there is nothing to run")
+            return 0
+        targets = selection.targets or sorted({case.file for case in failed if case.file})
+        selection = selection._replace(targets=targets, ids=frozenset(case.id for case in failed))
+    settings = Options(update, repeat, exitfirst, timeout, sync, selection.implementations)
+
+    def once(cases: Sequence[Case], shard: Shard | None) -> int:
+        stored.prepare(reports)
+        reporter = Reporter(console, verbose - quiet)
+        with Pool(jobs, tick=console.advance) as pool, console.progress("running", len(cases)):
+            results = run_cases(cases, settings, pool, reporter.case)._replace(shard=shard)
+            try:
+                stored.save(results, reports)
+            finally:
+                reporter.finish(results)
+        return 130 if results.interrupted else 1 if results.failed else 0
+
+    return once(*select(selection))
+
+
+@click.command("list")
+@options.selection
+def list_(**chosen: Any) -> None:
+    """Print the id of each case, one to a line."""
+    cases, _ = select(Selection(**chosen))
+    Console().raw("".join(f"{visible(case.id)}\n" for case in cases))

@@ -1,0 +1,129 @@
+"""Explains one failed case in lines of text. The terminal, pytest and the text formats all show these."""
+
+from collections.abc import Iterator
+
+from harness.model.results import CaseResult, Difference, RunResult
+from harness.model.text import visible
+from harness.report.diff import diff_lines, screen_lines, tail_lines
+from harness.report.lines import Line, command
+
+_PHRASES = {
+    "launch": "could not be started",
+    "aborted": "was cut short",
+    "secret-echoed": "showed a secret",
+    "timeout": "timed out",
+    "output-limit": "printed too much",
+    "needs-input": "wanted more input",
+    "exit": "ended with the wrong status",
+    "unread-input": "left input unread",
+    "bad-output": "left a missing or invalid file",
+    "unstable": "gave different output from run to run",
+    "mismatch": "did not match the golden",
+    "no-transcript": "had no golden to match",
+}
+
+
+def _names(runs: list[RunResult]) -> str:
+    names = [visible(run.implementation) for run in runs]
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def headline(case: CaseResult) -> str:
+    """What went wrong, in one line."""
+    failed = [run for run in case.runs if run.status == "failed"]
+    passed = [run for run in case.runs if run.status == "passed"]
+    reasons = {reason for run in failed for reason in run.reasons}
+    if passed and reasons == {"mismatch"}:
+        verbs = "differs" if len(failed) == 1 else "differ", "matches" if len(passed) == 1 else "match"
+        return f"{_names(failed)} {verbs[0]} from {_names(passed)}, which {verbs[1]} the golden"
+    worst = next((reason for reason in _PHRASES if reason in reasons), None)
+    if worst is None:
+        return "it failed"
+    guilty = [run for run in failed if worst in run.reasons]
+    text = f"{_names(guilty) if len(case.runs) > 1 else 'it'} {_PHRASES[worst]}"
+    return text + {None: "", True: "; the implementations are equal", False: "; the implementations differ"}[case.equal]
+
+
+def location(difference: Difference, run: RunResult | None = None) -> str:
+    """Where the first difference is, and after which step."""
+    where = f" in {visible(difference.output)}" if difference.output else ""
+    if difference.paths:
+        return f"the data{where} differs"
+    text = f"first difference{where} at line {difference.line}, column {difference.column}"
+    if difference.step is None or (not difference.step and not (run and run.sent)):
+        return text
+    if not difference.step:
+        return f"{text}, before step 1"
+    label = (
+        next((f" ({visible(sent.label)})" for sent in run.sent if sent.number == difference.step), "") if run else ""
+    )
+    return f"{text}, after step {difference.step}{label}"
+
+
+def next_commands(case: CaseResult) -> dict[str, str]:
+    """The commands to offer, by their labels."""
+    target = f"./{case.id}" if case.id.startswith("-") else case.id
+    commands = {"accept": command("run", target, "--update")} if case.acceptable else {}
+    unstable = any("unstable" in run.reasons for run in case.runs)
+    return commands | {"again": command("run", target, *(["--repeat", "10"] if unstable else []))}
+
+
+def _difference_lines(difference: Difference, mode: str, run: RunResult | None) -> Iterator[Line]:
+    old, new = visible(difference.expected_name), visible(difference.actual_name)
+    if difference.kind == "missing":
+        what = f"{visible(difference.output)} holds" if difference.output else "the screen was"
+        yield [("", f"  there is no golden at {old}; {what}{'' if difference.actual.size else ' empty'}")]
+        yield from tail_lines(difference.actual, mode if difference.output is None else "")
+        return
+    sides = "" if difference.kind == "golden" else f"{old} (-) against {new} (+): "
+    yield [("", f"  {sides}{location(difference, run)}")]
+    for path in difference.paths:
+        yield [("", f"    at {visible(path)}")]
+    if not difference.paths:
+        yield from diff_lines(difference)
+    if mode == "screen" and difference.output is None:
+        yield from screen_lines(difference)
+    if difference.hint:
+        yield [("warn", f"  hint: {visible(difference.hint)}")]
+
+
+def _run_lines(run: RunResult, mode: str) -> list[Line]:
+    lines: list[Line] = [[("bad", f"  {visible(reason)}: "), ("", visible(text))] for reason, text in run.problems]
+    repeats = [difference for difference in run.differences if difference.kind == "repeat"]
+    for difference in repeats or run.differences:
+        lines += _difference_lines(difference, mode, run)
+    if run.screen and run.screen.data and run.problems:
+        lines += [[("", "  the screen ended with")], *tail_lines(run.screen, mode)]
+    return lines + [[("warn", f"  note: {visible(note)}")] for note in run.notes]
+
+
+def details(case: CaseResult) -> list[Line]:
+    """Implementations that failed alike are explained once."""
+    groups: list[tuple[list[RunResult], list[Line]]] = []
+    for run in case.runs:
+        if run.status == "failed":
+            lines = _run_lines(run, case.mode)
+            if alike := next((runs for runs, theirs in groups if theirs == lines), None):
+                alike.append(run)
+            else:
+                groups.append(([run], lines))
+    out: list[Line] = []
+    for runs, lines in groups:
+        out += [[("bold", f"  under {_names(runs)}:")], *lines] if len(groups) > 1 else lines
+    if case.conflict:
+        out += _difference_lines(case.conflict, case.mode, None)
+    if case.refusal:
+        out.append([("bad", "  not updated: "), ("", visible(case.refusal))])
+    return out
+
+
+def explain(case: CaseResult, same_as: str | None = None) -> list[Line]:
+    """The whole account. `same_as` names an earlier case that showed the same change, which is then left out."""
+    head: Line = [("bad", "FAIL "), ("bold", visible(case.id)), ("", f"  {headline(case)}")]
+    if same_as is None:
+        body = details(case)
+    else:
+        run = next(run for run in case.runs if run.differences)
+        body = [[("", f"  the same change as in {visible(same_as)}; {location(run.differences[0], run)}")]]
+    commands: list[Line] = [[("dim", f"  {label}: "), ("", text)] for label, text in next_commands(case).items()]
+    return [head, *body, *commands]

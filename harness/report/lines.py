@@ -1,0 +1,71 @@
+"""Styled lines of text, and the showing of one line of a program's output within a width."""
+
+import shlex
+from typing import Literal, NamedTuple
+
+from harness.model.text import visible, visible_character
+
+Style = Literal["", "dim", "bold", "good", "bad", "warn", "removed", "added", "removed-part", "added-part"]
+Line = list[tuple[Style, str]]
+
+WIDTH = 110
+"""The most characters of one line of output that are shown."""
+LEAD = 60
+"""How many of them may stand before the first difference."""
+
+
+def plain(lines: list[Line]) -> str:
+    return "\n".join("".join(text for _, text in line) for line in lines)
+
+
+def columns(text: str) -> int:
+    """How many columns a terminal gives to visible text."""
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return max(0, int(wcswidth(text)))
+
+
+def command(*words: str) -> str:
+    return visible(shlex.join(["harness", *words]))
+
+
+class Shown(NamedTuple):
+    """A line made visible, in three parts: what matches, what differs, and what matches again."""
+
+    before: str
+    changed: str = ""
+    after: str = ""
+
+    def __str__(self) -> str:
+        return "".join(self)
+
+
+def common_ends(old: str, new: str) -> tuple[int, int]:
+    """How many characters two lines share at their start, and then at their end."""
+    limit = min(len(old), len(new))
+    start = next((index for index in range(limit) if old[index] != new[index]), limit)
+    return start, next((count for count in range(limit - start) if old[~count] != new[~count]), limit - start)
+
+
+def show(line: str, ends: tuple[int, int] | None = None) -> Shown:
+    """`line` keeps its LF. With `ends`, from `common_ends`, it is a changed line, and its trailing spaces show too."""
+    body = line.removesuffix("\n")
+    if ends is None:
+        return Shown(visible(body[:WIDTH]) + "..." * (len(body) > WIDTH))
+    first = 0 if ends[0] <= WIDTH - 20 else ends[0] - LEAD
+    spaces_from = len(body.rstrip(" "))
+    cells = [
+        "·" if i >= spaces_from else visible_character(body[i]) for i in range(first, min(len(body), first + WIDTH))
+    ]
+    for index in range(len(cells)):
+        # What `visible` defuses must be defused here too, though it may straddle two parts.
+        if cells[index] == "[" and not visible("".join(cells[max(0, index - 10) : index + 1])).endswith("["):
+            cells[index] = r"\x5b"
+    start, end = ends[0] - first, len(line) - ends[1] - first
+    return Shown(
+        "..." * (first > 0) + "".join(cells[:start]),
+        "".join(cells[start:end]),
+        "".join(cells[end:]) + "..." * (len(body) > first + WIDTH),
+    )

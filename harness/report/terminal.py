@@ -1,0 +1,63 @@
+"""A run as it goes: a line for each case, an account of each failure, and a summary."""
+
+from harness.model.results import CaseResult, Results
+from harness.model.text import counted, visible
+from harness.report.console import Console
+from harness.report.lines import Line
+
+SLOWEST = 10
+
+
+def summary(results: Results) -> str:
+    counts = results.summary
+    parts = [f"{counts['passed']} passed", f"{counts['failed']} failed"]
+    extra = {"skipped": counts["skipped"], "updated": counts["updated"], "not run": results.not_run}
+    return ", ".join(parts + [f"{count} {word}" for word, count in extra.items() if count])
+
+
+class Reporter:
+    def __init__(self, console: Console, verbosity: int = 0) -> None:
+        self.console = console
+        self._verbosity = verbosity
+        self._changes: dict[tuple[str, ...], str] = {}
+        self._notes: set[str] = set()
+
+    def case(self, case: CaseResult) -> None:
+        self.console.advance(1)
+        self.console.write(self._failed(case) if case.status == "failed" else self._other(case))
+
+    def _failed(self, case: CaseResult) -> list[Line]:
+        from harness.report.failure import explain
+
+        first = self._changes.setdefault(case.signature, case.id) if case.signature else case.id
+        return explain(case, None if first == case.id or self._verbosity > 0 else first)
+
+    def _other(self, case: CaseResult) -> list[Line]:
+        name = visible(case.id)
+        line: Line
+        if case.status == "skipped":
+            line = [("warn", "skip "), ("", name), ("dim", f"  {visible(case.skip or '')}")]
+        else:
+            remarks = [f"wrote {case.golden}"] if case.updated else []
+            if case.equal:
+                remarks.append("equal: " + ", ".join(run.implementation for run in case.runs if run.status == "passed"))
+            remarks += [f"skipped: {run.implementation}" for run in case.runs if run.status == "skipped"]
+            remarks += [f"{case.seconds:.2f} s"] if self._verbosity > 0 else []
+            line = [("good", "ok   "), ("", name), ("dim", "".join(f"  {visible(remark)}" for remark in remarks))]
+        notes = [note for note in dict.fromkeys(n for run in case.runs for n in run.notes) if note not in self._notes]
+        # A note that holds for a whole suite is said once.
+        self._notes.update(notes if self._verbosity <= 0 else ())
+        lines: list[Line] = [line] if self._verbosity >= 0 or notes or case.updated else []
+        return lines + [[("warn", f"  note: {visible(note)}")] for note in notes]
+
+    def finish(self, results: Results) -> None:
+        if self._verbosity > 0 and results.cases:
+            self.console.say("\nslowest cases:", "bold")
+            for case in sorted(results.cases, key=lambda case: -case.seconds)[:SLOWEST]:
+                self.console.say(f"{case.seconds:8.2f} s  {visible(case.id)}")
+        failed = results.failed
+        shard = f" (shard {results.shard.number}/{results.shard.total})" if results.shard else ""
+        text = f"{'interrupted: ' * results.interrupted}{summary(results)} in {results.seconds:.1f} s{shard}"
+        self.console.say("\n" * (self._verbosity >= 0 or bool(failed)) + text, "bad" if failed else "good")
+        if (count := sum(case.acceptable for case in failed)) > 1:
+            self.console.say(f"next: harness review, to accept or reject the output of {counted(count, 'case')}")

@@ -1,0 +1,40 @@
+"""Keeps results.json in the reports folder."""
+
+import os
+
+from harness.goldens import store
+from harness.model.case import shown
+from harness.model.errors import HarnessError, cause
+from harness.model.results import Results
+from harness.model.text import visible
+from harness.report import results_file
+
+FOLDER = "reports"
+NAME = "results.json"
+
+
+def prepare(folder: str) -> None:
+    """Fail before the run, not after it, if its results could not be kept."""
+    try:
+        os.makedirs(folder, exist_ok=True)
+        problem = None if os.access(folder, os.W_OK | os.X_OK) else "permission denied"
+    except OSError as error:
+        problem = "a file is in its place" if isinstance(error, FileExistsError) else cause(error)
+    if problem:
+        raise HarnessError(
+            f"cannot write in the reports folder {visible(folder)}: {problem}; give another with --reports"
+        )
+
+
+def save(results: Results, folder: str) -> None:
+    store.write({os.path.join(folder, NAME): results_file.dumps(results)}, durable=False)
+
+
+def read(path: str) -> Results:
+    """From a results file, or the folder that holds one."""
+    path = os.path.join(path, NAME) if os.path.isdir(path) or path == FOLDER else path
+    try:
+        with open(path, "rb") as file:
+            return results_file.loads(file.read(), shown(path))
+    except OSError as error:
+        raise HarnessError(f"cannot read {visible(path)}: {cause(error)}; `harness run` writes it") from None

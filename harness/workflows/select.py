@@ -1,0 +1,71 @@
+"""Which cases a command acts on: paths and ids, narrowed by words, tags, implementations, failures and shards."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness.load.suite import DEFAULT_TARGET, load
+from harness.model.case import Case
+from harness.model.errors import HarnessError, suggestion
+from harness.model.results import Shard
+from harness.model.text import quoted, visible
+
+
+class Selection(NamedTuple):
+    targets: Sequence[str] = ()
+    keywords: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    implementations: Sequence[str] = ()
+    ids: frozenset[str] | None = None
+    shard: Shard | None = None
+
+
+def select(selection: Selection) -> tuple[list[Case], Shard | None]:
+    """Raises if no case is selected. Only a shard may be empty."""
+    targets = selection.targets or [DEFAULT_TARGET]
+    cases = load(targets)
+    if not cases:
+        raise HarnessError(
+            f"no cases found in {visible(', '.join(targets))}; a case is a .yaml file: try `harness init`"
+        )
+    _require("tag", selection.tags, {tag for case in cases for tag in case.tags})
+    _require("implementation", selection.implementations, {i.name for case in cases for i in case.implementations})
+    cases = [case for case in cases if _matches(case, selection)]
+    if not cases:
+        raise HarnessError("no cases match the selection; `harness list` shows the ids")
+    return (cases, None) if selection.shard is None else _shard(cases, selection.shard)
+
+
+def _require(what: str, wanted: Sequence[str], known: set[str]) -> None:
+    for name in wanted:
+        if name not in known:
+            advice = suggestion(name, sorted(known), "" if known else "remove the flag")
+            raise HarnessError(visible(f"no cases have the {what} {quoted(name)}; {advice}"))
+
+
+def _matches(case: Case, selection: Selection) -> bool:
+    names = (implementation.name for implementation in case.implementations)
+    return (
+        (not selection.keywords or any(word.casefold() in case.id.casefold() for word in selection.keywords))
+        and (not selection.tags or any(tag in selection.tags for tag in case.tags))
+        and (not selection.implementations or any(name in selection.implementations for name in names))
+        and (selection.ids is None or case.id in selection.ids)
+    )
+
+
+def _shard(cases: list[Case], shard: Shard) -> tuple[list[Case], Shard]:
+    """Goldens are dealt round in the order of the ids, so cases that share one stay together."""
+    import hashlib
+
+    ordered = sorted(cases, key=lambda case: os.fsencode(case.id))
+    turns: dict[str, int] = {}
+    for case in ordered:
+        turns.setdefault(case.golden, len(turns))
+    suite = hashlib.sha256(b"\n".join(os.fsencode(case.id) for case in ordered)).hexdigest()[:16]
+    return [case for case in cases if turns[case.golden] % shard.total == shard.number - 1], shard._replace(suite=suite)
+
+
+def narrowed(case: Case, implementations: Sequence[str]) -> Case:
+    if not implementations:
+        return case
+    return case._replace(implementations=tuple(one for one in case.implementations if one.name in implementations))

@@ -1,0 +1,111 @@
+"""A worker, which carries out one task at a time, and its keeper, which clears up after it however it ends."""
+
+import contextlib
+import fcntl
+import gc
+import itertools
+import os
+import pickle
+import select
+import signal
+import sys
+from typing import NamedTuple, NoReturn
+
+from harness.drive import scratch
+from harness.drive.process import end_children
+from harness.drive.system import system
+from harness.model.errors import HarnessError, cause
+
+GRACE = 2.0
+"""How long a worker has to end by itself, so that it can finish moving a golden into place."""
+
+
+class Lost(NamedTuple):
+    """Stands for the value of a task that gave none."""
+
+    why: str
+
+
+def keep(root: str, *descriptors: int) -> NoReturn:
+    """Run a worker until it ends or the lifeline closes, as it also does when the harness is killed."""
+    try:
+        # The objects of the process that forked us must not be collected: they would close descriptors now ours.
+        gc.freeze()
+        tasks, results, lifeline = _isolate(descriptors)
+        system.adopt_orphans()
+        ended, alive = os.pipe()
+        if not (pid := os.fork()):
+            os.close(lifeline)
+            os.close(ended)
+            _work(root, tasks, results)
+        for descriptor in (tasks, results, alive):
+            os.close(descriptor)
+        select.select([lifeline, ended], [], [])
+        os.kill(pid, signal.SIGTERM)
+        os.kill(pid, signal.SIGCONT)
+        select.select([ended], [], [], GRACE)
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+        end_children()
+        scratch.remove(root)
+    finally:
+        os._exit(0)
+
+
+def _isolate(descriptors: tuple[int, ...]) -> list[int]:
+    """Leave the user's terminal and signals, and keep only the given descriptors, under low numbers."""
+    os.setsid()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    bounds = [2, *sorted(fd for fd in descriptors if fd > 2), min(os.sysconf("SC_OPEN_MAX") % 2**31, 2**31 - 1)]
+    for low, high in itertools.pairwise(bounds):
+        os.closerange(low + 1, high)
+    kept = [fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, 3) for fd in descriptors]
+    for descriptor in descriptors:
+        os.close(descriptor)
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nothing, descriptor)
+    return kept
+
+
+def _leave(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    sys.exit()
+
+
+def _work(root: str, tasks: int, results: int) -> NoReturn:
+    try:
+        signal.signal(signal.SIGTERM, _leave)
+        system.adopt_orphans()
+        system.end_with_parent()
+        with open(tasks, "rb") as source, open(results, "wb") as sink:
+            while True:
+                function, arguments = pickle.load(source)
+                try:
+                    value = function(root, *arguments)
+                except Exception as error:
+                    value = Lost(describe(error))
+                pickle.dump(value, sink, pickle.HIGHEST_PROTOCOL)
+                sink.flush()
+    finally:
+        with contextlib.suppress(BaseException):
+            end_children()
+        os._exit(0)
+
+
+def describe(error: Exception) -> str:
+    """An error in one line. For a fault of the harness's own, that says where it arose."""
+    if isinstance(error, HarnessError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "the harness ran out of memory"
+    if isinstance(error, OSError):
+        return cause(error) + (f": {error.filename}" if error.filename else "")
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    where = f"{os.path.basename(frame.filename)}, line {frame.lineno}"
+    return f"a fault in the harness itself, worth reporting: {type(error).__name__}: {error} ({where})"
