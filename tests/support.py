@@ -1,0 +1,148 @@
+"""A suite in a temporary folder, and the `harness` command run on it as a user would."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+PROJECT = Path(__file__).resolve().parents[1]
+HARNESS = [sys.executable, "-m", "harness"]
+
+GREETER = 'while (name := input("name? ")) != "bye": print("hello", name)'
+NAMES = ["ann", "bo", "bye"]
+GREETED = "name? ann\nhello ann\nname? bo\nhello bo\nname? bye\n"
+
+# Variables by which the surroundings of the tests would change what the harness prints or writes.
+_AMBIENT = ("CI", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "NO_COLOR", "FORCE_COLOR", "PYTHONDONTWRITEBYTECODE")
+
+
+def python(source):
+    return ["$HARNESS_PYTHON", "-c", source]
+
+
+def sh(source):
+    return ["sh", "-c", source]
+
+
+def needs(*programs):
+    missing = [name for name in programs if not shutil.which(name)]
+    return pytest.mark.skipif(bool(missing), reason=f"not installed: {', '.join(missing)}")
+
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /proc")
+
+
+def environment(**extra):
+    return {name: value for name, value in os.environ.items() if name not in _AMBIENT} | extra
+
+
+def is_alive(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return bool(state) and not state.startswith("Z")
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+
+
+class Outcome:
+    """What one call of the command gave. `results` is None unless the call wrote results.json."""
+
+    def __init__(self, done, results):
+        self.status = done.returncode
+        self.stdout = done.stdout.decode(errors="replace")
+        self.text = self.stdout + done.stderr.decode(errors="replace")
+        self.results = results
+        assert "a fault in the harness itself" not in self.text, self.text
+
+    @property
+    def cases(self):
+        return self.results["cases"]
+
+    @property
+    def ids(self):
+        return [case["id"] for case in self.cases]
+
+    @property
+    def run(self):
+        return self.cases[0]["runs"][0]
+
+    def passes(self, count=1):
+        assert (self.status, self.results and self.results["summary"]["passed"]) == (0, count), self.text
+        return self
+
+    def fails(self, *reasons):
+        """The first run failed for at least these reasons."""
+        assert self.status == 1, self.text
+        assert set(reasons) <= set(self.run["reasons"]), self.text
+        return self
+
+    def refuses(self, *words):
+        assert self.status == 2, self.text
+        assert "Traceback" not in self.text
+        return self.says(*words)
+
+    def says(self, *words):
+        for word in words:
+            assert word in self.text, self.text
+        return self
+
+
+class Suite:
+    def __init__(self, root):
+        self.root = root
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def read(self, name):
+        return (self.root / name).read_bytes()
+
+    def text(self, name):
+        return self.read(name).decode()
+
+    def has(self, name):
+        return (self.root / name).exists()
+
+    def case(self, golden=None, stem="t", **settings):
+        """Write cases/<stem>.yaml, and its golden if one is given."""
+        self.write(f"cases/{stem}.yaml", json.dumps(settings, ensure_ascii=False, indent=1))
+        if golden is not None:
+            self.write(f"cases/{stem}.screen", golden)
+        return self
+
+    def harness(self, *arguments, stdin=b"", env=None, launcher=HARNESS, cwd=".", **options):
+        results = self.root / cwd / "reports/results.json"
+        old = results.stat() if results.is_file() else None
+        done = subprocess.run(
+            [*launcher, *map(str, arguments)],
+            cwd=self.root / cwd,
+            input=stdin,
+            capture_output=True,
+            env=environment(**(env or {})),
+            timeout=300,
+            **options,
+        )
+        new = results.stat() if results.is_file() else None
+        written = new and (not old or (old.st_ino, old.st_mtime_ns) != (new.st_ino, new.st_mtime_ns))
+        return Outcome(done, json.loads(results.read_bytes()) if written else None)
+
+    def run(self, *arguments, **options):
+        return self.harness("run", *arguments, **options)
+
+    def start(self, *arguments, env=None, **options):
+        """The command in the background, with its output piped."""
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "stdin": subprocess.DEVNULL}
+        command = [*HARNESS, *map(str, arguments)]
+        return subprocess.Popen(command, cwd=self.root, env=environment(**(env or {})), **pipes | options)
