@@ -42,6 +42,8 @@ MANAGER = "class M:\n def __enter__(self):\n  pass\n def __exit__(self, a, b, c)
         ("import asyncio\nasync def f():\n await asyncio.sleep(0)\n await 1\nasyncio.run(f())", "4: in f", "TypeError"),
         ("def f(n):\n if n == -1:\n  return\n return f(n + 1)\nf(0)", "4: in f", "RecursionError"),
         ("def f(n):\n ('at ' + str(n))^0\n f(n + 1)\nf(0)", "3: in f", "RecursionError"),
+        ("def f(n):\n print(n, n)\n f(n + 1)\nf(0)", "3: in f", "RecursionError"),
+        ("import sys\ndef f():\n sys.stdout.write('.')\n f()\nf()", "4: in f", "RecursionError"),
         ("@cold\ndef f(n):\n return g(n + 1)\ndef g(n):\n return f(n)\nf(0)", "5: in g", "RecursionError"),
         ("class C:\n def __str__(self):\n  return str(self)\nC()^0", "3: in __str__", "RecursionError"),
         ("class C:\n def __init__(self):\n  C()\nC()", "3: in __init__", "RecursionError"),

@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parents[2]
             '{node.operator and "-"}= {_text(node.value)}"',
             ["python"],
         ),
-        ("interpreter/operators.py", "a(f) % b,", "(a(f) + 1) % b,", ["interpreter"]),
+        ("interpreter/operators.py", "a(f) + b(f),", "a(f) - b(f),", ["interpreter"]),
     ],
     ids=["no-fault", "emitter", "interpreter"],
 )

@@ -63,7 +63,7 @@ def peek():
 try:
     peek()
 except AttributeError as e:
-    str(e).startswith("partially initialized")^0
+    ("circular import" in str(e) or "consider renaming" in str(e))^0
 """
     result = workspace.both(main, first=first, second=second, broken='"loading"^0\n1 / 0\n')
     assert {path.suffix for path in workspace.folder.iterdir()} == {".eml"}

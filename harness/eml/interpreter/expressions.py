@@ -205,25 +205,25 @@ def _call(node: tree.Expr, scope: Scope) -> Code:
     ):
         return _frame_call(written, scope)
     callee = expression(written, scope)
-    if len(arguments) > 6:
+    if written.text in ("print", "write"):
+        return printing(callee, arguments, None, scope)
+    if len(arguments) >= len(_CALLS):
         values = _values(arguments, scope)
         return scope.unit.adopt(lambda f: callee(f)(*values(f)))
-    if written.text == "print" and len(arguments) == 1:
-        return printing(callee, expression(arguments[0], scope), None, scope)
     return scope.unit.adopt(_CALLS[len(arguments)](callee, *[expression(argument, scope) for argument in arguments]))
 
 
-def printing(callee: Code, value: Code, end: Code | None, scope: Scope) -> Code:
-    stack = scope.unit.stack
+def printing(callee: Code, shown: Sequence[tree.Expr], end: tree.Expr | None, scope: Scope) -> Code:
+    """A call that makes output, and so must meet the recursion limit exactly where the projection does."""
+    stack, values = scope.unit.stack, _values(shown, scope)
+    terminator = expression(end, scope) if end else None
 
     def call(f: Frame) -> Any:
-        function, shown = callee(f), value(f)
-        if end is None:
-            return stack.exactly(lambda: function(shown)) if stack.near_limit else function(shown)
-        terminator = end(f)
+        function, arguments = callee(f), values(f)
+        keywords = {} if terminator is None else {"end": terminator(f)}
         if stack.near_limit:
-            return stack.exactly(lambda: function(shown, end=terminator))
-        return function(shown, end=terminator)
+            return stack.write(function, arguments, keywords)
+        return function(arguments[0]) if len(arguments) == 1 and not keywords else function(*arguments, **keywords)
 
     return call
 

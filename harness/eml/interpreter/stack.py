@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from sys import _getframe, setrecursionlimit
+from types import BuiltinFunctionType
 
-from harness.eml.runtime.recursion import MAX_LIMIT, RecursionLimit, deeper_than
+from harness.eml.runtime.recursion import C_CALL_COST, MAX_LIMIT, RecursionLimit, deeper_than
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from types import FrameType
     from typing import Any
 
@@ -82,17 +82,29 @@ class Stack(RecursionLimit):
         finally:
             del self._measured[_getframe()]
             self.credit, self.near_limit, self._allowance = outer
-            self.apply()
+            try:  # noqa: SIM105
+                self.apply()
+            except RecursionError:
+                # CPython 3.12 has a second limit, on calls through C. At that limit, the caller restores ours.
+                pass
 
-    def exactly(self, action: Callable[[], object]) -> object:
-        """Run `action` with only the depth that the projection has left. Near the limit, printing is what fails."""
-        allowed = min(self.value + self._overhead(_getframe()) + 1, MAX_LIMIT)
+    def write(self, function: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+        """Make output with only the depth that the projection has left. Near the limit, output is what fails first."""
+        if type(function) is not BuiltinFunctionType:
+            return function(*arguments, **keywords)
+        # CPython does not charge for calling `print` itself once the code is hot, as any that recursed this far is.
+        spare = 1 + C_CALL_COST * (function is print)
         try:
-            setrecursionlimit(allowed)
+            setrecursionlimit(min(self.value + self._overhead(_getframe()) + spare, MAX_LIMIT))
         except RecursionError as error:
             error.args = ("maximum recursion depth exceeded while calling a Python object",)
             raise
         try:
-            return action()
+            return _one_deeper(function, arguments, keywords)
         finally:
             setrecursionlimit(min(self.value + self.base + self._allowance + self._reserved, MAX_LIMIT))
+
+
+def _one_deeper(function: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+    """Leaves the caller the one level that it needs to raise the limit again."""
+    return function(*arguments, **keywords)

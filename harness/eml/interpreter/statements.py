@@ -67,8 +67,8 @@ def _evaluate(node: tree.Stmt, scope: Scope, site: Site) -> Code:
 
 
 def _output(node: tree.Stmt, scope: Scope, site: Site) -> Code:
-    end = expression(node.operands[1], scope) if len(node.operands) > 1 else None
-    return _discard(printing(scope.loader("print"), expression(node.operands[0], scope), end, scope), site)
+    end = node.operands[1] if len(node.operands) > 1 else None
+    return _discard(printing(scope.loader("print"), node.operands[:1], end, scope), site)
 
 
 def _discard(value: Code, site: Site) -> Code:

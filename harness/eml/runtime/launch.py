@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import gc
 import os
 import sys
 import warnings
@@ -14,7 +15,13 @@ from harness.eml.syntax.frontend import read
 
 def launch(back_end: BackEnd, argv: list[str]) -> int:
     """The exit status. Raises `EmlError`, before the program has started, if it cannot be run."""
-    program = Program(back_end, read(argv[0]))
+    # Loading makes many objects and no garbage, and what is already loaded need not be searched again at exit.
+    gc.freeze()
+    gc.disable()
+    try:
+        program = Program(back_end, read(argv[0]))
+    finally:
+        gc.enable()
     vars(builtins)["__import__"] = program.import_module
     sys.argv = argv
     sys.modules["__main__"] = program.main

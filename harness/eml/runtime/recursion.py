@@ -8,7 +8,7 @@ from sys import setrecursionlimit
 DEFAULT_LIMIT = 1000
 MAX_LIMIT = 2**31 - 1
 # CPython 3.11 counts a call of a C function towards the limit, including the call that sets the limit.
-_PROBE_COST = 1 if sys.version_info < (3, 12) else 0
+C_CALL_COST = 1 if sys.version_info < (3, 12) else 0
 
 
 def deeper_than(depth: int) -> bool:
@@ -17,7 +17,7 @@ def deeper_than(depth: int) -> bool:
     CPython does not tell the depth, but it refuses a limit that the depth has already reached.
     """
     try:
-        setrecursionlimit(max(1, min(depth + _PROBE_COST + 2, MAX_LIMIT)))
+        setrecursionlimit(max(1, min(depth + C_CALL_COST + 2, MAX_LIMIT)))
     except RecursionError:
         return True
     return False
