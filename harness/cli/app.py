@@ -15,6 +15,7 @@ WRONG_CALL, INTERRUPTED = 2, 130
 _COMMANDS = {
     "run": "run:run",
     "list": "run:list_",
+    "report": "report:report",
     "eml": "app:eml",
 }
 

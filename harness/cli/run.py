@@ -6,11 +6,14 @@ from typing import Any, Literal
 import click
 
 from harness.cli import options
+from harness.cli.report import flags as report_flags
 from harness.model.case import Case
 from harness.model.results import Shard
 from harness.model.text import visible
 from harness.report.console import Console
+from harness.report.overview import Overview
 from harness.report.terminal import Reporter
+from harness.workflows import report as reporting
 from harness.workflows import results as stored
 from harness.workflows.select import Selection, select
 
@@ -28,6 +31,7 @@ from harness.workflows.select import Selection, select
 @click.option("-v", "--verbose", is_flag=True, help="Also show times and the slowest cases.")
 @options.color
 @options.reports
+@report_flags
 def run(
     jobs: int | None,
     exitfirst: bool,
@@ -40,6 +44,11 @@ def run(
     verbose: bool,
     color: str,
     reports: str,
+    html: str | None,
+    junit: str | None,
+    markdown: str | None,
+    tap: str | None,
+    against: tuple[str, ...],
     **chosen: Any,
 ) -> int:
     """Run cases and compare their screens with the goldens.
@@ -51,7 +60,8 @@ def run(
     from harness.workflows.run import Options
     from harness.workflows.run import run as run_cases
 
-    console = Console(color)
+    plan = reporting.plan({"html": html, "junit": junit, "markdown": markdown, "tap": tap}, against, [reports])
+    console = Console(color, errors=plan.takes_stdout)
     selection = Selection(**chosen)
     if last_failed:
         failed = stored.read(reports).failed
@@ -71,6 +81,7 @@ def run(
                 stored.save(results, reports)
             finally:
                 reporter.finish(results)
+        reporting.publish(plan, Overview(results), console)
         return 130 if results.interrupted else 1 if results.failed else 0
 
     return once(*select(selection))
