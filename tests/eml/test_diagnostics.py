@@ -54,6 +54,7 @@ def findings(text):
         ("while a:\n def f():\n  break", "E_BREAK_OUTSIDE_LOOP@3:3"),
         ("class C:\n x^+1\n x += 1\n pass", "E_CLASS_BODY_UNSUPPORTED@3:2 E_CLASS_BODY_UNSUPPORTED@4:2"),
         ("1 => None\nx.is\nawait x", "E_PYTHON@1:6 E_PYTHON@2:3 E_PYTHON@3:1"),
+        ("[01:07]", "E_PYTHON@1:2"),
         ("def f(a, a):" + BODY, "E_PYTHON@1:10"),
         ("try:\n a\nexcept:\n b\nexcept E:\n c", "E_PYTHON@3:1"),
         ("x^*2", "W_AUG_UNDECLARED@1:1"),

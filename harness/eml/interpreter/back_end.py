@@ -22,6 +22,10 @@ if TYPE_CHECKING:
     from harness.eml.runtime.program import Site
     from harness.eml.syntax.tree import Module
 
+# CPython keeps frames in small chunks, and maps and unmaps one whenever a call crosses an edge, which recursion does
+# all the time. A frame just over a power of two gets a chunk of twice its size, and later calls use the other half.
+_ROOMY_FRAME = 2**17
+
 
 class Interpreter(BackEnd):
     def __init__(self) -> None:
@@ -47,7 +51,9 @@ class Interpreter(BackEnd):
                 namespace["__doc__"] = docstring(module.body)
             body(f)
 
-        return Maker(scope, (), run, module.height, is_async=False).make([])
+        function = Maker(scope, (), run, module.height, is_async=False).make([])
+        function.__code__ = function.__code__.replace(co_stacksize=_ROOMY_FRAME)
+        return function
 
     def locate(self, frame: FrameType, line: int) -> tuple[object, Site] | None:
         if not frame.f_code.co_filename.startswith(FOLDER) or "at" not in frame.f_code.co_varnames:

@@ -23,7 +23,7 @@ _NEAR = 150
 
 def weight_of(height: int) -> int:
     """The most Python frames that one call can take, given the height of its tree."""
-    return 2 * height + 12
+    return 2 * height + 14
 
 
 class Stack(RecursionLimit):
@@ -68,6 +68,18 @@ class Stack(RecursionLimit):
             raise RecursionError("maximum recursion depth exceeded")
 
     def measured_call(self, body: Code, frame: Frame, weight: int) -> Any:
+        shallow = not deeper_than(self.value - _NEAR - weight)
+        self.apply()
+        if not shallow:
+            return self._deep_call(body, frame, weight)
+        # There is room even if every frame counts, so ours need not be told apart, which is the slow part.
+        credit, self.credit = self.credit, _CREDIT
+        try:
+            return body(frame)
+        finally:
+            self.credit = credit
+
+    def _deep_call(self, body: Code, frame: Frame, weight: int) -> Any:
         overhead = self._overhead(_getframe())
         outer = self.credit, self.near_limit, self._allowance
         self._measured[_getframe()] = overhead

@@ -265,7 +265,9 @@ class _Resolver:
         for bound in node.parts:
             if isinstance(bound, tree.Number) and bound.whole is None:
                 self.report(bound.pos, "E_RANGE_NONINT", f"a range bound must be a whole number, not {bound.text}")
-            self.expression(bound, depth + 1)
+            # A literal end is spelled anew in the projection, so its leading zeros do no harm.
+            if bound is node.parts[0] or not isinstance(bound, tree.Number) or len(bound.text) > _PYTHON_MAX_DIGITS:
+                self.expression(bound, depth + 1)
 
     def check_form(self, node: tree.Expr) -> None:
         if isinstance(node, tree.Attribute):
