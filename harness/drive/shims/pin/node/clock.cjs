@@ -1,0 +1,70 @@
+// The pinned clock, and the built-ins that read it. It moves by what the program does, never by how long that takes.
+'use strict';
+
+const { performance } = require('perf_hooks');
+
+const FREE_READS = 100;
+const CREEP_MS = 10;
+
+class Clock {
+  elapsed = 0;
+  #reads = 0;
+
+  read() {
+    // This may be a loop that waits by watching the clock.
+    if (++this.#reads > FREE_READS) this.elapsed += CREEP_MS;
+    return this.elapsed;
+  }
+
+  advanceTo(elapsed) {
+    if (elapsed <= this.elapsed) return;
+    this.elapsed = elapsed;
+    this.#reads = 0;
+  }
+}
+
+function pinDate(now) {
+  const RealDate = Date;
+  RealDate.now = now;
+  // A proxy shares the real prototype, so instanceof, subclasses and dates made by Node itself work as before.
+  globalThis.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
+    apply: () => new RealDate(now()).toString(),
+    construct: (target, args, newTarget) => Reflect.construct(target, args.length ? args : [now()], newTarget),
+  });
+}
+
+function pinIntl(now) {
+  const { prototype } = Intl.DateTimeFormat;
+  const realFormat = Object.getOwnPropertyDescriptor(prototype, 'format').get;
+  const realParts = prototype.formatToParts;
+  Object.defineProperty(prototype, 'format', {
+    get() {
+      const format = realFormat.call(this);
+      return (date = now()) => format(date);
+    },
+  });
+  prototype.formatToParts = function formatToParts(date = now()) {
+    return realParts.call(this, date);
+  };
+}
+
+function pinSteady(clock, start) {
+  performance.now = () => clock.read();
+  Object.defineProperty(performance, 'timeOrigin', { value: start, configurable: true });
+  process.uptime = () => clock.read() / 1000;
+  process.hrtime = ([seconds, nanoseconds] = [0, 0]) => {
+    const since = process.hrtime.bigint() - BigInt(seconds) * 1_000_000_000n - BigInt(nanoseconds);
+    return [Number(since / 1_000_000_000n), Number(since % 1_000_000_000n)];
+  };
+  process.hrtime.bigint = () => BigInt(clock.read()) * 1_000_000n;
+}
+
+exports.pin = (start) => {
+  const clock = new Clock();
+  clock.real = performance.now.bind(performance);
+  const now = () => start + clock.read();
+  pinDate(now);
+  if (globalThis.Intl) pinIntl(now);
+  pinSteady(clock, start);
+  return clock;
+};

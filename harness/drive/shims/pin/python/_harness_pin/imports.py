@@ -1,0 +1,61 @@
+"""Patches modules of the standard library once the program has imported them."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+    from typing import Any
+
+    Patch = Callable[[Any], None]
+
+_LIBRARY = os.path.dirname(os.__file__)
+
+
+def _is_standard(name: str, spec: ModuleSpec | None) -> bool:
+    origin = (spec and spec.origin) or ""
+    return origin == "frozen" or origin.startswith(os.path.join(_LIBRARY, *name.split(".")))
+
+
+class Patcher:
+    """A finder on `sys.meta_path` that leaves the finding to the others."""
+
+    def __init__(self) -> None:
+        self._patches: dict[str, Patch] = {}
+        sys.meta_path.insert(0, self)
+
+    def after_import(self, name: str, patch: Patch) -> None:
+        self._patches[name] = patch
+        # A .pth file or a warm interpreter may have imported it already.
+        if name in sys.modules and _is_standard(name, sys.modules[name].__spec__):
+            patch(sys.modules[name])
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if name not in self._patches:
+            return None
+        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
+            if spec is not None:
+                if _is_standard(name, spec):
+                    spec.loader = _PatchingLoader(spec.loader, self._patches[name])  # type: ignore[assignment]
+                return spec
+        return None
+
+
+class _PatchingLoader:
+    def __init__(self, loader: Any, patch: Patch) -> None:
+        self._loader = loader
+        self._patch = patch
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loader, name)
+
+    def exec_module(self, module: Any) -> None:
+        module.__loader__ = module.__spec__.loader = self._loader
+        self._loader.exec_module(module)
+        self._patch(module)
