@@ -1,0 +1,51 @@
+"""The HTML report: one file that holds its data, style and script, and may load nothing else."""
+
+import base64
+import hashlib
+import json
+import re
+from importlib.resources import files
+
+import jinja2
+from markupsafe import Markup
+
+from harness.model.results import same_changes
+from harness.model.text import visible
+from harness.report.account import account
+from harness.report.failure import headline
+from harness.report.html.data import page_data
+from harness.report.overview import Overview
+
+STYLES = ("page.css", "output.css")
+SCRIPTS = ("dom.js", "text.js", "diff.js", "screen.js", "replay.js", "failure.js", "page.js")
+"""Joined in this order into one module, since a page opened from a file cannot import."""
+MAX_PLAIN = 25
+"""How many failures are also given as plain text, for a viewer that forbids scripts, as Jenkins does."""
+
+# Markup, the start of a CI service's log command, and what UTF-8 cannot hold or a terminal might obey.
+_UNSAFE = re.compile("[<>&#\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def render(overview: Overview) -> str:
+    style, script = _joined(STYLES), _joined(SCRIPTS)
+    data = json.dumps(page_data(overview), ensure_ascii=False, separators=(",", ":"))
+    groups = same_changes(overview.results.failed)
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
+    return environment.from_string(_joined(("page.html",))).render(
+        overview=overview,
+        counts=overview.results.summary,
+        started=visible(overview.results.started).replace("T", " ").replace("Z", " UTC"),
+        plain=[(visible(case.id), headline(case), "\n".join(account(case))) for case, *_ in groups[:MAX_PLAIN]],
+        policy=f"default-src 'none'; base-uri 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'",
+        style=Markup(style),
+        script=Markup(script),
+        data=Markup(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", data)),
+    )
+
+
+def _joined(names: tuple[str, ...]) -> str:
+    return "\n".join(files(__name__).joinpath(name).read_text(encoding="utf-8") for name in names)
+
+
+def _digest(source: str) -> str:
+    return "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()

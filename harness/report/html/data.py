@@ -1,0 +1,91 @@
+"""Results as the data that the page's script draws. All but the lines of output is already visible text."""
+
+from collections.abc import Iterable
+
+from wcwidth import wcwidth
+
+from harness.model.results import CaseResult, Difference, same_changes
+from harness.model.text import ANSI, visible, visible_character
+from harness.report.account import bare_account, reasons
+from harness.report.failure import headline, next_commands
+from harness.report.html.panels import Data, Panels
+from harness.report.overview import Changes, Overview
+
+
+def page_data(overview: Overview) -> Data:
+    results, panels = overview.results, Panels()
+    changes: dict[str, list[str]] = {}
+    for label, ids in (overview.changes or Changes()).labelled.items():
+        for name in ids:
+            changes.setdefault(name, []).append(label)
+    groups = {case.id: number for number, group in enumerate(same_changes(results.failed)) for case in group}
+    cases = []
+    for case in results.cases:
+        row = _row(case) | {"changes": changes.get(case.id)}
+        if case.status == "failed":
+            row["failure"] = _failure(case, panels) | {"group": groups[case.id]}
+        cases.append({key: value for key, value in row.items() if value not in (None, "", [])})
+    removed = overview.changes.removed if overview.changes else ()
+    cases += [{"id": visible(name), "status": "removed", "changes": ["removed"]} for name in removed]
+    return {"cases": cases, "lines": list(panels.lines), "ansi": ANSI.decode(), **_characters(panels.lines)}
+
+
+def _row(case: CaseResult) -> Data:
+    # Results that name no file hold only the fixed fields, and their seed and language are not known.
+    known = {"seed": str(case.seed), "lang": visible(case.lang)} if case.file else {}
+    notes = [visible(note) for run in case.runs if run.status != "failed" for note in run.notes]
+    remarks = [f"wrote {visible(case.golden)}"] * case.updated + [visible(case.skip or "")] + notes
+    return known | {
+        "id": visible(case.id),
+        "status": case.status,
+        "equal": case.equal,
+        "runs": [[visible(run.implementation), run.status] for run in case.runs],
+        "tags": list(map(visible, case.tags)),
+        "time": f"{case.seconds:.2f}" if case.runs else None,
+        "remark": "; ".join(dict.fromkeys(filter(None, remarks))),
+    }
+
+
+def _failure(case: CaseResult, panels: Panels) -> Data:
+    """Implementations that failed alike share one part."""
+    parts: list[tuple[list[str], Data]] = []
+    for run in case.runs:
+        if run.status != "failed":
+            continue
+        part: Data = {
+            "problems": [[visible(reason), visible(text)] for reason, text in run.problems],
+            "notes": list(map(visible, run.notes)),
+            "panels": panels.of_run(
+                run._replace(differences=tuple(_anonymous(one) for one in run.differences)), case.mode
+            ),
+        }
+        if not part["problems"] and not part["panels"]:
+            part["problems"] = [["failed", bare_account(run)]]
+        if alike := next((names for names, theirs in parts if theirs == part), None):
+            alike.append(visible(run.implementation))
+        else:
+            parts.append(([visible(run.implementation)], part))
+    return {
+        "headline": headline(case),
+        "reasons": reasons(case),
+        "place": visible(f"{case.file}:{case.line}") if case.file else None,
+        "mode": visible(case.mode),
+        "parts": [part | {"names": names} for names, part in parts],
+        "conflict": case.conflict and panels.of_difference(case.conflict, case.mode),
+        "refusal": visible(case.refusal or ""),
+        "commands": next_commands(case),
+    }
+
+
+def _anonymous(difference: Difference) -> Difference:
+    """Without its implementation's name, which would make equal differences unequal."""
+    return difference._replace(actual_name="") if difference.kind == "golden" else difference
+
+
+def _characters(lines: Iterable[str]) -> Data:
+    """How to show each invisible character, and the columns of each that does not take one."""
+    used = sorted(set("".join(lines)))
+    return {
+        "escapes": [[one, shown] for one in used if (shown := visible_character(one)) != one],
+        "widths": [[one, width] for one in used if (width := wcwidth(one)) in (0, 2)],
+    }

@@ -1,0 +1,108 @@
+// The card of a failure, or of several that show the same change. Its body is drawn when it is opened.
+
+const SIGNS = { passed: "✓", failed: "✕", skipped: "–", removed: "∅" };
+const MEMBERS_PER_PAGE = 12;
+
+const sign = (status) => withProperties(el(`span.sign.${status}`, SIGNS[status]), { role: "img", ariaLabel: status });
+const changeBadges = (one) => (one.changes ?? []).map((label) => el(`span.badge.${label.replace(" ", "-")}`, label));
+
+/** The ways to look at a panel, by the names on their tabs. */
+function viewsOf(panel, implementations, state) {
+  if (panel.kind === "paths") return { Paths: () => el("ul.paths", panel.paths.map((path) => el("li", `at ${path}`))) };
+  const lines = () => (panel.kind === "diff" ? drawDiff(panel, implementations) : drawOutput(panel));
+  if (panel.frames) {
+    const scenes = screenScenes(panel, implementations);
+    return scenes.titles.length ? { Screens: () => drawPlayer(scenes, state), Text: lines } : { Text: lines };
+  }
+  const views = { [panel.kind === "diff" ? "Difference" : "Output"]: lines };
+  return panel.steps.length ? { ...views, Replay: () => drawPlayer(sessionScenes(panel), state) } : views;
+}
+
+function drawPanel(panel, implementations) {
+  const views = viewsOf(panel, implementations, {});
+  const body = el("div.view");
+  let current;
+  const tabs = Object.keys(views).map((name) => button("tab", name, () => show(name)));
+  function show(name) {
+    current = name;
+    for (const tab of tabs) tab.ariaPressed = tab.textContent === name;
+    body.replaceChildren(views[name]());
+  }
+  show(tabs[0].textContent);
+  const head = el("div.panel-head", el("h4", panel.title), tabs.length > 1 && el("span.tabs", tabs));
+  const node = el("div.panel", head, body, panel.hint && el("p.note", el("b", "hint: "), panel.hint));
+  node.addEventListener("redraw", () => show(current));
+  return node;
+}
+
+function drawCommand([label, command]) {
+  const code = el("code", command);
+  const copy = button("copy", "Copy", async () => {
+    // The clipboard is closed to a page on plain HTTP, where the selection still serves.
+    getSelection().selectAllChildren(code);
+    copy.textContent = await Promise.resolve()
+      .then(() => navigator.clipboard.writeText(command))
+      .then(() => "Copied", () => "Selected");
+  });
+  copy.onblur = () => (copy.textContent = "Copy");
+  return el("div.command", el("span", label), code, copy);
+}
+
+function drawCase(one) {
+  const { parts, conflict, refusal, commands, place, mode } = one.failure;
+  const runs = one.runs ?? [];
+  const problem = ([reason, text]) => el("p.problem", el("b", `${reason}: `), text);
+  const facts = place ? [place, mode, `seed ${one.seed}`, `lang ${one.lang}`] : [];
+  return [
+    el(
+      "p.facts",
+      runs.length > 1 && runs.map(([name, status]) => el("span.run", sign(status), name)),
+      facts.map((fact) => el("span", fact)),
+      (one.tags ?? []).map((tag) => el("span.badge", tag)),
+    ),
+    ...parts.map(({ names, problems, panels, notes }) =>
+      el(
+        "div.part",
+        parts.length > 1 && el("h3", `under ${names.join(", ")}`),
+        problems.map(problem),
+        panels.map((panel) => drawPanel(panel, runs.length > 1 ? names.join(", ") : "")),
+        notes.map((note) => el("p.note", el("b", "note: "), note)),
+      ),
+    ),
+    conflict && el("div.part", el("h3", "between the runs"), drawPanel(conflict, "")),
+    refusal && problem(["not updated", refusal]),
+    el("div.commands", Object.entries(commands).map(drawCommand)),
+  ];
+}
+
+/** `reveal` on the card opens it, on one of its cases or else on the first. */
+function drawCard(group) {
+  const heading = el("summary");
+  const card = el("details.card", heading);
+  const body = el("div.case");
+  const members = el("div.members", el("span", "The same change is in"));
+  let shown;
+
+  function head(one) {
+    const others = group.length > 1 && el("span.badge.same", `same change in ${counted(group.length, "case")}`);
+    const text = el("span.heading", el("span.id", one.id), el("span.headline", one.failure.headline));
+    heading.replaceChildren(sign("failed"), text, el("span.badges", changeBadges(one), others));
+  }
+  const member = (one) =>
+    withProperties(button("member", one.id, () => reveal(one)), { ariaPressed: one === shown });
+  function reveal(one = shown ?? group[0]) {
+    card.open = true;
+    if (one === shown) return;
+    const first = !shown;
+    shown = one;
+    if (first && group.length > 1) paged(group, MEMBERS_PER_PAGE, member, members);
+    if (first) card.append(body, group.length > 1 ? members : "");
+    head(one);
+    body.replaceChildren(...drawCase(one).filter(Boolean));
+    for (const node of members.querySelectorAll(".member")) node.ariaPressed = node.textContent === one.id;
+  }
+
+  head(group[0]);
+  card.ontoggle = () => card.open && reveal();
+  return withProperties(card, { reveal });
+}
