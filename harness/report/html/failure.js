@@ -21,18 +21,14 @@ function viewsOf(panel, implementations, state) {
 function drawPanel(panel, implementations) {
   const views = viewsOf(panel, implementations, {});
   const body = el("div.view");
-  let current;
   const tabs = Object.keys(views).map((name) => button("tab", name, () => show(name)));
   function show(name) {
-    current = name;
     for (const tab of tabs) tab.ariaPressed = tab.textContent === name;
     body.replaceChildren(views[name]());
   }
   show(tabs[0].textContent);
   const head = el("div.panel-head", el("h4", panel.title), tabs.length > 1 && el("span.tabs", tabs));
-  const node = el("div.panel", head, body, panel.hint && el("p.note", el("b", "hint: "), panel.hint));
-  node.addEventListener("redraw", () => show(current));
-  return node;
+  return el("div.panel", head, body, panel.hint && el("p.note", el("b", "hint: "), panel.hint));
 }
 
 function drawCommand([label, command]) {

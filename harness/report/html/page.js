@@ -115,7 +115,7 @@ function visit(index, one) {
 
 function switchRaw() {
   byId("raw").ariaPressed = view.raw = !view.raw;
-  for (const panel of document.querySelectorAll(".panel")) panel.dispatchEvent(new Event("redraw"));
+  for (const line of document.querySelectorAll(".text")) line.redraw();
 }
 
 function switchTheme() {
@@ -146,10 +146,7 @@ function onKey(event) {
     j: () => visit(current + 1),
     k: () => visit(current - 1),
     p: () => press('.tab[aria-pressed="false"]'),
-    r() {
-      switchRaw();
-      if (!target.isConnected) cards()[current].firstChild.focus({ preventScroll: true });
-    },
+    r: switchRaw,
     t: switchTheme,
     ...(current >= 0 && scope.querySelector(".player") && !target.matches("input")
       ? { ArrowLeft: () => press(".back"), ArrowRight: () => press(".next") }

@@ -27,7 +27,7 @@ function sessionScenes(panel) {
         };
         return cell(changed.has(index) ? "actual.differs" : "actual", pane, index, options);
       });
-      if (at < steps.length && until.line === last) rows.at(-1).querySelector(".text").append(el("span.cursor", " "));
+      if (at < steps.length && until.line === last) rows.at(-1).querySelector(".line").append(el("span.cursor", " "));
       const earlier = first ? omitted(counted(first, "earlier line")) : omittedStart(pane);
       const terminal = el("div.output.terminal", earlier, rows);
       // The outer box is a reversed column, which keeps it scrolled to its end.
@@ -36,7 +36,7 @@ function sessionScenes(panel) {
   };
 }
 
-/** `state.at` is the scene on show. It outlives the player, which is drawn anew when the view changes. */
+/** `state.at` is the scene on show. It outlives the player, which is drawn anew on coming back to its tab. */
 function drawPlayer(scenes, state) {
   const last = scenes.titles.length - 1;
   const stage = el("div.stage");

@@ -103,7 +103,7 @@ function opened(pane) {
 /** The line's pieces, each with its place, its text, its style, and the classes that say what it is. */
 function* pieces(line, style, { marks = [], typed = [], changed = false, from = 0, until = Infinity }) {
   const touches = (spans, start, end) => spans.some(([a, b]) => a < end && start < b);
-  let spaces = line.length - line.endsWith("\n");
+  let spaces = line.replace(/\r?\n$/, "").length;
   while (line[spaces - 1] === " ") spaces--;
   let end = 0;
   for (const { 0: token, index } of line.matchAll(TOKEN)) {
@@ -124,18 +124,17 @@ function* pieces(line, style, { marks = [], typed = [], changed = false, from = 
   }
 }
 
+/** `redraw` on the node replaces it, with any options changed. */
 function drawLine(pane, index, options = {}) {
   const line = pane.lines[index];
   const all = [...pieces(line, pane.styles[index], options)];
   const start = options.whole ? 0 : Math.max(0, all.findIndex((piece) => piece.marked) - MAX_CHARACTERS / 2);
   const end = options.whole ? all.length : start + MAX_CHARACTERS;
   const node = el("span.text");
+  node.redraw = (changes) => node.replaceWith(drawLine(pane, index, { ...options, ...changes }));
   const unfold = (count) =>
-    count > 0 &&
-    button("inline", `… ${counted(count, "character")}`, () =>
-      node.replaceWith(drawLine(pane, index, { ...options, whole: true })),
-    );
-  node.append(unfold(start) || "");
+    count > 0 ? button("inline", `… ${counted(count, "character")}`, () => node.redraw({ whole: true })) : "";
+  node.append(unfold(start));
   let last, run;
   for (const piece of all.slice(start, end)) {
     if (!last || ["marked", "kinds", "style"].some((key) => piece[key] !== last[key])) {
@@ -145,7 +144,7 @@ function drawLine(pane, index, options = {}) {
     for (const character of piece.text) put(run, character);
     last = piece;
   }
-  node.append(unfold(all.length - end) || "");
+  node.append(unfold(all.length - end));
   if (options.changed && pane.ends && !line.endsWith("\n")) node.append(el("span.aside", "no newline at the end"));
   return node;
 }
