@@ -15,7 +15,16 @@ WRONG_CALL, INTERRUPTED = 2, 130
 _COMMANDS = {
     "run": "run:run",
     "list": "run:list_",
+    "record": "record:record",
+    "review": "record:review",
     "report": "report:report",
+    "check": "suite:check",
+    "init": "suite:init",
+    "import": "suite:import_",
+    "explore": "search:explore",
+    "seeds": "search:seeds",
+    "schema": "suite:schema",
+    "completion": "suite:completion",
     "eml": "app:eml",
 }
 

@@ -27,6 +27,7 @@ from harness.workflows.select import Selection, select
 @options.timeout
 @options.sync
 @click.option("--update", is_flag=True, help="Write the goldens of sound, stable runs.")
+@click.option("--watch", is_flag=True, help="Go on, and rerun the cases that each change touches.")
 @click.option("-q", "--quiet", is_flag=True, help="Show only failures and the summary.")
 @click.option("-v", "--verbose", is_flag=True, help="Also show times and the slowest cases.")
 @options.color
@@ -40,6 +41,7 @@ def run(
     timeout: float | None,
     sync: Literal["auto", "quiet"],
     update: bool,
+    watch: bool,
     quiet: bool,
     verbose: bool,
     color: str,
@@ -75,7 +77,7 @@ def run(
     def once(cases: Sequence[Case], shard: Shard | None) -> int:
         stored.prepare(reports)
         reporter = Reporter(console, verbose - quiet)
-        with Pool(jobs, tick=console.advance) as pool, console.progress("running", len(cases)):
+        with Pool(jobs, fork=not watch, tick=console.advance) as pool, console.progress("running", len(cases)):
             results = run_cases(cases, settings, pool, reporter.case)._replace(shard=shard)
             try:
                 stored.save(results, reports)
@@ -84,7 +86,15 @@ def run(
         reporting.publish(plan, Overview(results), console)
         return 130 if results.interrupted else 1 if results.failed else 0
 
-    return once(*select(selection))
+    if not watch:
+        return once(*select(selection))
+    if update:
+        raise click.UsageError("--watch with --update would accept every change unseen; use `harness review`")
+    from harness.workflows.watch import watch as watch_cases
+
+    written = [path for path in (reports, html, junit, markdown, tap) if path]
+    watch_cases(selection, written, lambda cases: once(cases, None) != 130, console)
+    return 130
 
 
 @click.command("list")

@@ -7,10 +7,8 @@ import sys
 from harness.drive.process import Command
 from harness.drive.scratch import Scratch
 from harness.model.case import Case, Implementation, Step
+from harness.model.variables import VARIABLE
 
-_VARIABLE = re.compile(
-    r"(\$?)\$(?:\{(HARNESS_(?:SEED|LANG|PYTHON|DIR|WORK))\}|(HARNESS_(?:SEED|LANG|PYTHON|DIR|WORK))\b)"
-)
 # macOS before 15.4 has no C.UTF-8.
 _LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 
@@ -30,7 +28,7 @@ class Environment:
     def expand(self, text: str) -> str:
         if "$" not in text:
             return text
-        return _VARIABLE.sub(lambda found: found[0][1:] if found[1] else self._variables[found[2] or found[3]], text)
+        return re.sub(VARIABLE, lambda found: found[0][1:] if found[1] else self._variables[found[2] or found[3]], text)
 
     def steps(self) -> list[Step]:
         """A wait step's regex matches the variables' values as they are, whatever characters they hold."""
@@ -38,7 +36,7 @@ class Environment:
         def expanded(step: Step) -> Step:
             if step.kind != "wait":
                 return Step(step.kind, self.expand(step.value))
-            return Step("wait", _VARIABLE.sub(lambda found: re.escape(self.expand(found[0])), step.value))
+            return Step("wait", re.sub(VARIABLE, lambda found: re.escape(self.expand(found[0])), step.value))
 
         return [expanded(step) if "$" in step.value else step for step in self._case.steps]
 

@@ -38,8 +38,7 @@ class ScreenTypist(Typist):
     def _answer(self, replies: bytes) -> None:
         # A program that asks and never reads must not make the queue grow without end.
         if replies and len(self.unsent) < 1 << 16:
-            self.unsent = memoryview(bytes(self.unsent) + replies)
-            self.flush()
+            self.send(replies)
 
     def mark(self, step: Step) -> int:
         # A wait step has no turn of its own, so one frame serves both it and the step before it.

@@ -69,6 +69,7 @@ def _play(case: Case, steps: Sequence[Step], command: Command, scratch: Scratch)
         screen=screen,
         stream=stream,
         marks=tuple(session.marks),
+        unechoed=tuple(session.unechoed),
         exit=status,
         problems=tuple(session.problems),
         outputs=outputs,

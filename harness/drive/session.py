@@ -41,6 +41,7 @@ class Session:
         self.inspector = system.inspector(pid, device, SPARED) if case.sync == "auto" else None
         self.output = bytearray()
         self.marks: list[int] = []
+        self.unechoed: list[int] = []
         self.problems: list[Problem] = []
         self.sync: str | None = None
         self.last_event = time.monotonic()
@@ -84,6 +85,10 @@ class Session:
             self.drain()
         if ending is None or ending in ready or seconds >= TICK:
             self.process.poll()
+
+    def send(self, data: bytes) -> None:
+        self.unsent = memoryview(bytes(self.unsent) + data)
+        self.flush()
 
     def flush(self) -> None:
         try:

@@ -72,7 +72,10 @@ class Typist(TerminalSession):
     def _send(self, number: int, step: Step, cued: bool) -> bool:
         if not self.await_turn(cued):
             return False
-        if step.kind == "secret" and self.terminal.modes().echo:
+        modes = self.terminal.modes()
+        if step.kind == "line" and modes.lines and not modes.echo:
+            self.unechoed.append(number - 1)
+        if step.kind == "secret" and modes.echo:
             message = f"the terminal would echo the secret of step {number}; the program must turn echo off to read it"
             raise Ended(Problem("secret-echoed", message))
         self.marks.append(self.mark(step))
@@ -129,8 +132,7 @@ class Typist(TerminalSession):
                     return
         if piece in (modes.characters[termios.VEOF], modes.characters[termios.VKILL]):
             self._held = 0
-        self.unsent = memoryview(bytes(self.unsent) + piece)
-        self.flush()
+        self.send(piece)
 
     def _interrupt(self, character: bytes, number: int, modes: Modes) -> None:
         """Do what the terminal does for Ctrl-C, with the echo first.

@@ -74,6 +74,15 @@ class Loader:
             self.faults += error.faults
         return cases
 
+    def check_programs_and_seeds(self, root: str) -> None:
+        """Also read the files of a suite that no case may happen to name."""
+        import glob
+
+        for pattern, read in (("programs/*/program", self._program), ("seeds/*", self.seeds)):
+            for suffix in SUFFIXES:
+                for path in glob.glob(pattern + suffix, root_dir=root):
+                    self._attempt(self._once, read, os.path.join(root, path))
+
     def _attempt(self, read: Callable[..., T], *arguments: object) -> T | None:
         try:
             return read(*arguments)

@@ -48,7 +48,10 @@ def read_bytes(path: str, limit: int) -> bytes:
 
 
 def read_text(path: str, limit: int = MAX_YAML_BYTES) -> TextFile:
-    data = read_bytes(path, limit)
+    return decoded(read_bytes(path, limit), shown(path))
+
+
+def decoded(data: bytes, name: str) -> TextFile:
     mark, encoding = next(((m, e) for m, e in _MARKS if data.startswith(m)), (b"", _unmarked_encoding(data)))
     data = data[len(mark) :]
     try:
@@ -60,7 +63,7 @@ def read_text(path: str, limit: int = MAX_YAML_BYTES) -> TextFile:
         else:
             found = "it is cut short or damaged"
         message = f"the file is not valid {encoding.upper()}: {found}; save it as UTF-8"
-        raise invalid(place_at(shown(path), before, len(before)), message) from None
+        raise invalid(place_at(name, before, len(before)), message) from None
     newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
     return TextFile(text.replace(newline, "\n"), mark, encoding, newline)
 

@@ -115,6 +115,8 @@ class CaseResult(NamedTuple):
     skip: str | None = None
     updated: bool = False
     """Its goldens were written. It then counts as passed."""
+    rejected: bool = False
+    """Its change was turned down in `review`."""
     refusal: str | None = None
     """Why its goldens were not written."""
     conflict: Difference | None = None
@@ -136,6 +138,16 @@ class CaseResult(NamedTuple):
         if not self.acceptable:
             return ()
         return tuple(sorted({difference.signature for run in self.runs for difference in run.differences}))
+
+    def without_goldens(self) -> "CaseResult":
+        """For a session that was never meant to have a golden: the same, with the lack of one no fault."""
+        runs = []
+        for run in self.runs:
+            screen = run.screen or next((one.actual for one in run.differences if one.output is None), None)
+            status: Verdict = "passed" if run.status == "failed" and not run.problems else run.status
+            reasons = tuple(dict.fromkeys(problem.reason for problem in run.problems))
+            runs.append(run._replace(status=status, reasons=reasons, differences=(), screen=screen))
+        return self._replace(runs=tuple(runs))
 
 
 class Shard(NamedTuple):

@@ -33,6 +33,8 @@ class Transcript(NamedTuple):
     """In screen mode, the bytes from which the frames in `screen` were rendered."""
     marks: tuple[int, ...] = ()
     """For each step that was sent, the length of the screen at that moment. Empty in pipe mode."""
+    unechoed: tuple[int, ...] = ()
+    """The indexes of the lines that were typed in line mode with echo off, as passwords are."""
     exit: Status | None = None
     """None if the harness ended the program."""
     problems: tuple[Problem, ...] = ()

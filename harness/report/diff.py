@@ -34,13 +34,14 @@ class _Table:
         return [("dim", self.gutter(" ", None) + text)]
 
 
-def diff_lines(difference: Difference) -> list[Line]:
+def diff_lines(difference: Difference, whole: bool = False) -> list[Line]:
+    """`whole` shows every change that the difference holds."""
     old, new = lines_of(difference.expected), lines_of(difference.actual)
     table = _Table(difference.actual, max(len(old), len(new)))
     out: list[Line] = []
     position = 0
     for number, edit in enumerate(difference.edits):
-        if len(out) >= MAX_LINES:
+        if len(out) >= MAX_LINES and not whole:
             more = counted(len(difference.edits) - number, "more change")
             return [*out, table.aside(f"... and {'at least ' * difference.partial}{more}")]
         after = min(position + CONTEXT, edit.actual_start) if number else 0
@@ -49,7 +50,9 @@ def diff_lines(difference: Difference) -> list[Line]:
         if folded := before - after + (0 if number else table.first - 1):
             out.append(table.aside(f"... {counted(folded, 'matching line')}"))
         out += table.same(new, before, edit.actual_start)
-        out += _edit_lines(table, difference, edit, old, new, first=not number)
+        out += _edit_lines(
+            table, difference, edit, old, new, not number, len(old) + len(new) if whole else MAX_LINES_IN_EDIT
+        )
         position = edit.actual_end
     if difference.partial:
         return [*out, table.aside("... and more changes")]
@@ -60,17 +63,17 @@ def diff_lines(difference: Difference) -> list[Line]:
 
 
 def _edit_lines(
-    table: _Table, difference: Difference, edit: Edit, old: list[str], new: list[str], first: bool
+    table: _Table, difference: Difference, edit: Edit, old: list[str], new: list[str], first: bool, most: int
 ) -> Iterator[Line]:
     removed, added = old[edit.expected_start : edit.expected_end], new[edit.actual_start : edit.actual_end]
-    pairs = list(itertools.zip_longest(removed[:MAX_LINES_IN_EDIT], added[:MAX_LINES_IN_EDIT], fillvalue=""))
+    pairs = list(itertools.zip_longest(removed[:most], added[:most], fillvalue=""))
     ends = [common_ends(*pair) for pair in pairs]
     sides: list[tuple[str, Style, Style, list[str], int, Excerpt]] = [
         ("-", "removed", "removed-part", removed, edit.expected_start, difference.expected),
         ("+", "added", "added-part", added, edit.actual_start, difference.actual),
     ]
     for sign, style, strong, lines, start, excerpt in sides:
-        for index, line in enumerate(lines[:MAX_LINES_IN_EDIT]):
+        for index, line in enumerate(lines[:most]):
             before, changed, after = show(line, ends[index])
             row: Line = [(style, table.gutter(sign, start + index) + before)]
             row += [(strong if all(pairs[index]) else style, changed), (style, after)]
@@ -80,8 +83,8 @@ def _edit_lines(
             if first and not index and (sign == "+" or not added):
                 caret = " " * columns(table.gutter(sign, start) + before) + "^"
                 yield [("bold", caret), ("dim", _lookalikes(*pairs[0], ends[0][0]))]
-        if len(lines) > MAX_LINES_IN_EDIT:
-            yield [(style, table.gutter(sign, None) + f"... {counted(len(lines) - MAX_LINES_IN_EDIT, 'more line')}")]
+        if len(lines) > most:
+            yield [(style, table.gutter(sign, None) + f"... {counted(len(lines) - most, 'more line')}")]
 
 
 def _lookalikes(old: str, new: str, at: int) -> str:
@@ -92,14 +95,15 @@ def _lookalikes(old: str, new: str, at: int) -> str:
     return f" expected {character_name(pair[0])}, got {character_name(pair[1])}"
 
 
-def tail_lines(excerpt: Excerpt, mode: str) -> list[Line]:
+def tail_lines(excerpt: Excerpt, mode: str, whole: bool = False) -> list[Line]:
     """The end of an output: its last few lines, or in screen mode its last frame."""
     lines = lines_of(excerpt)
     table = _Table(excerpt, len(lines))
     start = _frame(lines, len(lines) - 1).start if mode == "screen" else max(0, len(lines) - MAX_TAIL)
+    start = 0 if whole else start
     earlier = excerpt.line - 1 + start
     folded = [table.aside(f"... {counted(earlier, 'earlier line')}")] if earlier else []
-    return folded + list(table.same(lines, start, min(len(lines), start + 2 * MAX_LINES)))
+    return folded + list(table.same(lines, start, len(lines) if whole else min(len(lines), start + 2 * MAX_LINES)))
 
 
 def _frame(lines: list[str], index: int) -> range:

@@ -68,41 +68,41 @@ def next_commands(case: CaseResult) -> dict[str, str]:
     return commands | {"again": command("run", target, *(["--repeat", "10"] if unstable else []))}
 
 
-def _difference_lines(difference: Difference, mode: str, run: RunResult | None) -> Iterator[Line]:
+def _difference_lines(difference: Difference, mode: str, run: RunResult | None, whole: bool = False) -> Iterator[Line]:
     old, new = visible(difference.expected_name), visible(difference.actual_name)
     if difference.kind == "missing":
         what = f"{visible(difference.output)} holds" if difference.output else "the screen was"
         yield [("", f"  there is no golden at {old}; {what}{'' if difference.actual.size else ' empty'}")]
-        yield from tail_lines(difference.actual, mode if difference.output is None else "")
+        yield from tail_lines(difference.actual, mode if difference.output is None else "", whole)
         return
     sides = "" if difference.kind == "golden" else f"{old} (-) against {new} (+): "
     yield [("", f"  {sides}{location(difference, run)}")]
     for path in difference.paths:
         yield [("", f"    at {visible(path)}")]
     if not difference.paths:
-        yield from diff_lines(difference)
+        yield from diff_lines(difference, whole)
     if mode == "screen" and difference.output is None:
         yield from screen_lines(difference)
     if difference.hint:
         yield [("warn", f"  hint: {visible(difference.hint)}")]
 
 
-def _run_lines(run: RunResult, mode: str) -> list[Line]:
+def _run_lines(run: RunResult, mode: str, whole: bool) -> list[Line]:
     lines: list[Line] = [[("bad", f"  {visible(reason)}: "), ("", visible(text))] for reason, text in run.problems]
     repeats = [difference for difference in run.differences if difference.kind == "repeat"]
     for difference in repeats or run.differences:
-        lines += _difference_lines(difference, mode, run)
+        lines += _difference_lines(difference, mode, run, whole)
     if run.screen and run.screen.data and run.problems:
         lines += [[("", "  the screen ended with")], *tail_lines(run.screen, mode)]
     return lines + [[("warn", f"  note: {visible(note)}")] for note in run.notes]
 
 
-def details(case: CaseResult) -> list[Line]:
-    """Implementations that failed alike are explained once."""
+def details(case: CaseResult, whole: bool = False) -> list[Line]:
+    """Implementations that failed alike are explained once. `whole` leaves out no change."""
     groups: list[tuple[list[RunResult], list[Line]]] = []
     for run in case.runs:
         if run.status == "failed":
-            lines = _run_lines(run, case.mode)
+            lines = _run_lines(run, case.mode, whole)
             if alike := next((runs for runs, theirs in groups if theirs == lines), None):
                 alike.append(run)
             else:

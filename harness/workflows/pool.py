@@ -1,6 +1,7 @@
 """Hands tasks to worker processes. A worker that dies or hangs loses its one task, and another takes its place."""
 
 import contextlib
+import math
 import os
 import pickle
 import select
@@ -17,8 +18,8 @@ from harness.workflows.worker import Lost, keep
 T = TypeVar("T")
 
 TICK = 0.1
-_START = "import sys; sys.path[:] = sys.argv[5:]; from harness.workflows.worker import keep; "
-_START += "keep(sys.argv[1], *map(int, sys.argv[2:5]))"
+_START = "import sys; sys.path[:] = sys.argv[6:]; from harness.workflows.worker import keep; "
+_START += "keep(sys.argv[1], *map(int, sys.argv[2:6]))"
 
 
 class Task(NamedTuple, Generic[T]):
@@ -34,14 +35,14 @@ def cores() -> int:
 
 
 class _Worker:
-    def __init__(self, fork: bool) -> None:
+    def __init__(self, fork: bool, terminal: bool) -> None:
         self.root = scratch.new_root()
         (their_tasks, tasks), (results, their_results), (their_lifeline, self.lifeline) = (os.pipe() for _ in range(3))
         theirs = (their_tasks, their_results, their_lifeline)
         self.wait: Callable[[], object]
         if fork:
             if not (pid := os.fork()):
-                keep(self.root, *theirs)
+                keep(self.root, terminal, *theirs)
             self.wait = lambda: os.waitpid(pid, 0)
         else:
             import subprocess
@@ -52,10 +53,10 @@ class _Worker:
                 "-c",
                 _START,
                 self.root,
-                *map(str, theirs),
+                *map(str, (int(terminal), *theirs)),
                 *map(os.path.abspath, sys.path),
             ]
-            self.wait = subprocess.Popen(command, pass_fds=theirs, stdin=subprocess.DEVNULL).wait
+            self.wait = subprocess.Popen(command, pass_fds=theirs).wait
         for descriptor in theirs:
             os.close(descriptor)
         self.tasks = open(tasks, "wb")  # noqa: SIM115
@@ -85,9 +86,20 @@ def _undisturbed() -> Iterator[None]:
 
 
 class Pool:
-    """`fork` is quicker, and is safe only in a process with no other threads. `tick` is called while waiting."""
+    """`fork` is quicker, and is safe only in a process with no other threads. `tick` is called while waiting.
 
-    def __init__(self, jobs: int | None = None, *, fork: bool = True, tick: Callable[[], None] = lambda: None) -> None:
+    `terminal` leaves the workers the user's terminal.
+    """
+
+    def __init__(
+        self,
+        jobs: int | None = None,
+        *,
+        fork: bool = True,
+        terminal: bool = False,
+        tick: Callable[[], None] | None = None,
+    ) -> None:
+        self._terminal = terminal
         self._jobs = jobs or cores()
         self._fork = fork and sys.platform == "linux"
         self._tick = tick
@@ -138,9 +150,10 @@ class Pool:
             poller = select.poll()
             for descriptor in self._busy:
                 poller.register(descriptor, select.POLLIN)
-            ready = {descriptor for descriptor, _ in poller.poll(TICK * 1000)}
+            ready = {descriptor for descriptor, _ in poller.poll(self._patience())}
             now = time.monotonic()
-            self._tick()
+            if self._tick:
+                self._tick()
             for descriptor, worker in list(self._busy.items()):
                 if descriptor in ready:
                     yield worker.number, self._take(worker)
@@ -148,11 +161,16 @@ class Pool:
                     self._retire([worker])
                     yield worker.number, Lost("its worker stopped answering, long after the timeout, and was ended")
 
+    def _patience(self) -> float | None:
+        """How many milliseconds to wait for a value."""
+        left = min(worker.deadline for worker in self._busy.values()) - time.monotonic()
+        return None if left == math.inf else 1000 * (TICK if self._tick else max(0, min(left, 3600)))
+
     def _give(self, number: int, task: Task[T]) -> None:
         if not self._idle:
             try:
                 with _undisturbed():
-                    self._idle.append(_Worker(self._fork))
+                    self._idle.append(_Worker(self._fork, self._terminal))
             except OSError as error:
                 raise HarnessError(f"cannot start a worker and its scratch folder: {cause(error)}") from None
         worker = self._busy[self._idle[-1].results.fileno()] = self._idle[-1]

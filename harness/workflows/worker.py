@@ -26,12 +26,15 @@ class Lost(NamedTuple):
     why: str
 
 
-def keep(root: str, *descriptors: int) -> NoReturn:
-    """Run a worker until it ends or the lifeline closes, as it also does when the harness is killed."""
+def keep(root: str, terminal: int, *descriptors: int) -> NoReturn:
+    """Run a worker until it ends or the lifeline closes, as it also does when the harness is killed.
+
+    With `terminal`, the worker keeps the standard input and output.
+    """
     try:
         # The objects of the process that forked us must not be collected: they would close descriptors now ours.
         gc.freeze()
-        tasks, results, lifeline = _isolate(descriptors)
+        tasks, results, lifeline = _isolate(descriptors, (2,) if terminal else (0, 1, 2))
         system.adopt_orphans()
         ended, alive = os.pipe()
         if not (pid := os.fork()):
@@ -52,7 +55,7 @@ def keep(root: str, *descriptors: int) -> NoReturn:
         os._exit(0)
 
 
-def _isolate(descriptors: tuple[int, ...]) -> list[int]:
+def _isolate(descriptors: tuple[int, ...], silenced: tuple[int, ...]) -> list[int]:
     """Leave the user's terminal and signals, and keep only the given descriptors, under low numbers."""
     os.setsid()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -66,7 +69,7 @@ def _isolate(descriptors: tuple[int, ...]) -> list[int]:
     for descriptor in descriptors:
         os.close(descriptor)
     nothing = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1, 2):
+    for descriptor in silenced:
         os.dup2(nothing, descriptor)
     return kept
 

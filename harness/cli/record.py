@@ -1,0 +1,117 @@
+"""`harness record` and `harness review`: the two ways in which a person approves a golden."""
+
+import sys
+from collections.abc import Sequence
+
+import click
+
+from harness.cli import options
+from harness.model.case import shown
+from harness.model.results import CaseResult
+from harness.model.text import counted, visible
+from harness.report.console import Console
+from harness.report.failure import details, explain, headline
+from harness.report.lines import command as command_line
+
+MAX_NAMED = 10
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False))
+@click.argument("command", nargs=-1, type=click.Path(readable=False), metavar="[-- COMMAND...]")
+@click.option("--name", help="Add a case of this name to FILE, with FILE's program.")
+@click.option("--seed", help="An integer, or a named seed.")
+@click.option("--lang", help="A language code.")
+@click.option("--program", help="A folder in programs/, in place of a command.")
+@click.option("--mode", type=click.Choice(["pty", "pipe", "screen"]), help="screen is for full-screen programs.")
+@click.option("--exit", metavar="STATUS", help="The status, or the signal, with which the program rightly ends.")
+@click.option("--force", is_flag=True, help="Replace the case if it exists.")
+@options.color
+def record(file: str, command: tuple[str, ...], name: str | None, force: bool, color: str, **flags: str | None) -> int:
+    """Play a program by hand, and save the case and its golden.
+
+    When stdin is not a terminal, the lines come from it. The golden comes from replaying the case, and is saved only
+    if two replays agree.
+    """
+    from harness.load.values import integer
+    from harness.workflows import record as workflow
+
+    console = Console(color)
+    given = {key: text for key, text in flags.items() if text is not None}
+    request = workflow.Request(file, name, command, {}, force)
+    for key, text in given.items():
+        request.settings[key] = number if key in ("seed", "exit") and (number := integer(text)) is not None else text
+    results, written, warnings = workflow.record(request, console)
+    for case in results:
+        if case.status == "failed" and not case.acceptable:
+            console.write([[("bad", "not saved "), ("bold", visible(case.id)), ("", f"  {headline(case)}")]])
+            console.write(details(case._replace(refusal=None)))
+            if any("exit" in run.reasons for run in case.runs):
+                console.say("  if that ending is right, record again with --exit")
+    for path in written:
+        console.write([[("good", "wrote "), ("", visible(shown(path)))]])
+    for warning in warnings:
+        console.say(f"warning: {visible(warning)}", "warn")
+    if written:
+        console.say(f"next: {command_line('run', shown(file) + ('' if name is None else f'::{name}'))}")
+    return 0 if written else 1
+
+
+@click.command()
+@options.jobs
+@options.color
+@options.reports
+def review(jobs: int | None, color: str, reports: str) -> int:
+    """Accept or reject the differences of the last run.
+
+    A change that many cases share is shown once. The status is 0 if no failure is left.
+    """
+    from harness.workflows.review import Review
+
+    console, session = Console(color), Review(reports)
+    pending = session.pending()
+    for case in session.results.failed:
+        if not case.signature:
+            console.write([[("bad", "cannot be accepted "), ("", f"{visible(case.id)}  {headline(case)}")]])
+    for number, cases in enumerate(pending, 1):
+        _show(console, cases, f"change {number} of {len(pending)}")
+        answer = _ask(console)
+        if answer == "quit":
+            break
+        if answer == "reject":
+            session.reject(cases)
+        elif answer == "accept":
+            for case in session.accept(cases, jobs):
+                _say_outcome(console, case)
+    left = len(session.results.failed)
+    console.say(f"{'' if pending else 'nothing to review; '}{counted(left, 'failed case')} left")
+    return 1 if left else 0
+
+
+def _show(console: Console, cases: Sequence[CaseResult], title: str) -> None:
+    console.write([[], [("bold", f"{title}: {visible(cases[0].id)}")], *details(cases[0], whole=True)])
+    if others := cases[1:]:
+        console.say(f"  the same change is in {counted(len(others), 'more case')}:")
+        console.write([[("", f"    {visible(case.id)}")] for case in others[:MAX_NAMED]])
+        console.write([[("dim", "    ...")]] * (len(others) > MAX_NAMED))
+
+
+def _ask(console: Console) -> str:
+    while True:
+        console.raw("[a]ccept, [r]eject, [s]kip or [q]uit? ")
+        line = sys.stdin.buffer.readline() if sys.stdin else b""
+        if not line or not sys.stdin.isatty():
+            console.raw("\n")
+        word = line.decode("utf-8-sig", "replace").strip().lower() if line else "quit"
+        for answer in ("accept", "reject", "skip", "quit"):
+            if word in (answer, answer[0]):
+                return answer
+
+
+def _say_outcome(console: Console, case: CaseResult) -> None:
+    if case.status != "failed":
+        console.write([[("good", "accepted " if case.updated else "nothing to write for "), ("", visible(case.id))]])
+    elif case.refusal and all(run.acceptable for run in case.runs) and not case.conflict:
+        console.write([[("bad", "refused "), ("", visible(f"{case.id}: {case.refusal}"))]])
+    else:
+        console.write(explain(case))

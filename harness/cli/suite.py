@@ -1,0 +1,95 @@
+"""The commands that look after a suite's files: `init`, `import`, `check`, `schema` and `completion`."""
+
+import json
+import os
+
+import click
+
+from harness.cli import options
+from harness.model.case import shown
+from harness.model.text import counted, visible
+from harness.report.console import Console
+from harness.report.lines import command as command_line
+
+
+@click.command()
+@click.argument("folder", default=".", type=click.Path(file_okay=False), metavar="[DIR]")
+def init(folder: str) -> None:
+    """Write a small suite that passes."""
+    from harness.workflows import starter
+
+    console = Console()
+    for path in starter.init(folder):
+        console.say(f"wrote {visible(shown(path))}")
+    console.say(f"next: {command_line('run', shown(os.path.join(folder, 'cases')))}")
+
+
+@click.command("import")
+@click.argument("source", type=click.Path(exists=True))
+@click.option("--into", default=".", type=click.Path(file_okay=False), metavar="DIR", help="The suite to add to.")
+@click.option("--command", metavar="COMMAND", help="For a folder: how to start its program.")
+@click.option("--force", is_flag=True, help="Overwrite files that exist.")
+def import_(source: str, into: str, command: str | None, force: bool) -> None:
+    """Make cases from an EML project file or a run-and-diff folder.
+
+    It runs nothing, and stores the expected screens as they are.
+    """
+    from harness.workflows import importing
+
+    if command is not None and not os.path.isdir(source):
+        raise click.UsageError("--command is for a folder; an EML project brings its own program")
+    plan = importing.folder(source, command, into) if os.path.isdir(source) else importing.eml_project(source)
+    plan.write(into, force)
+    console = Console()
+    file, program = (shown(os.path.join(into, path)) for path in (f"cases/{plan.name}.yaml", f"programs/{plan.name}"))
+    for line in (f"wrote {program}, and {counted(len(plan.cases), 'case')} in {file}", *plan.remarks):
+        console.say(visible(line))
+    if plan.without_golden:
+        console.say(f"no expected output was found for {counted(len(plan.without_golden), 'case')}")
+        # Naming the cases keeps the update off the goldens that were imported.
+        some = len(plan.without_golden) < len(plan.cases)
+        ids = [f"{file}::{name}" for name in plan.without_golden] if some else [file]
+        console.say(f"next: {command_line('run', *ids, '--update')}")
+    else:
+        console.say(f"next: {command_line('run', file)}")
+
+
+@click.command()
+@options.targets
+@click.option("--prune", is_flag=True, help="Delete the goldens that no case file in the suite uses.")
+def check(targets: tuple[str, ...], prune: bool) -> int:
+    """Validate files, and name goldens that no case uses."""
+    from harness.workflows import check as workflow
+
+    console = Console()
+    cases, faults, unused = workflow.check(targets)
+    Console(errors=True).write([[("", str(fault))] for fault in faults])
+    pruning = prune and not faults
+    if pruning:
+        workflow.prune(unused)
+    console.write([[("warn", "deleted " if pruning else "unused "), ("", visible(shown(path)))] for path in unused])
+    console.say(f"{counted(cases, 'case')}, {counted(len(faults), 'fault')}, {counted(len(unused), 'unused golden')}")
+    if unused and not pruning:
+        again = command_line("check", *targets, "--prune")
+        console.say("nothing is deleted while a file is invalid" if faults else f"next: {again}, to delete them")
+    return 2 if faults else 0
+
+
+@click.command()
+def schema() -> None:
+    """Print the JSON Schema of case files, for editors."""
+    from harness.load.settings import json_schema
+
+    Console().say(json.dumps(json_schema(), indent=2))
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print the script that completes commands in a shell."""
+    from click.shell_completion import get_completion_class
+
+    completer = get_completion_class(shell)
+    assert completer
+    Console().say(completer(context.find_root().command, {}, "harness", "_HARNESS_COMPLETE").source())

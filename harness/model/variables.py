@@ -1,0 +1,12 @@
+"""The five variables that commands, `env` and steps may use."""
+
+import re
+
+_NAME = "HARNESS_(?:SEED|LANG|PYTHON|DIR|WORK)"
+VARIABLE = rf"(\$?)\$(?:\{{({_NAME})\}}|({_NAME})(?![0-9A-Za-z_]))"
+"""A use of one. The first group is the extra "$" that makes it literal; one of the others is the name."""
+
+
+def literal(text: str) -> str:
+    """How to write `text` in a case so that nothing in it is replaced."""
+    return re.sub(VARIABLE, lambda found: "$" + found[0], text)

@@ -1,0 +1,158 @@
+"""`record`: from a played session to a case, and from a replay of that case to its golden."""
+
+import math
+import os
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness.compare.verdict import ending
+from harness.drive import live
+from harness.drive.process import Command, LaunchError, executable
+from harness.goldens import store
+from harness.load import writing
+from harness.load.textfile import MAX_INPUT_BYTES, decoded, lines_of
+from harness.load.writing import Value
+from harness.model.case import Case, Implementation, Status, Step, shown
+from harness.model.errors import HarnessError
+from harness.model.results import CaseResult
+from harness.model.text import visible
+from harness.report.console import Console
+from harness.workflows import update
+from harness.workflows.casefile import CaseFile
+from harness.workflows.play import aborted, allowance, transcribe
+from harness.workflows.pool import Pool, Task
+from harness.workflows.worker import Lost
+
+_CRASH = rb"\(most recent call last\)|Exception in thread|panicked at|\n +at .*:\d+"
+_SIGNAL_KEYS = {"SIGINT": Step("key", "ctrl-c"), "SIGQUIT": Step("key", "ctrl-\\")}
+
+
+class Request(NamedTuple):
+    file: str
+    name: str | None
+    command: Sequence[str]
+    settings: dict[str, Value]
+    """What the flags gave."""
+    force: bool
+
+
+class Session(NamedTuple):
+    steps: Sequence[Step]
+    end: str
+    exit: Status | None = None
+    """None leaves it as the case has it."""
+
+
+class Recorded(NamedTuple):
+    results: list[CaseResult]
+    written: list[str]
+    warnings: list[str]
+
+
+def record(request: Request, console: Console) -> Recorded:
+    file = CaseFile(request.file, request.name, request.force)
+    launch, settings = _launch(request, file), dict(request.settings)
+    launch |= {key: settings.pop(key) for key in ("program", "mode") if key in settings}
+    _, (case, *_) = file.edited(launch, settings | {"input": []})
+    by_hand = sys.stdin is not None and sys.stdin.isatty()
+    session = _play_by_hand(case, console) if by_hand else _read_lines(case)
+    settings["input"] = writing.steps(writing.as_typed(session.steps))
+    if session.end != case.end and case.mode != "pipe":
+        settings["end"] = session.end
+    if "exit" not in settings and session.exit not in (None, case.exit):
+        settings["exit"] = session.exit or 0
+    text, cases = file.edited(launch, settings)
+    results, files = _replay(cases)
+    warnings = []
+    if "exit" in settings and "exit" not in request.settings and session.exit:
+        warnings.append(f"the program {ending(session.exit)}, so the case expects that")
+    if any(step.kind == "secret" for step in session.steps):
+        warnings.append("the case file holds the text of each secret step; use only passwords made for testing")
+    if any(result.status == "failed" and not result.acceptable for result in results):
+        if not by_hand:
+            return Recorded(results, [], [])
+        store.write({(draft := file.path + ".draft"): file.saved.saved(text)})
+        kept = f"what you typed is kept in {shown(draft)}; mend it, move it to {file.label}, and run it with --update"
+        return Recorded(results, [], [*warnings, kept])
+    if any(os.fsencode(case.cwd) + b"/" in content for content in files.values()) and case.cwd != "/":
+        warnings.append("the golden holds this folder's path; hide it with a replace filter, or it passes only here")
+    store.write({file.path: file.content(text), **files})
+    return Recorded([update.accepted(result) for result in results], [file.path, *files], warnings)
+
+
+def _launch(request: Request, file: CaseFile) -> dict[str, Value]:
+    if not request.command:
+        if file.is_new and "program" not in request.settings:
+            raise HarnessError(f"there is nothing to record; give the command: harness record {file.label} -- COMMAND")
+        return {}
+    # The command's relative paths mean what they meant where the user typed it.
+    cwd = os.path.relpath(os.getcwd(), os.path.dirname(file.path))
+    return {"command": list(request.command)} | ({} if cwd == "." and file.is_new else {"cwd": cwd})
+
+
+def _playable(case: Case) -> Implementation:
+    """The first implementation that has to be there, or else the first that is."""
+    for implementation in sorted(case.implementations, key=lambda one: one.optional):
+        try:
+            if implementation.optional:
+                executable(Command(list(implementation.command), dict(os.environ), case.cwd))
+            return implementation
+        except LaunchError:
+            continue
+    return case.implementations[0]
+
+
+def _play_by_hand(case: Case, console: Console) -> Session:
+    console.say("recording; play until the program ends, or press Ctrl-] to stop it here", "dim")
+    if case.mode == "screen" and any(map(int.__lt__, shutil.get_terminal_size(), case.size)):
+        console.say("this terminal is smaller than the case's {}x{}, so the screen may look wrong".format(*case.size))
+    with live.restoring_terminal(), Pool(1, terminal=True) as pool:
+        recording = pool.one(Task(live.record, (case, _playable(case)), math.inf))
+    if isinstance(recording, Lost):
+        raise HarnessError(visible(f"nothing was recorded: {recording.why}"))
+    steps, status, output = recording
+    if status is None:
+        return Session(steps, "stop")
+    # The user has seen how it ended, so an ordinary status is theirs to keep. A crash must be asked for by --exit.
+    asked = steps[-1:] == [_SIGNAL_KEYS.get(str(status))]
+    crashed = not asked and status != 0 and (isinstance(status, str) or re.search(_CRASH, output))
+    if steps[-1:] == [Step("key", "ctrl-d")]:
+        return Session(steps[:-1], "eof", None if crashed else status)
+    return Session(steps, "exit", None if crashed else status)
+
+
+def _read_lines(case: Case) -> Session:
+    """A trial run shows which lines are secrets, and whether the program reads on to the end of its input."""
+    data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1) if sys.stdin else b""
+    if len(data) > MAX_INPUT_BYTES:
+        raise HarnessError(f"the input is over the limit of {MAX_INPUT_BYTES >> 20} MiB")
+    steps = [Step("line", line) for line in lines_of(decoded(data, "stdin").text)]
+    if case.mode == "pipe":
+        return Session(steps, case.end)
+    trial = case._replace(steps=writing.as_typed(steps), end="stop", warm=False)
+    with Pool(1) as pool:
+        seen = pool.one(Task(transcribe, (trial, _playable(case)), allowance([trial])))
+    if isinstance(seen, Lost):
+        return Session(steps, case.end)
+    for index in seen.unechoed if case.echo else ():
+        steps[index] = Step("secret", steps[index].value) if steps[index].value else steps[index]
+    reads_on = seen.exit is None and not seen.problems and case.end == "exit"
+    return Session(steps, "eof" if reads_on else case.end)
+
+
+def _replay(cases: list[Case]) -> update.Proposal:
+    groups = update.groups([case._replace(skip=None) for case in cases])
+    results: list[CaseResult] = []
+    files: dict[str, bytes] = {}
+    with Pool() as pool:
+        tasks = [Task(update.propose, (group,), group.seconds()) for group in groups]
+        for group, proposal in zip(groups, pool.ordered(tasks), strict=True):
+            if isinstance(proposal, Lost):
+                results += [aborted(case, proposal.why) for case in group.cases]
+            else:
+                results += proposal.results
+                files |= proposal.files
+    return update.Proposal(results, files)
