@@ -1,0 +1,58 @@
+"""One session for a Python test, through the same path as a case."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import pytest
+
+from harness.load import writing
+from harness.model.case import Status
+from harness.model.errors import InvalidFiles
+from harness.model.text import decode
+from harness.report.failure import details, headline
+from harness.report.lines import plain
+from harness.workflows.casefile import loaded
+from harness.workflows.play import allowance, play
+from harness.workflows.pool import Pool, Task
+from harness.workflows.worker import Lost
+
+
+class Session(NamedTuple):
+    screen: bytes
+    """What a golden would hold."""
+    exit: Status | None
+    """None if `end: stop` ended the program."""
+    outputs: dict[str, bytes]
+
+    @property
+    def text(self) -> str:
+        return decode(self.screen)
+
+
+def _value(given: Any) -> writing.Value:
+    if isinstance(given, Mapping):
+        return {str(key): _value(item) for key, item in given.items()}
+    if isinstance(given, list | tuple):
+        return [_value(item) for item in given]
+    return given if isinstance(given, int | float) else os.fsdecode(given)
+
+
+def run_session(test_file: str, command: Any = None, **settings: Any) -> Session:
+    """Fails the test if the run has a fault of its own, or the implementations disagree."""
+    __tracebackhide__ = True
+    given = {key: _value(value) for key, value in {"command": command, **settings}.items() if value is not None}
+    try:
+        case, *more = loaded(test_file, writing.document(given))
+    except InvalidFiles as error:
+        raise ValueError("; ".join(fault.message for fault in error.faults)) from None
+    if more:
+        raise ValueError("a session has one seed and one language; use pytest.mark.parametrize for more")
+    with Pool(1, fork=False) as pool:
+        played = pool.one(Task(play, (case._replace(warm=False), 1, dict.fromkeys(case.goldens)), allowance([case])))
+    if isinstance(played, Lost):
+        pytest.fail(played.why)
+    if not played.result.acceptable:
+        result = played.result.without_goldens()
+        pytest.fail(f"{headline(result)}\n{plain(details(result))}")
+    return Session(played.transcript.screen, played.transcript.exit, dict(played.transcript.outputs))
