@@ -1,0 +1,117 @@
+"""`harness explore` and `harness seeds find`."""
+
+import math
+
+import click
+
+from harness.cli import options
+from harness.model.case import shown
+from harness.model.text import counted, visible
+from harness.report.console import Console
+
+DEFAULT_RUNS = 200
+
+
+@click.command()
+@options.targets
+@click.option("--runs", type=click.IntRange(1), metavar="N", help=f"Sessions to play; {DEFAULT_RUNS} without --time.")
+@click.option("--time", "seconds", type=options.Seconds(), help="Start no session after this many seconds.")
+@click.option("--seed", type=int, default=0, metavar="S", help="The same seed gives the same sessions.")
+@click.option("--save", is_flag=True, help="Write each finding as a new case file.")
+@options.jobs
+@options.timeout
+@options.color
+def explore(
+    targets: tuple[str, ...],
+    runs: int | None,
+    seconds: float | None,
+    seed: int,
+    save: bool,
+    jobs: int | None,
+    timeout: float | None,
+    color: str,
+) -> int:
+    """Play generated sessions, to find crashes, hangs and disagreements.
+
+    It starts from the given cases, and needs no golden. The status is 1 if it finds a fault.
+    """
+    from harness.load import writing
+    from harness.report.failure import details
+    from harness.report.lines import command
+    from harness.workflows.explore import saving
+    from harness.workflows.explore.search import Search
+    from harness.workflows.pool import Pool
+    from harness.workflows.select import Selection, select
+
+    console = Console(color)
+    cases = [case._replace(timeout=timeout or case.timeout) for case in select(Selection(targets))[0]]
+    runs = runs or (None if seconds else DEFAULT_RUNS)
+    interrupted = False
+    with Pool(jobs, tick=console.advance) as pool, console.progress("exploring", runs):
+        search = Search(cases, seed, pool)
+        for case in search.left_out:
+            console.say(f"left out {visible(case.id)}: it has wait steps", "warn")
+        try:
+            for finding in search.run(runs or math.inf, seconds or math.inf, lambda: console.advance(1)):
+                case = finding.case
+                size = f"{counted(len(case.steps), 'step')}, shrunk from {finding.found_with}"
+                title = f"{finding.kind} from {visible(case.id)}"
+                console.write([[("bad", "FOUND "), ("bold", title), ("", f"  {size}; seed {case.seed}")]])
+                steps = [step._replace(value="...") if step.kind == "secret" else step for step in case.steps]
+                console.say(f"  input: {visible(writing.flow(writing.steps(steps)))}")
+                console.write(details(finding.result))
+                if save:
+                    console.say(f"  saved; again: {command('run', shown(saving.save(finding)))}")
+        except KeyboardInterrupt:
+            interrupted = True
+    if search.unconfirmed:
+        suspects = counted(search.unconfirmed, "suspected fault")
+        console.say(f"{suspects} did not repeat; `harness run --repeat 10` shows whether the program is steady", "warn")
+    counts = zip(
+        (search.sessions, search.screens, len(search.findings)), ("session", "distinct screen", "finding"), strict=True
+    )
+    if search.findings and not save:
+        console.say("add --save to keep each finding as a case")
+    summary = "interrupted: " * interrupted + ", ".join(counted(*count) for count in counts)
+    console.say(summary, "bad" if search.findings else "good")
+    return 130 if interrupted else 1 if search.findings else 0
+
+
+@click.group()
+def seeds() -> None:
+    """Find seeds that bring out a given screen."""
+
+
+@seeds.command()
+@click.argument("target", type=click.Path(readable=False), metavar="ID")
+@click.option("--match", "pattern", required=True, metavar="REGEX", help="What the screen must hold.")
+@click.option(
+    "--limit", type=click.IntRange(0), default=10_000, metavar="N", help="The last seed to try; 10000 by default."
+)
+@click.option("--save", metavar="NAME", help="Add the seed to seeds/ under this name.")
+@click.option("--force", is_flag=True, help="Replace a seed of that name.")
+@options.jobs
+def find(target: str, pattern: str, limit: int, save: str | None, force: bool, jobs: int | None) -> int:
+    """Print the lowest seed, from 0, for which a case's screen matches.
+
+    The status is 1 if there is none.
+    """
+    from harness.load.values import regex_problem
+    from harness.workflows import seeds as workflow
+    from harness.workflows.pool import Pool
+
+    if problem := regex_problem(pattern):
+        raise click.BadParameter(problem, param_hint="--match")
+    case = workflow.one_case(target)
+    file = None if save is None else workflow.SeedFile(case, save, force)
+    aside = Console(errors=True)
+    with Pool(jobs, tick=aside.advance) as pool, aside.progress("searching", limit + 1):
+        seed = workflow.find(case, pattern, limit, pool, lambda: aside.advance(1))
+    if seed is None:
+        aside.say(f"no seed from 0 to {limit} gives a screen that matches; raise --limit, or check the regex")
+        return 1
+    Console().say(str(seed))
+    if file:
+        file.save(seed, case, pattern)
+        aside.say(visible(f"saved as {save} in {shown(file.path)}"))
+    return 0

@@ -1,0 +1,1 @@
+"""`explore`: plays generated sessions, and reports the disagreements, crashes and hangs that they bring out."""

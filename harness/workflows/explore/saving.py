@@ -1,0 +1,39 @@
+"""Writes a finding as a case file beside the one that it grew from. It gets no golden."""
+
+import os
+import re
+import zlib
+
+from harness.goldens import store
+from harness.load import editing, writing
+from harness.load.textfile import read_text
+from harness.workflows.casefile import loaded
+from harness.workflows.explore.search import Finding
+
+_NOT_COPIED = ("name", "cases", "input", "input_file", "seed", "lang", "end", "transcript", "tags", "skip")
+_COMMENT = "Found by `harness explore`. Once the fault is mended, write the golden with `harness run --update`."
+
+
+def save(finding: Finding) -> str:
+    """Gives the file's path. The name follows from the content, so a second search does not write it twice."""
+    case, source = finding.case, finding.case.sources[0]
+    root = editing.root_of(read_text(source).text, case.place.file)
+    own = editing.case_node(root, case.name) if case.name else None
+    shared, particular = (
+        {key: writing.value_of(value) for key, (_, value) in node.entries.items() if _is_copied(key)} if node else {}
+        for node in (root, own)
+    )
+    found: dict[str, writing.Value] = {"name": finding.kind, **particular, "seed": case.seed, "lang": case.lang}
+    found |= {"end": "stop"} if case.mode != "pipe" else {}
+    found["input"] = writing.steps(case.steps)
+    text = writing.document({**shared, "cases": [found]}, _COMMENT)
+    stem = re.sub(r"-found-[0-9a-f]{8}\Z", "", os.path.splitext(source)[0])
+    path = f"{stem}-found-{zlib.crc32(text.encode()):08x}.yaml"
+    if not os.path.lexists(path):
+        loaded(path, text)
+        store.write({path: text.encode()})
+    return path
+
+
+def _is_copied(key: str) -> bool:
+    return key not in _NOT_COPIED and not key.startswith("x-")

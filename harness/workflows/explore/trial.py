@@ -1,0 +1,178 @@
+"""Plays one generated session in a worker, and says which screens it reached and what, if anything, went wrong."""
+
+import itertools
+import re
+import zlib
+from typing import Literal, NamedTuple
+
+from harness.compare import verdict
+from harness.model.case import Case, Status, Step
+from harness.model.results import CaseResult
+from harness.model.text import encode
+from harness.model.transcript import Transcript
+from harness.workflows.play import play, transcribe
+
+Kind = Literal["disagreement", "crash", "hang"]
+
+END = b"\0end"
+"""Stands for the prompt after the program has ended."""
+MAX_SCREEN = 1 << 16
+
+
+class Symptom(NamedTuple):
+    kind: Kind
+    sign: tuple[object, ...]
+    """The same for sessions that show the same fault, as far as can be told."""
+
+
+class Trial(NamedTuple):
+    used: int
+    """How many steps were sent, or how many came before the fault."""
+    prompts: tuple[bytes, ...]
+    """The prompt before each step that was sent, and the one after the last."""
+    screens: tuple[int, ...]
+    """A hash of what was printed before each of those prompts."""
+    shapes: tuple[frozenset[int], ...]
+    """For each screen, hashes of its lines with the details blurred."""
+    words: tuple[str, ...]
+    seconds: float
+    symptom: Symptom | None
+    launch_error: str | None = None
+
+
+def blurred(text: bytes, typed: bytes = b"") -> bytes:
+    """Without numbers, lone letters, quotations or what was just typed, so that alike messages are equal."""
+    if len(typed) > 1:
+        text = text.replace(typed, b"x")
+    return re.sub(rb"\b[A-Za-z]\b|'[^'\n]*'", b"x", re.sub(rb"0x[0-9a-f]+|\d+", b"#", text))
+
+
+def _last_line(text: bytes, mode: str) -> bytes:
+    """In screen mode, that is the line that gives the cursor's place."""
+    line = text.rstrip(b"\r\n").rpartition(b"\n")[2][-80:]
+    return line if mode == "screen" else blurred(line)
+
+
+def _replies(case: Case, transcript: Transcript) -> list[tuple[bytes, bytes]]:
+    """What was typed and what the program printed in answer, from its start on."""
+    if case.mode == "pipe":
+        return [(b"", transcript.screen[:MAX_SCREEN])]
+    bounds = itertools.pairwise((0, *transcript.marks, len(transcript.screen)))
+    replies = []
+    for typed, (start, end) in zip((b"", *(encode(step.value) for step in case.steps)), bounds, strict=False):
+        text = transcript.screen[start : min(end, start + MAX_SCREEN)]
+        replies.append((typed, text.partition(b"\n")[2] if case.mode == "screen" else text.removeprefix(typed)))
+    return replies
+
+
+def attempt(root: str, case: Case, normal: frozenset[Status]) -> Trial:
+    """`normal` holds the statuses with which the program may rightly end."""
+    transcripts: dict[str, Transcript] = {}
+    for implementation in case.implementations:
+        transcript = transcribe(root, case, implementation)
+        if not transcript.has("launch"):
+            transcripts[implementation.name] = transcript
+        elif not (transcript.absent and implementation.optional):
+            return Trial(0, (), (), (), (), 0, None, transcript.problems[0].text)
+    if not transcripts:
+        return Trial(0, (), (), (), (), 0, None, "every implementation is absent")
+    first = next(iter(transcripts.values()))
+    symptom, used = _symptom(case, transcripts, normal)
+    if symptom and case.mode == "pipe" and _only_ran_out(root, case, transcripts, normal):
+        symptom = None
+    replies = _replies(case, first)
+    prompts = [_last_line(text, case.mode) for _, text in replies]
+    if first.exit is not None:
+        prompts[-1] = END
+    words = re.findall(rb"[A-Za-z]{2,20}|\d{1,10}", first.screen[-4096:])
+    return Trial(
+        used=used,
+        prompts=tuple(prompts),
+        screens=tuple(zlib.crc32(text) for _, text in replies),
+        shapes=tuple(frozenset(map(zlib.crc32, blurred(text, typed).split(b"\n"))) for typed, text in replies),
+        words=tuple(word.decode() for word in dict.fromkeys(words)),
+        seconds=max(transcript.seconds for transcript in transcripts.values()),
+        symptom=symptom,
+    )
+
+
+def _broke_down(transcript: Transcript, normal: frozenset[Status]) -> Kind | None:
+    if transcript.has("timeout", "output-limit"):
+        return "hang"
+    return "crash" if transcript.exit is not None and transcript.exit not in normal else None
+
+
+def _symptom(case: Case, transcripts: dict[str, Transcript], normal: frozenset[Status]) -> tuple[Symptom | None, int]:
+    """With the number of steps that lead up to it."""
+
+    def sent(transcript: Transcript) -> int:
+        return len(case.steps if case.mode == "pipe" else transcript.marks)
+
+    (name, first), *rest = transcripts.items()
+    found: list[tuple[int, Symptom]] = []
+    for who, transcript in transcripts.items():
+        if kind := _broke_down(transcript, normal):
+            *earlier, (typed, reply) = _replies(case, transcript)
+            if kind == "crash":
+                places = re.findall(rb"line \d+|:\d+:|\w\.\w+:\d+", reply)
+                sign: object = transcript.exit, places[-1:], blurred(reply.strip(), typed).rpartition(b"\n")[2][:40]
+            else:
+                sign = _last_line(earlier[-1][1], case.mode) if earlier else b""
+            found.append((sent(transcript), Symptom(kind, (who, repr(sign)))))
+    for who, other in rest:
+        if not verdict.agree(first, other) and not any(t.has("secret-echoed") for t in (first, other)):
+            step, sign = _parting(case, first, other)
+            found.append(
+                (max(sent(first), sent(other)) if step is None else step, Symptom("disagreement", (name, who, sign)))
+            )
+    # The earliest counts. At one step, a crash or a hang is the cause of the disagreement that comes with it.
+    used, symptom = min(found, key=lambda entry: entry[0], default=(sent(first), None))
+    return symptom, used
+
+
+def _parting(case: Case, one: Transcript, other: Transcript) -> tuple[int | None, object]:
+    """The step after which two runs differ, and the words at which they part."""
+    difference = verdict.between("peer", ("", ""), one, other, case)
+    if difference is None:
+        return None, (one.exit, other.exit)
+    typed = encode(case.steps[difference.step - 1].value) if difference.step else b""
+    at = difference.offset - difference.actual.offset
+    start = difference.actual.data.rfind(b"\n", 0, at) + 1
+    lines = (side.data[start:].partition(b"\n")[0] for side in (difference.expected, difference.actual))
+    return difference.step, tuple(tuple(blurred(line, typed).split()[:3]) for line in lines)
+
+
+def _only_ran_out(root: str, case: Case, transcripts: dict[str, Transcript], normal: frozenset[Status]) -> bool:
+    """On a pipe, running out of input can look like a crash or a hang. On a terminal, the program waits instead."""
+    if not any(_broke_down(transcript, normal) for transcript in transcripts.values()):
+        return False
+    on_terminal = case._replace(mode="pty", end="stop", echo=False)
+    again = [transcribe(root, on_terminal, one) for one in case.implementations if one.name in transcripts]
+    return all(run.exit is None and not _broke_down(run, normal) and verdict.agree(again[0], run) for run in again)
+
+
+def confirm(root: str, case: Case, kind: Kind) -> CaseResult | None:
+    """Play a shrunk session cold, under the case's own timeout. None if the fault is not there, or not steadily."""
+    goldens: verdict.Goldens = dict.fromkeys(case.goldens)
+    # Two implementations disagree by chance if either disagrees with itself.
+    result = play(root, case._replace(warm=False), 2 if kind == "disagreement" else 1, goldens).result
+    reasons = {reason for run in result.runs for reason in run.reasons}
+    shown = {
+        "disagreement": result.equal is False and "unstable" not in reasons,
+        "crash": "exit" in reasons,
+        "hang": not reasons.isdisjoint({"timeout", "output-limit"}),
+    }
+    return result.without_goldens() if shown[kind] else None
+
+
+def steps_of(case: Case) -> tuple[Step, ...]:
+    """A case's steps, a line at a time, up to the first that would end the program from outside."""
+    steps: list[Step] = []
+    for step in case.steps:
+        if step.kind == "signal" or (step.kind == "key" and step.value in ("ctrl-c", "ctrl-d", "ctrl-z", "ctrl-\\")):
+            break
+        if case.mode == "pipe" and step.kind == "text" and step.value.endswith("\n"):
+            steps += [Step("line", line) for line in step.value[:-1].split("\n", 2000)[:2000]]
+        else:
+            steps.append(step)
+    return tuple(steps)
