@@ -78,6 +78,8 @@ def _stream(path: str) -> int | None:
     """The standard stream that a path names. It may lead to a regular file, which must then not be replaced."""
     if path == "-":
         return STDOUT
+    if path == os.devnull:
+        return None
     try:
         return next((fd for fd in (STDOUT, STDERR) if os.path.samestat(os.stat(path), os.fstat(fd))), None)
     except OSError:

@@ -30,7 +30,7 @@ def hostile(tmp_path_factory):
     suite.case("1\n", stem="passes", command="echo 1")
     results = suite.run().results
     assert results["summary"] == {"passed": 1, "failed": len(HOSTILE) + 1, "skipped": 1, "updated": 0}
-    # The loader refuses such tags, but a results file may come from anywhere.
+    # A results file may come from anywhere, so its notes are not trusted either.
     for case in results["cases"]:
         case["tags"] = HOSTILE
         for run in case["runs"]:
