@@ -1,5 +1,6 @@
 """Arguments in, exit status out. A user never sees the harness's own traceback."""
 
+import os
 import sys
 from typing import NoReturn
 
@@ -10,6 +11,9 @@ def main() -> NoReturn:
         from harness.eml.cli import main as eml
 
         sys.exit(eml(sys.argv[2:], "harness eml"))
+    if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
+        # Case files are UTF-8, so their names and commands must reach the system as that in every locale.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     try:
         from harness.cli.app import status_of
 

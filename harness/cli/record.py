@@ -71,7 +71,7 @@ def review(jobs: int | None, color: str, reports: str) -> int:
     console, session = Console(color), Review(reports)
     pending = session.pending()
     for case in session.results.failed:
-        if not case.signature:
+        if not (case.acceptable and case.signature):
             console.write([[("bad", "cannot be accepted "), ("", f"{visible(case.id)}  {headline(case)}")]])
     for number, cases in enumerate(pending, 1):
         _show(console, cases, f"change {number} of {len(pending)}")

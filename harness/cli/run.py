@@ -11,6 +11,7 @@ from harness.model.case import Case
 from harness.model.results import Shard
 from harness.model.text import visible
 from harness.report.console import Console
+from harness.report.lines import as_argument
 from harness.report.overview import Overview
 from harness.report.terminal import Reporter
 from harness.workflows import report as reporting
@@ -102,4 +103,4 @@ def run(
 def list_(**chosen: Any) -> None:
     """Print the id of each case, one to a line."""
     cases, _ = select(Selection(**chosen))
-    Console().raw("".join(f"{visible(case.id)}\n" for case in cases))
+    Console().raw("".join(f"{visible(as_argument(case.id))}\n" for case in cases))

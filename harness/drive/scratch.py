@@ -31,12 +31,13 @@ def remove(path: str) -> None:
         os.unlink(path)
     except OSError:
         import shutil
-        import subprocess
 
         try:
             shutil.rmtree(path)
         except (OSError, RecursionError):
             # The program has taken permissions away, or nested folders deeper than rmtree can go.
+            import subprocess
+
             for command in (["chmod", "-R", "u+rwx", path], ["rm", "-rf", path]):
                 subprocess.run(command, capture_output=True, check=False, env={"PATH": os.defpath})
 

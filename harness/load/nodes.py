@@ -14,6 +14,7 @@ MAX_DEPTH = 50
 MAX_NODES = 1_000_000
 MAX_ALIAS_NODES = 2_000_000
 
+_TOO_DEEP = f"the nesting is deeper than the limit of {MAX_DEPTH} levels; flatten it"
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _HARMLESS_TAGS = {None} | {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "seq", "map")}
 # What YAML forbids, and the characters that it would silently take for line ends.
@@ -93,6 +94,9 @@ class _Builder:
         self.faults = faults
         self.anchors: dict[str, Node] = {}
         self.aliased = 0
+        self.stack: list[tuple[Collection, str | None]] = []
+        self.idle_anchors: dict[str, Place] = {}
+        """Anchors on list items that no alias has used: more likely the start of a line of input."""
 
     def place(self, mark: Any) -> Place:
         return Place(self.file, mark.line + 1, mark.column + 1)
@@ -101,7 +105,7 @@ class _Builder:
         return self.lines[number - 1] if number <= len(self.lines) else ""
 
     def build(self, events: Iterator[Any]) -> Node | None:
-        stack: list[tuple[Collection, str | None]] = []
+        stack = self.stack
         root: Node | None = None
         for count, event in enumerate(events):
             place = self.place(event.start_mark)
@@ -117,7 +121,7 @@ class _Builder:
                 node, anchor = self.alias(str(event.anchor), place), None
             elif isinstance(event, yaml.CollectionStartEvent):
                 if len(stack) >= MAX_DEPTH:
-                    raise invalid(place, f"the nesting is deeper than the limit of {MAX_DEPTH} levels; flatten it")
+                    raise invalid(place, _TOO_DEEP)
                 self.has_tag(event, place)
                 kind = Mapping if isinstance(event, yaml.MappingStartEvent) else Sequence
                 stack.append((kind(place, bool(event.flow_style)), event.anchor))
@@ -133,6 +137,8 @@ class _Builder:
                 continue
             if anchor is not None:
                 self.anchors[anchor] = node
+                if isinstance(node, Scalar) and node.text and stack and isinstance(stack[-1][0], Sequence):
+                    self.idle_anchors[anchor] = place
             if stack:
                 parent = stack[-1][0]
                 parent.items.append(node)
@@ -142,6 +148,8 @@ class _Builder:
                 root = node
             else:
                 raise invalid(place, 'a second YAML document starts here; remove the "---", or split the file')
+        message = 'YAML reads text that starts with "&" as an anchor, and no alias uses this one; put it in quotes'
+        self.faults += [Fault(place, message) for place in self.idle_anchors.values()]
         return root
 
     def has_tag(self, event: Any, place: Place) -> bool:
@@ -165,6 +173,7 @@ class _Builder:
             message = f'no anchor "&{name}" is complete before this alias; if it is text, put it in quotes'
             self.faults.append(Fault(place, message))
             return Refused(place)
+        self.idle_anchors.pop(name, None)
         self.aliased += node.weight
         if self.aliased > MAX_ALIAS_NODES:
             raise invalid(place, f"aliases expand past the limit of {MAX_ALIAS_NODES:,} values; use fewer of them")
@@ -199,10 +208,19 @@ def _syntax_fault(error: yaml.MarkedYAMLError, builder: _Builder) -> Fault:
     mark = error.problem_mark or error.context_mark
     place = builder.place(mark) if mark else Place(builder.file)
     problem, context = error.problem or "this is not valid YAML", error.context or ""
+    if "nesting" in problem:
+        return Fault(place, _TOO_DEEP)
     if re.match(r"[ -]*\t", builder.line(place.line)):
         return Fault(place, "this line is indented with a tab, which YAML forbids; use spaces")
     if error.context_mark and ("flow" in context or "end of stream" in problem or "simple key" in context):
         place = builder.place(error.context_mark)
+    if (
+        "flow" in context
+        and builder.stack
+        and place.line > builder.stack[-1][0].place.line
+        and not builder.line(place.line).startswith(" ")
+    ):
+        place = builder.stack[-1][0].place
     if "escape" in problem:
         advice = "use single quotes for text that holds backslashes"
     elif "end of stream" in problem:

@@ -135,9 +135,11 @@ class CaseResult(NamedTuple):
     @property
     def signature(self) -> tuple[str, ...]:
         """Equal for failed cases that show the same change and no other fault; empty for any other case."""
-        if not self.acceptable:
+        if self.refusal or self.conflict or not all(run.acceptable for run in self.runs):
             return ()
-        return tuple(sorted({difference.signature for run in self.runs for difference in run.differences}))
+        # Where the implementations disagree, it also matters which of them changed.
+        changes = ((run.implementation, one.signature) for run in self.runs for one in run.differences)
+        return tuple(sorted({f"{name} {change}" if self.equal is False else change for name, change in changes}))
 
     def without_goldens(self) -> "CaseResult":
         """For a session that was never meant to have a golden: the same, with the lack of one no fault."""

@@ -90,7 +90,12 @@ def _edit_lines(
 def _lookalikes(old: str, new: str, at: int) -> str:
     """Names the two characters where the eye might not tell them apart."""
     pair = old[at : at + 1] + new[at : at + 1]
-    if len(pair) < 2 or (pair.isascii() and "\\" not in pair) or "\n" in pair:
+    if (
+        len(pair) < 2
+        or (pair.isascii() and "\\" not in pair)
+        or "\n" in pair
+        or (pair.isalpha() and columns(pair) == 4)
+    ):
         return ""
     return f" expected {character_name(pair[0])}, got {character_name(pair[1])}"
 

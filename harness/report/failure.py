@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness.model.results import CaseResult, Difference, RunResult
 from harness.model.text import visible
 from harness.report.diff import diff_lines, screen_lines, tail_lines
-from harness.report.lines import Line, command
+from harness.report.lines import Line, as_argument, command
 
 _PHRASES = {
     "launch": "could not be started",
@@ -62,7 +62,7 @@ def location(difference: Difference, run: RunResult | None = None) -> str:
 
 def next_commands(case: CaseResult) -> dict[str, str]:
     """The commands to offer, by their labels."""
-    target = f"./{case.id}" if case.id.startswith("-") else case.id
+    target = as_argument(case.id)
     commands = {"accept": command("run", target, "--update")} if case.acceptable else {}
     unstable = any("unstable" in run.reasons for run in case.runs)
     return commands | {"again": command("run", target, *(["--repeat", "10"] if unstable else []))}

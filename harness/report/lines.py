@@ -27,6 +27,11 @@ def columns(text: str) -> int:
     return max(0, int(wcswidth(text)))
 
 
+def as_argument(case_id: str) -> str:
+    """An id in a form that is taken neither for a flag nor, at the start of a line, for a workflow command."""
+    return f"./{case_id}" if case_id.lstrip().startswith(("-", "::")) else case_id
+
+
 def command(*words: str) -> str:
     return visible(shlex.join(["harness", *words]))
 

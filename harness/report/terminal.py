@@ -58,6 +58,8 @@ class Reporter:
         failed = results.failed
         shard = f" (shard {results.shard.number}/{results.shard.total})" if results.shard else ""
         text = f"{'interrupted: ' * results.interrupted}{summary(results)} in {results.seconds:.1f} s{shard}"
-        self.console.say("\n" * (self._verbosity >= 0 or bool(failed)) + text, "bad" if failed else "good")
+        self.console.say(
+            "\n" * (self._verbosity >= 0 or bool(failed)) + text, "bad" if failed or results.interrupted else "good"
+        )
         if (count := sum(case.acceptable for case in failed)) > 1:
             self.console.say(f"next: harness review, to accept or reject the output of {counted(count, 'case')}")

@@ -49,7 +49,7 @@ class _Worker:
 
             command = [
                 sys.executable,
-                "-P",
+                "-PXutf8",
                 "-c",
                 _START,
                 self.root,

@@ -31,7 +31,9 @@ class Review:
 
     def pending(self) -> list[list[CaseResult]]:
         """The cases that could be accepted, with those that show the same change together."""
-        return same_changes([case for case in self.results.cases if case.signature and not case.rejected])
+        return same_changes(
+            [case for case in self.results.cases if case.acceptable and case.signature and not case.rejected]
+        )
 
     def reject(self, cases: Sequence[CaseResult]) -> None:
         self._keep([case._replace(rejected=True) for case in cases])

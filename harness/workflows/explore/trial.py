@@ -78,8 +78,12 @@ def attempt(root: str, case: Case, normal: frozenset[Status]) -> Trial:
         return Trial(0, (), (), (), (), 0, None, "every implementation is absent")
     first = next(iter(transcripts.values()))
     symptom, used = _symptom(case, transcripts, normal)
-    if symptom and case.mode == "pipe" and _only_ran_out(root, case, transcripts, normal):
-        symptom = None
+    if case.mode == "pipe" and any(_broke_down(transcript, normal) for transcript in transcripts.values()):
+        # On a pipe, running out of input can look like a crash or a hang. On a terminal, the program waits instead.
+        probe = case._replace(mode="pty", end="stop", echo=False)
+        again = {one.name: transcribe(root, probe, one) for one in case.implementations if one.name in transcripts}
+        if any(transcript.exit is None or _broke_down(transcript, normal) for transcript in again.values()):
+            symptom, used = _symptom(probe, again, normal)
     replies = _replies(case, first)
     prompts = [_last_line(text, case.mode) for _, text in replies]
     if first.exit is not None:
@@ -140,15 +144,6 @@ def _parting(case: Case, one: Transcript, other: Transcript) -> tuple[int | None
     start = difference.actual.data.rfind(b"\n", 0, at) + 1
     lines = (side.data[start:].partition(b"\n")[0] for side in (difference.expected, difference.actual))
     return difference.step, tuple(tuple(blurred(line, typed).split()[:3]) for line in lines)
-
-
-def _only_ran_out(root: str, case: Case, transcripts: dict[str, Transcript], normal: frozenset[Status]) -> bool:
-    """On a pipe, running out of input can look like a crash or a hang. On a terminal, the program waits instead."""
-    if not any(_broke_down(transcript, normal) for transcript in transcripts.values()):
-        return False
-    on_terminal = case._replace(mode="pty", end="stop", echo=False)
-    again = [transcribe(root, on_terminal, one) for one in case.implementations if one.name in transcripts]
-    return all(run.exit is None and not _broke_down(run, normal) and verdict.agree(again[0], run) for run in again)
 
 
 def confirm(root: str, case: Case, kind: Kind) -> CaseResult | None:

@@ -1,0 +1,165 @@
+"""`harness record`: from a pipe, and on a real terminal that the harness itself provides."""
+
+import random
+import shlex
+
+import pytest
+import yaml
+from support import GREETED, GREETER, HARNESS, linux_only
+
+LINES = b"ann\nbo\nbye\n"
+
+
+@pytest.fixture
+def greeter(suite):
+    suite.write("greet.py", GREETER)
+    return suite
+
+
+def record(suite, *flags, stdin=LINES, command=("python3", "greet.py")):
+    return suite.harness("record", "cases/t.yaml", *flags, *(["--", *command] if command else []), stdin=stdin)
+
+
+def test_the_saved_case_runs_from_any_folder(greeter):
+    assert (
+        record(greeter, "--seed", 7, "--lang", "no", stdin=LINES.decode().replace("\n", "\r\n").encode("utf-16")).status
+        == 0
+    )
+    assert (
+        greeter.text("cases/t.yaml")
+        == 'command: [python3, greet.py]\ncwd: ..\nseed: 7\nlang: "no"\ninput: [ann, bo, bye]\n'
+    )
+    assert greeter.text("cases/t.screen") == GREETED
+    greeter.run(".", cwd="cases").passes()
+
+
+def test_any_text_survives_as_input(suite):
+    chance = random.Random(2)
+    alphabet = [
+        *" \t\"'\\#!&*:-?[]{},|>%@`~$é你🙂\x85\xa0\u2028\ufeffab1",
+        "$HARNESS_SEED",
+        "${HARNESS_DIR}",
+        "no",
+        "---",
+    ]
+    text = "first\n" + "".join("".join(chance.choices(alphabet, k=chance.randrange(6))) + "\n" for _ in range(400))
+    assert record(suite, stdin=text.encode(), command=["cat"]).status == 0
+    assert suite.text("cases/t.screen") == "".join(f"{line}\n" * 2 for line in text.split("\n")[:-1])
+    suite.run().passes()
+
+
+@pytest.mark.parametrize(
+    ("script", "stdin", "words"),
+    [
+        ("exit 3", b"", "--exit"),
+        ("echo $$", b"", "run 1 (-) against run 2 (+)"),
+        ("python3 greet.py", b"ann\n", "EOFError"),
+        ("read x", b"a\nb\n", "1 step left"),
+    ],
+)
+def test_a_bad_run_saves_nothing(greeter, script, stdin, words):
+    assert record(greeter, stdin=stdin, command=["sh", "-c", script]).says("not saved", words).status == 1
+    assert not greeter.has("cases")
+
+
+def test_an_exit_status_can_be_asked_for(suite):
+    assert record(suite, "--exit", 3, stdin=b"", command=["sh", "-c", "exit 3"]).status == 0
+    suite.run().passes()
+
+
+def test_a_line_read_with_echo_off_becomes_a_secret(suite):
+    record(suite, stdin=b"hunter2\n", command=["python3", "-c", "import getpass; getpass.getpass()"]).says("warning")
+    assert "{secret: hunter2}" in suite.text("cases/t.yaml")
+
+
+def test_a_case_is_added_in_the_files_own_form_and_replaced_only_by_force(greeter):
+    before = "# top\r\ncommand: python3 ../greet.py\r\ncases:\r\n- name: a  # mine\r\n  input: [bye]\r\n"
+    greeter.write("cases/t.yaml", before.encode("utf-16"))
+    assert record(greeter, "--name", "b", command=None).status == 0
+    added = "- name: b\r\n  input: [ann, bo, bye]\r\n"
+    assert greeter.read("cases/t.yaml") == (before + added).encode("utf-16")
+    record(greeter, "--name", "a", command=None).refuses("--force")
+    record(greeter, "--name", "A", command=None).refuses("collides")
+    record(greeter, "--force", command=None).refuses("--name")
+    assert record(greeter, "--name", "a", "--force", stdin=b"x\nbye\n", command=None).status == 0
+    assert greeter.read("cases/t.yaml") == (before.replace("[bye]", "[x, bye]") + added).encode("utf-16")
+    greeter.run().passes(2)
+
+
+def test_a_second_case_joins_a_file_of_one(greeter):
+    record(greeter)
+    record(greeter).refuses("--force")
+    assert record(greeter, "--name", "short", stdin=b"bye\n", command=None).status == 0
+    assert greeter.run().passes(2).ids == ["cases/t.yaml::first", "cases/t.yaml::short"]
+
+
+def test_a_case_that_another_borrows_from_is_not_replaced(greeter):
+    greeter.write(
+        "cases/t.yaml", "command: python3 ../greet.py\ncases:\n- &a {name: a, input: [bye]}\n- {<<: *a, name: b}"
+    )
+    record(greeter, "--name", "a", "--force", command=None).refuses("would change others")
+
+
+def by_hand(suite, source, steps, *flags):
+    """Gives what the user saw, and the case if one was saved. It checks that the user's terminal is restored."""
+    suite.write("prog.py", source)
+    recording = shlex.join([*HARNESS, "record", "made/t.yaml", *flags, "--", "python3", "prog.py"])
+    script = f'before=$(stty -g); {recording}; test "$before" = "$(stty -g)"'
+    outcome = suite.case("", command=["sh", "-c", script], cwd="..", input=steps).run()
+    assert outcome.run["reasons"] == ["mismatch"], outcome.text
+    saved = yaml.safe_load(suite.read("made/t.yaml")) if suite.has("made/t.yaml") else None
+    if saved:
+        suite.run("made").passes()
+    return outcome.run["differences"][0]["actual"]["data"], saved
+
+
+def keys(*names):
+    return [{"text" if len(name) == 1 else "key": name} for name in names]
+
+
+@linux_only
+@pytest.mark.parametrize("prelude", ["", "import readline\n"], ids=["line-mode", "readline"])
+def test_lines_become_lines_after_backspacing(suite, prelude):
+    _, case = by_hand(suite, prelude + GREETER, [*keys("a", "é", "backspace", "n"), "n", {"text": "bo\rbye\r"}])
+    assert (case["input"], suite.text("made/t.screen")) == (["ann", "bo", "bye"], GREETED)
+
+
+@linux_only
+def test_a_password_becomes_a_secret(suite):
+    seen, case = by_hand(suite, "import getpass; input('user: '); getpass.getpass()", ["me", "hunter2"])
+    assert case["input"] == ["me", {"secret": "hunter2"}]
+    assert "the case file holds the text of each secret" in seen and "hunter2" not in seen
+
+
+@linux_only
+def test_single_keys_stay_single(suite):
+    source = "import os, tty; tty.setcbreak(0)\nwhile (key := os.read(0, 9)) != b'q': print(key)"
+    steps = keys("j", "j", "up", "esc", "enter", "f5", "q")
+    assert by_hand(suite, source, steps)[1]["input"] == steps
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("source", "key", "expected"),
+    [
+        ("import sys; sys.stdin.read()", "ctrl-d", {"end": "eof", "input": ["a"]}),
+        (GREETER, "ctrl-]", {"end": "stop", "input": ["a"]}),
+        (GREETER, "ctrl-c", {"exit": "SIGINT", "input": ["a", {"key": "ctrl-c"}]}),
+        ("input(); input(); exit(3)", "enter", {"exit": 3, "input": ["a", ""]}),
+    ],
+)
+def test_ways_to_end(suite, source, key, expected):
+    assert by_hand(suite, source, ["a", {"key": key}])[1].items() >= expected.items()
+
+
+@linux_only
+def test_a_crash_is_not_blessed_and_the_session_is_not_lost(suite):
+    seen, case = by_hand(suite, "print(end='\\x1b[?25l'); int(input())", ["x"])
+    assert case is None and not suite.has("made/t.screen")
+    assert "\x1b[?25h" in seen and "input: [x]" in suite.text("made/t.yaml.draft")
+
+
+@linux_only
+def test_the_terminal_is_restored_when_the_recorder_is_killed(suite):
+    seen, case = by_hand(suite, "import os; input(); os.kill(os.getppid(), 9)", ["x"])
+    assert case is None and "nothing was recorded" in seen

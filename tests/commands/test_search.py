@@ -1,0 +1,96 @@
+"""`explore` and `seeds find`."""
+
+import re
+
+import pytest
+import yaml
+from support import linux_only, sh
+
+pytestmark = linux_only
+
+STACK = """
+depth=0
+while printf '> '; read word || exit 9; do
+  case $word in
+    push) depth=$((depth + 1));;
+    pop) %s;;
+    quit) exit;;
+  esac
+  echo depth $depth
+done
+"""
+SOUND = sh(STACK % "[ $depth = 0 ] || depth=$((depth - 1))")
+SESSION = ["push", "pop", "quit"]
+
+
+def faulty(action):
+    return sh(STACK % f"[ $depth != 3 ] || {action}; [ $depth = 0 ] || depth=$((depth - 1))")
+
+
+@pytest.mark.parametrize("mode", ["pty", "pipe"])
+@pytest.mark.parametrize(("kind", "action"), [("disagreement", "depth=1"), ("crash", "kill -SEGV $$"), ("hang", "yes")])
+def test_a_fault_is_found_once_shrunk_and_saved_without_a_golden(suite, mode, kind, action):
+    implementations = {"sound": SOUND, "other": faulty(action)}
+    suite.case(implementations=implementations, input=SESSION, mode=mode, max_output=100_000)
+    outcome = suite.harness("explore", "--runs", 100, "--save").says(f"FOUND {kind}", "100 sessions", "1 finding")
+    (saved,) = suite.root.glob("cases/t-found-*.yaml")
+    steps = yaml.safe_load(saved.read_bytes())["cases"][0]["input"]
+    assert (outcome.status, steps[:4]) == (1, ["push", "push", "push", "pop"])
+    assert steps[4:] in ([], ["quit"] * (mode == "pipe"))
+    assert suite.run(saved, "--update").status == 1
+    assert not list(suite.root.rglob("*.screen"))
+
+
+@pytest.mark.parametrize("mode", ["pty", "pipe"])
+def test_running_out_of_input_and_ending_early_are_no_findings(suite, mode):
+    suite.case(implementations={"a": SOUND, "b": SOUND}, input=SESSION, mode=mode)
+    assert suite.harness("explore", "--runs", 100).says("0 findings").status == 0
+
+
+def test_a_sleeping_hang(suite):
+    suite.case(command=sh('read x; [ "$x" = go ] || sleep 100'), input=["go"], timeout=0.5)
+    suite.harness("explore", "--runs", 17, "-j", 8).says("FOUND hang", "1 step")
+
+
+def test_the_same_seed_gives_the_same_sessions_with_any_number_of_workers(suite):
+    suite.case(command=sh('while read -r x; do echo "$HARNESS_SEED $x" | tee -a log; done'), input=["a", "12"])
+
+    def typed(*flags):
+        suite.write("cases/log", "")
+        suite.harness("explore", "--runs", 40, *flags)
+        return sorted(suite.text("cases/log").splitlines())
+
+    assert typed("-j", 1) == typed("-j", 5) != typed("--seed", 1)
+
+
+def test_chance_is_not_reported_as_a_disagreement(suite):
+    suite.case(implementations={"a": sh("echo $$"), "b": sh("echo $$")})
+    assert suite.harness("explore", "--runs", 5).says("did not repeat").status == 0
+
+
+def test_time_bounds_the_search(suite):
+    outcome = suite.case(command=SOUND, input=SESSION).harness("explore", "--time", 0.3)
+    assert outcome.status == 0 and re.search(r"\d+ sessions?, \d+ distinct screens", outcome.text)
+
+
+def test_a_program_that_cannot_start_is_no_clean_search(suite):
+    suite.case(command="no-such").harness("explore").refuses("no program")
+
+
+def test_seeds_find_gives_the_lowest_and_saves_it(suite):
+    suite.write(
+        "programs/die/program.yaml",
+        yaml.dump({"command": sh("[ $HARNESS_SEED = 12 ] && sleep 0.3; echo $((HARNESS_SEED / 6))")}),
+    )
+    suite.write("seeds/die.yaml", "# mine\none: 6  # kept")
+    suite.case("2\n", program="die")
+
+    def find(*flags):
+        return suite.harness("seeds", "find", "cases/t.yaml", "--match", "^2$", *flags)
+
+    assert find("-j", 4, "--save", "two").stdout == "12\n"
+    assert suite.text("seeds/die.yaml").startswith("# mine\none: 6  # kept\ntwo: 12  # ")
+    assert (find("--limit", 11).status, find("--limit", 12).status) == (1, 0)
+    find("--save", "one").refuses("--force")
+    suite.harness("seeds", "find", "cases/t.yaml", "--match", "(").refuses("bad regex")
+    suite.case(program="die", seed="two").run().passes()

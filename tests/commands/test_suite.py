@@ -1,0 +1,150 @@
+"""`init`, `check`, `import`, `schema`, `completion` and `run --watch`."""
+
+import json
+import subprocess
+
+import pytest
+from support import needs, sh
+
+
+@needs("git")
+def test_init_gives_a_passing_suite_whose_goldens_git_leaves_alone(suite):
+    suite.write("new/.gitattributes", "* text=auto")
+    for _ in range(2):
+        assert suite.harness("init", "new").status == 0
+    suite.run("new/cases").passes()
+    assert suite.text("new/.gitattributes").count("*.screen") == 1
+    script = "git init -q && git check-attr text cases/guess/win.screen cases/guess.yaml"
+    assert subprocess.check_output(sh(script), cwd=suite.root / "new", text=True).split()[2::3] == ["unset", "auto"]
+    suite.write("new/cases/guess.yaml", "mine")
+    suite.harness("init", "new").refuses("cases/guess.yaml exists")
+
+
+def test_prune_deletes_only_what_no_case_in_the_suite_uses(suite):
+    suite.case("", stem="sub/t", command="true", skip="later", outputs=["o"], input_file="in.screen", files=["data"])
+    suite.case(stem="other/u", command="true", transcript="../sub/borrowed.screen")
+    kept = ["t.o.golden", "in.screen", "borrowed.screen", "data/x.screen", "notes.txt", "fixtures/x.screen"]
+    for name in [*kept, "gone.screen", "t/old.screen", "t.old.golden"]:
+        suite.write(f"cases/sub/{name}", "")
+    assert suite.harness("check", "cases/sub").says("3 unused goldens", "gone.screen").status == 0
+    suite.harness("check", "cases/sub/t.yaml", "--prune").says("2 unused goldens")
+    suite.harness("check", "cases/sub", "--prune").says("deleted cases/sub/gone.screen")
+    left = {str(path.relative_to(suite.root / "cases/sub")) for path in suite.root.glob("cases/sub/**/*.*")}
+    assert left == {*kept, "t.yaml", "t.screen"}
+
+
+def test_check_names_every_invalid_file_and_then_prunes_nothing(suite):
+    suite.case("", command="true", mdoe="pty")
+    suite.write("programs/unused/program.yaml", "comand: x")
+    suite.write("seeds/unused.yaml", "a: b")
+    suite.write("cases/gone.screen", "")
+    outcome = suite.harness("check", "--prune").refuses("t.yaml:", "program.yaml:1:1", "unused.yaml:1:4", "gone.screen")
+    assert suite.has("cases/gone.screen") and "t.screen" not in outcome.text
+
+
+def project(**changes):
+    modules = [
+        {
+            "name": "main.eml",
+            "eml": 'import lib\nlib.twice(input("> "))^0\n',
+            "python": 'import lib\nprint(lib.twice(input("> ")))\n',
+        },
+        {"name": "lib.eml", "eml": "def twice(s):\n    return s * 2\n", "python": "def twice(s):\n    return s * 2\n"},
+    ]
+    sessions = [{"name": "one", "input": "$HARNESS_SEED\n", "screen": "> $HARNESS_SEED\n$HARNESS_SEED$HARNESS_SEED\n"}]
+    return json.dumps({"slug": "twice", "entry": "main.eml", "modules": modules, "sessions": sessions} | changes)
+
+
+def test_import_an_eml_project(suite):
+    suite.write("p.json", project().encode("utf-8-sig"))
+    suite.harness("import", "p.json", "--into", "a b").says("our projection equals")
+    (case,) = suite.run("a b/cases").passes().cases
+    assert (case["equal"], len(case["runs"])) == (True, 3)
+    suite.write("p.json", project().replace('"python": "def', "\"python\": \"open('ran', 'w')\\ndef"))
+    suite.harness("import", "p.json", "--into", "a b").refuses("--force")
+    suite.harness("import", "p.json", "--into", "a b", "--force").says("differs from the stored Python in lib.eml")
+    assert not list(suite.root.rglob("ran"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        project(slug="../up"),
+        project(entry="other.eml"),
+        project(modules=[{"name": "../../main.eml", "eml": ""}], entry="../../main.eml"),
+        project(sessions=[{"name": "/tmp/x", "input": "", "screen": ""}]),
+        project(sessions=[{"name": name, "input": ""} for name in "aA"]),
+        project(sessions=[{"name": "a", "input": "\ud800"}]),
+        project(sessions=[7]),
+        "[]",
+        "{",
+    ],
+    ids=range(9),
+)
+def test_a_bad_project_writes_nothing(suite, text):
+    suite.write("p.json", text)
+    suite.harness("import", "p.json", "--into", "target").refuses("p.json")
+    assert [path.name for path in suite.root.iterdir()] == ["p.json"]
+
+
+def test_import_does_not_write_through_a_link(suite):
+    suite.write("p.json", project())
+    suite.write("target/keep", "")
+    (suite.root / "target/cases").symlink_to(suite.root)
+    suite.harness("import", "p.json", "--into", "target", "--force").refuses("link")
+
+
+def test_import_a_run_and_diff_folder(suite):
+    suite.write("game/play.sh", "echo $BIGBOOK_SEED $BIGBOOK_LANG; cat")
+    suite.write("game/seed.txt", "\ufeff7\r\n")
+    suite.write("game/input.txt", "no\r\n")
+    suite.write("game/expected.txt", "7 en\nno\n")
+    suite.write("game/input.fr.txt", "non\n")
+    suite.harness("import", "game").refuses("--command")
+    suite.harness("import", "game", "--command", "sh play.sh").says("harness run cases/game.yaml::fr --update")
+    assert [case["status"] for case in suite.run().cases] == ["passed", "failed"]
+    suite.run("--update").passes(2)
+    assert suite.text("cases/game/fr.screen") == "7 fr\nnon\n"
+
+
+def test_import_pairs_of_in_and_out(suite):
+    for name, text in {"short": "no newline", "long": "x\n" * 5000, "empty": ""}.items():
+        suite.write(f"pairs/{name}.in", text)
+        suite.write(f"pairs/{name}.out", text)
+    assert suite.harness("import", "pairs", "--command", "cat").status == 0
+    suite.run().passes(3)
+
+
+def test_schema_and_completion(suite):
+    assert "input" in json.loads(suite.harness("schema").text)["properties"]
+    suite.harness("completion", "zsh").says("_HARNESS_COMPLETE")
+    asked = {"_HARNESS_COMPLETE": "bash_complete", "COMP_WORDS": "harness run --upd", "COMP_CWORD": "2"}
+    assert suite.harness(env=asked).text == "plain,--update\n"
+
+
+def test_watch_reruns_what_a_change_touches(suite):
+    for name in "ab":
+        suite.write(f"programs/{name}/program.yaml", "command: sh play.sh")
+        suite.write(f"programs/{name}/play.sh", "date +%N > log; echo hi")
+        suite.case("hi\n", stem=name, program=name)
+
+    def next_round():
+        lines = []
+        while not (line := running.stdout.readline().decode()).startswith("watching"):
+            assert line, lines
+            lines.append(line)
+        return [" ".join(line.split()[:2]) for line in lines if line.startswith(("ok", "FAIL"))]
+
+    with suite.start("run", "--watch") as running:
+        try:
+            assert next_round() == next_round() == ["ok cases/a.yaml", "ok cases/b.yaml"]
+            suite.write("programs/b/play.sh", "echo ho")
+            assert next_round() == ["FAIL cases/b.yaml"]
+            suite.write("cases/b.screen", "ho\n")
+            assert next_round() == ["ok cases/b.yaml"]
+            suite.case("", stem="c", command="true")
+            assert next_round() == ["ok cases/c.yaml"]
+        finally:
+            running.terminate()
+        rest = running.stdout.read()
+    assert running.returncode == 130, rest

@@ -1,0 +1,145 @@
+"""The rules for writing goldens, through `run --update` and `review`."""
+
+import random
+import resource
+import signal
+
+import pytest
+from support import HARNESS, linux_only, python, sh
+
+
+def test_any_bytes_survive_an_update_and_any_one_byte_change_fails(suite):
+    chance = random.Random(1)
+    outputs = [b"", bytes(range(256)), *(chance.randbytes(chance.randrange(1, 300)) for _ in range(40))]
+    for number, output in enumerate(outputs):
+        suite.write(f"cases/{number}.bin", output)
+    modes = [{"name": mode, "mode": mode} for mode in ("pty", "pipe")]
+    suite.case(command="cat $HARNESS_SEED.bin", seed=list(range(len(outputs))), cases=modes)
+    suite.run("--update").passes(2 * len(outputs))
+    suite.run().passes(2 * len(outputs))
+    for path in sorted(suite.root.glob("cases/t/*")):
+        data = bytearray(path.read_bytes())
+        assert data == outputs[int(path.name.split(".")[1])]
+        at = chance.randrange(len(data) or 1)
+        changes = (
+            [b"", bytes([data[at] ^ chance.randrange(1, 256)]), bytes([data[at], chance.randrange(256)])]
+            if data
+            else [b"\n"]
+        )
+        data[at : at + 1] = chance.choice(changes)
+        path.write_bytes(data)
+    assert {tuple(case["runs"][0]["reasons"]) for case in suite.run().cases} == {("mismatch",)}
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"command": sh("exit 1")}, "(exit)"),
+        ({"command": "true", "input": ["a"]}, "(unread-input)"),
+        ({"command": "yes", "max_output": 99}, "(output-limit)"),
+        ({"command": sh("echo pid $$")}, "process id"),
+        ({"command": python("import time; print(time.time())")}, "pin: [clock]"),
+        ({"command": sh("test ! -e flag && touch flag")}, "run 2 exited with status 1"),
+        ({"implementations": {"a": "echo 1", "b": "echo 2"}}, "a (-) against b (+)"),
+    ],
+)
+def test_a_bad_run_is_refused(suite, settings, words):
+    suite.case("old\n", **settings).run("--update").fails().says("not updated", words)
+    assert suite.text("cases/t.screen") == "old\n"
+
+
+def test_one_implementation_cannot_update_alone(suite):
+    suite.case("old\n", implementations={"a": "echo 1", "b": "echo 2"})
+    assert suite.run("--update", "--implementation", "a").status == 1
+    assert suite.text("cases/t.screen") == "old\n"
+
+
+@pytest.mark.parametrize("selected", ["cases/t.yaml", "cases/far/u.yaml", "cases"])
+def test_cases_that_share_a_golden_must_agree_even_if_not_selected(suite, selected):
+    suite.case("old\n", command="echo new").case(stem="far/u", command="echo other", transcript="../t.screen")
+    suite.run(selected, "--update").fails().says("they disagree")
+    assert suite.text("cases/t.screen") == "old\n"
+    assert suite.case(stem="far/u", command="echo new", transcript="../t.screen").run(selected, "--update").status == 0
+    assert suite.text("cases/t.screen") == "new\n"
+
+
+def test_an_invalid_file_that_may_share_the_golden_stops_the_update(suite):
+    suite.write("cases/u.yaml", "transcript: t.screen\ncommand: [")
+    suite.case("old\n", command="echo new").run("cases/t.yaml", "--update").refuses("cases/u.yaml:2")
+
+
+def test_a_full_disk_leaves_the_old_golden_whole(suite):
+    def small_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    suite.case("old\n", command="seq 200000").run("--update", preexec_fn=small_files).fails().says("cannot write")
+    assert suite.text("cases/t.screen") == "old\n"
+    assert sorted(path.name for path in (suite.root / "cases").iterdir()) == ["t.screen", "t.yaml"]
+
+
+def test_a_link_is_written_through_and_an_equal_golden_is_left_alone(suite):
+    target = suite.write("elsewhere.screen", "old\n")
+    suite.case(command="echo new")
+    (suite.root / "cases/t.screen").symlink_to(target)
+    assert suite.run("--update").passes().cases[0]["updated"]
+    assert target.read_text() == "new\n"
+    assert not suite.run("--update").passes().cases[0]["updated"]
+
+
+@pytest.fixture
+def changed(suite):
+    """A reworded prompt in three cases, another change in a fourth, and a crash in a fifth."""
+    for name in "abc":
+        suite.case(f"old> {name}\n", stem=name, command=sh("printf 'new> '; read x"), input=[name])
+    suite.write("cases/word", "two\n")
+    suite.case("one\n", stem="d", command="cat word").case("", stem="e", command=sh("echo oops; exit 1")).run()
+    return suite
+
+
+def goldens(suite):
+    return "".join(suite.text(f"cases/{name}.screen")[:3] for name in "abcde")
+
+
+@pytest.mark.parametrize(
+    ("answers", "after", "asked_next_time"),
+    [
+        (b"a\naccept\n", "newnewnewtwo", 0),
+        (b"what\n\nr\nA\n", "oldoldoldtwo", 0),
+        (b"s\nr\n", "oldoldoldone", 1),
+        (b"a\nq\n", "newnewnewone", 1),
+        (b"", "oldoldoldone", 2),
+    ],
+)
+def test_review(changed, answers, after, asked_next_time):
+    changed.harness("review", stdin=answers).says("change 1 of 2", "2 more cases", "cannot be accepted cases/e.yaml")
+    assert goldens(changed) == after
+    assert changed.harness("review", stdin=b"s\ns\n").text.count("[a]ccept") == asked_next_time
+
+
+def test_review_refuses_what_has_changed_since_the_run(changed):
+    changed.write("cases/b.screen", "own")
+    changed.write("cases/word", "unseen\n")
+    (changed.root / "cases/c.yaml").unlink()
+    outcome = changed.harness("review", stdin=b"a\na\n")
+    outcome.says("has changed since the run", "no longer exists", "no longer the one that was reviewed")
+    assert (outcome.status, goldens(changed)) == (1, "newownoldone")
+
+
+def test_review_shows_every_change_and_accepts_a_large_output_whole(suite):
+    suite.case("".join(f"{n}\n" if n % 10 else "x\n" for n in range(1, 301)), command="seq 300").run()
+    suite.harness("review").says("+ 300   300")
+    suite.case(command="seq 100000").run()
+    assert suite.harness("review", stdin=b"a\n").status == 0
+    suite.run().passes()
+
+
+@linux_only
+def test_review_on_a_real_terminal(suite):
+    suite.case("old\n", stem="fixtures/cases/t", command="echo new").run(cwd="cases/fixtures")
+    screen = (
+        "\nchange 1 of 1: cases/t.yaml\n  first difference at line 1, column 1\n  -   1   old\n  +   1   new\n"
+        "          ^\n[a]ccept, [r]eject, [s]kip or [q]uit? a\naccepted cases/t.yaml\n0 failed cases left\n"
+    )
+    suite.case(screen, command=[*HARNESS, "review"], cwd="fixtures", input=["a"]).run().passes()
+    assert suite.text("cases/fixtures/cases/t.screen") == "new\n"

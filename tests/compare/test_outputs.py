@@ -1,0 +1,70 @@
+"""Saved files are held to goldens: JSON and YAML as data, and others as bytes."""
+
+import pytest
+from support import sh
+
+from harness.compare.data import BadData, differing_paths, parsed
+from harness.compare.verdict import same
+
+
+@pytest.mark.parametrize(
+    ("name", "one", "other", "equal"),
+    [
+        ("s.json", '{"a": 1, "b": "\\u00e9"}', '{"b":"é","a":1}\n', True),
+        ("s.json", "[1]", "[1.0]", False),
+        ("s.json", "[1.0]", "[1.00]", False),
+        ("s.json", "[1]", "[true]", False),
+        ("s.json", "[1]", '["1"]', False),
+        ("s.json", "[1, 2]", "[2, 1]", False),
+        ("s.json", "[]", "{}", False),
+        ("s.yaml", "a: [x, 'y']  # c", "a:\n- x\n- y\n", True),
+        ("s.yaml", "a: no", "a: false", False),
+        ("s.yaml", "a: 007", "a: 7", False),
+        ("s.yaml", "a: 1", "a: '1'", False),
+        ("s.yaml", "a: !one x", "a: !two x", False),
+        ("s.yaml", "a: 1", "a: 1\n---\nb: 2", False),
+        ("s.txt", '{"a": 1}', '{"a":1}', False),
+    ],
+)
+def test_what_counts_as_the_same(name, one, other, equal):
+    assert same(name, one.encode(), other.encode()) is equal
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("s.json", '{"a": 1, "a": 1}'),
+        ("s.yaml", "a: 1\na: 1"),
+        ("s.json", "{"),
+        ("s.yaml", "[" * 5000),
+        ("s.yaml", "&a [*a]"),
+    ],
+    ids=["json-twice", "yaml-twice", "syntax", "deep", "cycle"],
+)
+def test_bad_data(name, text):
+    with pytest.raises(BadData):
+        parsed(name, text.encode())
+
+
+def test_differences_are_named_by_path_with_no_key_ignored():
+    old, new = b'{"__p": {"l": [1, 2]}, "gone": [], "t": 1}', b'{"__p": {"l": [1, 3, "x"]}, "t": [1]}'
+    assert differing_paths(parsed("s.json", old), parsed("s.json", new)) == (
+        '["__p"]["l"][1]: expected 2, got 3',
+        '["__p"]["l"][2]: added, "x"',
+        '["gone"]: removed, was a list of 0',
+        '["t"]: expected 1, got a list of 1',
+    )
+
+
+def test_outputs_through_a_run(suite):
+    def saving(script):
+        return suite.case(command=sh(f"mkdir d; {script}"), outputs=["d/log.txt", "s.json"])
+
+    saving("echo a > d/log.txt; echo [1] > s.json").run("--update").passes()
+    assert (suite.text("cases/t.d--log.txt.golden"), suite.text("cases/t.s.json.golden")) == ("a\n", "[1]\n")
+    saving("echo b > d/log.txt; echo [2] > s.json").run().fails("mismatch").says(
+        "in d/log.txt at line 1", "[0]: expected 1"
+    )
+    for script in ("echo [1] > s.json", "mkfifo d/log.txt; echo [1] > s.json", "echo a > d/log.txt; echo [ > s.json"):
+        saving(script).run("--update").fails("mismatch", "bad-output")
+    assert suite.text("cases/t.s.json.golden") == "[1]\n"

@@ -1,0 +1,89 @@
+"""Programs that misbehave get their own reason, and leave nothing behind."""
+
+import subprocess
+
+import pytest
+from support import HARNESS, is_alive, linux_only, python, sh
+
+MODES = pytest.mark.parametrize("mode", ["pty", "pipe"])
+
+
+@MODES
+@pytest.mark.parametrize(
+    ("script", "reason", "words"),
+    [
+        ("exec yes", "output-limit", "more than 100,000 bytes"),
+        ("trap '' HUP INT TERM; while :; do :; done", "timeout", "timed out"),
+        ("exec <&- >&- 2>&-; sleep 100", "timeout", "timed out"),
+        ("kill -SEGV $$", "exit", "was killed by SIGSEGV"),
+    ],
+)
+def test_each_has_its_reason_and_its_output_and_the_others_go_on(suite, mode, script, reason, words):
+    suite.case("fine\n", stem="z", command="echo fine")
+    outcome = suite.case("", command=sh(f"echo so far; {script}"), mode=mode, timeout=1, max_output=100_000).run("-j1")
+    assert outcome.fails().says(words, "so far").run["reasons"] == ["mismatch", reason]
+    assert outcome.cases[1]["status"] == "passed"
+
+
+@MODES
+@pytest.mark.parametrize(
+    ("content", "bits", "words"),
+    [
+        (None, 0, "there is no file"),
+        ("#!/bin/sh\n", 0o644, "not executable"),
+        ("echo\n", 0o755, "#! line"),
+        ("#!/bin/sh\r\n", 0o755, "CRLF"),
+    ],
+)
+def test_a_program_that_cannot_start(suite, mode, content, bits, words):
+    if content:
+        suite.write("cases/prog", content).chmod(bits)
+    assert suite.case("", command="./prog", mode=mode).run().fails().says(words).run["reasons"] == ["launch"]
+
+
+@linux_only
+@MODES
+@pytest.mark.parametrize("ending", ["true", "sleep 100"])
+def test_daemons_end_with_the_run_and_strangers_do_not(suite, mode, ending):
+    (scratch := suite.root / "scratch").mkdir()
+    daemon = "setsid sh -c 'trap \"\" HUP TERM; sleep 100 & echo $$ $! > pids; wait' &"
+    script = f"({daemon}); until [ -s pids ]; do sleep 0.01; done; touch ~/litter; {ending}"
+    suite.case("", command=sh(script), mode=mode, timeout=2)
+    # The stranger is a child of the harness's own process, which the run did not start.
+    wrapper = ["sh", "-c", 'sleep 100 >/dev/null 2>&1 & echo $! > stranger; exec "$@"', "-"]
+    outcome = suite.run(env={"TMPDIR": str(scratch)}, launcher=[*wrapper, *HARNESS])
+    stranger = suite.text("stranger").strip()
+    try:
+        assert outcome.status == (ending != "true"), outcome.text
+        assert [pid for pid in suite.text("cases/pids").split() if is_alive(pid)] == []
+        assert is_alive(stranger)
+        assert list(scratch.iterdir()) == []
+    finally:
+        subprocess.run(["kill", stranger], check=False)
+
+
+def test_what_a_child_prints_just_after_the_exit_is_kept(suite):
+    suite.case("late\n", command=sh("(sleep 0.1; echo late) &"), mode="pipe").run().passes()
+
+
+def test_output_just_before_the_exit_is_never_lost(suite):
+    suite.case(b"\0" * 100_000, command="head -c 100000 /dev/zero").run("--repeat", 100).passes()
+
+
+def test_ten_megabytes_each_way(suite):
+    text = "ab\n" * 3_500_000
+    suite.write("cases/in.txt", text)
+    suite.case(text, command="cat", mode="pipe", input_file="in.txt").run().passes()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"filters": [{"replace": "(a+)+b", "with": ""}]},
+        {"input": [{"wait": "(a+)+b"}]},
+        {"input": ["x"], "prompt": "(a+)+b"},
+    ],
+)
+def test_a_pathological_regex_ends_with_the_timeout(suite, settings):
+    suite.case("", command=python("print('a' * 99); input()"), end="stop", timeout=1, **settings)
+    suite.run().fails("timeout").says("regex")

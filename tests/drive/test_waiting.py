@@ -1,0 +1,148 @@
+"""Timers, background jobs, the fallback, and what happens when the input and the program do not end together."""
+
+import sys
+
+import pytest
+from support import GREETED, GREETER, NAMES, PROJECT, linux_only, needs, python, sh
+
+POLLER = """
+import select, sys, time
+for _ in range(2):
+    print("go> ", end="", flush=True)
+    while not select.select([0], [], [], 0)[0]: time.sleep(0.01)
+    print("got", input())
+"""
+POLLED = "go> a\ngot a\ngo> b\ngot b\n"
+
+
+def test_too_little_input(suite):
+    outcome = suite.case("name? ann\nhello ann\nname? ", command=python(GREETER), input=["ann"], timeout=900).run()
+    assert outcome.fails().says("after its 1 step", "end: stop").run["reasons"] == ["needs-input"]
+
+
+def test_too_much_input(suite):
+    outcome = suite.case(GREETED, command=python(GREETER), input=[*NAMES, "x", "y"]).run()
+    assert outcome.fails().says('2 steps left, from step 4 ("x")').run["reasons"] == ["unread-input"]
+
+
+def test_a_line_that_was_typed_and_never_read(suite):
+    command = python("import select; select.select([0], [], [])")
+    suite.case("a\n", command=command, input=["a"]).run().fails("unread-input")
+
+
+@pytest.mark.parametrize(
+    ("script", "steps", "golden"),
+    [
+        ("cat", [{"text": "ab"}], "abab"),
+        ("cat; cat; echo done", ["a"], "a\na\ndone\n"),
+        ("echo no read", [], "no read\n"),
+    ],
+)
+def test_end_eof(suite, script, steps, golden):
+    suite.case(golden, command=sh(script), input=steps, end="eof").run().passes()
+
+
+def test_a_program_that_ignores_the_end_of_input(suite):
+    suite.case("", command=sh("while :; do read x; done"), end="eof", timeout=900).run().fails("needs-input")
+
+
+def test_end_stop_does_not_excuse_a_hang_or_a_crash(suite):
+    suite.case("", command="sleep 100", end="stop", timeout=0.3).run().fails("timeout")
+    suite.case("", command="false", end="stop").run().fails("exit")
+
+
+@linux_only
+@needs("bash")
+@pytest.mark.parametrize(
+    ("script", "steps", "golden"),
+    [
+        ("read -t 0.3 x || echo late; read y", ["a"], "late\na\n"),
+        ("read -t 3.6 x || echo late", [], "late\n"),
+        ("until read -t 0.1 x; do :; done; echo $x", ["a"], "a\na\n"),
+        ("(while :; do :; done) & read x; echo $x", ["a"], "a\na\n"),
+        ("(while :; do sleep 0.01; done) & read x; echo $x", ["a"], "a\na\n"),
+        ("set -m; sleep 100 & read x; echo $x", ["a"], "a\na\n"),
+        ("stty -icanon min 0 time 3; head -c1; echo late; stty icanon; read x", ["a"], "late\na\n"),
+    ],
+)
+def test_timers_and_background_jobs(suite, script, steps, golden):
+    suite.case(golden, command=["bash", "-c", script], input=steps).run().passes()
+
+
+@linux_only
+def test_a_background_job_gets_a_moment(suite):
+    suite.case("bg\na\n", command=sh("(sleep 0.1; echo bg) & read x"), input=["a"], settle=20).run().passes()
+
+
+@linux_only
+def test_an_alarm_is_left_to_ring(suite):
+    source = "import signal, sys; signal.signal(14, lambda *_: sys.exit(print('late'))); signal.alarm(1); input()"
+    suite.case("late\n", command=python(source)).run().passes()
+
+
+@linux_only
+def test_a_thread_that_ticks_for_ever(suite):
+    ticker = "import threading, time\ndef tick():\n while 1: time.sleep(0.05)\n"
+    ticker += "threading.Thread(target=tick, daemon=True).start()\n"
+    suite.case(GREETED, command=python(ticker + GREETER), input=NAMES).run().passes()
+
+
+@linux_only
+def test_a_game_loop_that_peeks_at_the_keyboard(suite):
+    source = (
+        "import os, select, time, tty\ntty.setcbreak(0)\nwhile not select.select([0], [], [], 0)[0]: time.sleep(.02)\n"
+    )
+    suite.case("b'q'\n", command=python(source + "print(os.read(0, 1))"), input=[{"text": "q"}]).run().passes()
+
+
+@linux_only
+def test_a_polling_loop_that_wants_more_input(suite):
+    command = python("import select\nwhile 1: select.select([0], [], [], 0.05)")
+    assert suite.case("", command=command, timeout=900).run().fails().run["reasons"] == ["needs-input"]
+
+
+def test_wait_steps_and_prompts_drive_a_program_that_never_blocks(suite):
+    steps = [{"wait": "go> "}, "a", {"wait": "^go> $"}, "b"]
+    suite.case(POLLED, command=python(POLLER), input=steps).run().passes()
+    suite.case(POLLED, command=python(POLLER), input=["a", "b"], prompt="(?i)GO> ").run().passes()
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"command": "sleep 100", "input": ["a"]}, ["ready for step 1", "sleep was sleeping", "add a wait step"]),
+        ({"command": sh("while :; do :; done")}, ["the program to exit", "sh was running"]),
+        ({"command": sh("kill -STOP $$")}, ["sh was stopped by a signal"]),
+        ({"command": "cat", "input": [{"wait": "never"}]}, ['step 1 (wait "never")', "waiting on the terminal"]),
+    ],
+)
+def test_a_timeout_says_what_the_program_was_doing(suite, settings, words):
+    suite.case("", timeout=1, **settings).run().fails("timeout").says(*words)
+
+
+@pytest.mark.parametrize("mode", ["pty", "pipe"])
+def test_a_wait_that_never_matches_is_no_pass(suite, mode):
+    suite.case("hi\n", command="echo hi", mode=mode, input=[{"wait": "hi"}]).run().passes()
+    suite.case("hi\n", command="echo hi", mode=mode, input=[{"wait": "hi"}, {"wait": "hi"}]).run().fails("unread-input")
+
+
+@pytest.mark.parametrize("settings", [{}, {"prompt": r"\? "}])
+def test_the_fallback(suite, settings):
+    outcome = suite.case(GREETED, command=python(GREETER), input=NAMES, **settings).run("--sync", "quiet")
+    assert outcome.passes().run["sync"] == "quiet"
+
+
+def test_the_fallback_does_not_take_a_pause_for_a_lack_of_input(suite):
+    suite.case("a\nb\n", command=sh("echo a; sleep 0.5; echo b"), settle=0.05).run("--sync", "quiet").passes()
+    suite.case("", command="cat", timeout=0.5).run("--sync", "quiet").fails("needs-input", "timeout")
+
+
+def test_the_portable_system_module_plays_a_game(suite):
+    pretend = "import sys, harness.cli.app as app; sys.platform = 'freebsd'; import harness.drive.system as s\n"
+    pretend += "assert 'harness.drive.system.proc' not in sys.modules\n"
+    pretend += "sys.platform = 'linux'; import harness.cli as c; c.main()"
+    outcome = suite.run(
+        PROJECT / "cases/bagels.yaml", "-k", "ctrl-c", "-k", "loss", launcher=[sys.executable, "-c", pretend]
+    )
+    assert {run["sync"] for case in outcome.passes(4).cases for run in case["runs"]} <= {"quiet", None}

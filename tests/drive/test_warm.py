@@ -1,0 +1,59 @@
+"""A warm launch cannot be told from a cold one."""
+
+import shutil
+
+import pytest
+from support import PROJECT, linux_only
+
+pytestmark = linux_only
+
+INSIDES = """
+import atexit, builtins, os, signal, site, sys
+print(sys.argv, sys.orig_argv[1:], __name__, sys.path, sorted(os.environ.items()), os.getcwd(), site.USER_SITE)
+print(sorted(sys.modules), sorted(os.listdir("/proc/self/fd")), os.getsid(0) == os.getpid(), hash("a"))
+print(sys.stdin.isatty(), sys.stdout.line_buffering, signal.getsignal(signal.SIGINT), hasattr(builtins, "spoilt"))
+builtins.spoilt = os.environ["SPOILT"] = "1"
+atexit.register(print, "bye")
+print(input())
+def deeper(): deeper()
+deeper()
+"""
+
+
+@pytest.mark.parametrize("mode", ["pty", "pipe"])
+@pytest.mark.parametrize("program", ["prog.py", "-u $HARNESS_DIR/prog.py", "-X utf8 -m prog"])
+def test_a_fork_is_as_a_cold_launch(suite, mode, program):
+    suite.write("cases/prog.py", INSIDES)
+    settings = {"mode": mode, "seed": [1, 2, 3], "input": ["a"], "exit": 1, "warm": True}
+    suite.case(command=f"$HARNESS_PYTHON {program} $HARNESS_SEED", **settings)
+    assert not any(case["runs"][0]["warm"] for case in suite.run("--update").passes(3).cases)
+    assert all(case["runs"][0]["warm"] for case in suite.run("-j1").passes(3).cases)
+
+
+def test_the_programs_own_site_set_up_runs_in_each_fork(suite):
+    suite.write("cases/site/sitecustomize.py", "print('set up')")
+    suite.write("cases/prog.py", "")
+    suite.case("set up\n", command="$HARNESS_PYTHON prog.py", env={"PYTHONPATH": "site"}, warm=True)
+    assert suite.run("--repeat", 3).passes().run["warm"]
+
+
+def test_all_of_our_cases_give_the_same_bytes_warm(suite):
+    for folder in ("programs", "cases", "seeds"):
+        shutil.copytree(PROJECT / folder, suite.root / folder)
+    for path in suite.root.glob("programs/*/program.yaml"):
+        path.write_text(path.read_text() + "warm: true\n")
+    outcome = suite.run()
+    assert outcome.status == 0, outcome.text
+    assert [case["id"] for case in outcome.cases if not all(run["warm"] for run in case["runs"])] == []
+
+
+def test_a_warm_failure_is_confirmed_cold(suite):
+    suite.write("cases/prog.py", "print(b'HARNESS_WARM' in open('/proc/self/environ', 'rb').read())")
+    suite.case("False\n", command="$HARNESS_PYTHON prog.py", warm=True)
+    assert not suite.run().passes().says("passed from a cold one").run["warm"]
+
+
+@pytest.mark.parametrize("command", ["echo hi", "$HARNESS_PYTHON -c \"print('hi')\"", "$HARNESS_PYTHON -I prog.py"])
+def test_a_command_that_cannot_be_warmed_says_so(suite, command):
+    suite.write("cases/prog.py", "print('hi')")
+    suite.case("hi\n", command=command, warm=True).run().passes().says("warm has no effect")
