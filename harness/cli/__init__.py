@@ -1,5 +1,7 @@
 """Arguments in, exit status out. A user never sees the harness's own traceback."""
 
+import contextlib
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -14,9 +16,15 @@ def main() -> NoReturn:
     if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
         # Case files are UTF-8, so their names and commands must reach the system as that in every locale.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    # Collecting among freshly imported modules, and taking them apart at the end, is a fifth of a short run's time.
+    gc.set_threshold(50_000)
     try:
         from harness.cli.app import status_of
 
-        sys.exit(status_of(sys.argv[1:]))
+        status = status_of(sys.argv[1:])
     except KeyboardInterrupt:
-        sys.exit(130)
+        status = 130
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with contextlib.suppress(OSError):
+            stream.flush()
+    os._exit(status)

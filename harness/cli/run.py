@@ -16,7 +16,7 @@ from harness.report.overview import Overview
 from harness.report.terminal import Reporter
 from harness.workflows import report as reporting
 from harness.workflows import results as stored
-from harness.workflows.select import Selection, select
+from harness.workflows.pool import Pool
 
 
 @click.command()
@@ -59,48 +59,51 @@ def run(
     With no path, it runs cases/. The status is 0 if all passed or were updated, 1 if a case failed, 2 for a wrong
     call or an invalid file, and 130 if interrupted.
     """
-    from harness.workflows.pool import Pool
-    from harness.workflows.run import Options
-    from harness.workflows.run import run as run_cases
-
+    if watch and update:
+        raise click.UsageError("--watch with --update would accept every change unseen; use `harness review`")
     plan = reporting.plan({"html": html, "junit": junit, "markdown": markdown, "tap": tap}, against, [reports])
     console = Console(color, errors=plan.takes_stdout)
-    selection = Selection(**chosen)
-    if last_failed:
-        failed = stored.read(reports).failed
-        if not failed:
-            console.say("no case failed in the last run, so there is nothing to run")
-            return 0
-        targets = selection.targets or sorted({case.file for case in failed if case.file})
-        selection = selection._replace(targets=targets, ids=frozenset(case.id for case in failed))
-    settings = Options(update, repeat, exitfirst, timeout, sync, selection.implementations)
+    # The watcher has a thread, so its workers cannot be forks.
+    with Pool(jobs, fork=not watch, tick=console.advance) as pool:
+        pool.prepare()
+        from harness.workflows import run as running
+        from harness.workflows.select import Selection, select
 
-    def once(cases: Sequence[Case], shard: Shard | None) -> int:
-        stored.prepare(reports)
-        reporter = Reporter(console, verbose - quiet)
-        with Pool(jobs, fork=not watch, tick=console.advance) as pool, console.progress("running", len(cases)):
-            results = run_cases(cases, settings, pool, reporter.case)._replace(shard=shard)
+        selection = Selection(**chosen)
+        if last_failed:
+            if not (failed := stored.read(reports).failed):
+                console.say("no case failed in the last run, so there is nothing to run")
+                return 0
+            targets = selection.targets or sorted({case.file for case in failed if case.file})
+            selection = selection._replace(targets=targets, ids=frozenset(case.id for case in failed))
+        settings = running.Options(update, repeat, exitfirst, timeout, sync, selection.implementations)
+
+        def once(cases: Sequence[Case], shard: Shard | None) -> int:
+            stored.prepare(reports)
+            reporter = Reporter(console, verbose - quiet)
+            with console.progress("running", len(cases)):
+                results = running.run(cases, settings, pool, reporter.case)._replace(shard=shard)
             try:
                 stored.save(results, reports)
             finally:
                 reporter.finish(results)
-        reporting.publish(plan, Overview(results), console)
-        return 130 if results.interrupted else 1 if results.failed else 0
+            reporting.publish(plan, Overview(results), console)
+            return 130 if results.interrupted else 1 if results.failed else 0
 
-    if not watch:
-        return once(*select(selection))
-    if update:
-        raise click.UsageError("--watch with --update would accept every change unseen; use `harness review`")
-    from harness.workflows.watch import watch as watch_cases
+        if not watch:
+            return once(*select(selection))
+        from harness.workflows.watch import watch as watch_cases
 
-    written = [path for path in (reports, html, junit, markdown, tap) if path]
-    watch_cases(selection, written, lambda cases: once(cases, None) != 130, console)
-    return 130
+        written = [path for path in (reports, html, junit, markdown, tap) if path]
+        watch_cases(selection, written, lambda cases: once(cases, None) != 130, console)
+        return 130
 
 
 @click.command("list")
 @options.selection
 def list_(**chosen: Any) -> None:
     """Print the id of each case, one to a line."""
+    from harness.workflows.select import Selection, select
+
     cases, _ = select(Selection(**chosen))
     Console().raw("".join(f"{visible(as_argument(case.id))}\n" for case in cases))

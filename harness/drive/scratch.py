@@ -1,5 +1,6 @@
 """The folders of one run: made fresh, filled with its files, read for its outputs, and removed."""
 
+import contextlib
 import os
 import stat
 from typing import Self
@@ -9,6 +10,8 @@ from harness.model.case import Case, Fixture
 from harness.model.errors import cause
 from harness.model.text import counted, quoted
 from harness.model.transcript import Problem
+
+_FOLDERS = ("work", "work.home", "work.tmp")
 
 
 def new_root() -> str:
@@ -43,29 +46,39 @@ def remove(path: str) -> None:
 
 
 class Scratch:
-    """HOME and TMPDIR lie beside the work folder, so it holds only the case's files; its name starts theirs."""
+    """HOME and TMPDIR lie beside the work folder, so it holds only the case's files; its name starts theirs.
+
+    Making and removing folders is a third of a short run's cost, so ones that a run left untouched serve the next,
+    under a new name.
+    """
 
     def __init__(self, root: str) -> None:
-        self._root = root
-        self.work = os.path.join(root, os.urandom(4).hex())
-        self.home, self.temporary, self.pin_log = (self.work + suffix for suffix in (".home", ".tmp", ".pins"))
+        self._spare = os.path.join(root, "spare")
+        self._parent = os.path.join(root, os.urandom(4).hex())
+        self.work, self.home, self.temporary = (f"{self._parent}/{name}" for name in _FOLDERS)
+        self.pin_log = self.work + ".pins"
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        try:
-            names = os.listdir(self._root)
-        except OSError:
-            names = []
-        for name in names:
-            remove(os.path.join(self._root, name))
+        with contextlib.suppress(OSError):
+            folders = self.work, self.home, self.temporary
+            mode = os.lstat(self._parent).st_mode
+            if len(os.listdir(self._parent)) == len(folders) and all(
+                os.lstat(folder).st_mode == mode and not os.listdir(folder) for folder in folders
+            ):
+                os.rename(self._parent, self._spare)
+                return
+        remove(self._parent)
 
     def fill(self, fixtures: tuple[Fixture, ...]) -> None:
         try:
-            os.makedirs(self.work)
-            os.mkdir(self.home)
-            os.mkdir(self.temporary)
+            if os.path.isdir(self._spare):
+                os.rename(self._spare, self._parent)
+            else:
+                for folder in (self.work, self.home, self.temporary):
+                    os.makedirs(folder)
             for fixture in fixtures:
                 self._place(fixture)
         except OSError as error:

@@ -68,8 +68,8 @@ class Session:
         """For a timeout: what the harness was waiting for, and what to try."""
         return "the program to exit", "raise timeout if it is only slow"
 
-    def pump(self, seconds: float) -> None:
-        """Wait until something happens, for `seconds` at the most, and move the bytes that can be moved."""
+    def pump(self, seconds: float) -> bool:
+        """Wait for output or the exit, for `seconds` at the most, and move bytes. False if the time ran out."""
         left = self.deadline - time.monotonic()
         if left <= 0:
             self.drain()
@@ -82,9 +82,10 @@ class Session:
         if writable:
             self.flush()
         if self._source in ready:
-            self.drain()
-        if ending is None or ending in ready or seconds >= TICK:
+            self._read()
+        if ending is None or ending in ready or (seconds >= TICK and not ready):
             self.process.poll()
+        return bool(ready)
 
     def send(self, data: bytes) -> None:
         self.unsent = memoryview(bytes(self.unsent) + data)
@@ -99,23 +100,26 @@ class Session:
             self.unsent = memoryview(b"")
 
     def drain(self) -> bool:
-        """Read what has been printed, and say whether there was any."""
+        """Read all that has been printed, and say whether there was any."""
         before = len(self.output)
         # An endless printer must not keep the loop from its deadline.
-        while not self.output_ended and len(self.output) - before < 1 << 20:
-            try:
-                data = os.read(self._source, 1 << 16)
-            except BlockingIOError:
-                break
-            except OSError as error:
-                if error.errno != errno.EIO:
-                    raise
-                data = b""
-            if data:
-                self.heard(data)
-            else:
-                self.output_ended = True
+        while self._read() and len(self.output) - before < 1 << 20:
+            pass
         return len(self.output) > before
+
+    def _read(self) -> bool:
+        try:
+            data = b"" if self.output_ended else os.read(self._source, 1 << 16)
+        except BlockingIOError:
+            return False
+        except OSError as error:
+            if error.errno != errno.EIO:
+                raise
+            data = b""
+        if data:
+            self.heard(data)
+        self.output_ended = not data
+        return bool(data)
 
     def heard(self, data: bytes) -> None:
         self.output += data
@@ -127,7 +131,7 @@ class Session:
 
     def pause(self) -> float:
         """How long to wait before the next look: short just after an event, when the next is most likely."""
-        return min(TICK, max(0.0002, (time.monotonic() - self.last_event) / 2))
+        return min(TICK, max(0.0001, time.monotonic() - self.last_event))
 
     def search(self, pattern: str, text: str) -> re.Match[str] | None:
         try:

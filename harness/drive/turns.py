@@ -5,7 +5,7 @@ import re
 import time
 
 from harness.drive.process import Command, Launcher
-from harness.drive.session import Ended, Session
+from harness.drive.session import TICK, Ended, Session
 from harness.drive.terminal import Terminal
 from harness.drive.waiting import LONG, State, Watch
 from harness.model.case import Case
@@ -15,6 +15,8 @@ from harness.model.transcript import Problem
 START_UP_SETTLES = 8
 """Before a program has printed anything, silence more likely means that it is still starting."""
 PROMPT_WINDOW = 4096
+MOMENTS = {True: 0.0003, False: 0.005}
+"""How long to expect more output before looking anyway, by whether the last prompt ended its line."""
 
 
 def _at_end(pattern: str) -> str:
@@ -38,6 +40,7 @@ class TerminalSession(Session):
         self._state = State.UNKNOWN
         self._readers: set[int] = set()
         self._final = False
+        self._moment = MOMENTS[False]
 
     def close(self) -> None:
         super().close()
@@ -61,7 +64,7 @@ class TerminalSession(Session):
         `cued`: a wait step has just matched.
         """
         cued_at = math.inf
-        while self.process.status is None:
+        while self._runs_on():
             if cued or self._at_prompt():
                 # The cue comes a moment before the program has set its terminal up, so let it get to its next rest.
                 cued_at = min(cued_at, time.monotonic())
@@ -72,15 +75,30 @@ class TerminalSession(Session):
             elif self._is_waiting() and not self.drain():
                 break
             self.pump(self.pause())
+        self._moment = MOMENTS[self._expects_output()]
         return self.process.status is None
 
     def await_exit(self) -> None:
         """Wait for the program to end by itself, and fail it once it is plain that it wants more input."""
         self._final = True
-        while self.process.status is None:
+        while self._runs_on():
             if self._wants_more() and not self.drain():
                 raise Ended(self._needs_input())
             self.pump(self.pause())
+
+    def _runs_on(self) -> bool:
+        """Whether the program is still there, once a look at it is worth its cost.
+
+        An unfinished line is likely a prompt. After anything else, more output is likely, and gets a moment to come.
+        """
+        until = time.monotonic() + 5 * TICK
+        while self.process.status is None and self._expects_output():
+            if not self.pump(self._moment) or self.last_event > until:
+                break
+        return self.process.status is None
+
+    def _expects_output(self) -> bool:
+        return len(self.output) == self._prompt_from or self.output.endswith(b"\n")
 
     def _at_prompt(self) -> bool:
         if self._prompt is None:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from harness.compare import verdict
 from harness.compare.normalise import normalised
 from harness.drive.alarm import OutOfTime, time_limit
-from harness.drive.run import drive
 from harness.goldens import store
 from harness.model.case import Case, Implementation
 from harness.model.results import CaseResult, RunResult
@@ -36,6 +35,9 @@ def allowance(cases: Iterable[Case], times: int = 1) -> float:
 
 
 def transcribe(root: str, case: Case, implementation: Implementation) -> Transcript:
+    # Only workers pay for importing pexpect.
+    from harness.drive.run import drive
+
     transcript = drive(case, implementation, root)
     if not any(step.name == "replace" for step in case.filters):
         return normalised(transcript, case)

@@ -9,15 +9,19 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, NamedTuple, Self, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from harness.drive import scratch
 from harness.model.errors import HarnessError, cause
-from harness.workflows.worker import Lost, keep
+from harness.workflows.worker import LENGTH_BYTES, Lost, keep
 
 T = TypeVar("T")
 
 TICK = 0.1
+QUICK = 0.1
+"""A worker whose last task took less than this may be given its next one early."""
+MAX_EARLY_BYTES = 4096
+"""An early task must fit in the pipe, since the worker is not reading."""
 _START = "import sys; sys.path[:] = sys.argv[6:]; from harness.workflows.worker import keep; "
 _START += "keep(sys.argv[1], *map(int, sys.argv[2:6]))"
 
@@ -32,6 +36,12 @@ class Task(NamedTuple, Generic[T]):
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Job(NamedTuple):
+    number: int
+    message: bytes
+    seconds: float
 
 
 class _Worker:
@@ -60,13 +70,43 @@ class _Worker:
         for descriptor in theirs:
             os.close(descriptor)
         self.tasks = open(tasks, "wb")  # noqa: SIM115
-        self.results = open(results, "rb")  # noqa: SIM115
-        self.number = -1
-        self.deadline = 0.0
+        self.results = results
+        self.queue: list[_Job] = []
+        """The job in hand, and perhaps the next."""
+        self.started = 0.0
+        self.quick = False
+
+    @property
+    def deadline(self) -> float:
+        return self.started + self.queue[0].seconds
+
+    def give(self, job: _Job) -> None:
+        self.started = self.started if self.queue else time.monotonic()
+        self.queue.append(job)
+        with contextlib.suppress(BrokenPipeError):
+            self.tasks.write(job.message)
+            self.tasks.flush()
+
+    def take(self) -> Any:
+        """The value of the job in hand. Raises EOFError if the worker has gone."""
+        value = pickle.loads(self._read(int.from_bytes(self._read(LENGTH_BYTES))))
+        del self.queue[0]
+        now = time.monotonic()
+        self.quick, self.started = now - self.started < QUICK, now
+        return value
+
+    def _read(self, length: int) -> bytearray:
+        """Unbuffered, since poll would not see a second value that a buffer had taken in."""
+        data = bytearray()
+        while len(data) < length:
+            if not (part := os.read(self.results, min(length - len(data), 1 << 16))):
+                raise EOFError
+            data += part
+        return data
 
     def stop(self) -> None:
         os.close(self.lifeline)
-        self.results.close()
+        os.close(self.results)
         with contextlib.suppress(OSError):
             self.tasks.close()
 
@@ -103,8 +143,7 @@ class Pool:
         self._jobs = jobs or cores()
         self._fork = fork and sys.platform == "linux"
         self._tick = tick
-        self._idle: list[_Worker] = []
-        self._busy: dict[int, _Worker] = {}
+        self._workers: list[_Worker] = []
 
     def __enter__(self) -> Self:
         return self
@@ -112,13 +151,30 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def prepare(self) -> _Worker:
+        """Have a worker free. Called early, it lets the worker load the driver while the caller loads cases."""
+        if free := next((worker for worker in self._workers if not worker.queue), None):
+            return free
+        try:
+            with _undisturbed():
+                self._workers.append(_Worker(self._fork, self._terminal))
+        except OSError as error:
+            raise HarnessError(f"cannot start a worker and its scratch folder: {cause(error)}") from None
+        return self._workers[-1]
+
+    def abandon(self) -> None:
+        """End the tasks that are under way."""
+        self._retire(self._busy())
+
     def close(self) -> None:
-        self._retire(list({*self._idle, *self._busy.values()}))
+        self._retire(self._workers)
+
+    def _busy(self) -> list[_Worker]:
+        return [worker for worker in self._workers if worker.queue]
 
     def _retire(self, workers: list[_Worker]) -> None:
         with _undisturbed():
-            self._idle = [worker for worker in self._idle if worker not in workers]
-            self._busy = {key: worker for key, worker in self._busy.items() if worker not in workers}
+            self._workers = [worker for worker in self._workers if worker not in workers]
             for worker in workers:
                 worker.stop()
             for worker in workers:
@@ -137,54 +193,49 @@ class Pool:
                 yield done.pop(turn)
                 turn += 1
 
-    def unordered(self, tasks: Iterable[Task[T]]) -> Iterator[tuple[int, T | Lost]]:
-        """Each value with its task's number. A task is drawn only when a worker is free and all values are taken."""
-        # An earlier caller may have walked away from its tasks.
-        self._retire(list(self._busy.values()))
-        numbered = enumerate(tasks)
+    def unordered(self, tasks: Iterable[Task[T]], early: int = 0) -> Iterator[tuple[int, T | Lost]]:
+        """Each value with its task's number. A task is drawn only when a worker is free and all values are taken.
+
+        The first `early` tasks may be drawn sooner, so that a quick worker does not wait for its next.
+        """
+        self.abandon()
+        jobs = (_Job(n, pickle.dumps((task.function, task.arguments)), task.seconds) for n, task in enumerate(tasks))
+        held: list[_Job] = []
         while True:
-            while len(self._busy) < self._jobs and (entry := next(numbered, None)):
-                self._give(*entry)
-            if not self._busy:
+            while len(self._busy()) < self._jobs and (job := held.pop() if held else next(jobs, None)):
+                self.prepare().give(job)
+            for worker in self._busy() if early else ():
+                if worker.quick and len(worker.queue) == 1 and not held and (job := next(jobs, None)):
+                    if job.number < early and len(job.message) <= MAX_EARLY_BYTES:
+                        worker.give(job)
+                    else:
+                        held.append(job)
+            if not (busy := self._busy()):
                 return
-            poller = select.poll()
-            for descriptor in self._busy:
-                poller.register(descriptor, select.POLLIN)
-            ready = {descriptor for descriptor, _ in poller.poll(self._patience())}
-            now = time.monotonic()
-            if self._tick:
-                self._tick()
-            for descriptor, worker in list(self._busy.items()):
-                if descriptor in ready:
-                    yield worker.number, self._take(worker)
+            ready, now = self._wait(busy), time.monotonic()
+            for worker in busy:
+                number, why = worker.queue[0].number, None
+                if worker.results in ready:
+                    try:
+                        value = worker.take()
+                    except EOFError:
+                        why = "its worker was killed; look for a lack of memory, or a program that kills its parent"
+                    else:
+                        yield number, value
                 elif now > worker.deadline:
+                    why = "its worker stopped answering, long after the timeout, and was ended"
+                if why:
+                    held += worker.queue[1:]
                     self._retire([worker])
-                    yield worker.number, Lost("its worker stopped answering, long after the timeout, and was ended")
+                    yield number, Lost(why)
 
-    def _patience(self) -> float | None:
-        """How many milliseconds to wait for a value."""
-        left = min(worker.deadline for worker in self._busy.values()) - time.monotonic()
-        return None if left == math.inf else 1000 * (TICK if self._tick else max(0, min(left, 3600)))
-
-    def _give(self, number: int, task: Task[T]) -> None:
-        if not self._idle:
-            try:
-                with _undisturbed():
-                    self._idle.append(_Worker(self._fork, self._terminal))
-            except OSError as error:
-                raise HarnessError(f"cannot start a worker and its scratch folder: {cause(error)}") from None
-        worker = self._busy[self._idle[-1].results.fileno()] = self._idle[-1]
-        self._idle.pop()
-        worker.number, worker.deadline = number, time.monotonic() + task.seconds
-        with contextlib.suppress(BrokenPipeError):
-            pickle.dump((task.function, task.arguments), worker.tasks, pickle.HIGHEST_PROTOCOL)
-            worker.tasks.flush()
-
-    def _take(self, worker: _Worker) -> "T | Lost":
-        try:
-            value: T | Lost = pickle.load(worker.results)
-        except (EOFError, pickle.UnpicklingError):
-            self._retire([worker])
-            return Lost("its worker was killed; look for a lack of memory, or a program that kills its parent")
-        self._idle.append(self._busy.pop(worker.results.fileno()))
-        return value
+    def _wait(self, busy: list[_Worker]) -> set[int]:
+        poller = select.poll()
+        for worker in busy:
+            poller.register(worker.results, select.POLLIN)
+        left = min(worker.deadline for worker in busy) - time.monotonic()
+        patience = None if left == math.inf else 1000 * (TICK if self._tick else max(0, min(left, 3600)))
+        ready = {descriptor for descriptor, _ in poller.poll(patience)}
+        if self._tick:
+            self._tick()
+        return ready

@@ -67,8 +67,10 @@ def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[C
         return len(results) == len(cases) or (cut and bool(results) and results[-1].status == "failed")
 
     tasks = (task for _, task in itertools.takewhile(lambda _: not stopping, planned))
+    # The last tasks go only to a worker that is free, so that two slow ones do not end up behind each other.
+    early = 0 if options.stop_at_failure else max(0, len(planned) * 9 // 10 - 8)
     try:
-        for number, value in pool.unordered(tasks):
+        for number, value in pool.unordered(tasks, early):
             for result in outcome(planned[number][0], value):
                 waiting[result.id] = result
                 stopping |= options.stop_at_failure and result.status == "failed"
@@ -78,6 +80,7 @@ def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[C
                 break
     except KeyboardInterrupt:
         interrupted = True
+    pool.abandon()
     for case in () if is_over() else cases:
         if case.id in waiting:
             release(case)

@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import gc
+import importlib
 import itertools
 import os
 import pickle
@@ -16,6 +17,7 @@ from harness.drive.process import end_children
 from harness.drive.system import system
 from harness.model.errors import HarnessError, cause
 
+LENGTH_BYTES = 8
 GRACE = 2.0
 """How long a worker has to end by itself, so that it can finish moving a golden into place."""
 
@@ -84,6 +86,8 @@ def _work(root: str, tasks: int, results: int) -> NoReturn:
         signal.signal(signal.SIGTERM, _leave)
         system.adopt_orphans()
         system.end_with_parent()
+        system.give_way()
+        importlib.import_module("harness.drive.run")
         with open(tasks, "rb") as source, open(results, "wb") as sink:
             while True:
                 function, arguments = pickle.load(source)
@@ -91,7 +95,8 @@ def _work(root: str, tasks: int, results: int) -> NoReturn:
                     value = function(root, *arguments)
                 except Exception as error:
                     value = Lost(describe(error))
-                pickle.dump(value, sink, pickle.HIGHEST_PROTOCOL)
+                message = pickle.dumps(value)
+                sink.write(len(message).to_bytes(LENGTH_BYTES) + message)
                 sink.flush()
     finally:
         with contextlib.suppress(BaseException):

@@ -155,6 +155,14 @@ def test_a_lost_worker_fails_its_case_alone(suite, attack):
     eventually(lambda: not is_alive(int(suite.text("cases/pid"))))
 
 
+def test_a_task_that_a_lost_worker_held_in_reserve_goes_to_another(suite):
+    script = "[ $HARNESS_SEED != 5 ] || kill -KILL $PPID"
+    suite.case("", command=sh(script), seed=list(range(40)), transcript="t.screen")
+    outcome = suite.run("-j1")
+    assert [number for number, case in enumerate(outcome.cases) if case["status"] != "passed"] == [5]
+    assert len(outcome.cases) == 40
+
+
 def test_a_closed_stdout_changes_neither_status_nor_results(mixed):
     with mixed.start("run", stderr=subprocess.PIPE) as running:
         running.stdout.close()

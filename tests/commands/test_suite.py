@@ -145,6 +145,7 @@ def test_watch_reruns_what_a_change_touches(suite):
             suite.case("", stem="c", command="true")
             assert next_round() == ["ok cases/c.yaml"]
         finally:
+            # As when Ctrl-C ends the reader of a pipe too.
+            running.stdout.close()
             running.terminate()
-        rest = running.stdout.read()
-    assert running.returncode == 130, rest
+    assert running.returncode == 130

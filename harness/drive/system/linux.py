@@ -5,6 +5,7 @@ import fcntl
 import os
 import signal
 from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 from harness.drive.system import proc
 from harness.drive.system.types import Inspector, Stdio
@@ -17,6 +18,7 @@ _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 _TIOCSIG = 0x40045436
 _SIGNALS = [int(number) for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}]
+_SPAWN_OPTIONS: dict[str, Any] = {"setsid": True, "setsigdef": _SIGNALS, "setsigmask": ()}
 
 
 def _prctl(option: int, value: int) -> None:
@@ -28,6 +30,14 @@ def _prctl(option: int, value: int) -> None:
 def adopt_orphans() -> None:
     """Become the parent of every descendant that loses its own, so that no daemon gets away."""
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+def give_way() -> None:
+    """Do not take the CPU from a program on waking, so it gets to its prompt first. Programs do not inherit this."""
+    with contextlib.suppress(OSError):
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+            _SPAWN_OPTIONS["scheduler"] = os.SCHED_OTHER, os.sched_param(0)
 
 
 def end_with_parent() -> None:
@@ -45,7 +55,7 @@ def spawn(path: str, argv: Sequence[str], env: Mapping[str, str], stdio: Stdio, 
         actions = []
         copies = [(stdio[0], 0), (stdio[1], 1), (stdio[1], 2)]
     actions += [(os.POSIX_SPAWN_DUP2, *pair) for pair in (*copies, *((fd, n) for n, fd in enumerate(extra, 3)))]
-    return os.posix_spawn(path, list(argv), env, file_actions=actions, setsid=True, setsigdef=_SIGNALS, setsigmask=())
+    return os.posix_spawn(path, list(argv), env, file_actions=actions, **_SPAWN_OPTIONS)
 
 
 def children() -> list[int]:

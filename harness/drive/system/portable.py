@@ -15,6 +15,10 @@ def adopt_orphans() -> None:
     """POSIX has no way to, so a daemon that leaves its process group outlives the run."""
 
 
+def give_way() -> None:
+    """POSIX has no way to, and only speed depends on it."""
+
+
 def end_with_parent() -> None:
     """POSIX has no way to, so a worker whose keeper is killed finishes its task first."""
 

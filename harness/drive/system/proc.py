@@ -86,12 +86,42 @@ class ProcInspector:
         self._root_files: dict[str, int] = {}
         self._tids: dict[int, list[int]] = {}
         self._parents: dict[int, int] = {}
+        self._usual: tuple[bytes, str] | None = None
+        """How the root's last read began in its syscall file, and the path of the descriptor."""
 
     def close(self) -> None:
         for descriptor in (self._own_children, *self._root_files.values()):
             os.close(descriptor)
 
     def look(self) -> list[Thread]:
+        return self._lone_reader() or self._everything()
+
+    def _lone_reader(self) -> list[Thread] | None:
+        """The usual sight, by the same tests in fewer steps: one thread, with no children, in the read seen last."""
+        if self._usual is None:
+            return None
+        call, path, root = *self._usual, self._root
+        files, pread = self._root_files, os.pread
+        try:
+            stamp = pread(files["schedstat"], 99, 0)
+            line = pread(files["syscall"], 199, 0)
+            if line == b"running\n":
+                return [Thread(root, root, "busy")]
+            if (
+                line.startswith(call)
+                and os.stat(path).st_rdev == self._device
+                and not pread(files["children"], 9, 0)
+                and len(pread(self._own_children, 999, 0).split()) == 1 + len(self._spared)
+                and (fields := _fields(pread(files["stat"], 999, 0)))[_STATE] == b"S"
+                and fields[_THREADS] == b"1"
+                and pread(files["schedstat"], 99, 0) == stamp
+            ):
+                return [Thread(root, root, "blocked", stamp, "read", True)]
+        except (OSError, KeyError, IndexError):
+            pass
+        return None
+
+    def _everything(self) -> list[Thread]:
         self._parents = {}
         threads = self._tree([self._root])
         if threads and threads[0].state == "busy":
@@ -134,6 +164,8 @@ class ProcInspector:
             if words[0] == b"running":
                 return Thread(pid, tid, "busy", stamp)
             call = Call(f"/proc/{pid}/task/{tid}", words, functools.partial(self._is_terminal, pid))
+            if tid == self._root and call.name == "read":
+                self._usual = b"%s %s " % (words[0], words[1]), f"{call.task}/fd/{call.integer(0)}"
             return Thread(pid, tid, "opaque" if call.name in OPAQUE else "blocked", stamp, call.name, *call.wait())
         except (OSError, struct.error, IndexError, OverflowError):
             # It may not be inspected, or it has moved on or gone. The second look tells which.

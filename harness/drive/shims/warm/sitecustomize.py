@@ -9,6 +9,7 @@ import os
 import sys
 
 REQUESTS, REPLIES = 3, 4
+SIGKILL = 9
 
 
 def reply(number: int) -> None:
@@ -52,23 +53,42 @@ def become_the_program(
         os.close(descriptor)
 
 
+def spare_the_collector() -> None:
+    """Keep a fork's garbage collector off the objects that exist now, or it would copy every page that holds one."""
+    known = "gc" in sys.modules
+    import gc
+
+    gc.freeze()
+    if not known:
+        del sys.modules["gc"]
+    # The program's globals must still be collected as it ends, since that closes its files and runs its __del__s.
+    main = type(sys)("__main__")
+    vars(main).update(vars(sys.modules["__main__"]))
+    sys.modules["__main__"] = main
+
+
 def serve() -> None:
-    """Returns only in a fork."""
-    reply(0)
+    """Returns only in a fork. Each is made ahead of its request, while the run before it goes on."""
+    spare_the_collector()
     while True:
-        request = marshal.loads(receive(int.from_bytes(receive(4), "little")))
-        # The middle process ends at once, so the worker adopts the program and learns its status as usual.
+        reply(0)
         middle = os.fork()
         if not middle:
+            middle = os.getpid()
+            if os.fork():
+                os.wait()
+                os._exit(0)
             try:
-                if not os.fork():
-                    become_the_program(*request)
-                    return
+                request = marshal.loads(receive(int.from_bytes(receive(4), "little")))
+                # With its parent gone, the worker adopts the program, and learns its status as usual.
+                os.kill(middle, SIGKILL)
+                become_the_program(*request)
             except BaseException:
                 reply(-1)
+                os._exit(0)
+            return
+        if not os.WIFSIGNALED(os.waitpid(middle, 0)[1]):
             os._exit(0)
-        os.waitpid(middle, 0)
-        reply(0)
 
 
 sys.path.remove(os.path.dirname(__file__))
