@@ -42,6 +42,11 @@ def environment(**extra):
 
 
 def is_alive(pid):
+    if sys.platform == "linux":
+        try:
+            return ") Z" not in Path(f"/proc/{pid}/stat").read_text()
+        except OSError:
+            return False
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
     return bool(state) and not state.startswith("Z")
 

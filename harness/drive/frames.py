@@ -2,10 +2,28 @@
 
 import itertools
 
-from harness.drive.emulator import Emulator
+from harness.drive.emulator import Cell, Emulator
 from harness.drive.process import Command, Launcher
 from harness.drive.typist import Typist
 from harness.model.case import Case, Step
+
+
+_SEEN_ON_A_BLANK = ("inverse", "underline", "strikethrough", "overline")
+
+
+def _seen_styles(cells: list[Cell]) -> list[str]:
+    """The styles of a row, with no trace of how its blanks were drawn, so that equal pictures give equal frames."""
+
+    def on_a_blank(style: str) -> str:
+        shows = any(word in style for word in _SEEN_ON_A_BLANK)
+        return style if shows else "".join(word for word in style.split() if word.startswith("bg="))
+
+    styles = [on_a_blank(cell.style) if cell.text == " " else cell.style for cell in cells]
+    # Blanks between words of one style take that style, which keeps a phrase in one run.
+    for left, right in itertools.pairwise(x for x, cell in enumerate(cells) if cell.text != " "):
+        if styles[left] == styles[right] and set(styles[left + 1 : right]) == {on_a_blank(styles[left])}:
+            styles[left:right] = [styles[left]] * (right - left)
+    return styles
 
 
 def frame(emulator: Emulator, title: str) -> bytes:
@@ -16,7 +34,7 @@ def frame(emulator: Emulator, title: str) -> bytes:
         cells = emulator.row(y)
         texts.append("|" + "".join(cell.text for cell in cells).rstrip(" "))
         column = 1
-        for style, run in itertools.groupby(cell.style for cell in cells):
+        for style, run in itertools.groupby(_seen_styles(cells)):
             width = len(list(run))
             if style:
                 styles.append(f"style {y + 1},{column}-{column + width - 1} {style}")

@@ -146,7 +146,7 @@ def test_an_interruption_ends_the_children_and_keeps_the_results(suite, number):
 
 
 @linux_only
-@pytest.mark.parametrize("attack", ["kill -KILL $PPID", "kill -KILL $(ps -o ppid= -p $PPID)", "kill -STOP $PPID"])
+@pytest.mark.parametrize("attack", ["kill -KILL $PPID", "kill -KILL $(cut -d' ' -f4 /proc/$PPID/stat)", "kill -STOP $PPID"])
 def test_a_lost_worker_fails_its_case_alone(suite, attack):
     suite.case("z\n", stem="z", command="echo z")
     script = f"trap '' HUP; echo $$ > pid; {attack}; exec sleep 100"

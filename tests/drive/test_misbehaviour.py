@@ -1,6 +1,7 @@
 """Programs that misbehave get their own reason, and leave nothing behind."""
 
-import subprocess
+import os
+import signal
 
 import pytest
 from support import HARNESS, is_alive, linux_only, python, sh
@@ -59,7 +60,7 @@ def test_daemons_end_with_the_run_and_strangers_do_not(suite, mode, ending):
         assert is_alive(stranger)
         assert list(scratch.iterdir()) == []
     finally:
-        subprocess.run(["kill", stranger], check=False)
+        os.kill(int(stranger), signal.SIGKILL)
 
 
 def test_what_a_child_prints_just_after_the_exit_is_kept(suite):

@@ -114,7 +114,7 @@ def test_repls(suite, command, steps, exchange):
 # It loads what it needs first, since the interpreter may lie where only root can read.
 AS_NOBODY = """
 import ctypes, os, shutil, subprocess, sys
-import harness.cli.app, harness.cli.run, harness.workflows.run, harness.compare.diff
+import harness.drive.run, harness.cli.app, harness.cli.run, harness.workflows.run, harness.compare.diff
 if os.getuid() == 0:
     os.setgroups([]); os.setgid(65534); os.setuid(65534)
     ctypes.CDLL(None).prctl(4, ctypes.c_ulong(1))

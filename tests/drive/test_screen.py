@@ -38,6 +38,13 @@ def test_the_format(suite):
     suite.case(golden, command=command, mode="screen", size="6x3", input=["y"]).run().passes()
 
 
+def test_equal_pictures_give_equal_frames(suite):
+    drawn = {"spaces": r"\e[1;31ma b  \e[0m", "moves": r"\e[1;31ma\e[Cb\e[2C"}
+    implementations = {name: ["printf", text.replace(r"\e", "\x1b")] for name, text in drawn.items()}
+    golden = "== start\n|a b\nstyle 1,1-3 bold fg=red\nsize 9x1 cursor 1,6\n"
+    suite.case(golden, implementations=implementations, mode="screen", size="9x1").run().passes()
+
+
 @pytest.mark.parametrize(("query", "answer"), [("6n", "[1;3R"), ("c", "[?")])
 def test_queries_are_answered(suite, query, answer):
     source = f"import os, tty; tty.setraw(0); os.write(1, b'ab\\x1b[{query}'); print(os.read(0, 99)[1:].decode())"

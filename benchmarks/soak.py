@@ -1,0 +1,99 @@
+"""Plays many short sessions with far more workers than cores, and looks for flakes and for anything left behind.
+
+Usage: python benchmarks/soak.py [--sessions N] [--jobs N]. It needs Linux.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ASKER = 'for n in 1 2 3; do printf "q$n> "; read x; echo "got $x"; done'
+ASKED = "q1> a\ngot a\nq2> b\ngot b\nq3> c\ngot c\n"
+PYTHON = 'for n in 1, 2, 3: print("got", input(f"q{n}> "))'
+STEPS = ["a", "b", "c"]
+
+# Each kind of session, with its share of every hundred and its golden.
+KINDS: dict[str, tuple[int, dict[str, object], str]] = {
+    "read": (40, {"command": ["sh", "-c", ASKER], "input": STEPS}, ASKED),
+    "children": (
+        15,
+        {"command": ["sh", "-c", ASKER.replace("read x", "x=$(head -n1 </dev/tty)")], "input": STEPS},
+        ASKED,
+    ),
+    "daemon": (5, {"command": ["sh", "-c", f"(setsid sleep 999 &); {ASKER}"], "input": STEPS}, ASKED),
+    "ctrl-c": (
+        10,
+        {"command": ["sh", "-c", "trap 'echo bye; exit 0' INT; read x"], "input": [{"key": "ctrl-c"}]},
+        "^Cbye\n",
+    ),
+    "eof": (10, {"command": "cat", "input": ["a", {"text": "b"}], "end": "eof"}, "a\na\nbb"),
+    "pipe": (5, {"command": "cat", "input": STEPS, "mode": "pipe"}, "a\nb\nc\n"),
+    "cold": (5, {"command": "$HARNESS_PYTHON ask.py", "input": STEPS}, ASKED),
+    "warm": (10, {"command": "$HARNESS_PYTHON ask.py", "input": STEPS, "warm": True}, ASKED),
+}
+
+
+def survivors(scratch: Path) -> list[str]:
+    """Processes that the run started: their environment names its scratch folder."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            found += [process.name] if os.fsencode(scratch) in (process / "environ").read_bytes() else []
+        except OSError:
+            continue
+    return found
+
+
+def most_descriptors(pid: int) -> int:
+    """The most descriptors that the harness, a keeper or a worker holds just now."""
+    try:
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        own = len(os.listdir(f"/proc/{pid}/fd")) if b"harness" in Path(f"/proc/{pid}/cmdline").read_bytes() else 0
+    except OSError:
+        return 0
+    return max([own, *(most_descriptors(int(child)) for child in children)])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sessions", type=int, default=30_000)
+    parser.add_argument("--jobs", default="12")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        suite = Path(name)
+        (scratch := suite / "scratch").mkdir()
+        (suite / "ask.py").write_text(PYTHON)
+        for kind, (_, _, golden) in KINDS.items():
+            (suite / f"{kind}.screen").write_text(golden)
+        hundred = [kind for kind, (share, _, _) in KINDS.items() for _ in range(share)]
+        # A stride that shares no factor with 100 mixes the kinds.
+        kinds = [hundred[number * 37 % 100] for number in range(arguments.sessions)]
+        cases = [
+            {"name": f"{kind}-{n}", "transcript": f"{kind}.screen", **KINDS[kind][1]} for n, kind in enumerate(kinds)
+        ]
+        for first in range(0, len(cases), 5000):
+            (suite / f"soak{first}.yaml").write_text(json.dumps({"cases": cases[first : first + 5000]}))
+        started, descriptors = time.monotonic(), 0
+        command = [sys.executable, "-m", "harness", "run", ".", "-q", "-j", arguments.jobs]
+        with subprocess.Popen(command, cwd=suite, env=os.environ | {"TMPDIR": str(scratch)}) as running:
+            while running.poll() is None:
+                descriptors = max(descriptors, most_descriptors(running.pid))
+                time.sleep(0.5)
+        results = json.loads((suite / "reports/results.json").read_bytes())["cases"]
+        # A warm run that failed and then passed cold is a flake too, and it leaves a note.
+        flakes = sum(case["status"] != "passed" or bool(case["runs"][0]["notes"]) for case in results)
+        seconds = time.monotonic() - started
+        processes, folders = survivors(scratch), list(scratch.iterdir())
+    print(f"{len(results):,} sessions, {arguments.jobs} workers, {os.cpu_count()} cores, {seconds:.0f} s")
+    print(f"flakes: {flakes}; processes left: {len(processes)}; scratch folders left: {len(folders)}")
+    print(f"most descriptors in one process: {descriptors}")
+    return int(bool(flakes or processes or folders or len(results) != arguments.sessions))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

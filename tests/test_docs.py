@@ -1,0 +1,41 @@
+"""The docs are true: the tutorial runs as printed, the recipes are the real files, and links lead somewhere."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import PROJECT, environment
+
+DOCS = PROJECT / "docs"
+PAGES = [PROJECT / "README.md", *sorted(DOCS.glob("*.md")), *sorted(PROJECT.glob("programs/**/README.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def test_the_tutorial(tmp_path):
+    env = environment(PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    exchanges = re.split(r"^\$ ", "".join(blocks(DOCS / "tutorial.md", "console")), flags=re.MULTILINE)[1:]
+    assert len(exchanges) > 5
+    for exchange in exchanges:
+        command, _, expected = exchange.partition("\n")
+        done = subprocess.run(f"({command}) 2>&1", shell=True, cwd=tmp_path, env=env, capture_output=True, text=True)
+        assert re.sub(r"in \d+\.\d s", "in 0.1 s", done.stdout) == expected, command
+
+
+def test_the_recipes_are_the_real_files():
+    assert sorted(blocks(DOCS / "recipes.md", "yaml")) == sorted(path.read_text() for path in DOCS.glob("recipes/*.yaml"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(PROJECT)))
+def test_links(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
