@@ -36,11 +36,11 @@ FAULTS = [
         "(x < y if (type(x := a(f)), type(y := b(f))) == (int, int) else x != y)",
     ),
     Fault(
-        "interpreter: `== 1` also holds for 4",
+        "interpreter: `== 1` also holds for 9",
         "hangman",
         OPERATORS,
         "a(f) == b,",
-        "(x := a(f)) == b or (b, x) == (1, 4),",
+        "(x := a(f)) == b or (b, x) == (1, 9),",
     ),
     Fault(
         "interpreter: `in` looks at only 8 items of a list",

@@ -28,7 +28,9 @@ def test_the_tutorial(tmp_path):
 
 
 def test_the_recipes_are_the_real_files():
-    assert sorted(blocks(DOCS / "recipes.md", "yaml")) == sorted(path.read_text() for path in DOCS.glob("recipes/*.yaml"))
+    assert sorted(blocks(DOCS / "recipes.md", "yaml")) == sorted(
+        path.read_text() for path in DOCS.glob("recipes/*.yaml")
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(PROJECT)))

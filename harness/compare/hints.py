@@ -53,6 +53,8 @@ def steadying_hint(difference: Difference) -> str:
     at = difference.offset - difference.actual.offset
     data = difference.actual.data
     near = data[max(data.rfind(b"\n", 0, at) + 1, at - 40) : at + 40].partition(b"\n")[0]
+    if difference.output:
+        return "give the program $HARNESS_SEED, or use pin: [random, clock]; filters do not apply to saved files"
     replace = "a filter such as {replace: REGEX, with: TEXT}"
     if re.search(rb"0x[0-9a-f]{6}|\b(?i:pid|process)\b", near):
         return f"it looks like an address or a process id; hide it with {replace}"

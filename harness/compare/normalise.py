@@ -118,8 +118,11 @@ def normalised(transcript: Transcript, case: Case) -> Transcript:
     outputs = [(name, _name_folders(Marked(data), transcript.folders).data) for name, data in transcript.outputs]
     problems = list(transcript.problems)
     if secrets := transcript.secrets:
-        printed = screen.data if transcript.stream is None else transcript.stream
-        if _leaks(printed, secrets) or (_leaks(screen.data, secrets) and case.mode != "screen"):
+        if transcript.has("output-limit"):
+            # The limit may have fallen in the middle of one.
+            screen = screen._replace(data=hide(screen.data, secrets)[: -max(map(len, secrets))])
+        printed = transcript.screen if transcript.stream is None else transcript.stream
+        if _leaks(printed, secrets) or _leaks(screen.data, secrets):
             problems.append(Problem("secret-echoed", "printed a secret; it must neither echo nor show one"))
             screen = _without_secrets(screen, secrets, case)
         if saved := [name for name, data in outputs if any(secret in data for secret in secrets)]:

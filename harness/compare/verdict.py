@@ -90,7 +90,9 @@ def between(
 def _own_problems(case: Case, transcript: Transcript) -> list[Problem]:
     """The faults that need no golden to be seen."""
     problems = list(transcript.problems)
-    if transcript.exit is not None and transcript.exit != case.exit:
+    # `end: stop` kills a program that was expected to end some other way.
+    stopped = transcript.exit is None and not problems and case.exit not in (0, "SIGKILL")
+    if stopped or transcript.exit not in (None, case.exit):
         expected = f"status {case.exit}" if isinstance(case.exit, int) else case.exit
         problems.append(Problem("exit", f"{ending(transcript.exit)}, and the case expects {expected}"))
     for output, content in transcript.outputs:

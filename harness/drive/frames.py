@@ -7,7 +7,6 @@ from harness.drive.process import Command, Launcher
 from harness.drive.typist import Typist
 from harness.model.case import Case, Step
 
-
 _SEEN_ON_A_BLANK = ("inverse", "underline", "strikethrough", "overline")
 
 
@@ -47,6 +46,8 @@ class ScreenTypist(Typist):
         self._emulator = Emulator(*case.size)
         self._frames = bytearray()
         self._title = "start"
+        self._before = ""
+        self._has_waits = any(step.kind == "wait" for step in case.steps)
         super().__init__(case, command, launcher)
 
     def heard(self, data: bytes) -> None:
@@ -79,9 +80,21 @@ class ScreenTypist(Typist):
     def application_keys(self) -> bool:
         return self._emulator.application_keys
 
-    def shows(self, pattern: str, start: int) -> bool:
-        """Full-screen programs redraw only what changes, so the text may be on the screen and not in the stream."""
-        return super().shows(pattern, start) or self.search(pattern, self._emulator.text()) is not None
+    def sent(self) -> None:
+        super().sent()
+        self._before = self._emulator.text() if self._has_waits else ""
+
+    def shows(self, pattern: str, searched: int) -> bool:
+        """Full-screen programs redraw only what changes, so the text may be on the screen and not in the stream.
+
+        Text that was there before the last step, or is only its echo, counts once the program has dealt with that step.
+        """
+        if super().shows(pattern, searched):
+            return True
+        if not self.search(pattern, self._emulator.text()):
+            return False
+        fresh = not self.terminal.modes().echo and not self.search(pattern, self._before)
+        return fresh or self.process.status is not None or (self.is_waiting() and not self.drain())
 
     def screen(self) -> bytes:
         return bytes(self._frames) + frame(self._emulator, self._title)

@@ -124,7 +124,6 @@ class _LiveSession(TerminalSession):
                 self._deliver(found[0])
             else:
                 self._listen(self.pause() if found or self.unsent else None)
-        self.terminal.release()
         self.linger()
         return Recording(self._scribe.steps(), self.process.status, bytes(self.output[-4096:]))
 

@@ -17,8 +17,8 @@ _OTHERWISE = {
     "clock": "for any other program, hide the times with filters",
 }
 _UNREACHED = {
-    "random": "it reached no Python, Node or bash program",
-    "clock": "it reached no Python or Node program",
+    "random": "it reached no Python (3.8 or later), Node or bash script",
+    "clock": "it reached no Python (3.8 or later) or Node program",
 }
 _ONLY_BASH = {
     "random": "it reached only bash, in scripts that do not themselves name $RANDOM",

@@ -87,7 +87,11 @@ class PipeSession(Session):
         return False
 
     def stalled(self) -> tuple[str, str]:
-        return (self._awaited, "check the regex against the output") if self._awaited else super().stalled()
+        if self._awaited:
+            return self._awaited, "check the regex against the output"
+        if self.case.end == "stop":
+            return "the program to exit", "end: stop has no effect on a pipe, so use a signal step or a terminal"
+        return super().stalled()
 
     def close(self) -> None:
         super().close()

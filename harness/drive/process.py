@@ -50,6 +50,8 @@ def executable(command: Command) -> str:
     advice = (
         f"write {quoted('./' + name)} for the file in the working folder" if beside else "install it, or give its path"
     )
+    if "$" in command.env.get("PATH", ""):
+        advice = "env replaces only the five HARNESS_ variables, so write PATH out in full"
     raise LaunchError(f"there is no program {quoted(name, 200)} on the PATH; {advice}", absent=True)
 
 
@@ -97,6 +99,7 @@ class Process:
     def __init__(self, pid: int) -> None:
         self.pid = pid
         self.status: Status | None = None
+        self.had_orphans = False
         self.descriptor = system.exit_descriptor(pid)
         """Readable once the process has ended, on systems that have such a thing."""
 
@@ -107,10 +110,14 @@ class Process:
                 SPARED.discard(ended[0])
                 if ended[0] == self.pid:
                     self.status = status_name(ended[1])
+                else:
+                    self.had_orphans = True
 
     def left_others(self) -> bool:
         """Whether anything that the program started may have outlived it."""
-        return not system.ADOPTS_ORPHANS or not SPARED.issuperset(system.children())
+        left = not system.ADOPTS_ORPHANS or not SPARED.issuperset(system.children())
+        self.had_orphans |= left
+        return left
 
     def end(self) -> None:
         if self.descriptor is not None:

@@ -1,5 +1,6 @@
 """Runs one implementation of one case, and leaves nothing behind."""
 
+import json
 import time
 from collections.abc import Sequence
 
@@ -29,8 +30,14 @@ def drive(case: Case, implementation: Implementation, scratch_root: str) -> Tran
     return transcript._replace(
         seconds=round(time.monotonic() - started, 4),
         folders=(("HARNESS_WORK", scratch.work), ("HARNESS_DIR", case.folder)),
-        secrets=tuple(encode(step.value) for step in steps if step.kind == "secret"),
+        secrets=tuple(form for step in steps if step.kind == "secret" for form in _spellings(step.value)),
     )
+
+
+def _spellings(secret: str) -> list[bytes]:
+    """As it is, and as JSON and Python's repr escape it."""
+    quoted = json.dumps(secret), json.dumps(secret, ensure_ascii=False), repr(secret), repr(encode(secret))[1:]
+    return [encode(form) for form in dict.fromkeys((secret, *(form[1:-1] for form in quoted)))]
 
 
 def _play(case: Case, steps: Sequence[Step], command: Command, scratch: Scratch) -> Transcript:
@@ -76,6 +83,7 @@ def _play(case: Case, steps: Sequence[Step], command: Command, scratch: Scratch)
         notes=tuple(notes),
         sync=session.sync,
         warm=launcher is not launch,
+        left_children=session.process.had_orphans,
     )
 
 

@@ -7,14 +7,14 @@ import re
 import select
 import signal
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from harness.drive.alarm import OutOfTime, time_limit
 from harness.drive.process import SPARED, Process
 from harness.drive.system import system
 from harness.drive.waiting import activity, is_active
 from harness.model.case import Case, Step
-from harness.model.text import counted, decode, quoted
+from harness.model.text import counted, decode, encode, quoted
 from harness.model.transcript import Problem
 
 LINGER = 1.75
@@ -51,6 +51,7 @@ class Session:
         self.sink = sink
         self._source = source
         self.output_ended = False
+        self._linger_until: float | None = None
 
     def play(self, steps: Sequence[Step]) -> None:
         """Send the steps and see the program out. Raises Ended if the program does not get to exit by itself."""
@@ -137,33 +138,39 @@ class Session:
         try:
             with time_limit(self.deadline - time.monotonic()):
                 return re.search(pattern, text, re.MULTILINE)
+        except re.error as error:
+            raise Ended(
+                Problem("aborted", f"with its variables replaced, {quoted(pattern)} is no regex: {error}")
+            ) from None
         except OutOfTime:
             message = (
                 f"the regex {quoted(pattern)} used up the timeout; simplify it, such as by removing nested repeats"
             )
             raise Ended(Problem("timeout", message)) from None
 
-    def shows(self, pattern: str, start: int) -> bool:
-        """Whether the output from `start` on matches. If so, the next search starts after the match."""
-        text = decode(self.output[start:])
+    def shows(self, pattern: str, searched: int) -> bool:
+        """Whether the output since the last step matches, given that its first `searched` bytes did not.
+
+        If so, the next search starts after the match.
+        """
+        if len(self.output) == searched:
+            return False
+        text = decode(self.output[max(self.search_from, searched - LOOK_BACK) :])
         if found := self.search(pattern, text):
-            self.search_from = len(self.output) - len(text[found.end() :].encode("utf-8", "surrogateescape"))
+            self.search_from = len(self.output) - len(encode(text[found.end() :]))
         return found is not None
 
     def await_text(self, pattern: str) -> bool:
         """Carry out a wait step. False if the program ends without a match."""
         searched = -1
-        while True:
-            ended = self.process.status is not None
-            if ended:
-                self.linger()
-            if len(self.output) > searched:
-                if self.shows(pattern, max(self.search_from, searched - LOOK_BACK)):
-                    return True
-                searched = len(self.output)
-            if ended:
-                return False
+        while self.process.status is None:
+            length = len(self.output)
+            if self.shows(pattern, searched):
+                return True
+            searched = length
             self.pump(TICK)
+        self.linger()
+        return self.shows(pattern, searched)
 
     def is_idle(self) -> bool:
         """Whether nothing is running or about to wake; where that cannot be seen, whether all has been silent."""
@@ -175,15 +182,20 @@ class Session:
         """After the exit, take the rest of the output, and what the program's children still print."""
         while self.drain() and not self.process.left_others():
             pass
+        self.outwait(self.is_idle)
+        self.drain()
+
+    def outwait(self, done: Callable[[], bool]) -> None:
+        """Take output from what the program has left running, until `done` or the time for that is up."""
         self.unsent = memoryview(b"")
-        self.last_event = time.monotonic()
-        until = self.last_event + LINGER
-        self.deadline = max(self.deadline, until + 1)
-        while not self.output_ended and self.process.left_others() and time.monotonic() < until:
-            if self.is_idle() and not self.drain():
+        if self._linger_until is None:
+            self.last_event = time.monotonic()
+            self._linger_until = self.last_event + LINGER
+            self.deadline = max(self.deadline, self._linger_until + 1)
+        while not self.output_ended and self.process.left_others() and time.monotonic() < self._linger_until:
+            if done() and not self.drain():
                 break
             self.pump(self.pause())
-        self.drain()
 
     def signal_group(self, group: int, name: str) -> None:
         if group > 1:

@@ -12,6 +12,7 @@ import pexpect
 import ptyprocess
 
 from harness.drive.process import Command, Launcher, LaunchError
+from harness.drive.system import system
 from harness.model.case import Case
 from harness.model.errors import cause
 
@@ -100,8 +101,9 @@ class Terminal(_Spawn):
             termios.tcflush(self.slave, termios.TCIFLUSH)
 
     def release(self) -> None:
-        """Let go of the program's end, so that the output ends once all others have."""
+        """Hang up, and let go of the program's end, so that the output ends once all others have."""
         if self.slave >= 0:
+            system.hang_up(self.slave)
             os.close(self.slave)
             self.slave = -1
 

@@ -1,16 +1,19 @@
 """On a terminal, waits for the harness's turn: by the kernel's word, by a prompt, or by silence."""
 
-import math
 import re
 import time
+from typing import Literal
 
 from harness.drive.process import Command, Launcher
 from harness.drive.session import TICK, Ended, Session
 from harness.drive.terminal import Terminal
-from harness.drive.waiting import LONG, State, Watch
+from harness.drive.waiting import LONG, Cue, State, Watch, ends_soon
 from harness.model.case import Case
 from harness.model.text import counted, decode, quoted
 from harness.model.transcript import Problem
+
+Need = Literal["line", "reader", "nothing"]
+"""What a step needs of the program: to be asking for a line; to be reading; or, for a signal, only to be at rest."""
 
 START_UP_SETTLES = 8
 """Before a program has printed anything, silence more likely means that it is still starting."""
@@ -40,6 +43,8 @@ class TerminalSession(Session):
         self._state = State.UNKNOWN
         self._readers: set[int] = set()
         self._final = False
+        self.left_unread = 0
+        """How many typed bytes the terminal still held at the exit."""
         self._moment = MOMENTS[False]
 
     def close(self) -> None:
@@ -58,21 +63,34 @@ class TerminalSession(Session):
         if self._watch:
             self._watch.sent(self.last_event)
 
-    def await_turn(self, cued: bool = False) -> bool:
-        """Wait until it is time to type, with all output read. False if the program ends first.
+    def linger(self) -> None:
+        if self.terminal.slave >= 0:
+            self.left_unread = self.terminal.unread_bytes()
+            self.outwait(self._helpers_are_done)
+            self.terminal.release()
+        super().linger()
+
+    def _helpers_are_done(self) -> bool:
+        """A filter such as tee gets to pass on all that it was given. A job that only sleeps is not waited for."""
+        if self.inspector is None:
+            return self.is_idle()
+        fed = self.inspector.is_fed
+        return not any(t.state == "busy" or (ends_soon(t) and fed(t.pid)) for t in self.inspector.look())
+
+    def await_turn(self, cued: bool = False, need: Need = "reader") -> bool:
+        """Wait until it is time to act, with all output read. False if the program ends first.
 
         `cued`: a wait step has just matched.
         """
-        cued_at = math.inf
+        cue = None
         while self._runs_on():
             if cued or self._at_prompt():
-                # The cue comes a moment before the program has set its terminal up, so let it get to its next rest.
-                cued_at = min(cued_at, time.monotonic())
-                rested = time.monotonic() - cued_at >= self.case.settle or not self._is_running()
+                cue = cue or Cue(self.case.settle, patient=not cued or need == "line")
+                rested = self.inspector is None or cue.has_rested(self.inspector.look(), len(self.output))
                 if rested and (not self.drain() or cued or self._at_prompt()):
                     self.process.poll()
                     break
-            elif self._is_waiting() and not self.drain():
+            elif self.is_waiting(need) and not self.drain():
                 break
             self.pump(self.pause())
         self._moment = MOMENTS[self._expects_output()]
@@ -120,7 +138,8 @@ class TerminalSession(Session):
             self._state = State.UNKNOWN
         else:
             threads, now = self.inspector.look(), time.monotonic()
-            if len(threads) == 1 and threads[0].state == "busy":
+            # Once the program itself has gone, nothing is typed to what it has left.
+            if not threads or threads[0].pid != self.process.pid or (len(threads) == 1 and threads[0].state == "busy"):
                 self._state = State.WORKING
                 return self._state
             modes = self.terminal.modes()
@@ -134,16 +153,18 @@ class TerminalSession(Session):
     def _silence(self) -> float:
         return time.monotonic() - self.last_event
 
-    def _is_waiting(self) -> bool:
+    def is_waiting(self, need: Need = "reader") -> bool:
         state = self._look()
         if state is State.STUCK:
             return True
+        if state is State.DORMANT and need == "nothing":
+            return self._silence() >= self.case.settle
         if self._prompt is not None and self.expects_prompt:
             return state is State.WAITING and self._silence() >= LONG
         if state is State.WAITING:
             return True
         # A case with a prompt may be one whose program never blocks on the terminal, and a single key brings no prompt.
-        if state is State.WORKING and (self._prompt is None or self.terminal.has_unread_input()):
+        if state is not State.UNKNOWN and (self._prompt is None or self.terminal.has_unread_input()):
             return False
         starting = not self.output and not self.marks
         if self._silence() < self.case.settle * (START_UP_SETTLES if starting else 1):

@@ -10,7 +10,7 @@ from harness.drive.process import Command, Launcher
 from harness.drive.session import Ended, unmatched
 from harness.drive.system import system
 from harness.drive.terminal import Modes
-from harness.drive.turns import TerminalSession
+from harness.drive.turns import Need, TerminalSession
 from harness.model.case import Case, Step
 from harness.model.keys import APPLICATION_KEYS, KEYS
 from harness.model.text import counted, encode
@@ -25,11 +25,20 @@ _SIGNAL_CHARACTERS = ((termios.VINTR, signal.SIGINT), (termios.VQUIT, signal.SIG
 _LINE_END = re.compile(rb"[\r\n]")
 
 
+def _need(step: Step) -> Need:
+    if step.kind == "signal" or (step.kind == "key" and step.value in ("ctrl-c", "ctrl-\\", "ctrl-z", "ctrl-q")):
+        return "nothing"
+    return "line" if step.kind in ("line", "secret") else "reader"
+
+
 class Typist(TerminalSession):
     def __init__(self, case: Case, command: Command, launcher: Launcher) -> None:
         super().__init__(case, command, launcher)
         self._awaited: str | None = None
         self._last_piece = b""
+        self._last_typed = 0
+        self._echo = b""
+        """The echo of the last line, which a wait step must not take for the program's answer."""
         self._held = 0
         """The length of the unfinished line in the terminal's buffer."""
 
@@ -60,6 +69,14 @@ class Typist(TerminalSession):
     def application_keys(self) -> bool:
         return self.output.rfind(b"\x1b[?1h") > self.output.rfind(b"\x1b[?1l")
 
+    def shows(self, pattern: str, searched: int) -> bool:
+        if self._echo and self.process.status is None and len(self.output) < self.search_from + len(self._echo):
+            return False
+        if self._echo and self.output.startswith(self._echo, self.search_from):
+            self.search_from += len(self._echo)
+        self._echo = b""
+        return super().shows(pattern, searched)
+
     def _wait(self, number: int, step: Step) -> bool:
         # The text may have come before the step's turn, so the step counts as sent once it has matched.
         self._awaited = unmatched(number, step)
@@ -70,7 +87,7 @@ class Typist(TerminalSession):
         return True
 
     def _send(self, number: int, step: Step, cued: bool) -> bool:
-        if not self.await_turn(cued):
+        if not self.await_turn(cued, _need(step)):
             return False
         modes = self.terminal.modes()
         if step.kind == "line" and modes.lines and not modes.echo:
@@ -80,6 +97,7 @@ class Typist(TerminalSession):
             raise Ended(Problem("secret-echoed", message))
         self.marks.append(self.mark(step))
         self._last_piece = self._last_piece if step.kind == "key" else b""
+        self._last_typed = number
         self.sent()
         self.expects_prompt = False
         if step.kind == "resize":
@@ -125,6 +143,7 @@ class Typist(TerminalSession):
         quoted_by_last = modes.lines and self._last_piece == modes.characters[termios.VLNEXT]
         self._last_piece = piece
         self.sent()
+        self._echo = piece[:-1] if modes.echo and piece.endswith(b"\r") else b""
         if len(piece) == 1 and piece != b"\0" and modes.flags & termios.ISIG and not quoted_by_last:
             for index, number in _SIGNAL_CHARACTERS:
                 if piece == modes.characters[index]:
@@ -160,10 +179,9 @@ class Typist(TerminalSession):
             self._last_piece = typed
 
     def _finish(self, steps: Sequence[Step], first_unsent: int) -> None:
-        if self._last_piece and self.terminal.unread_bytes() >= len(self._last_piece):
-            first_unsent = len(self.marks)
-        self.terminal.release()
         self.linger()
+        if self._last_piece and self.left_unread >= len(self._last_piece):
+            first_unsent = self._last_typed
         if first_unsent <= len(steps):
             left = counted(len(steps) - first_unsent + 1, "step")
             label = steps[first_unsent - 1].label

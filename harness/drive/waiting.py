@@ -2,6 +2,7 @@
 
 import enum
 import math
+import time
 from typing import NamedTuple
 
 from harness.drive.system.types import Inspector, Thread
@@ -16,6 +17,8 @@ class State(enum.Enum):
     """It waits for input, though a timer may yet move it on."""
     STUCK = enum.auto()
     """It waits for input, and nothing else will move it on."""
+    DORMANT = enum.auto()
+    """It does not read the terminal, and only a signal can move it on before the case times out."""
     UNKNOWN = enum.auto()
 
 
@@ -32,6 +35,12 @@ def is_active(thread: Thread) -> bool:
     return thread.state == "busy" or ends_soon(thread)
 
 
+def _is_dormant(thread: Thread, time_left: float) -> bool:
+    if thread.timeout is not None:
+        return time_left < thread.timeout < math.inf
+    return thread.state == "stopped" or thread.call in ("wait4", "waitid", "pause", "rt_sigsuspend", "write")
+
+
 class Watch:
     """Follows a program through each stretch of silence."""
 
@@ -40,6 +49,8 @@ class Watch:
         self._settle = settle
         self._heartbeats: set[int] = set()
         """Threads known to sleep in an endless, silent loop."""
+        self._children_run_on = False
+        """A child has outlasted the wait for it, so others are not waited for."""
         self.sent(now)
 
     def sent(self, now: float) -> None:
@@ -58,12 +69,12 @@ class Watch:
         self._follow_timers(threads, now)
         readers = {thread.pid for thread in threads if thread.reading}
         if not readers:
-            return self._without_reader(threads, now, raw)
+            return self._without_reader(threads, now, raw, time_left)
         self._first_read = min(self._first_read, now)
         state = State.STUCK
         for thread in threads:
             if thread.state == "opaque" or is_active(thread):
-                if self._holds_back(thread, readers, now):
+                if self._holds_back(thread, threads, readers, now):
                     return State.WORKING
                 state = State.WAITING
             elif thread.timeout is not None and thread.pid in readers:
@@ -85,8 +96,14 @@ class Watch:
                 self._timers[thread.tid] = _Timer(thread.stamp, self._last_look + thread.timeout * 0.9)
         self._last_look = now
 
-    def _holds_back(self, thread: Thread, readers: set[int], now: float) -> bool:
-        if thread.state == "opaque" or self._inspector.in_background(thread.pid, readers):
+    def _holds_back(self, thread: Thread, threads: list[Thread], readers: set[int], now: float) -> bool:
+        role = "background" if thread.state == "opaque" else self._inspector.role(thread.pid, readers)
+        if role != "involved":
+            # A program with an event loop or threads may be waiting for its child. One in a plain read cannot be.
+            multitasks = any(not (t.reading and t.call == "read") for t in threads if t.pid in readers)
+            if role == "loose" and multitasks and not self._children_run_on:
+                self._children_run_on = now - self._first_read >= LONG
+                return True
             return now - self._first_read < self._settle
         if thread.state == "busy":
             return True
@@ -102,15 +119,42 @@ class Watch:
             self._heartbeats.add(thread.tid)
         return thread.tid in self._heartbeats and silence >= self._settle
 
-    def _without_reader(self, threads: list[Thread], now: float, raw: bool) -> State:
+    def _without_reader(self, threads: list[Thread], now: float, raw: bool, time_left: float) -> State:
         active = [thread for thread in threads if is_active(thread)]
         if not active:
-            return State.UNKNOWN if any(thread.state == "opaque" for thread in threads) else State.WORKING
+            if any(thread.state == "opaque" for thread in threads):
+                return State.UNKNOWN
+            return State.DORMANT if all(_is_dormant(thread, time_left) for thread in threads) else State.WORKING
         # A game loop that peeks at the keyboard and sleeps is never seen on the terminal. With echo off, typing into
         # it adds nothing to the screen, so a wrong guess cannot reorder the output.
         if raw and all(thread.state != "busy" and self._is_heartbeat(thread, now) for thread in active):
             return State.WAITING
         return State.WORKING
+
+
+class Cue:
+    """A prompt or a wait step has matched. That comes a moment before the program is ready, so let it come to rest."""
+
+    def __init__(self, settle: float, patient: bool) -> None:
+        """`patient`: also sit out a short sleep, unless it turns out to be one of a silent polling loop."""
+        self._since = time.monotonic()
+        self._settle = settle
+        self._patient = patient
+        self._busy_since = 0.0
+        self._first_sleep: tuple[int, list[bytes]] | None = None
+
+    def has_rested(self, threads: list[Thread], printed: int) -> bool:
+        waited = time.monotonic() - self._since
+        if any(thread.state == "busy" for thread in threads):
+            self._busy_since = self._busy_since or time.monotonic()
+            return time.monotonic() - self._busy_since >= self._settle or waited >= LONG
+        self._busy_since = 0.0
+        sleepers = [thread.stamp for thread in threads if ends_soon(thread)]
+        if not self._patient or not sleepers or any(thread.reading for thread in threads) or waited >= LONG:
+            return True
+        if self._first_sleep is None or self._first_sleep[0] != printed:
+            self._first_sleep = printed, sleepers
+        return sleepers != self._first_sleep[1]
 
 
 def activity(inspector: Inspector, threads: list[Thread]) -> str:
@@ -134,6 +178,8 @@ def activity(inspector: Inspector, threads: list[Thread]) -> str:
         doing_it = "polling the terminal" if ends_soon(thread) else "waiting on the terminal"
     elif thread.timeout is not None:
         doing_it = "sleeping"
+    elif thread.call == "write":
+        doing_it = "blocked in a write that nothing takes"
     else:
         doing_it = f"blocked in {thread.call or 'a system call'}, on something other than the terminal"
     return f"{inspector.name(thread.pid)} was {doing_it}"

@@ -165,6 +165,8 @@ class _Builder:
         if not event.style and event.value and re.match(r" +#\d", self.line(end[0])[end[1] - 1 : end[1] + 80]):
             message = 'YAML drops what follows " #" as a comment; put the text in quotes, or a space after the "#"'
             self.faults.append(Fault(place, message))
+        if not event.style and any(re.match(" *- ", self.line(number + 1)) for number in range(place.line, end[0])):
+            self.faults.append(Fault(place, "YAML joins the next list item to this text; indent the two alike"))
         return node
 
     def alias(self, name: str, place: Place) -> Node:

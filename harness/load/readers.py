@@ -95,7 +95,15 @@ def step(node: Node) -> Step:
 
 def steps(node: Node) -> tuple[Step, ...]:
     if isinstance(node, Sequence):
-        return tuple(values.each(step, node.items))
+        listed = values.each(step, node.items)
+        # A password that is typed again, to confirm it, is as secret the second time.
+        secrets = {one.value for one in listed if one.kind == "secret"}
+        return tuple(
+            one._replace(kind="secret") if one.kind == "line" and one.value in secrets else one for one in listed
+        )
+    if isinstance(node, Scalar) and node.plain and node.end[0] > node.place.line:
+        message = 'YAML joins these lines into one; write "input: |" above them, or "- " before each'
+        raise invalid(node.place, message)
     return lines(values.text(node, "a list of steps, or a block of text"), node.place)
 
 

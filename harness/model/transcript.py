@@ -45,6 +45,7 @@ class Transcript(NamedTuple):
     sync: str | None = None
     """How waiting was seen: "kernel", or "quiet" for the fallback. None in pipe mode."""
     warm: bool = False
+    left_children: bool = False
     absent: bool = False
     """The executable does not exist."""
     folders: tuple[tuple[str, str], ...] = ()

@@ -12,6 +12,7 @@ from harness.model.results import CaseResult, RunResult
 from harness.model.transcript import Problem, Transcript
 
 SLOW_FILTER = "a filter's regex used up the timeout; simplify it, such as by removing nested repeats"
+WARM_CHILDREN = "it leaves children running, so it was run again from a cold launch; remove warm: true"
 WARM_DIFFERS = "it failed from a warm launch and passed from a cold one; remove warm: true if that goes on"
 
 
@@ -56,9 +57,11 @@ def play(root: str, case: Case, repeat: int = 1, goldens: verdict.Goldens | None
     transcripts: dict[str, Transcript] = {}
     for implementation in case.implementations:
         run, transcript = _run(root, case, implementation, repeat, goldens)
-        if run.status == "failed" and transcript.warm:
+        # A warm program leads its session, so its exit may have cut off a child that was still printing.
+        if transcript.warm and (run.status == "failed" or transcript.left_children):
+            why = WARM_DIFFERS if run.status == "failed" else WARM_CHILDREN
             run, transcript = _run(root, case._replace(warm=False), implementation, repeat, goldens)
-            run = run._replace(notes=(*run.notes, WARM_DIFFERS)) if run.status == "passed" else run
+            run = run._replace(notes=(*run.notes, why)) if run.status == "passed" else run
         if not transcript.has("launch"):
             # A screen that matches is held once, however large it is.
             screen = goldens[None] if run.status == "passed" else None

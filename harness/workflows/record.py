@@ -115,7 +115,7 @@ def _play_by_hand(case: Case, console: Console) -> Session:
         raise HarnessError(visible(f"nothing was recorded: {recording.why}"))
     steps, status, output = recording
     if status is None:
-        return Session(steps, "stop")
+        return Session(steps, "stop", 0)
     # The user has seen how it ended, so an ordinary status is theirs to keep. A crash must be asked for by --exit.
     asked = steps[-1:] == [_SIGNAL_KEYS.get(str(status))]
     crashed = not asked and status != 0 and (isinstance(status, str) or re.search(_CRASH, output))
@@ -139,6 +139,8 @@ def _read_lines(case: Case) -> Session:
         return Session(steps, case.end)
     for index in seen.unechoed if case.echo else ():
         steps[index] = Step("secret", steps[index].value) if steps[index].value else steps[index]
+    if seen.exit is None and case.end == "stop":
+        return Session(steps, "stop", 0)
     reads_on = seen.exit is None and not seen.problems and case.end == "exit"
     return Session(steps, "eof" if reads_on else case.end)
 

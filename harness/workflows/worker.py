@@ -87,6 +87,7 @@ def _work(root: str, tasks: int, results: int) -> NoReturn:
         system.adopt_orphans()
         system.end_with_parent()
         system.give_way()
+        system.lead_session()
         importlib.import_module("harness.drive.run")
         with open(tasks, "rb") as source, open(results, "wb") as sink:
             while True:

@@ -112,11 +112,10 @@ def test_a_pipe_gets_plain_lines_unless_colour_is_asked_for(mixed):
     assert "\x1b[" in mixed.run("--color", "always").text
 
 
-def test_a_passing_run_loads_no_heavy_library(suite):
-    outcome = suite.case("", command="true").run(launcher=[sys.executable, "-X", "importtime", "-m", "harness"])
-    loaded = {line.rpartition("|")[2].strip() for line in outcome.passes().text.splitlines()}
-    assert "pexpect" in loaded
-    assert not loaded & {"deepdiff", "rapidfuzz", "rich", "jinja2", "pyghostty", "pytest", "watchfiles"}
+def test_a_passing_run_needs_no_heavy_library(suite):
+    heavy = ["deepdiff", "rapidfuzz", "rich", "jinja2", "pyghostty", "pytest", "watchfiles", "wcwidth"]
+    without = f"import sys; sys.modules.update(dict.fromkeys({heavy})); import harness.cli as cli; cli.main()"
+    suite.case("", command="true").run(launcher=[sys.executable, "-c", without]).passes()
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name)
@@ -146,7 +145,9 @@ def test_an_interruption_ends_the_children_and_keeps_the_results(suite, number):
 
 
 @linux_only
-@pytest.mark.parametrize("attack", ["kill -KILL $PPID", "kill -KILL $(cut -d' ' -f4 /proc/$PPID/stat)", "kill -STOP $PPID"])
+@pytest.mark.parametrize(
+    "attack", ["kill -KILL $PPID", "kill -KILL $(cut -d' ' -f4 /proc/$PPID/stat)", "kill -STOP $PPID"]
+)
 def test_a_lost_worker_fails_its_case_alone(suite, attack):
     suite.case("z\n", stem="z", command="echo z")
     script = f"trap '' HUP; echo $$ > pid; {attack}; exec sleep 100"

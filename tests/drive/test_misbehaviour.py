@@ -2,9 +2,10 @@
 
 import os
 import signal
+import sys
 
 import pytest
-from support import HARNESS, is_alive, linux_only, python, sh
+from support import HARNESS, is_alive, linux_only, needs, python, sh
 
 MODES = pytest.mark.parametrize("mode", ["pty", "pipe"])
 
@@ -88,3 +89,22 @@ def test_ten_megabytes_each_way(suite):
 def test_a_pathological_regex_ends_with_the_timeout(suite, settings):
     suite.case("", command=python("print('a' * 99); input()"), end="stop", timeout=1, **settings)
     suite.run().fails("timeout").says("regex")
+
+
+@linux_only
+@needs("bash")
+@pytest.mark.parametrize("helper", ["cat", "while read l; do sleep 0.02; echo $l; done"])
+@pytest.mark.parametrize("glibc", [True, False], ids=["posix_spawn", "fork"])
+def test_output_through_a_helper_is_not_lost_at_the_exit(suite, helper, glibc):
+    suite.case("a\nlast\n", command=["bash", "-c", f"exec > >({helper}); read a; echo last"], input=["a"])
+    older = "import harness.drive.system.job as job, harness.cli as cli; job._spawn = job._fork; cli.main()"
+    suite.run("--repeat", 15, launcher=HARNESS if glibc else [sys.executable, "-c", older]).passes()
+
+
+@linux_only
+def test_a_sleeping_job_is_hung_up_on_at_the_exit(suite):
+    suite.case("up\n", command=sh("(sleep 1; echo late) & echo up")).run().passes()
+
+
+def test_a_regex_that_a_variable_spoils(suite):
+    suite.case("", command="cat", input=[{"wait": "[$HARNESS_LANG-a]"}]).run().fails().says("is no regex")

@@ -45,6 +45,9 @@ require("readline").createInterface({input: process.stdin}).on("line", name => {
 });
 ask();
 """
+NODE_CHILD = NODE.replace(
+    "setTimeout(", 'require("child_process").spawn("sleep", ["0.4"], {stdio: "ignore"}).on("exit", '
+).replace(", 50)", ")")
 PERL = '$| = 1; print "name? "; while (<STDIN>) { last if /bye/; print "hello ${_}name? " }'
 SLOW_FILTER = (
     'printf "name? "; sed -u /bye/q | while read n; [ $n != bye ]; do sleep 0.3; printf "hello $n\\nname? "; done'
@@ -83,6 +86,8 @@ def test_c(suite, c_greeter, way):
         pytest.param(python(f"import readline\n{GREETER}"), id="readline"),
         pytest.param(python(ASYNCIO), id="asyncio"),
         pytest.param(python(READER_THREAD), id="reader-thread"),
+        pytest.param(python(READER_THREAD.replace("time.sleep", "threading.Event().wait")), id="timed-lock"),
+        pytest.param(["node", "-e", NODE_CHILD], id="node-awaiting-a-child", marks=needs("node")),
         pytest.param(["node", "-e", NODE], id="node", marks=needs("node")),
     ],
 )

@@ -85,6 +85,20 @@ def test_a_secret_that_shows_fails_and_is_in_no_report(suite, source, settings):
     assert suite.text("cases/t.screen") == "it was hunter2\n"
 
 
+@pytest.mark.parametrize("spelling", ["repr(word)", "json.dumps(word)", "word.encode()"])
+def test_an_escaped_secret_is_a_secret(suite, spelling):
+    suite.case(command=python(f"{PASSWORD}import json; print({spelling})"), input=[{"secret": "hunt\\é"}])
+    assert "hunt" not in suite.run("--update").fails("secret-echoed").text
+
+
+def test_a_secret_is_not_shown_in_part_or_when_it_is_typed_again(suite):
+    steps = [{"secret": "hunter2"}, "hunter2"]
+    suite.case(command=python(PASSWORD * 2), input=steps, mode="screen").run("--update").passes()
+    assert "hunt" not in suite.text("cases/t.screen")
+    outcome = suite.case(command=python(PASSWORD + "print(word)"), input=steps[:1], max_output=10).run()
+    assert "hunt" not in json.dumps(outcome.fails("output-limit").results)
+
+
 def test_a_kept_secret_passes(suite):
     suite.case("pw: \n7\n", command=python(PASSWORD + "print(len(word))"), input=[{"secret": "hunter2"}]).run().passes()
 

@@ -146,3 +146,35 @@ def test_the_portable_system_module_plays_a_game(suite):
         PROJECT / "cases/bagels.yaml", "-k", "ctrl-c", "-k", "loss", launcher=[sys.executable, "-c", pretend]
     )
     assert {run["sync"] for case in outcome.passes(4).cases for run in case["runs"]} <= {"quiet", None}
+
+
+@linux_only
+@pytest.mark.parametrize("settings", [{"input": [{"wait": "Loading"}, "bo"]}, {"input": ["bo"], "prompt": ": "}])
+def test_a_line_sits_out_a_sleep_after_its_cue(suite, settings):
+    command = sh('printf "Loading: "; sleep 0.2; printf "name: "; read a')
+    suite.case("Loading: name: bo\n", command=command, **settings).run().passes()
+
+
+@pytest.mark.parametrize("mode", ["pty", "screen"])
+@pytest.mark.parametrize("text", ["Ready", "save"])
+def test_a_wait_matches_neither_old_text_nor_the_echo(suite, mode, text):
+    command = sh("echo Ready; read a; sleep 0.2; exit 9")
+    suite.case(command=command, mode=mode, input=["save", {"wait": text}], end="stop").run("--update").fails("exit")
+
+
+def test_end_stop_does_not_stand_in_for_an_expected_status(suite):
+    suite.case("", command="cat", end="stop", exit="SIGINT").run().fails("exit").says("did not exit")
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("script", "steps", "golden", "status"),
+    [
+        ("sleep 100", [{"key": "ctrl-c"}], "^C", "SIGINT"),
+        ("exec sleep 100", [{"signal": "SIGTERM"}], "", "SIGTERM"),
+        ("read a", [{"signal": "SIGSTOP"}, {"signal": "SIGCONT"}, "a"], "a\n", 0),
+        ("stty -echo; read a; echo $a", [{"key": "ctrl-s"}, "a", {"key": "ctrl-q"}], "a\n", 0),
+    ],
+)
+def test_a_signal_needs_no_reader(suite, script, steps, golden, status):
+    suite.case(golden, command=sh(script), input=steps, exit=status).run().passes()

@@ -10,7 +10,7 @@ pytestmark = linux_only
 INSIDES = """
 import atexit, builtins, os, signal, site, sys
 print(sys.argv, sys.orig_argv[1:], __name__, sys.path, sorted(os.environ.items()), os.getcwd(), site.USER_SITE)
-print(sorted(sys.modules), sorted(os.listdir("/proc/self/fd")), os.getsid(0) == os.getpid(), hash("a"))
+print(sorted(sys.modules), sorted(os.listdir("/proc/self/fd")), os.getpgrp() == os.getpid(), hash("a"))
 print(sys.stdin.isatty(), sys.stdout.line_buffering, signal.getsignal(signal.SIGINT), hasattr(builtins, "spoilt"))
 builtins.spoilt = os.environ["SPOILT"] = "1"
 atexit.register(print, "bye")
@@ -57,3 +57,11 @@ def test_a_warm_failure_is_confirmed_cold(suite):
 def test_a_command_that_cannot_be_warmed_says_so(suite, command):
     suite.write("cases/prog.py", "print('hi')")
     suite.case("hi\n", command=command, warm=True).run().passes().says("warm has no effect")
+
+
+def test_a_program_that_leaves_a_printing_child_is_judged_cold(suite):
+    suite.write(
+        "cases/prog.py",
+        "import subprocess as s; s.Popen('sleep 0.1; cat', shell=True, stdin=s.PIPE).stdin.write(b'hi')",
+    )
+    suite.case("", command="$HARNESS_PYTHON prog.py", warm=True).run().fails("mismatch")

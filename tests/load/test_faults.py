@@ -25,6 +25,8 @@ FAULTS = [
     ("input: [a, ! b]", "2:12: YAML reads text"),
     ("input:\n  - #1", "3:4: expected a line of text or a step, found nothing"),
     ("input:\n  - take #1", '3:5: YAML drops what follows " #"'),
+    ("input:\n  a\n  b", "3:3: YAML joins these lines into one"),
+    ("input:\n  - a\n    - b", "3:5: YAML joins the next list item"),
     ("input:\n  - &co", "quotes"),
     ("input:\n  - &go north", '3:5: YAML reads text that starts with "&" as an anchor'),
     ("input:\n  - *star", "put it in quotes"),

@@ -1,4 +1,4 @@
-"""The boundary around what differs between systems. Only `linux` and `proc` make Linux-only calls."""
+"""The boundary around what differs between systems. No Linux-only call is made outside it."""
 
 import sys
 

@@ -48,6 +48,7 @@ _INPUT_ARGUMENT = {"read": 0, "readv": 0, "preadv2": 0, "splice": 0, "sendfile":
 _READABLE = select.POLLIN | select.POLLRDNORM
 _MAX_DESCRIPTORS = 1 << 16
 _TIMER_ABSTIME = 1
+_FUTEX_WAIT, _FUTEX_COMMAND, _FUTEX_CLOCK_REALTIME = 0, 0x7F, 0x100
 
 
 class Wait(NamedTuple):
@@ -87,15 +88,18 @@ class Call:
         if name.startswith("epoll"):
             return self._on([self.integer(0)], self._span(3) if name == "epoll_pwait2" else self._milliseconds(3))
         if name == "clock_nanosleep":
-            span = self._span(2) or 0.0
-            absolute = self.integer(1) & _TIMER_ABSTIME
-            return Wait(timeout=max(0.0, span - time.clock_gettime(self.integer(0))) if absolute else span)
+            return self._sleep(2, self.integer(0) if self.integer(1) & _TIMER_ABSTIME else None)
         if name in ("nanosleep", "rt_sigtimedwait"):
             return Wait(timeout=self._span(0 if name == "nanosleep" else 2))
         if name == "futex" and self.argument(3):
-            # Runtimes park idle threads in timed futex waits, so the length says nothing about an answer to come.
-            return Wait(timeout=float("inf"))
+            clock = time.CLOCK_REALTIME if self.integer(1) & _FUTEX_CLOCK_REALTIME else time.CLOCK_MONOTONIC
+            return self._sleep(3, None if self.integer(1) & _FUTEX_COMMAND == _FUTEX_WAIT else clock)
         return Wait()
+
+    def _sleep(self, index: int, clock: int | None) -> Wait:
+        """With a clock, the argument is a moment on it, and otherwise a length."""
+        span = self._span(index) or 0.0
+        return Wait(timeout=span if clock is None else max(0.0, span - time.clock_gettime(clock)))
 
     def _on(self, descriptors: Iterable[int], timeout: float | None, depth: int = 0) -> Wait:
         reading = False

@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import os
 import signal
+import termios
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -44,17 +45,26 @@ def end_with_parent() -> None:
     _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
+def lead_session() -> None:
+    """Become the shell of each terminal in turn, which stays in the background while the program runs."""
+    os.setsid()
+    signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+
+
+def hang_up(slave: int) -> None:
+    """Give up the terminal, which sends SIGHUP to what is left of the program's job, as logging out does."""
+    with contextlib.suppress(OSError):
+        fcntl.ioctl(slave, termios.TIOCNOTTY)
+
+
 def spawn(path: str, argv: Sequence[str], env: Mapping[str, str], stdio: Stdio, extra: Sequence[int] = ()) -> int:
-    """Start a program in a session of its own, with every signal reset. `extra` become descriptors 3 and up."""
-    actions: list[tuple[object, ...]]
+    """Start a program in a process group of its own, with every signal reset. `extra` become descriptors 3 and up."""
     if isinstance(stdio, str):
-        # The first terminal that a session opens becomes its controlling one.
-        actions = [(os.POSIX_SPAWN_OPEN, 0, stdio, os.O_RDWR, 0)]
-        copies = [(0, 1), (0, 2)]
-    else:
-        actions = []
-        copies = [(stdio[0], 0), (stdio[1], 1), (stdio[1], 2)]
-    actions += [(os.POSIX_SPAWN_DUP2, *pair) for pair in (*copies, *((fd, n) for n, fd in enumerate(extra, 3)))]
+        from harness.drive.system import job
+
+        return job.start(path, argv, env, stdio, "scheduler" in _SPAWN_OPTIONS)
+    copies = [(stdio[0], 0), (stdio[1], 1), (stdio[1], 2), *((fd, number) for number, fd in enumerate(extra, 3))]
+    actions = [(os.POSIX_SPAWN_DUP2, *pair) for pair in copies]
     return os.posix_spawn(path, list(argv), env, file_actions=actions, **_SPAWN_OPTIONS)
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import signal
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from harness.drive.system.types import Inspector, Stdio
 
@@ -23,14 +23,16 @@ def end_with_parent() -> None:
     """POSIX has no way to, so a worker whose keeper is killed finishes its task first."""
 
 
-def spawn(path: str, argv: Sequence[str], env: Mapping[str, str], stdio: Stdio, extra: Sequence[int] = ()) -> int:
-    import subprocess
+def lead_session() -> None:
+    """A process cannot portably give up one terminal for the next, so each program leads its own session."""
 
+
+def hang_up(slave: int) -> None:
+    """The program's exit has done that."""
+
+
+def spawn(path: str, argv: Sequence[str], env: Mapping[str, str], stdio: Stdio, extra: Sequence[int] = ()) -> int:
     def prepare() -> None:
-        for number in signal.valid_signals():
-            with contextlib.suppress(OSError, ValueError):
-                signal.signal(number, signal.SIG_DFL)
-        signal.pthread_sigmask(signal.SIG_SETMASK, ())
         if isinstance(stdio, str):
             os.login_tty(os.open(stdio, os.O_RDWR))
         else:
@@ -38,9 +40,28 @@ def spawn(path: str, argv: Sequence[str], env: Mapping[str, str], stdio: Stdio, 
         for target, descriptor in enumerate(extra, 3):
             os.dup2(descriptor, target)
 
-    stdin, stdout = (None, None) if isinstance(stdio, str) else stdio
+    return fork_and_exec(path, argv, env, (None, None) if isinstance(stdio, str) else stdio, prepare)
+
+
+def fork_and_exec(
+    path: str,
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    ends: tuple[int | None, int | None],
+    prepare: Callable[[], None],
+) -> int:
+    import subprocess
+
+    def in_the_child() -> None:
+        prepare()
+        for number in signal.valid_signals():
+            with contextlib.suppress(OSError, ValueError):
+                signal.signal(number, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+
+    stdin, out = ends
     child = subprocess.Popen(
-        argv, executable=path, env=env, stdin=stdin, stdout=stdout, stderr=stdout, close_fds=False, preexec_fn=prepare
+        argv, executable=path, env=env, stdin=stdin, stdout=out, stderr=out, close_fds=False, preexec_fn=in_the_child
     )
     # The caller reaps it; without a status, Popen would do so behind the caller's back.
     child.returncode = 0

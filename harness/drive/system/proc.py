@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import os
 import signal
 import stat
@@ -9,7 +10,7 @@ import struct
 from collections.abc import Collection
 
 from harness.drive.system.calls import NAMES, OPAQUE, Call
-from harness.drive.system.types import Thread
+from harness.drive.system.types import Role, Thread
 
 _DEV_TTY = os.makedev(5, 0)
 # Positions in /proc/PID/stat, counted from the field after the name.
@@ -34,6 +35,12 @@ def _read_all(descriptor: int) -> bytes:
 
 def _fields(line: bytes) -> list[bytes]:
     return line.rpartition(b")")[2].split()
+
+
+def _is_channel(pid: int, descriptor: int) -> bool:
+    with contextlib.suppress(OSError):
+        return stat.S_IFMT(os.stat(f"/proc/{pid}/fd/{descriptor}").st_mode) in (stat.S_IFIFO, stat.S_IFSOCK)
+    return False
 
 
 def _own(name: str) -> str:
@@ -166,10 +173,18 @@ class ProcInspector:
             call = Call(f"/proc/{pid}/task/{tid}", words, functools.partial(self._is_terminal, pid))
             if tid == self._root and call.name == "read":
                 self._usual = b"%s %s " % (words[0], words[1]), f"{call.task}/fd/{call.integer(0)}"
-            return Thread(pid, tid, "opaque" if call.name in OPAQUE else "blocked", stamp, call.name, *call.wait())
+            reading, timeout = call.wait()
+            if call.name == "futex" and timeout is not None and not self._is_main(pid, tid):
+                # Runtimes park their own threads in timed futex waits, which say nothing about an answer to come.
+                timeout = math.inf
+            return Thread(pid, tid, "opaque" if call.name in OPAQUE else "blocked", stamp, call.name, reading, timeout)
         except (OSError, struct.error, IndexError, OverflowError):
             # It may not be inspected, or it has moved on or gone. The second look tells which.
             return Thread(pid, tid, "opaque", stamp)
+
+    def _is_main(self, pid: int, tid: int) -> bool:
+        """Java runs `main` on a second thread, the only one that keeps the launcher's name."""
+        return tid == pid or self._file(pid, tid, "comm") == b"java\n"
 
     def _confirmed(self, thread: Thread) -> Thread | None:
         pid, tid = thread.pid, thread.tid
@@ -199,28 +214,26 @@ class ProcInspector:
     def _ancestors(self, pid: int) -> list[int]:
         return [pid, *self._ancestors(self._parents[pid])] if pid in self._parents else [pid]
 
-    def in_background(self, pid: int, readers: Collection[int]) -> bool:
+    def role(self, pid: int, readers: Collection[int]) -> Role:
         involved = {ancestor for reader in readers for ancestor in self._ancestors(reader)}
         if pid in involved:
-            return False
+            return "involved"
         # A job is judged by the process at its top, since that outlives the commands that it runs.
         top = [ancestor for ancestor in self._ancestors(pid) if ancestor not in involved][-1]
         try:
             fields = _fields(self._file(top, top, "stat"))
-            ends = [os.stat(f"/proc/{top}/fd/{descriptor}") for descriptor in (0, 1)]
-        except FileNotFoundError:
-            return os.path.exists(f"/proc/{top}")
-        except OSError:
-            return True
-        if not fields:
-            return False
+            terminal, ignored = int(fields[_TERMINAL]), int(fields[_IGNORED])
+        except (OSError, IndexError):
+            return "involved"
         # A shell gives a job started with "&" a group of its own or, without job control, has it ignore Ctrl-C.
-        if int(fields[_TERMINAL]) == self._device and (
-            fields[_GROUP] != fields[_FOREGROUND] or int(fields[_IGNORED]) >> signal.SIGINT - 1 & 1
-        ):
-            return True
-        other_terminal = int(fields[_TERMINAL]) not in (0, self._device)
-        return not other_terminal and not any(stat.S_ISFIFO(end.st_mode) or stat.S_ISSOCK(end.st_mode) for end in ends)
+        if terminal == self._device and (fields[_GROUP] != fields[_FOREGROUND] or ignored >> signal.SIGINT - 1 & 1):
+            return "background"
+        if terminal not in (0, self._device) or _is_channel(top, 0) or _is_channel(top, 1):
+            return "involved"
+        return "loose" if terminal else "background"
+
+    def is_fed(self, pid: int) -> bool:
+        return _is_channel(self._ancestors(pid)[-1], 0)
 
     def catches_alarm(self, pid: int) -> bool:
         with contextlib.suppress(OSError, IndexError):

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple, Protocol
 
 Stdio = str | tuple[int, int]
 """The path of a terminal, or the descriptors of the input and output pipes."""
+Role = Literal["involved", "loose", "background"]
+"""Involved: a reader, one above it, or joined by a pipe or terminal. Background: a shell's job. Loose: any other."""
 
 
 class Thread(NamedTuple):
@@ -26,8 +28,11 @@ class Inspector(Protocol):
     def look(self) -> list[Thread]:
         """The threads. Those that are not busy all slept at one instant. A busy first one may be given alone."""
 
-    def in_background(self, pid: int, readers: Collection[int]) -> bool:
-        """Whether a process has no visible part in the work of the processes that read the terminal."""
+    def role(self, pid: int, readers: Collection[int]) -> Role:
+        """What a process has to do with those that read the terminal."""
+
+    def is_fed(self, pid: int) -> bool:
+        """Whether it, or the job that it belongs to, reads a pipe."""
 
     def catches_alarm(self, pid: int) -> bool: ...
 

@@ -10,7 +10,7 @@ from harness.load.textfile import read_text
 from harness.workflows.casefile import loaded
 from harness.workflows.explore.search import Finding
 
-_NOT_COPIED = ("name", "cases", "input", "input_file", "seed", "lang", "end", "transcript", "tags", "skip")
+_NOT_COPIED = ("name", "cases", "input", "input_file", "seed", "lang", "end", "exit", "transcript", "tags", "skip")
 _COMMENT = "Found by `harness explore`. Once the fault is mended, write the golden with `harness run --update`."
 
 
@@ -25,6 +25,7 @@ def save(finding: Finding) -> str:
     )
     found: dict[str, writing.Value] = {"name": finding.kind, **particular, "seed": case.seed, "lang": case.lang}
     found |= {"end": "stop"} if case.mode != "pipe" else {}
+    found |= {"exit": 0} if case.program else {}
     found["input"] = writing.steps(case.steps)
     text = writing.document({**shared, "cases": [found]}, _COMMENT)
     stem = re.sub(r"-found-[0-9a-f]{8}\Z", "", os.path.splitext(source)[0])

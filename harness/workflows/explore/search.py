@@ -41,7 +41,7 @@ class Search:
         # A program that needs wait steps does not show when it waits, so every new session would seem to hang.
         self.left_out = [case for case in runnable if any(step.kind == "wait" for step in case.steps)]
         self._written = [
-            case._replace(steps=steps_of(case), end="stop") for case in runnable if case not in self.left_out
+            case._replace(steps=steps_of(case), end="stop", exit=0) for case in runnable if case not in self.left_out
         ]
         if not self._written:
             raise HarnessError(

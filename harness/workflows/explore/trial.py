@@ -42,8 +42,8 @@ class Trial(NamedTuple):
 
 def blurred(text: bytes, typed: bytes = b"") -> bytes:
     """Without numbers, lone letters, quotations or what was just typed, so that alike messages are equal."""
-    if len(typed) > 1:
-        text = text.replace(typed, b"x")
+    if len(typed := typed.strip()) > 1 and not typed.lstrip(b"+-").isdigit():
+        text = re.sub(rb"(?i)(?<![a-z])%s(?![a-z])" % re.escape(typed), b"x", text)
     return re.sub(rb"\b[A-Za-z]\b|'[^'\n]*'", b"x", re.sub(rb"0x[0-9a-f]+|\d+", b"#", text))
 
 
@@ -119,7 +119,9 @@ def _symptom(case: Case, transcripts: dict[str, Transcript], normal: frozenset[S
             *earlier, (typed, reply) = _replies(case, transcript)
             if kind == "crash":
                 places = re.findall(rb"line \d+|:\d+:|\w\.\w+:\d+", reply)
-                sign: object = transcript.exit, places[-1:], blurred(reply.strip(), typed).rpartition(b"\n")[2][:40]
+                # Where the message gives a place, only its first word is sure to be free of the input.
+                message = blurred(reply.strip(), typed).rpartition(b"\n")[2].split()
+                sign: object = transcript.exit, places[-1:], message[: 1 if places else 4]
             else:
                 sign = _last_line(earlier[-1][1], case.mode) if earlier else b""
             found.append((sent(transcript), Symptom(kind, (who, repr(sign)))))
@@ -143,7 +145,12 @@ def _parting(case: Case, one: Transcript, other: Transcript) -> tuple[int | None
     at = difference.offset - difference.actual.offset
     start = difference.actual.data.rfind(b"\n", 0, at) + 1
     lines = (side.data[start:].partition(b"\n")[0] for side in (difference.expected, difference.actual))
-    return difference.step, tuple(tuple(blurred(line, typed).split()[:3]) for line in lines)
+    old, new = (blurred(line, typed).split() for line in lines)
+    parting = next((number for number, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), None)
+    if parting is None:
+        # They differ in a number, or one goes on where the other ends.
+        return difference.step, (tuple(old[:2]),) * 2 if len(old) == len(new) else ((b"",), (b"",))
+    return difference.step, (tuple(old[: parting + 1]), tuple(new[: parting + 1]))
 
 
 def confirm(root: str, case: Case, kind: Kind) -> CaseResult | None:
