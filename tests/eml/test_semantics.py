@@ -112,3 +112,34 @@ def test_running_loads_no_slow_module(workspace):
     workspace.write(main="import sys\nsorted(set(sys.modules).intersection(sys.argv))^0\n")
     slow = ("re", "typing", "dataclasses", "argparse", "pathlib", "json", "enum")
     assert workspace.launch(sys.executable, "-S", "-m", "harness.eml", "run", "main.eml", *slow) == (0, "[]\n")
+
+
+def test_deep_recursion_with_many_arguments_spares_the_c_stack(workspace):
+    source = """
+import sys
+sys.setrecursionlimit(60000)
+def f(n, a, b, c, d, e, g):
+    return n ? 1 + f(n - 1, a, b, c, d, e, g) : 0
+class C:
+    def wide(self, n, a, b, c, d, e, g):
+        return n ? 1 + self.wide(n - 1, a, b, c, d, e, g) : 0
+    def write(self, n, a):
+        return n ? 1 + self.write(n - 1, a) : 0
+[f(50000, 0, 0, 0, 0, 0, 0), C().wide(50000, 0, 0, 0, 0, 0, 0), C().write(50000, 0)]^0
+"""
+    assert workspace.both(source) == (0, "[50000, 50000, 50000]\n")
+
+
+def test_a_program_may_hide_every_builtin(workspace):
+    source = """
+import asyncio
+import builtins
+def wide(a, b, c, d, e, g, h):
+    return h
+async def one(a):
+    return a
+dict.fromkeys([name for name in dir(builtins) if name.islower() and name[0] != "_" and name != "print"]) => hidden
+globals().update(hidden)
+[wide(1, 2, 3, 4, 5, 6, 7), asyncio.run(one(1)), "%s" % (2,)]^0
+"""
+    assert workspace.both(source) == (0, "[7, 1, '2']\n")

@@ -5,6 +5,7 @@ Operands are awaited into temporary variables, so that the operations themselves
 
 from __future__ import annotations
 
+from harness.eml.interpreter.constants import format_pieces
 from harness.eml.interpreter.expressions import as_call, condition, enter_comprehension, expression, iterable
 from harness.eml.interpreter.stack import FOLDER
 from harness.eml.interpreter.statements import BREAK, CONTINUE, Catcher, block, optional_storer, statement
@@ -73,9 +74,23 @@ def _value(node: tree.Expr, scope: Scope, plain: Callable[[tree.Expr, Scope], Co
         return _comprehension(node, scope)
     if isinstance(node, (tree.Await, tree.Logical, tree.Conditional)):
         return _lazy(node, scope)
+    if split := format_pieces(node):
+        return _formatted(*split, node.parts[1].parts, scope)
     steps: Steps = []
     parts = _hoist(node.parts, steps, scope)
     return _after(steps, expression(type(node)(node.pos, node.text, parts), scope))
+
+
+def _formatted(pieces: list[str], tail: str, parts: Sequence[tree.Expr], scope: Scope) -> Code:
+    steps = [(piece, _value(part, scope)) for piece, part in zip(pieces, parts, strict=True)]
+
+    async def build(f: Frame) -> str:
+        text = ""
+        for piece, item in steps:
+            text += piece % (await item(f),)
+        return text + tail
+
+    return build
 
 
 def _lazy(node: tree.Expr, scope: Scope) -> Code:

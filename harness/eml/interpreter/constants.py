@@ -1,4 +1,4 @@
-"""Set displays made only of constants. CPython builds those by another route, which changes their order."""
+"""What CPython's compiler does with constants, where a program can tell: the order of a set, and of formatting."""
 
 from __future__ import annotations
 
@@ -32,6 +32,37 @@ def frozen(node: tree.Expr, unit: Unit) -> frozenset[object] | None:
             items = frozenset(tuple(items))
         unit.constant_sets[key] = items
     return unit.constant_sets[key]
+
+
+def format_pieces(node: tree.Expr) -> tuple[list[str], str] | None:
+    """For `"%s, %r." % (a, b)`, one format for each item, and the text after the last.
+
+    CPython compiles that like an f-string, so each item becomes text before the next is evaluated. It does so only if
+    every conversion is `s`, `r` or `a`, with at most two digits of width and of precision.
+    """
+    if type(node) is not tree.Binary or node.text != "%" or type(node.parts[1]) is not tree.Tuple:
+        return None
+    try:
+        text = _fold(node.parts[0])
+    except (ArithmeticError, LookupError, TypeError, ValueError):
+        return None
+    if not isinstance(text, str):
+        return None
+    pieces = []
+    start = end = 0
+    while (sign := text.find("%", end)) >= 0:
+        if text.startswith("%%", sign):
+            end = sign + 2
+            continue
+        end = len(text) - len(text[sign + 1 :].lstrip("-+ #.0123456789")) + 1
+        width, _, precision = text[sign + 1 : end - 1].lstrip("-+ #0").partition(".")
+        if text[end - 1 : end] not in ("s", "r", "a"):
+            return None
+        if any(len(digits) > 2 or digits.strip("0123456789") for digits in (width, precision)):
+            return None
+        pieces.append(text[start:end])
+        start = end
+    return (pieces, text[start:] % ()) if len(pieces) == len(node.parts[1].parts) else None
 
 
 def _is_interned_late(item: object) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from harness.eml.interpreter import constants, refusals
+from harness.eml.interpreter.functions import packed
 from harness.eml.interpreter.operators import BETWEEN_CLOSURES, WITH_CONSTANT
 from harness.eml.syntax import tree
 
@@ -71,12 +72,26 @@ def _name(node: tree.Expr, scope: Scope) -> Code:
 
 
 def _binary(node: tree.Expr, scope: Scope) -> Code:
+    if node.text == "%" and (split := constants.format_pieces(node)):
+        return _formatted(*split, node.parts[1].parts, scope)
     left, right = expression(node.parts[0], scope), node.parts[1]
     if type(right) is tree.String:
         return WITH_CONSTANT[node.text](left, right.text)
     if type(right) is tree.Number:
         return WITH_CONSTANT[node.text](left, right.value)
     return BETWEEN_CLOSURES[node.text](left, expression(right, scope))
+
+
+def _formatted(pieces: list[str], tail: str, parts: Sequence[tree.Expr], scope: Scope) -> Code:
+    steps = [(piece, expression(part, scope)) for piece, part in zip(pieces, parts, strict=True)]
+
+    def build(f: Frame) -> str:
+        text = ""
+        for piece, item in steps:
+            text += piece % (item(f),)
+        return text + tail
+
+    return build
 
 
 def _logical(node: tree.Expr, scope: Scope) -> Code:
@@ -205,12 +220,23 @@ def _call(node: tree.Expr, scope: Scope) -> Code:
     ):
         return _frame_call(written, scope)
     callee = expression(written, scope)
-    if written.text in ("print", "write"):
+    if written.text in ("print", "write") and (len(arguments) == 1 or type(written) is tree.Name):
         return printing(callee, arguments, None, scope)
     if len(arguments) >= len(_CALLS):
-        values = _values(arguments, scope)
-        return scope.unit.adopt(lambda f: callee(f)(*values(f)))
+        return scope.unit.adopt(_wide_call(callee, _values(arguments, scope)))
     return scope.unit.adopt(_CALLS[len(arguments)](callee, *[expression(argument, scope) for argument in arguments]))
+
+
+def _wide_call(callee: Code, values: Code) -> Code:
+    """Avoids `*` between EML functions, so that deep recursion cannot overflow the C stack."""
+    pack = packed
+
+    def call(f: Frame) -> Any:
+        function, arguments = callee(f), values(f)
+        together = pack(function, arguments)
+        return function(*arguments) if together is None else function(together)
+
+    return call
 
 
 def printing(callee: Code, shown: Sequence[tree.Expr], end: tree.Expr | None, scope: Scope) -> Code:

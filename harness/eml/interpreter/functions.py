@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from types import CellType, FunctionType
+from types import CellType, FunctionType, MethodType
 
 from harness.eml.interpreter.stack import weight_of
 
@@ -25,6 +25,18 @@ _SHELLS: list[Callable[[Code], Any]] = [
     lambda enter: lambda a, b, c, d, e: enter([a, b, c, d, e]),
     lambda enter: lambda a, b, c, d, e, g: enter([a, b, c, d, e, g]),
 ]
+_GENERAL_SHELLS: set[CodeType] = set()
+
+
+class _Packed(list[object]):
+    """Many arguments, passed to a general shell as one."""
+
+
+def packed(function: object, arguments: list[Any]) -> object:
+    """The arguments as one, or None if this function cannot take them so."""
+    if type(function) is MethodType:
+        function = function.__func__
+    return _Packed(arguments) if type(function) is FunctionType and function.__code__ in _GENERAL_SHELLS else None
 
 
 class Maker:
@@ -48,6 +60,8 @@ class Maker:
             if self.is_async:
                 # The shell checks the arguments and then returns a coroutine; libraries go by this flag to expect one.
                 self.code = self.code.replace(co_flags=self.code.co_flags | _COROUTINE)
+            if not self.is_narrow:
+                _GENERAL_SHELLS.add(self.code)
         return FunctionType(self.code, self.scope.unit.namespace, None, None, shell.__closure__)
 
     def _named(self, code: CodeType, variables: tuple[str, ...] | None) -> CodeType:
@@ -64,9 +78,13 @@ class Maker:
         count = len(self.parameters)
         code = _arguments.__code__.replace(co_argcount=count, co_nlocals=count, co_varnames=self.parameters)
         bind = FunctionType(self._named(code, None), {"__builtins__": {"locals": locals}})
+        # The shell runs with the program's globals, which may hide any builtin.
+        size, kind, pack = len, type, _Packed
 
-        def shell(*arguments: object, **keywords: object) -> Any:
-            return enter([*arguments] if len(arguments) == count and not keywords else bind(*arguments, **keywords))
+        def shell(*arguments: Any, **keywords: object) -> Any:
+            if arguments and kind(arguments[-1]) is pack:
+                arguments = (*arguments[:-1], *arguments[-1])
+            return enter([*arguments] if size(arguments) == count and not keywords else bind(*arguments, **keywords))
 
         return shell
 
