@@ -115,3 +115,27 @@ def test_matrices_without_numpy_are_refused(workspace):
     assert status == 2
     assert screen.startswith("main.eml:2:1: error E_UNSUPPORTED: the interpreter cannot run matrices without numpy")
     assert workspace.launch(*without_packages, "--python", "main.eml").status == 1
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import threading\nthreading.Thread(None, fail) => t\nt.start()\nt.join()",
+        "import logging\ntry:\n fail()\nexcept Exception:\n logging.exception('failed')",
+        "import asyncio\nasync def f():\n fail()\nasync def g():\n asyncio.create_task(f())\n await asyncio.sleep(0)\n"
+        "asyncio.run(g())",
+        "import asyncio\nasync def g():\n asyncio.get_running_loop().call_soon(fail)\n await asyncio.sleep(0)\n"
+        "asyncio.run(g())",
+    ],
+    ids=["thread", "log", "task", "callback"],
+)
+def test_an_error_that_a_library_reports_names_eml_lines(workspace, source):
+    status, screen = workspace.both(f"def fail():\n 1 / 0\n{source}\n")
+    assert status == 0
+    assert screen.endswith("  main.eml:2: in fail\n    1 / 0\nZeroDivisionError: division by zero\n")
+    assert ".py" not in screen
+
+
+def test_exit_with_a_value_that_cannot_be_printed(workspace):
+    result = workspace.both("import sys\nclass C:\n def __str__(self):\n  1 / 0\nsys.exit(C())\n")
+    assert result == workspace.cpython() == (1, "\n")

@@ -43,10 +43,15 @@ def _fail(back_end: BackEnd, error: BaseException) -> int:
     if isinstance(error, SystemExit):
         if error.code is None or isinstance(error.code, int):
             return int(error.code or 0)
-        _complain(f"{error.code}\n")
+        try:
+            message = str(error.code)
+        except Exception:
+            # CPython shows nothing of a value that it cannot print.
+            message = ""
+        report.complain(f"{message}\n")
         return 1
     if sys.excepthook is sys.__excepthook__:
-        _complain(report.crash(back_end, error))
+        report.complain(report.crash(back_end, error))
     else:
         try:
             sys.excepthook(type(error), error, error.__traceback__)
@@ -58,24 +63,12 @@ def _fail(back_end: BackEnd, error: BaseException) -> int:
     return 1
 
 
-def _complain(text: str) -> None:
-    """Write to stderr after all that was printed, so that one pipe for both streams keeps the order."""
-    for stream, addition in ((sys.stdout, ""), (sys.stderr, text)):
-        try:
-            if addition:
-                stream.write(addition)
-            stream.flush()
-        except Exception:
-            # The program may have closed or replaced the stream.
-            continue
-
-
 def _die_of_interrupt() -> None:
     import atexit
     import signal
 
     atexit._run_exitfuncs()
-    _complain("")
+    report.complain("")
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.raise_signal(signal.SIGINT)
 
@@ -88,11 +81,11 @@ def _place_warnings(back_end: BackEnd) -> None:
         text = report.warning(back_end, sys._getframe(), category, message)
         if text not in shown:
             shown.add(text)
-            _complain(text)
+            report.complain(text)
 
     def ignored(event: sys.UnraisableHookArgs) -> None:
         if event.exc_value is not None:
-            _complain(f"This error was ignored:\n{report.crash(back_end, event.exc_value)}")
+            report.complain(f"This error was ignored:\n{report.crash(back_end, event.exc_value)}")
 
     # CPython shows a warning once for each Python line, which in the interpreter serves many EML lines.
     warnings.simplefilter("always", append=True)

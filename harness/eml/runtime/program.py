@@ -50,6 +50,7 @@ class Program:
         self._trees: dict[str, Module] = {}
         self._ready: dict[str, tuple[ModuleType, Callable[[], Any]]] = {}
         self._imported: dict[str, ModuleType] = {}
+        self._unadapted = {"threading", "logging", "asyncio"}
         self._load_all(source)
         self.main, self.run = self._ready.pop("__main__")
 
@@ -92,9 +93,24 @@ class Program:
         self._namespaces[id(vars(module))] = vars(module)
         return module, self.back_end.prepare(tree, vars(module), self._is_sibling)
 
+    def _import_adapted(self, name: str, *arguments: Any, **keywords: Any) -> ModuleType:
+        """Adapt a library on its first import, since importing them all beforehand would slow every launch."""
+        from harness.eml.runtime.libraries import ADAPTERS
+
+        self._unadapted.discard(name)
+        module = self._standard_import(name, *arguments, **keywords)
+        if module.__name__ == name:
+            ADAPTERS[name](module, self.back_end)
+        else:
+            # A relative import found some package's own module of this name.
+            self._unadapted.add(name)
+        return module
+
     def import_module(self, name: str, globals: Any = None, *arguments: Any, **keywords: Any) -> ModuleType:
         """Stands in for `__import__`. Only the program sees its siblings, so none can shadow what a library needs."""
         if id(globals or sys._getframe(1).f_globals) not in self._namespaces or not self._is_sibling(name):
+            if name in self._unadapted:
+                return self._import_adapted(name, globals, *arguments, **keywords)
             return self._standard_import(name, globals, *arguments, **keywords)
         if name in self._imported:
             return self._imported[name]

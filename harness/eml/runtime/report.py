@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
@@ -11,6 +13,18 @@ if TYPE_CHECKING:
 _TOO_DEEP = "maximum recursion depth exceeded"
 _REPEATS_SHOWN = 3
 _WAITING_CALLS = ("input(", "sleep(", ".read")
+
+
+def complain(text: str) -> None:
+    """Write to stderr after all that was printed, so that one pipe for both streams keeps the order."""
+    for stream, addition in ((sys.stdout, ""), (sys.stderr, text)):
+        try:
+            if addition:
+                stream.write(addition)
+            stream.flush()
+        except Exception:
+            # The program may have closed or replaced the stream.
+            continue
 
 
 def crash(back_end: BackEnd, error: BaseException) -> str:
