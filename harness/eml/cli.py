@@ -112,10 +112,14 @@ def _transpile(path: str) -> int:
 
 
 def _check(path: str) -> int:
+    from harness.eml.projected import Projected
     from harness.eml.syntax.purity import side_effects
 
     try:
         module = analyse(read(path))
+        if not errors(module):
+            # The projection adds brackets of its own, so only CPython can tell whether it is within all its limits.
+            Projected().prepare(module, {}, lambda name: False)
     except EmlError as error:
         print(error, file=sys.stderr)
         return 2

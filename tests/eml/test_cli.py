@@ -79,3 +79,10 @@ def test_a_fault_of_ours_is_a_diagnostic(workspace, eml, monkeypatch):
     status, _, text = eml("check", "main.eml")
     assert status == 2
     assert "E_INTERNAL" in text
+
+
+def test_check_reports_a_projection_that_cpython_cannot_compile(workspace):
+    workspace.write(main="1 => a\n" + "a ? " * 300 + "1" + " : 2" * 300 + "\n")
+    status, screen = workspace.eml("check", "main.eml")
+    assert status == 2
+    assert screen.startswith("main.eml:2:1: error E_PYTHON: CPython cannot compile the projection")

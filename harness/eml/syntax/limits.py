@@ -1,4 +1,4 @@
-"""How deeply a program may nest. Each limit lies within what CPython can compile."""
+"""How deeply a program may nest. Each limit alone lies within what CPython can compile."""
 
 import sys
 
