@@ -13,7 +13,8 @@ cases:
   - name: published-deal-from-the-generator
     input: [5, 34, -1]
   - name: winning-deals
-    seed: [pair-of-jacks, full-house, straight-flush]
+    seed:
+      [pair-of-jacks, two-pair, three-of-a-kind, straight, flush, full-house, four-of-a-kind, straight-flush, royal-flush]
     input: [3, 12345, -1]
   - name: holds-ignore-other-characters
     input: [1, "keep 5, 1 and 1, not 6 or 0", -1]

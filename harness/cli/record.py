@@ -45,7 +45,7 @@ def record(file: str, command: tuple[str, ...], name: str | None, force: bool, c
     for case in results:
         if case.status == "failed" and not case.acceptable:
             console.write([[("bad", "not saved "), ("bold", visible(case.id)), ("", f"  {headline(case)}")]])
-            console.write(details(case._replace(refusal=None)))
+            console.write(details(case))
             if any("exit" in run.reasons for run in case.runs):
                 console.say("  if that ending is right, record again with --exit")
     for path in written:
@@ -90,6 +90,9 @@ def review(jobs: int | None, color: str, reports: str) -> int:
 
 def _show(console: Console, cases: Sequence[CaseResult], title: str) -> None:
     console.write([[], [("bold", f"{title}: {visible(cases[0].id)}")], *details(cases[0], whole=True)])
+    if any(difference.partial for run in cases[0].runs for difference in run.differences):
+        console.say("  warning: there are more changes than can be shown, and accepting takes them all", "warn")
+        console.say("  to see the rest, accept, and read `git diff` before you commit", "warn")
     if others := cases[1:]:
         console.say(f"  the same change is in {counted(len(others), 'more case')}:")
         console.write([[("", f"    {visible(case.id)}")] for case in others[:MAX_NAMED]])

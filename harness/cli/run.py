@@ -70,19 +70,22 @@ def run(
         from harness.workflows.select import Selection, select
 
         selection = Selection(**chosen)
+        failed: list[str] = []
         if last_failed:
-            if not (failed := stored.read(reports).failed):
+            last = stored.read(reports)
+            if not (failed := [*(case.id for case in last.failed), *last.still_failing]):
                 console.say("no case failed in the last run, so there is nothing to run")
                 return 0
-            targets = selection.targets or sorted({case.file for case in failed if case.file})
-            selection = selection._replace(targets=targets, ids=frozenset(case.id for case in failed))
+            selection = selection.only(failed)
         settings = running.Options(update, repeat, exitfirst, timeout, sync, selection.implementations)
 
         def once(cases: Sequence[Case], shard: Shard | None) -> int:
             stored.prepare(reports)
             reporter = Reporter(console, verbose - quiet)
             with console.progress("running", len(cases)):
-                results = running.run(cases, settings, pool, reporter.case)._replace(shard=shard)
+                results = running.run(cases, settings, pool, reporter.case)
+            reached = {case.id for case in results.cases}
+            results = results._replace(shard=shard, still_failing=tuple(one for one in failed if one not in reached))
             try:
                 stored.save(results, reports)
             finally:

@@ -3,6 +3,7 @@
 import bisect
 import hashlib
 import itertools
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Literal
 
@@ -96,7 +97,9 @@ def difference(
     edits = _edits(old_lines, new_lines, new.data.count(b"\n", 0, offset - start))
     digests = digest(expected), digest(actual)
     whole = partial or kind == "missing"
-    change = digests if whole else sorted({_change(edit, old_lines, new_lines, typed) for edit in edits})
+    changes = Counter(_change(edit, old_lines, new_lines, typed) for edit in edits)
+    # A reworded line is one change however often it is printed. An added line could be anywhere, so its count matters.
+    change = digests if whole else sorted((pair, 1 if all(pair) else count) for pair, count in changes.items())
     line, column = _place(actual, offset)
     return Difference(
         kind=kind,

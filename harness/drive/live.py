@@ -46,6 +46,8 @@ class Recording(NamedTuple):
     """None if the user stopped it."""
     ending: bytes
     """The end of the output."""
+    cue: str = ""
+    """If it was stopped while it did not read, its last line, which a replay must wait for."""
 
 
 @contextlib.contextmanager
@@ -119,13 +121,18 @@ class _LiveSession(TerminalSession):
             found = KEYSTROKE.match(self._keys)
             if found and self._is_due(found[0]):
                 if found[0] == STOP:
-                    return Recording(self._scribe.steps(), None, bytes(self.output[-4096:]))
+                    return Recording(self._scribe.steps(), None, bytes(self.output[-4096:]), self._cue())
                 self._keys = self._keys[found.end() :]
                 self._deliver(found[0])
             else:
                 self._listen(self.pause() if found or self.unsent else None)
         self.linger()
         return Recording(self._scribe.steps(), self.process.status, bytes(self.output[-4096:]))
+
+    def _cue(self) -> str:
+        if self.inspector is None or any(thread.reading for thread in self.inspector.look()):
+            return ""
+        return self.output[self._shown_from :].strip().rpartition(b"\n")[2][-60:].decode(errors="ignore")
 
     def _listen(self, seconds: float | None) -> None:
         watched = [fd for fd in (KEYBOARD, self.sink, self.process.descriptor) if fd is not None]
@@ -151,6 +158,9 @@ class _LiveSession(TerminalSession):
         self.drain()
         modes = self.terminal.modes()
         keystroke = modes.characters[termios.VERASE] if keystroke == self._erase else keystroke
+        # No shell is there to bring a suspended program back.
+        if keystroke == modes.characters[termios.VSUSP] and modes.flags & termios.ISIG:
+            return
         if not is_answer(keystroke):
             self._scribe.typed(keystroke, modes, bytes(self.output[self._shown_from :]))
             self._shown_from = len(self.output)

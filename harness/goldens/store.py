@@ -10,7 +10,10 @@ from harness.model.case import Case, shown
 from harness.model.errors import HarnessError, cause
 from harness.model.text import visible
 
-SUFFIXES = (".screen", ".golden")
+
+def is_golden(path: str) -> bool:
+    """By its name. Other tools write NAME.golden, and ours for a saved file is always CASE.FILE.golden."""
+    return path.endswith(".screen") or (path.endswith(".golden") and os.path.basename(path).count(".") > 1)
 
 
 def read(path: str) -> bytes | None:

@@ -63,6 +63,8 @@ def _with_key(text: str, mapping: nodes.Mapping | None, key: str, value: Value, 
         if writing.value_of(mapping.items[index]) in replaced:
             place = mapping.spans[index][0]
             start, end = _offset(text, (place.line, place.column)), _end(text, mapping.spans[index + 1][1])
+            if comment and not mapping.flow and (old := re.compile(" +#.*").match(text, end)):
+                end = old.end()
             return text[:start] + (entry if mapping.flow else ("\n" + " " * depth).join(lines)) + text[end:]
     return _appended(text, mapping, entry, lambda: lines, depth)
 

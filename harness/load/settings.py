@@ -89,7 +89,7 @@ SETTINGS: dict[str, Setting] = {
     "exit": Setting(
         readers.status,
         _either({"type": "integer", "minimum": 0, "maximum": 255}, _STRING),
-        "The expected exit status, or a signal's name such as `SIGINT`. With `end: stop`, any but 0 must really happen.",
+        "The expected exit status, or a signal's name such as `SIGINT`. Even with `end: stop`, any but 0 must come.",
         "`0`",
     ),
     "end": _choice(

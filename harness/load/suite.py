@@ -21,15 +21,18 @@ def is_case_file(name: str) -> bool:
     return suffix.lower() in SUFFIXES and stem != "program" and not name.startswith(("._", ".#"))
 
 
-def walk(top: str, skipped: frozenset[str] = NOT_CASES, *, strict: bool = True) -> Iterator[str]:
-    """Every file under a folder, in an order that is the same on every machine. Links are followed once."""
+def walk(top: str, skipped: frozenset[str] = NOT_CASES, *, strict: bool = True, links: bool = True) -> Iterator[str]:
+    """Every file under a folder, in an order that is the same on every machine. Links are followed once.
+
+    `strict` makes a folder that cannot be read an error.
+    """
 
     def unreadable(error: OSError) -> None:
         if strict:
             raise HarnessError(f"cannot read the folder {visible(shown(error.filename))}: {cause(error)}")
 
     seen: set[str] = set()
-    for folder, folders, names in os.walk(top, onerror=unreadable, followlinks=strict):
+    for folder, folders, names in os.walk(top, onerror=unreadable, followlinks=links):
         real = os.path.realpath(folder)
         folders[:] = [] if real in seen else sorted(f for f in folders if f not in skipped and not f.startswith("."))
         if real not in seen:
@@ -117,7 +120,9 @@ def users_of(goldens: Iterable[str], near: Iterable[str]) -> list[Case]:
     stems = {stem for golden in real for stem in _owner_stems(golden)}
     words = {os.path.basename(golden).split(".")[0] for golden in real}
     roots = {suite_root(folder) for folder in {p if os.path.isdir(p) else os.path.dirname(p) for p in near}}
-    files = {file for root in roots for file in walk(root, _NOT_SUITES, strict=False) if file.endswith(SUFFIXES)}
+    files = {
+        file for root in roots for file in walk(root, _NOT_SUITES, strict=False) if file.lower().endswith(SUFFIXES)
+    }
     texts = {file: _text(file) for file in sorted(files)}
     programs_name_one = any(
         "transcript" in text and not is_case_file(os.path.basename(file)) for file, text in texts.items()

@@ -167,6 +167,8 @@ class Results(NamedTuple):
     interrupted: bool = False
     not_run: int = 0
     """Cases that were selected, and not reached because of -x or an interruption."""
+    still_failing: tuple[str, ...] = ()
+    """The ids of earlier failures that a run with --last-failed did not get to."""
     sync: Literal["auto", "quiet"] = "auto"
     timeout: float | None = None
     """This and `sync` are the flags of the run, which `review` repeats."""

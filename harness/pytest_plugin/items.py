@@ -31,6 +31,8 @@ class Cases:
             self._files = {file for target in targets for file in case_files(split_target(target)[0])}
         except HarnessError as error:
             raise pytest.UsageError(str(error)) from None
+        if not self._files:
+            raise pytest.UsageError(f"no cases found in {visible(', '.join(targets))}")
         self._folders = {folder for file in self._files for folder in upwards(os.path.dirname(file))}
         self._updating = bool(config.getoption("harness_update"))
         self._updated: list[str] = []

@@ -77,7 +77,9 @@ class CaseFile:
         self._text = editing.with_settings(self._text, shown(self.path), old_name, old)
         self._others = loaded(self.path, self._text)
         if first.shares_golden:
-            self._own = {"transcript": f"{stem}/{name}.screen"}
+            self._own["transcript"] = f"{stem}/{name}.screen"
+        if first.skip:
+            self._own["skip"] = False
 
     def edited(self, launch: Mapping[str, Value], settings: Mapping[str, Value]) -> tuple[str, list[Case]]:
         """The file's new text, and the cases that the settings make. In a new file, `launch` serves later cases too."""

@@ -42,15 +42,19 @@ def check(targets: Sequence[str]) -> Checked:
 def _goldens(path: str) -> list[str]:
     """Those under a folder, or those in the usual places of one case file. Links to folders are not followed."""
     if os.path.isdir(path):
-        return [file for file in walk(path, strict=False) if file.endswith(store.SUFFIXES)]
+        return [file for file in walk(path, strict=False, links=False) if store.is_golden(file)]
     stem = os.path.splitext(path)[0]
     return [golden for golden in _goldens(os.path.dirname(path)) if golden.startswith((stem + ".", stem + "/"))]
 
 
 def _unused(goldens: list[str], cases: list[Case]) -> list[str]:
-    """A file that a case reads as its input, or copies, is in use too."""
+    """A file that a case reads as its input, copies, or names in its command is in use too."""
     read = {path for case in cases for path in (*case.goldens.values(), *case.sources)}
     copied = {fixture.source for case in cases for fixture in case.files or () if fixture.source}
+    words = {(case.cwd, case.folder, word) for case in cases for one in case.implementations for word in one.command}
+    read |= {
+        os.path.join(cwd, word.replace("$HARNESS_DIR", folder)) for cwd, folder, word in words if store.is_golden(word)
+    }
     used = {fold(os.path.realpath(path)) for path in read | copied}
     folders = tuple(os.path.join(os.path.realpath(path), "") for path in copied)
     real = {golden: os.path.realpath(golden) for golden in goldens}

@@ -9,7 +9,8 @@ from typing import Any
 from harness.goldens import store
 from harness.load import writing
 from harness.load.resolve import fold
-from harness.load.textfile import MAX_INPUT_BYTES, lines_of, read_bytes, read_text
+from harness.load.suite import is_case_file
+from harness.load.textfile import MAX_INPUT_BYTES, TextFile, lines_of, read_bytes, read_text
 from harness.load.values import integer, name_problem
 from harness.load.writing import Value
 from harness.model.case import Step, shown
@@ -27,6 +28,8 @@ class Import:
     def __init__(self, source: str, name: str) -> None:
         self.source = source
         self.name = self.checked(name, "the program's name")
+        if not is_case_file(f"{name}.yaml"):
+            raise HarnessError(visible(f"{source}: a case file cannot be called {name}.yaml; rename the program"))
         self.files: dict[str, bytes] = {}
         self.cases: list[Value] = []
         self.remarks: list[str] = []
@@ -152,8 +155,10 @@ def folder(source: str, command: str | None, target: str) -> Import:
 
     def add(name: str, file: str, expected: list[str], **settings: Value) -> None:
         found = [os.path.join(source, one) for one in expected if one in names]
-        text = read_text(os.path.join(source, file), MAX_INPUT_BYTES).text
-        plan.add_case(name, text, read_bytes(found[0], 1 << 30) if found else None, True, **settings)
+        saved = read_text(os.path.join(source, file), MAX_INPUT_BYTES)
+        if saved != TextFile(saved.text):
+            plan.remarks.append(f"{file} has a BOM, CRs or another encoding; the program gets it as UTF-8 with LF")
+        plan.add_case(name, saved.text, read_bytes(found[0], 1 << 30) if found else None, True, **settings)
 
     if inputs:
         program["env"] = {"BIGBOOK_SEED": "$HARNESS_SEED", "BIGBOOK_LANG": "$HARNESS_LANG"}

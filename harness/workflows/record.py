@@ -1,5 +1,6 @@
 """`record`: from a played session to a case, and from a replay of that case to its golden."""
 
+import itertools
 import math
 import os
 import re
@@ -57,6 +58,8 @@ def record(request: Request, console: Console) -> Recorded:
     launch, settings = _launch(request, file), dict(request.settings)
     launch |= {key: settings.pop(key) for key in ("program", "mode") if key in settings}
     _, (case, *_) = file.edited(launch, settings | {"input": []})
+    if not request.force and not case.shares_golden and os.path.lexists(case.golden):
+        raise HarnessError(f"the golden {visible(shown(case.golden))} exists; replace it with --force")
     by_hand = sys.stdin is not None and sys.stdin.isatty()
     session = _play_by_hand(case, console) if by_hand else _read_lines(case)
     settings["input"] = writing.steps(writing.as_typed(session.steps))
@@ -74,7 +77,8 @@ def record(request: Request, console: Console) -> Recorded:
     if any(result.status == "failed" and not result.acceptable for result in results):
         if not by_hand:
             return Recorded(results, [], [])
-        store.write({(draft := file.path + ".draft"): file.saved.saved(text)})
+        names = (f"{file.path}.draft{number or ''}" for number in itertools.count())
+        store.write({(draft := next(name for name in names if not os.path.lexists(name))): file.saved.saved(text)})
         kept = f"what you typed is kept in {shown(draft)}; mend it, move it to {file.label}, and run it with --update"
         return Recorded(results, [], [*warnings, kept])
     if any(os.fsencode(case.cwd) + b"/" in content for content in files.values()) and case.cwd != "/":
@@ -113,9 +117,10 @@ def _play_by_hand(case: Case, console: Console) -> Session:
         recording = pool.one(Task(live.record, (case, _playable(case)), math.inf))
     if isinstance(recording, Lost):
         raise HarnessError(visible(f"nothing was recorded: {recording.why}"))
-    steps, status, output = recording
+    console.say("replaying", "dim")
+    steps, status, output, cue = recording
     if status is None:
-        return Session(steps, "stop", 0)
+        return Session([*steps, *([Step("wait", re.escape(cue))] if cue else [])], "stop", 0)
     # The user has seen how it ended, so an ordinary status is theirs to keep. A crash must be asked for by --exit.
     asked = steps[-1:] == [_SIGNAL_KEYS.get(str(status))]
     crashed = not asked and status != 0 and (isinstance(status, str) or re.search(_CRASH, output))

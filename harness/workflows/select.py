@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness.load.suite import DEFAULT_TARGET, load
+from harness.load.suite import DEFAULT_TARGET, load, split_target
 from harness.model.case import Case
 from harness.model.errors import HarnessError, suggestion
 from harness.model.results import Shard
@@ -18,6 +18,11 @@ class Selection(NamedTuple):
     implementations: Sequence[str] = ()
     ids: frozenset[str] | None = None
     shard: Shard | None = None
+
+    def only(self, ids: Sequence[str]) -> "Selection":
+        """Narrowed to these ids. With no targets of its own, it looks in their files."""
+        files = sorted(filter(os.path.exists, {split_target(one)[0] for one in ids}))
+        return self._replace(targets=self.targets or files, ids=frozenset(ids))
 
 
 def select(selection: Selection) -> tuple[list[Case], Shard | None]:

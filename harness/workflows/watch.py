@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import watchfiles
 
+from harness.goldens import store
 from harness.load.suite import DEFAULT_TARGET, is_case_file, split_target, suite_root
 from harness.model.case import Case
 from harness.model.errors import HarnessError
@@ -35,9 +36,7 @@ def _within(path: str, places: Iterable[str]) -> bool:
 def touched(cases: Sequence[Case], known: set[str], changes: set[str]) -> list[Case]:
     """The cases that are not `known`, and those whose own files or whose program's are among the changes."""
     owned = {path for case in cases for path in _own_files(case)}
-    loose = [
-        p for p in changes - owned if not is_case_file(os.path.basename(p)) and not p.endswith((".screen", ".golden"))
-    ]
+    loose = [p for p in changes - owned if not is_case_file(os.path.basename(p)) and not store.is_golden(p)]
     return [
         case
         for case in cases

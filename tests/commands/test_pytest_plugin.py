@@ -39,6 +39,7 @@ def pytest_in(suite, *arguments):
         ("--harness cases --strict-markers -m quick", "1 passed, 2 deselected"),
         ("--harness cases -n 2", "1 failed, 1 passed, 1 skipped"),
         ("--harness cases --dist load --px id=gate//popen --tx popen//via=gate", "1 failed, 1 passed, 1 skipped"),
+        ("test_own.py --harness cases/build/t", "no cases found"),
         ("--harness nowhere", "there is no file or folder"),
     ],
 )

@@ -62,6 +62,12 @@ def test_a_bad_run_saves_nothing(greeter, script, stdin, words):
     assert not greeter.has("cases")
 
 
+def test_a_golden_with_no_case_is_not_replaced(greeter):
+    greeter.write("cases/t.screen", "precious")
+    record(greeter).refuses("--force")
+    assert greeter.text("cases/t.screen") == "precious"
+
+
 def test_an_exit_status_can_be_asked_for(suite):
     assert record(suite, "--exit", 3, stdin=b"", command=["sh", "-c", "exit 3"]).status == 0
     suite.run().passes()
@@ -144,6 +150,7 @@ def test_single_keys_stay_single(suite):
     [
         ("import sys; sys.stdin.read()", "ctrl-d", {"end": "eof", "input": ["a"]}),
         (GREETER, "ctrl-]", {"end": "stop", "input": ["a"]}),
+        ("import time; input(); print('up'); time.sleep(99)", "ctrl-]", {"input": ["a", {"wait": "up"}]}),
         (GREETER, "ctrl-c", {"exit": "SIGINT", "input": ["a", {"key": "ctrl-c"}]}),
         ("input(); input(); exit(3)", "enter", {"exit": 3, "input": ["a", ""]}),
     ],
@@ -154,9 +161,10 @@ def test_ways_to_end(suite, source, key, expected):
 
 @linux_only
 def test_a_crash_is_not_blessed_and_the_session_is_not_lost(suite):
-    seen, case = by_hand(suite, "print(end='\\x1b[?25l'); int(input())", ["x"])
+    suite.write("made/t.yaml.draft", "an earlier one")
+    seen, case = by_hand(suite, "print(end='\\x1b[?25l'); int(input())", [{"key": "ctrl-z"}, "x"])
     assert case is None and not suite.has("made/t.screen")
-    assert "\x1b[?25h" in seen and "input: [x]" in suite.text("made/t.yaml.draft")
+    assert "\x1b[?25h" in seen and "input: [x]" in suite.text("made/t.yaml.draft1")
 
 
 @linux_only

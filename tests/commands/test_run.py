@@ -72,6 +72,12 @@ def test_last_failed(mixed):
     assert mixed.run("--last-failed").says("nothing to run").status == 0
 
 
+def test_last_failed_remembers_what_it_did_not_reach(suite):
+    suite.case("", stem="a", command="false").case("", stem="b", command="false").run()
+    assert stems(suite.run("--last-failed", "-x", "-j1").ids) == "a"
+    assert stems(suite.run("--last-failed").ids) == "ab"
+
+
 def test_shards_cover_each_case_once_and_keep_sharers_together(suite):
     suite.case(command="true", cases=[{"name": f"n{n}", "transcript": f"{n % 3}.screen"} for n in range(9)])
     shards = [suite.harness("list", "--shard", f"{n}/4").text.split() for n in (1, 2, 3, 4)]

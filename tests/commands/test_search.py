@@ -41,6 +41,25 @@ def test_a_fault_is_found_once_shrunk_and_saved_without_a_golden(suite, mode, ki
     assert not list(suite.root.rglob("*.screen"))
 
 
+@pytest.mark.parametrize("settings", [{"mode": "pipe"}, {"outputs": ["o"]}])
+def test_a_saved_case_passes_once_the_fault_is_mended(suite, settings):
+    suite.write("cases/p.sh", 'read a || exit 1; [ "$a" = 1 ] || kill -SEGV $$; read b || exit 1; touch o')
+    suite.case(command="sh $HARNESS_DIR/p.sh", input=["1", "2"], **settings)
+    suite.harness("explore", "--runs", 40, "--save").says("1 finding")
+    (saved,) = suite.root.glob("cases/t-found-*.yaml")
+    suite.run(saved).fails("exit")
+    suite.write("cases/p.sh", "read a || exit 1; read b || exit 1; touch o")
+    suite.run(saved, "--update").passes()
+
+
+def test_two_faults_are_each_reported_once(suite):
+    script = "while read -r x; do case $x in up) echo %s;; down) echo %s;; *) echo $x?;; esac; done"
+    suite.case(
+        implementations={"a": sh(script % ("one", "two")), "b": sh(script % ("uno", "dos"))}, input=["up", "down"]
+    )
+    suite.harness("explore", "--runs", 100).says("input: [up]", "input: [down]", "2 findings")
+
+
 @pytest.mark.parametrize("mode", ["pty", "pipe"])
 def test_running_out_of_input_and_ending_early_are_no_findings(suite, mode):
     suite.case(implementations={"a": SOUND, "b": SOUND}, input=SESSION, mode=mode)
@@ -92,5 +111,6 @@ def test_seeds_find_gives_the_lowest_and_saves_it(suite):
     assert suite.text("seeds/die.yaml").startswith("# mine\none: 6  # kept\ntwo: 12  # ")
     assert (find("--limit", 11).status, find("--limit", 12).status) == (1, 0)
     find("--save", "one").refuses("--force")
+    assert find("--save", "one", "--force").status == 0 and "kept" not in suite.text("seeds/die.yaml")
     suite.harness("seeds", "find", "cases/t.yaml", "--match", "(").refuses("bad regex")
     suite.case(program="die", seed="two").run().passes()

@@ -21,9 +21,18 @@ def test_init_gives_a_passing_suite_whose_goldens_git_leaves_alone(suite):
 
 
 def test_prune_deletes_only_what_no_case_in_the_suite_uses(suite):
-    suite.case("", stem="sub/t", command="true", skip="later", outputs=["o"], input_file="in.screen", files=["data"])
+    suite.case(
+        "",
+        stem="sub/t",
+        command="cat named.screen",
+        skip="later",
+        outputs=["o"],
+        input_file="in.screen",
+        files=["data"],
+    )
     suite.case(stem="other/u", command="true", transcript="../sub/borrowed.screen")
     kept = ["t.o.golden", "in.screen", "borrowed.screen", "data/x.screen", "notes.txt", "fixtures/x.screen"]
+    kept += ["go_test.golden", "named.screen"]
     for name in [*kept, "gone.screen", "t/old.screen", "t.old.golden"]:
         suite.write(f"cases/sub/{name}", "")
     assert suite.harness("check", "cases/sub").says("3 unused goldens", "gone.screen").status == 0
@@ -71,6 +80,7 @@ def test_import_an_eml_project(suite):
     [
         project(slug="../up"),
         project(entry="other.eml"),
+        project(slug="program"),
         project(modules=[{"name": "../../main.eml", "eml": ""}], entry="../../main.eml"),
         project(sessions=[{"name": "/tmp/x", "input": "", "screen": ""}]),
         project(sessions=[{"name": name, "input": ""} for name in "aA"]),
@@ -79,7 +89,7 @@ def test_import_an_eml_project(suite):
         "[]",
         "{",
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_project_writes_nothing(suite, text):
     suite.write("p.json", text)

@@ -63,6 +63,16 @@ def test_cases_that_share_a_golden_must_agree_even_if_not_selected(suite, select
     assert suite.text("cases/t.screen") == "new\n"
 
 
+@pytest.mark.parametrize("owner", ["linked/a.yaml", "A.YAML"])
+def test_every_case_that_run_finds_has_a_say_in_its_golden(suite, tmp_path_factory, owner):
+    golden = owner.partition(".")[0] + ".screen"
+    suite.case(command="echo new", transcript=golden)
+    (suite.root / "cases/linked").symlink_to(tmp_path_factory.mktemp("outside"))
+    suite.write(f"cases/{owner}", "command: echo old")
+    suite.write(f"cases/{golden}", "old\n")
+    suite.run("cases/t.yaml", "--update").fails().says("they disagree")
+
+
 def test_an_invalid_file_that_may_share_the_golden_stops_the_update(suite):
     suite.write("cases/u.yaml", "transcript: t.screen\ncommand: [")
     suite.case("old\n", command="echo new").run("cases/t.yaml", "--update").refuses("cases/u.yaml:2")
@@ -117,6 +127,11 @@ def test_review(changed, answers, after, asked_next_time):
     assert changed.harness("review", stdin=b"s\ns\n").text.count("[a]ccept") == asked_next_time
 
 
+def test_a_line_added_once_and_one_added_twice_are_not_the_same_change(suite):
+    suite.case("a\n", command="printf 'a\\nx\\n'").case("a\n", stem="u", command="printf 'x\\na\\nx\\n'").run()
+    suite.harness("review").says("change 1 of 2")
+
+
 def test_review_refuses_what_has_changed_since_the_run(changed):
     changed.write("cases/b.screen", "own")
     changed.write("cases/word", "unseen\n")
@@ -130,7 +145,7 @@ def test_review_shows_every_change_and_accepts_a_large_output_whole(suite):
     suite.case("".join(f"{n}\n" if n % 10 else "x\n" for n in range(1, 301)), command="seq 300").run()
     suite.harness("review").says("+ 300   300")
     suite.case(command="seq 100000").run()
-    assert suite.harness("review", stdin=b"a\n").status == 0
+    assert suite.harness("review", stdin=b"a\n").says("more changes than can be shown").status == 0
     suite.run().passes()
 
 

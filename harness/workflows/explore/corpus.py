@@ -45,8 +45,11 @@ class Corpus:
         unseen = [n for n, screen in enumerate(trial.screens[: len(steps) + 1]) if screen not in self.screens]
         self.screens.update(trial.screens)
         self._shapes.update(frozenset().union(*trial.shapes))
-        prompts = trial.prompts if case.mode != "pipe" else (b"",) * (len(steps) + 1)
-        for number, (step, prompt, following) in enumerate(zip(steps, prompts, prompts[1:], strict=False), 1):
+        # A written session has more to teach after its first fault, and another fault may lie there.
+        taught = case.steps if written else steps
+        prompts = trial.prompts if case.mode != "pipe" else (b"",) * (len(taught) + 1)
+        self._steps |= dict.fromkeys(taught if written else ())
+        for number, (step, prompt, following) in enumerate(zip(taught, prompts, prompts[1:], strict=False), 1):
             self._leads_to[prompt, step][following] += 1
             if written or number in news:
                 self._steps[step] = self._steps_at[prompt][step] = None

@@ -24,7 +24,11 @@ def save(finding: Finding) -> str:
         for node in (root, own)
     )
     found: dict[str, writing.Value] = {"name": finding.kind, **particular, "seed": case.seed, "lang": case.lang}
-    found |= {"end": "stop"} if case.mode != "pipe" else {}
+    if case.mode != "pipe":
+        found |= {"end": "stop"} | ({} if case.echo else {"mode": case.mode, "echo": False})
+    # A program that is stopped has not saved its files, though it still needs its fresh folder.
+    if case.outputs and not (finding.result.conflict and finding.result.conflict.output):
+        found |= {"outputs": []} | ({"files": []} if case.files is None else {})
     found |= {"exit": 0} if case.program else {}
     found["input"] = writing.steps(case.steps)
     text = writing.document({**shared, "cases": [found]}, _COMMENT)

@@ -4,6 +4,7 @@ import itertools
 import math
 import random
 import time
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from harness.workflows.worker import Lost
 ROUND = 16
 """Sessions are made this many at a time, from what earlier rounds showed, so the number of workers changes nothing."""
 MAX_FINDINGS = 20
+MAX_FALSE_HANGS = 5
 MIN_TIMEOUT = 2.0
 
 
@@ -112,21 +114,30 @@ class Search:
         start = case._replace(steps=case.steps[: trial.used])
         shrunk, symptom = self._shrink(start, trial.symptom)
         marks = {(program, shrunk.steps, symptom.kind), *([(program, symptom)] if symptom != trial.symptom else [])}
+        if symptom.kind == "disagreement" and shrunk.steps:
+            marks.add((program, len(shrunk.steps), self._sort_of(shrunk.steps[-1])))
         known = not self._seen.isdisjoint(marks)
         self._seen |= marks
         if known:
             return
-        result = self._pool.one(Task(confirm, (shrunk, symptom.kind), allowance([shrunk], 2)))
-        if result is None or isinstance(result, Lost):
-            self.unconfirmed += 1
-            self._seen -= (
-                {(program, symptom), (program, trial.symptom)}
-                if symptom.kind == "hang" and self.unconfirmed < 5
-                else set()
-            )
-            return
-        self.findings.append(Finding(symptom.kind, shrunk, result, len(start.steps)))
-        yield self.findings[-1]
+        # Mended, a piped program would meet the end of this input. On a terminal, the saved case can stop it there.
+        forms = [shrunk._replace(mode="pty", echo=False)] * (shrunk.mode == "pipe") + [shrunk]
+        for form in forms:
+            result = self._pool.one(Task(confirm, (form, symptom.kind), allowance([form], 2)))
+            if isinstance(result, CaseResult):
+                self.findings.append(Finding(symptom.kind, form, result, len(start.steps)))
+                yield self.findings[-1]
+                return
+        self.unconfirmed += 1
+        # A session that was only slow must not hide a real hang at the same prompt.
+        if symptom.kind == "hang" and self.unconfirmed < MAX_FALSE_HANGS:
+            self._seen -= {(program, symptom), (program, trial.symptom)}
+
+    def _sort_of(self, step: Step) -> object:
+        """A step of the written cases is its own sort. Made-up text is sorted by the kinds of character in it."""
+        if any(step in case.steps for case in self._written):
+            return step
+        return frozenset(unicodedata.category(character)[0] + str(character.isascii()) for character in step.value)
 
     def _shrink(self, case: Case, symptom: Symptom) -> tuple[Case, Symptom]:
         """Take steps away, many at a time and then fewer, until no single one can go."""
