@@ -18,8 +18,11 @@ Need = Literal["line", "reader", "nothing"]
 START_UP_SETTLES = 8
 """Before a program has printed anything, silence more likely means that it is still starting."""
 PROMPT_WINDOW = 4096
-MOMENTS = {True: 0.0003, False: 0.005}
+MOMENTS = {True: 0.0003, False: 0.03}
 """How long to expect more output before looking anyway, by whether the last prompt ended its line."""
+
+_first_moments: dict[object, float] = {}
+"""What suited the start of each program, the last time that this worker ran it."""
 
 
 def _at_end(pattern: str) -> str:
@@ -45,7 +48,7 @@ class TerminalSession(Session):
         self._final = False
         self.left_unread = 0
         """How many typed bytes the terminal still held at the exit."""
-        self._moment = MOMENTS[False]
+        self._moment = _first_moments.get(case.implementations, TICK / 2)
 
     def close(self) -> None:
         super().close()
@@ -83,7 +86,7 @@ class TerminalSession(Session):
         `cued`: a wait step has just matched.
         """
         cue = None
-        while self._runs_on():
+        while self.process.status is None and (cued or self._runs_on()):
             if cued or self._at_prompt():
                 cue = cue or Cue(self.case.settle, patient=not cued or need == "line")
                 rested = self.inspector is None or cue.has_rested(self.inspector.look(), len(self.output))
@@ -94,6 +97,8 @@ class TerminalSession(Session):
                 break
             self.pump(self.pause())
         self._moment = MOMENTS[self._expects_output()]
+        if not self.marks:
+            _first_moments[self.case.implementations] = self._moment
         return self.process.status is None
 
     def await_exit(self) -> None:

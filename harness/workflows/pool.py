@@ -22,8 +22,8 @@ QUICK = 0.1
 """A worker whose last task took less than this may be given its next one early."""
 MAX_EARLY_BYTES = 4096
 """An early task must fit in the pipe, since the worker is not reading."""
-_START = "import sys; sys.path[:] = sys.argv[6:]; from harness.workflows.worker import keep; "
-_START += "keep(sys.argv[1], *map(int, sys.argv[2:6]))"
+_START = "import sys; sys.path[:] = sys.argv[7:]; from harness.workflows.worker import keep; "
+_START += "keep(sys.argv[1], *map(int, sys.argv[2:7]))"
 
 
 class Task(NamedTuple, Generic[T]):
@@ -45,14 +45,15 @@ class _Job(NamedTuple):
 
 
 class _Worker:
-    def __init__(self, fork: bool, terminal: bool) -> None:
+    def __init__(self, fork: bool, terminal: bool, core: int) -> None:
+        self.core = core
         self.root = scratch.new_root()
         (their_tasks, tasks), (results, their_results), (their_lifeline, self.lifeline) = (os.pipe() for _ in range(3))
         theirs = (their_tasks, their_results, their_lifeline)
         self.wait: Callable[[], object]
         if fork:
             if not (pid := os.fork()):
-                keep(self.root, terminal, *theirs)
+                keep(self.root, terminal, core, *theirs)
             self.wait = lambda: os.waitpid(pid, 0)
         else:
             import subprocess
@@ -63,7 +64,7 @@ class _Worker:
                 "-c",
                 _START,
                 self.root,
-                *map(str, (int(terminal), *theirs)),
+                *map(str, (int(terminal), core, *theirs)),
                 *map(os.path.abspath, sys.path),
             ]
             self.wait = subprocess.Popen(command, pass_fds=theirs).wait
@@ -155,9 +156,12 @@ class Pool:
         """Have a worker free. Called early, it lets the worker load the driver while the caller loads cases."""
         if free := next((worker for worker in self._workers if not worker.queue), None):
             return free
+        # With a worker for every core, each stays on one. Fewer would crowd the same cores as another run's.
+        vacant = set(range(len(self._workers) + 1)) - {worker.core for worker in self._workers}
+        core = min(vacant) if self._jobs == cores() else -1
         try:
             with _undisturbed():
-                self._workers.append(_Worker(self._fork, self._terminal))
+                self._workers.append(_Worker(self._fork, self._terminal, core))
         except OSError as error:
             raise HarnessError(f"cannot start a worker and its scratch folder: {cause(error)}") from None
         return self._workers[-1]

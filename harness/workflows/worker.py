@@ -28,10 +28,10 @@ class Lost(NamedTuple):
     why: str
 
 
-def keep(root: str, terminal: int, *descriptors: int) -> NoReturn:
+def keep(root: str, terminal: int, core: int, *descriptors: int) -> NoReturn:
     """Run a worker until it ends or the lifeline closes, as it also does when the harness is killed.
 
-    With `terminal`, the worker keeps the standard input and output.
+    With `terminal`, the worker keeps the standard input and output. `core` is the one to stay on, or -1.
     """
     try:
         # The objects of the process that forked us must not be collected: they would close descriptors now ours.
@@ -42,7 +42,7 @@ def keep(root: str, terminal: int, *descriptors: int) -> NoReturn:
         if not (pid := os.fork()):
             os.close(lifeline)
             os.close(ended)
-            _work(root, tasks, results)
+            _work(root, core, tasks, results)
         for descriptor in (tasks, results, alive):
             os.close(descriptor)
         select.select([lifeline, ended], [], [])
@@ -81,12 +81,12 @@ def _leave(*_: object) -> None:
     sys.exit()
 
 
-def _work(root: str, tasks: int, results: int) -> NoReturn:
+def _work(root: str, core: int, tasks: int, results: int) -> NoReturn:
     try:
         signal.signal(signal.SIGTERM, _leave)
         system.adopt_orphans()
         system.end_with_parent()
-        system.give_way()
+        system.give_way(core)
         system.lead_session()
         importlib.import_module("harness.drive.run")
         with open(tasks, "rb") as source, open(results, "wb") as sink:

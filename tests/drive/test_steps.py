@@ -1,6 +1,7 @@
 """What each kind of step sends, and the environment in which the program runs."""
 
 import json
+import os
 
 import pytest
 from support import linux_only, python, sh
@@ -134,6 +135,15 @@ def test_the_environment_is_built_from_nothing(suite):
 def test_no_descriptor_or_ignored_signal_is_inherited(suite, mode):
     script = "ls -1 /proc/self/fd; yes | head -1; grep -cE '^Sig(Ign|Blk):.*[08]0000000$' /proc/self/status"
     suite.case("0\n1\n2\n3\ny\n2\n", command=sh(script), mode=mode).run().passes()
+
+
+@linux_only
+@pytest.mark.parametrize("settings", [{"mode": "pty"}, {"mode": "pipe"}, {"warm": True}])
+def test_a_program_gets_every_core_and_the_usual_scheduler(suite, settings):
+    suite.write("cases/p.py", "import os; print(os.sched_getaffinity(0), os.sched_getscheduler(0))")
+    golden = f"{os.sched_getaffinity(0)} {os.sched_getscheduler(0)}\n"
+    outcome = suite.case(golden, command="$HARNESS_PYTHON p.py", **settings).run("--repeat", 2).passes()
+    assert outcome.run["notes"] == []
 
 
 def test_a_path_with_spaces_is_run_as_written(suite):

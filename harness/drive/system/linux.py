@@ -20,6 +20,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 _TIOCSIG = 0x40045436
 _SIGNALS = [int(number) for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}]
 _SPAWN_OPTIONS: dict[str, Any] = {"setsid": True, "setsigdef": _SIGNALS, "setsigmask": ()}
+_CORES: dict[str, list[int]] = {}
 
 
 def _prctl(option: int, value: int) -> None:
@@ -33,12 +34,25 @@ def adopt_orphans() -> None:
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
 
-def give_way() -> None:
-    """Do not take the CPU from a program on waking, so it gets to its prompt first. Programs do not inherit this."""
+def give_way(core: int) -> None:
+    """Interfere less with programs, which inherit none of this.
+
+    A worker that does not take the CPU on waking lets its program get to the prompt first. One that stays on its own
+    core, the `core`th unless that is negative, does not drag its program onto another worker's.
+    """
     with contextlib.suppress(OSError):
         if os.sched_getscheduler(0) == os.SCHED_OTHER:
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
             _SPAWN_OPTIONS["scheduler"] = os.SCHED_OTHER, os.sched_param(0)
+    if core >= 0:
+        every = sorted(os.sched_getaffinity(0))
+        _CORES.update(program=every, worker=[every[core % len(every)]])
+
+
+def _use_cores_of(who: str) -> None:
+    if _CORES:
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(0, _CORES[who])
 
 
 def end_with_parent() -> None:
@@ -59,6 +73,14 @@ def hang_up(slave: int) -> None:
 
 def spawn(path: str, argv: Sequence[str], env: Mapping[str, str], stdio: Stdio, extra: Sequence[int] = ()) -> int:
     """Start a program in a process group of its own, with every signal reset. `extra` become descriptors 3 and up."""
+    _use_cores_of("program")
+    try:
+        return _spawn(path, argv, env, stdio, extra)
+    finally:
+        _use_cores_of("worker")
+
+
+def _spawn(path: str, argv: Sequence[str], env: Mapping[str, str], stdio: Stdio, extra: Sequence[int]) -> int:
     if isinstance(stdio, str):
         from harness.drive.system import job
 

@@ -15,7 +15,7 @@ def adopt_orphans() -> None:
     """POSIX has no way to, so a daemon that leaves its process group outlives the run."""
 
 
-def give_way() -> None:
+def give_way(core: int) -> None:
     """POSIX has no way to, and only speed depends on it."""
 
 
