@@ -1,9 +1,7 @@
 """Every way for a program to end gives one screen and one status under both back ends."""
 
-import signal
 import sys
 
-import pexpect
 import pytest
 
 
@@ -63,30 +61,25 @@ def test_exit(workspace, code, expected):
     assert workspace.both(f"import sys\n'a'^0\nsys.exit({code})\n'b'^0\n") == expected
 
 
-def on_terminal(workspace, flags, key):
-    arguments = ["-m", "harness.eml", "run", *flags, "main.eml"]
-    # With echo on, the terminal's own "^C" would race with the program's output.
-    child = pexpect.spawn(sys.executable, arguments, cwd=workspace.folder, env=workspace.env, echo=False)
-    child.expect_exact("> ")
-    child.sendcontrol(key)
-    screen = child.read().decode().replace("\r\n", "\n")
-    child.close()
-    return child.exitstatus, child.signalstatus, screen
+def on_terminal(suite, source, golden, **settings):
+    """Through the harness, since a key that is pressed at the sight of a prompt can come before the read."""
+    suite.write("cases/main.eml", source)
+    run = "$HARNESS_PYTHON -m harness.eml run"
+    both = {"interpreter": f"{run} main.eml", "python": f"{run} --python main.eml"}
+    suite.case(golden, implementations=both, echo=False, **settings).run().passes()
 
 
-@pytest.mark.parametrize("flags", [[], ["--python"]])
-def test_ctrl_c_and_ctrl_d_at_a_prompt(workspace, flags):
-    workspace.write(main="input('> ')\n")
-    place = "Uncaught error (most recent call last):\n  main.eml:1: in <module>\n    input('> ')\n"
-    assert on_terminal(workspace, flags, "c") == (None, signal.SIGINT, place + "KeyboardInterrupt\n")
-    assert on_terminal(workspace, flags, "d") == (1, None, place + "EOFError\n")
+def test_ctrl_c_and_ctrl_d_at_a_prompt(suite):
+    place = "> Uncaught error (most recent call last):\n  main.eml:1: in <module>\n    input('> ')\n"
+    on_terminal(suite, "input('> ')\n", place + "KeyboardInterrupt\n", input=[{"key": "ctrl-c"}], exit="SIGINT")
+    on_terminal(suite, "input('> ')\n", place + "EOFError\n", end="eof", exit=1)
 
 
-@pytest.mark.parametrize("flags", [[], ["--python"]])
-def test_ctrl_c_in_a_busy_loop_names_no_line(workspace, flags):
-    workspace.write(main="'> \\n'^0('')\nwhile True:\n    1 => x\n")
-    _, killed_by, screen = on_terminal(workspace, flags, "c")
-    assert (killed_by, screen.strip()) == (signal.SIGINT, "KeyboardInterrupt")
+def test_ctrl_c_in_a_busy_loop_names_no_line(suite):
+    steps = [{"wait": "go\n"}, {"key": "ctrl-c"}]
+    on_terminal(
+        suite, "'go'^0\nwhile True:\n    1 => x\n", "go\nKeyboardInterrupt\n", input=steps, exit="SIGINT", settle=1
+    )
 
 
 @pytest.mark.parametrize(
