@@ -150,3 +150,19 @@ def test_a_program_that_may_not_be_inspected_falls_back_and_says_so(open_suite):
     (suite.root / "sh").chmod(0o111)
     suite.case(GREETED, command=["../sh", "-c", SHELL], input=NAMES)
     assert suite.run(**options).passes().says("typed at its prompt or after silence").run["sync"] == "quiet"
+
+
+RELAY = """
+import os, select, subprocess, tty
+master, slave = os.openpty()
+tty.setraw(0); tty.setraw(slave)
+subprocess.Popen(["cat"], stdin=slave, stdout=slave)
+while True:
+    for fd in select.select([0, master], [], [])[0]: os.write(master if fd == 0 else 1, os.read(fd, 99))
+"""
+
+
+def test_a_program_behind_a_terminal_of_its_own(suite):
+    """For a moment after each write to the inner terminal, every thread sleeps while the kernel carries the bytes."""
+    settings = {"input": [{"text": "a"}] * 3, "end": "stop", "seed": list(range(150)), "transcript": "t.screen"}
+    suite.case("aaa", command=python(RELAY), **settings).run("-j", 8).passes(150)

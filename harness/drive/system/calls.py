@@ -59,7 +59,7 @@ class Wait(NamedTuple):
 class Call:
     """One blocked call. Decoding raises OSError or struct.error if the thread has moved on."""
 
-    def __init__(self, task: str, words: list[bytes], is_terminal: Callable[[int], bool]) -> None:
+    def __init__(self, task: str, words: list[bytes], is_terminal: Callable[[int, int], bool]) -> None:
         self.task = task
         self.name = NAMES.get(words[0], "")
         self.words = words
@@ -117,7 +117,7 @@ class Call:
         path = f"{self.task}/fd/{descriptor}"
         status = os.stat(path)
         if status.st_rdev:
-            return Wait(reading=status.st_mode & 0o170000 == 0o020000 and self.is_terminal(status.st_rdev))
+            return Wait(reading=status.st_mode & 0o170000 == 0o020000 and self.is_terminal(descriptor, status.st_rdev))
         kind = os.readlink(path)
         if kind not in ("anon_inode:[eventpoll]", "anon_inode:[timerfd]") or depth > 3:
             return Wait()

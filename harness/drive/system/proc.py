@@ -4,6 +4,7 @@ import contextlib
 import functools
 import math
 import os
+import select
 import signal
 import stat
 import struct
@@ -13,6 +14,8 @@ from harness.drive.system.calls import NAMES, OPAQUE, Call
 from harness.drive.system.types import Role, Thread
 
 _DEV_TTY = os.makedev(5, 0)
+_TERMINAL_MAJORS = (5, *range(136, 144))
+_PIDFD_GETFD = 438
 # Positions in /proc/PID/stat, counted from the field after the name.
 _STATE, _PARENT, _GROUP, _TERMINAL, _FOREGROUND, _THREADS, _IGNORED, _CAUGHT = 0, 1, 2, 4, 5, 17, 30, 31
 
@@ -41,6 +44,20 @@ def _is_channel(pid: int, descriptor: int) -> bool:
     with contextlib.suppress(OSError):
         return stat.S_IFMT(os.stat(f"/proc/{pid}/fd/{descriptor}").st_mode) in (stat.S_IFIFO, stat.S_IFSOCK)
     return False
+
+
+def _finish_delivery(pid: int, descriptor: int) -> None:
+    """Wake a process for bytes that are on their way to it through a terminal, when both sides would seem asleep.
+
+    Polling does that. A master cannot be opened again, so this borrows the process's own descriptor.
+    """
+    import ctypes
+
+    with contextlib.suppress(OSError, AttributeError), contextlib.ExitStack() as stack:
+        stack.callback(os.close, process := os.pidfd_open(pid))
+        if (copy := ctypes.CDLL(None).syscall(*map(ctypes.c_long, (_PIDFD_GETFD, process, descriptor, 0)))) >= 0:
+            stack.callback(os.close, copy)
+            select.select([copy], [], [], 0)
 
 
 def _own(name: str) -> str:
@@ -93,6 +110,8 @@ class ProcInspector:
         self._root_files: dict[str, int] = {}
         self._tids: dict[int, list[int]] = {}
         self._parents: dict[int, int] = {}
+        self._inner_terminals: list[tuple[int, int]] = []
+        """The processes that wait on some other terminal, as under `script` or ssh, each with its descriptor."""
         self._usual: tuple[bytes, str] | None = None
         """How the root's last read began in its syscall file, and the path of the descriptor."""
 
@@ -129,13 +148,15 @@ class ProcInspector:
         return None
 
     def _everything(self) -> list[Thread]:
-        self._parents = {}
+        self._parents, self._inner_terminals = {}, []
         threads = self._tree([self._root])
         if threads and threads[0].state == "busy":
             return threads
         # Orphans are listed last, so that a process which loses its parent meanwhile is not missed.
         adopted = map(int, _read_all(self._own_children).split())
         threads += self._tree([pid for pid in adopted if pid != self._root and pid not in self._spared])
+        for pid, descriptor in self._inner_terminals:
+            _finish_delivery(pid, descriptor)
         return [seen for thread in threads if (seen := self._confirmed(thread))]
 
     def _file(self, pid: int, tid: int, name: str) -> bytes:
@@ -205,8 +226,12 @@ class ProcInspector:
                 return None
         return Thread(pid, tid, "busy", thread.stamp)
 
-    def _is_terminal(self, pid: int, device: int) -> bool:
-        return device == self._device or (device == _DEV_TTY and self._number(pid, _TERMINAL) == self._device)
+    def _is_terminal(self, pid: int, descriptor: int, device: int) -> bool:
+        if device == self._device or (device == _DEV_TTY and self._number(pid, _TERMINAL) == self._device):
+            return True
+        if os.major(device) in _TERMINAL_MAJORS:
+            self._inner_terminals.append((pid, descriptor))
+        return False
 
     def _number(self, pid: int, field: int) -> int:
         return int(_fields(self._file(pid, pid, "stat"))[field])
