@@ -8,7 +8,7 @@ import termios
 from collections.abc import Sequence
 
 from harness.drive.process import Command, Launcher
-from harness.drive.session import TICK, Session, unmatched
+from harness.drive.session import TICK, Session
 from harness.model.case import Case, Step
 from harness.model.keys import KEYS
 from harness.model.text import encode
@@ -29,7 +29,6 @@ class PipeSession(Session):
     def __init__(self, case: Case, steps: Sequence[Step], command: Command, launcher: Launcher) -> None:
         first = list(itertools.takewhile(_is_data, steps))
         self._sent = len(first)
-        self._awaited: str | None = None
         stdin, sink = os.pipe()
         source, stdout = os.pipe()
         os.set_blocking(sink, False)
@@ -53,11 +52,8 @@ class PipeSession(Session):
         for number, step in enumerate(steps[self._sent :], self._sent + 1):
             self._send_all()
             if step.kind == "wait":
-                self._awaited = unmatched(number, step)
-                if not self.await_text(step.value):
-                    self.problems.append(Problem("unread-input", f"exited while the case waited for {self._awaited}"))
+                if not self.await_text(number, step):
                     return
-                self._awaited = None
             elif step.kind == "signal":
                 self._signal(number, step, at_once=number > 1 and steps[number - 2].kind == "wait")
             else:
@@ -87,8 +83,6 @@ class PipeSession(Session):
         return False
 
     def stalled(self) -> tuple[str, str]:
-        if self._awaited:
-            return self._awaited, "check the regex against the output"
         if self.case.end == "stop":
             return "the program to exit", "end: stop has no effect on a pipe, so use a signal step or a terminal"
         return super().stalled()

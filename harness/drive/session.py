@@ -51,6 +51,7 @@ class Session:
         self.sink = sink
         self._source = source
         self.output_ended = False
+        self._awaited: str | None = None
         self._linger_until: float | None = None
 
     def play(self, steps: Sequence[Step]) -> None:
@@ -160,17 +161,23 @@ class Session:
             self.search_from = len(self.output) - len(encode(text[found.end() :]))
         return found is not None
 
-    def await_text(self, pattern: str) -> bool:
-        """Carry out a wait step. False if the program ends without a match."""
+    def await_text(self, number: int, step: Step) -> bool:
+        """Carry out a wait step. If the program ends without a match, that is a problem, and this gives False."""
+        self._awaited = f"the output to match step {number} ({step.label})"
         searched = -1
         while self.process.status is None:
             length = len(self.output)
-            if self.shows(pattern, searched):
-                return True
+            if self.shows(step.value, searched):
+                break
             searched = length
             self.pump(TICK)
-        self.linger()
-        return self.shows(pattern, searched)
+        else:
+            self.linger()
+            if not self.shows(step.value, searched):
+                self.problems.append(Problem("unread-input", f"exited while the case waited for {self._awaited}"))
+                return False
+        self._awaited = None
+        return True
 
     def is_idle(self) -> bool:
         """Whether nothing is running or about to wake; where that cannot be seen, whether all has been silent."""
@@ -203,10 +210,6 @@ class Session:
                 os.killpg(group, signal.Signals[name])
 
     def timed_out(self) -> tuple[Problem, ...]:
-        awaited, advice = self.stalled()
+        awaited, advice = (self._awaited, "check the regex against the output") if self._awaited else self.stalled()
         doing = f"; {activity(self.inspector, self.inspector.look())}" if self.inspector else ""
         return (Problem("timeout", f"timed out after {self.case.timeout:g} s waiting for {awaited}{doing}; {advice}"),)
-
-
-def unmatched(number: int, step: Step) -> str:
-    return f"the output to match step {number} ({step.label})"

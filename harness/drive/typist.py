@@ -7,7 +7,7 @@ import termios
 from collections.abc import Sequence
 
 from harness.drive.process import Command, Launcher
-from harness.drive.session import Ended, unmatched
+from harness.drive.session import Ended
 from harness.drive.system import system
 from harness.drive.terminal import Modes
 from harness.drive.turns import Need, TerminalSession
@@ -34,7 +34,6 @@ def _need(step: Step) -> Need:
 class Typist(TerminalSession):
     def __init__(self, case: Case, command: Command, launcher: Launcher) -> None:
         super().__init__(case, command, launcher)
-        self._awaited: str | None = None
         self._last_piece = b""
         self._last_typed = 0
         self._echo = b""
@@ -45,7 +44,12 @@ class Typist(TerminalSession):
     def play(self, steps: Sequence[Step]) -> None:
         cued = False
         for number, step in enumerate(steps, 1):
-            if not (self._wait(number, step) if step.kind == "wait" else self._send(number, step, cued)):
+            if step.kind == "wait":
+                if not self.await_text(number, step):
+                    return
+                # The text may have come before the step's turn, so the step counts as sent once it has matched.
+                self.marks.append(self.mark(step))
+            elif not self._send(number, step, cued):
                 self._finish(steps, number)
                 return
             cued = step.kind == "wait"
@@ -76,15 +80,6 @@ class Typist(TerminalSession):
             self.search_from += len(self._echo)
         self._echo = b""
         return super().shows(pattern, searched)
-
-    def _wait(self, number: int, step: Step) -> bool:
-        # The text may have come before the step's turn, so the step counts as sent once it has matched.
-        self._awaited = unmatched(number, step)
-        if not self.await_text(step.value):
-            return False
-        self._awaited = None
-        self.marks.append(self.mark(step))
-        return True
 
     def _send(self, number: int, step: Step, cued: bool) -> bool:
         if not self.await_turn(cued, _need(step)):
@@ -186,9 +181,4 @@ class Typist(TerminalSession):
             left = counted(len(steps) - first_unsent + 1, "step")
             label = steps[first_unsent - 1].label
             message = f"exited with {left} left, from step {first_unsent} ({label}) on; remove what it does not read"
-            if self._awaited:
-                message = f"exited while the case waited for {self._awaited}"
             self.problems.append(Problem("unread-input", message))
-
-    def stalled(self) -> tuple[str, str]:
-        return (self._awaited, "check the regex against the output") if self._awaited else super().stalled()
