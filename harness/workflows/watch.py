@@ -52,11 +52,13 @@ def watch(selection: Selection, ignored: Sequence[str], run: Callable[[list[Case
     roots |= {path for case in cases for path in _program_paths(case) | _own_files(case) if os.path.exists(path)}
     skipped = list(map(os.path.realpath, ignored))
     usual = watchfiles.DefaultFilter()
+
+    def matters(change: watchfiles.Change, path: str) -> bool:
+        return usual(change, path) and not _within(path, skipped) and ".harness-" not in path
+
     batches = watchfiles.watch(
         *(root for root in roots if not _within(root, roots - {root})),
-        watch_filter=lambda change, path: (
-            usual(change, path) and not _within(path, skipped) and ".harness-" not in path
-        ),
+        watch_filter=matters,
         rust_timeout=200,
         yield_on_timeout=True,
         ignore_permission_denied=True,
@@ -74,7 +76,7 @@ def watch(selection: Selection, ignored: Sequence[str], run: Callable[[list[Case
         finished = time.time()
         changes: set[str] = set()
         for batch in batches:
-            changes = {path for _, path in batch if not os.path.isdir(path)}
+            changes = {file for change, path in batch for file in _files(change, path) if matters(change, file)}
             during = {path for path in changes if _changed_at(path) <= finished}
             # A file that changes during two runs in a row is the program's own doing, and must not start a third.
             written_by_programs |= during & written_last_time
@@ -87,6 +89,14 @@ def watch(selection: Selection, ignored: Sequence[str], run: Callable[[list[Case
         except HarnessError as error:
             console.say(str(error), "bad")
             chosen, known = [], set()
+
+
+def _files(change: watchfiles.Change, path: str) -> list[str]:
+    """The system does not report the files that a new folder already holds."""
+    if not os.path.isdir(path):
+        return [path]
+    folders = os.walk(path) if change is watchfiles.Change.added else ()
+    return [os.path.join(folder, name) for folder, _, names in folders for name in names]
 
 
 def _changed_at(path: str) -> float:
