@@ -98,7 +98,15 @@ def run(
         from harness.workflows.watch import watch as watch_cases
 
         written = [path for path in (reports, html, junit, markdown, tap) if path]
-        watch_cases(selection, written, lambda cases: once(cases, None) != 130, console)
+
+        def afresh(cases: Sequence[Case]) -> bool:
+            status = once(cases, None)
+            # A worker's warm interpreters would not see every edit.
+            pool.close()
+            pool.prepare()
+            return status != 130
+
+        watch_cases(selection, written, afresh, console)
         return 130
 
 

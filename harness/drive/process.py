@@ -14,7 +14,7 @@ from harness.model.errors import cause
 from harness.model.text import quoted
 
 SPARED: set[int] = set()
-"""The worker's children that belong to no run: its warm interpreters."""
+"""The worker's children that belong to no run: its warm interpreters, and their unused forks."""
 
 
 class LaunchError(Exception):

@@ -44,7 +44,7 @@ class Session:
         self.unechoed: list[int] = []
         self.problems: list[Problem] = []
         self.sync: str | None = None
-        self.last_event = time.monotonic()
+        self.last_event = self.last_output = time.monotonic()
         self.deadline = self.last_event + case.timeout
         self.unsent = memoryview(b"")
         self.search_from = 0
@@ -77,7 +77,9 @@ class Session:
             self.drain()
             raise Ended(*self.timed_out())
         ending = self.process.descriptor if self.process.status is None else None
-        readable = [fd for fd in (None if self.output_ended else self._source, ending) if fd is not None]
+        readable = [] if self.output_ended else [self._source]
+        if ending is not None:
+            readable.append(ending)
         # A worker closes the descriptors that it inherits, so these are low enough for select, whose timeout is finer
         # than poll's.
         ready, writable, _ = select.select(readable, [self.sink] if self.unsent else [], [], min(seconds, left))
@@ -90,7 +92,7 @@ class Session:
         return bool(ready)
 
     def send(self, data: bytes) -> None:
-        self.unsent = memoryview(bytes(self.unsent) + data)
+        self.unsent = memoryview(bytes(self.unsent) + data if self.unsent else data)
         self.flush()
 
     def flush(self) -> None:
@@ -125,7 +127,7 @@ class Session:
 
     def heard(self, data: bytes) -> None:
         self.output += data
-        self.last_event = time.monotonic()
+        self.last_event = self.last_output = time.monotonic()
         if len(self.output) > self.case.max_output:
             del self.output[self.case.max_output :]
             limit = counted(self.case.max_output, "byte")

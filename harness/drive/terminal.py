@@ -29,14 +29,8 @@ class Modes(NamedTuple):
 
     flags: int
     characters: list[Any]
-
-    @property
-    def lines(self) -> bool:
-        return bool(self.flags & termios.ICANON)
-
-    @property
-    def echo(self) -> bool:
-        return bool(self.flags & termios.ECHO)
+    lines: bool
+    echo: bool
 
     @property
     def read_timeout(self) -> float | None:
@@ -84,11 +78,13 @@ class Terminal(_Spawn):
 
     def modes(self) -> Modes:
         settings = termios.tcgetattr(self.child_fd)
-        return Modes(settings[3], settings[6])
+        flags = settings[3]
+        return Modes(flags, settings[6], flags & termios.ICANON != 0, flags & termios.ECHO != 0)
 
     def has_unread_input(self) -> bool:
         """Polling also makes the kernel finish delivering what was typed, and so wake the reader."""
-        return any(events & select.POLLIN and not events & select.POLLHUP for _, events in self._input.poll(0))
+        ready = self._input.poll(0)
+        return bool(ready) and ready[0][1] & (select.POLLIN | select.POLLHUP) == select.POLLIN
 
     def unread_bytes(self) -> int:
         if not self.has_unread_input():

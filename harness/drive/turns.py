@@ -6,6 +6,7 @@ from typing import Literal
 
 from harness.drive.process import Command, Launcher
 from harness.drive.session import TICK, Ended, Session
+from harness.drive.system.types import Thread
 from harness.drive.terminal import Terminal
 from harness.drive.waiting import LONG, Cue, State, Watch, ends_soon
 from harness.model.case import Case
@@ -39,12 +40,13 @@ class TerminalSession(Session):
         self.sync = "kernel" if self.inspector else "quiet"
         self.expects_prompt = True
         """The program has been given a whole line, so the case's prompt should follow."""
-        self._watch = Watch(self.inspector, case.settle, self.last_event) if self.inspector else None
+        self._watch = Watch(self.inspector, case.settle) if self.inspector else None
+        self._last_input = self.last_event
         self._prompt = None if case.prompt is None else _at_end(case.prompt)
         self._prompt_from = 0
         self._prompt_seen = (-1, False)
         self._state = State.UNKNOWN
-        self._readers: set[int] = set()
+        self._threads: list[Thread] = []
         self._final = False
         self.left_unread = 0
         """How many typed bytes the terminal still held at the exit."""
@@ -54,17 +56,10 @@ class TerminalSession(Session):
         super().close()
         self.terminal.close()
 
-    def heard(self, data: bytes) -> None:
-        super().heard(data)
-        if self._watch:
-            self._watch.heard(self.last_event)
-
     def sent(self) -> None:
         self.search_from = self._prompt_from = len(self.output)
         self._prompt_seen = (-1, False)
-        self.last_event = time.monotonic()
-        if self._watch:
-            self._watch.sent(self.last_event)
+        self.last_event = self._last_input = time.monotonic()
 
     def linger(self) -> None:
         if self.terminal.slave >= 0:
@@ -142,18 +137,21 @@ class TerminalSession(Session):
         elif self.inspector is None or self._watch is None:
             self._state = State.UNKNOWN
         else:
-            threads, now = self.inspector.look(), time.monotonic()
-            # Once the program itself has gone, nothing is typed to what it has left.
-            if not threads or threads[0].pid != self.process.pid or (len(threads) == 1 and threads[0].state == "busy"):
-                self._state = State.WORKING
-                return self._state
-            modes = self.terminal.modes()
-            if (limit := modes.read_timeout) is not None:
-                threads = [t._replace(timeout=limit) if t.reading and t.call.startswith("read") else t for t in threads]
-            raw = not modes.lines and not modes.echo
-            self._state = self._watch.state(threads, now, raw=raw, time_left=self.deadline - now)
-            self._readers = {thread.pid for thread in threads if thread.reading}
+            self._state = self._judge(self.inspector.look(), self._watch)
         return self._state
+
+    def _judge(self, threads: list[Thread], watch: Watch) -> State:
+        # Once the program itself has gone, nothing is typed to what it has left.
+        if not threads or threads[0].pid != self.process.pid or (len(threads) == 1 and threads[0].state == "busy"):
+            return State.WORKING
+        self._threads, modes = threads, self.terminal.modes()
+        if len(threads) == 1 and threads[0].reading and threads[0].call == "read" and modes.lines:
+            return State.STUCK
+        if (limit := modes.read_timeout) is not None:
+            threads = [t._replace(timeout=limit) if t.reading and t.call.startswith("read") else t for t in threads]
+        watch.catch_up(self._last_input, self.last_output)
+        now = time.monotonic()
+        return watch.state(threads, now, raw=not modes.lines and not modes.echo, time_left=self.deadline - now)
 
     def _silence(self) -> float:
         return time.monotonic() - self.last_event
@@ -182,7 +180,9 @@ class TerminalSession(Session):
         state = self._look()
         if self.inspector and self._watch and state in (State.STUCK, State.WAITING):
             # An alarm is a timeout that the kernel does not show.
-            certain = state is State.STUCK and not any(map(self.inspector.catches_alarm, self._readers))
+            readers = {thread.pid for thread in self._threads if thread.reading}
+            certain = state is State.STUCK and not any(map(self.inspector.catches_alarm, readers))
+            self._watch.catch_up(self._last_input, self.last_output)
             return certain or self._silence() >= self._watch.patience
         return self._silence() >= LONG and self._at_prompt() and (state is State.UNKNOWN or not self._is_running())
 

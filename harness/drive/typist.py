@@ -101,18 +101,19 @@ class Typist(TerminalSession):
             self.signal_group(os.tcgetpgrp(self.sink), step.value)
         elif step.kind == "key":
             special = step.value in APPLICATION_KEYS and self.application_keys()
-            return self._type((APPLICATION_KEYS if special else KEYS)[step.value].encode(), cued)
+            return self._type((APPLICATION_KEYS if special else KEYS)[step.value].encode(), modes, cued)
         else:
-            return self._type(encode(step.value) + (b"" if step.kind == "text" else b"\r"), cued)
+            return self._type(encode(step.value) + (b"" if step.kind == "text" else b"\r"), modes, cued)
         return True
 
-    def _type(self, data: bytes, cued: bool) -> bool:
+    def _type(self, data: bytes, modes: Modes, cued: bool) -> bool:
         """Type a line at a time, and a long line in pieces, each in its turn. False if the program ends first."""
         start = 0
         while start < len(data):
-            if start and not self._await_room(cued):
-                return False
-            modes = self.terminal.modes()
+            if start:
+                if not self._await_room(cued):
+                    return False
+                modes = self.terminal.modes()
             room = system.LINE_LIMIT - self._held if modes.lines else RAW_PIECE
             line_end = _LINE_END.search(data, start, start + room + 1)
             end = line_end.end() if line_end else min(len(data), start + room)

@@ -44,20 +44,24 @@ def _is_dormant(thread: Thread, time_left: float) -> bool:
 class Watch:
     """Follows a program through each stretch of silence."""
 
-    def __init__(self, inspector: Inspector, settle: float, now: float) -> None:
+    def __init__(self, inspector: Inspector, settle: float) -> None:
         self._inspector = inspector
         self._settle = settle
         self._heartbeats: set[int] = set()
         """Threads known to sleep in an endless, silent loop."""
         self._children_run_on = False
         """A child has outlasted the wait for it, so others are not waited for."""
-        self.sent(now)
-
-    def sent(self, now: float) -> None:
         self._first_read = math.inf
-        self.heard(now)
+        self._begin_silence(-math.inf)
 
-    def heard(self, now: float) -> None:
+    def catch_up(self, last_input: float, last_output: float) -> None:
+        """Take in when the program was last sent something, and when it last printed."""
+        if last_input > self._first_read:
+            self._first_read = math.inf
+        if (latest := max(last_input, last_output)) > self._silent_since:
+            self._begin_silence(latest)
+
+    def _begin_silence(self, now: float) -> None:
         self._silent_since = self._last_look = now
         self._timers: dict[int, _Timer] = {}
         self._expiries: dict[int, list[float]] = {}

@@ -6,19 +6,21 @@ import marshal
 import os
 import re
 import select
-import signal
 
-from harness.drive.process import SPARED, Command, Launcher, LaunchError, launch
+from harness.drive.process import SPARED, Command, Launcher, LaunchError, end_children, launch
 from harness.drive.system import system
 from harness.drive.system.types import Stdio
 from harness.model.case import Case
 
 MAX_SERVERS = 8
+MAX_SPARES = 8
 PATIENCE = 10.0
 
 _SHIM = os.path.join(os.path.dirname(os.path.abspath(__file__)), "shims", "warm")
 # Variables that are read while Python, or a wrapper such as pyenv's, starts. Others may change from fork to fork.
 _READ_AT_START = ("PYTHON", "PYENV", "LC_", "LANG", "LD_", "MALLOC", "GLIBC", "TZ", "PATH", "COVERAGE", "SETUPTOOLS")
+_PRINTED = "Python prints something before the program's first line, such as a warning about its syntax"
+_NOT_HELD = "the interpreter did not stop for the harness before it ran its program"
 
 
 class NotWarmable(Exception):
@@ -27,7 +29,7 @@ class NotWarmable(Exception):
 
 def _program_length(argv: list[str]) -> int:
     """How many words name the interpreter, its options, and the script or module."""
-    if not re.fullmatch(r"python[\d.]*", os.path.basename(argv[0])):
+    if not re.fullmatch(r"python(3[\d.]*)?", os.path.basename(argv[0])):
         raise NotWarmable("the command is not `python script.py` or `python -m module`")
     index = 1
     while index < len(argv):
@@ -43,58 +45,97 @@ def _program_length(argv: list[str]) -> int:
 
 
 def _pipe() -> tuple[int, int]:
-    """Clear of descriptors 3 and 4, onto which its ends are copied."""
+    """Clear of descriptors 3 to 6, onto which the server's ends are copied."""
     low = os.pipe()
-    source, sink = (fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, 5) for descriptor in low)
+    source, sink = (fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, 7) for descriptor in low)
     for descriptor in low:
         os.close(descriptor)
     return source, sink
 
 
+def _version(path: bytes) -> tuple[int, ...]:
+    """Changes whenever the file does, or the archive that holds it."""
+    try:
+        status = os.stat(path)
+    except NotADirectoryError:
+        return _version(os.path.dirname(path))
+    except OSError:
+        return ()
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 class _Server:
+    """The worker's end of shims/warm/sitecustomize.py."""
+
     def __init__(self, command: Command, on_terminal: bool) -> None:
         path = os.pathsep.join(filter(None, (_SHIM, command.env.get("PYTHONPATH"))))
         self._env = command.env | {"PYTHONPATH": path, "HARNESS_WARM": str(os.getpid())}
-        (their_requests, self._requests), (self._replies, their_replies) = _pipe(), _pipe()
+        (orders, self._orders), (turns, self._turns), (requests, self._requests) = _pipe(), _pipe(), _pipe()
+        self._replies, replies = _pipe()
         # Python chooses its buffering at start-up, by whether its streams are a terminal.
         ends = os.openpty() if on_terminal else os.pipe()
-        self.pid = -1
+        self._pid = -1
+        self._spares: set[int] = set()
+        self._batch = 1
         try:
             stdio = (ends[1], ends[1]) if on_terminal else ends
             with contextlib.suppress(LaunchError):
-                self.pid = launch(command._replace(env=self._env), stdio, (their_requests, their_replies))
-                SPARED.add(self.pid)
-            os.close(their_replies)
-            self.started = self._reply() == 0
+                self._pid = launch(command._replace(env=self._env), stdio, (orders, turns, requests, replies))
+                SPARED.add(self._pid)
+            os.close(replies)
+            self._compiled = self._reply()
+            printed = select.select(ends[:1], [], [], 0)[0]
         finally:
-            for descriptor in (their_requests, *ends):
+            for descriptor in (orders, turns, requests, *ends):
                 os.close(descriptor)
+        self._version = _version(self._compiled)
+        self.fault = _NOT_HELD if not self._compiled else _PRINTED if printed else None
+        # Forks are made, and woken, on the worker's core, which is free then. Each takes back all cores as it starts.
+        if self.fault is None:
+            with contextlib.suppress(OSError):
+                os.sched_setaffinity(self._pid, os.sched_getaffinity(0))
 
-    def _reply(self) -> int:
-        data = os.read(self._replies, 4) if select.select([self._replies], [], [], PATIENCE)[0] else b""
-        return int.from_bytes(data, "little", signed=True) if data else -1
+    def is_stale(self) -> bool:
+        return self.fault is None and (self._pid not in SPARED or _version(self._compiled) != self._version)
 
-    def fork(self, arguments: list[str], command: Command, stdio: Stdio) -> int:
-        """The id of the new process, or -1."""
+    def _reply(self) -> bytes:
+        return os.read(self._replies, select.PIPE_BUF) if select.select([self._replies], [], [], PATIENCE)[0] else b""
+
+    def _stock(self) -> bool:
+        """Have a fork ready. They are made in batches, since each batch costs one more."""
+        self._spares &= SPARED
+        if not self._spares:
+            os.write(self._orders, bytes([self._batch]))
+            self._batch = min(2 * self._batch, MAX_SPARES)
+            made = self._reply()
+            self._spares = set(system.children()) - SPARED
+            SPARED.update(self._spares)
+            return bool(made and self._spares)
+        return True
+
+    def fork(self, arguments: list[str], command: Command, stdio: Stdio) -> int | None:
+        """The id of the new process."""
         names = self._env.keys() | command.env.keys()
         changes = {name: command.env.get(name) for name in names if command.env.get(name) != self._env.get(name)}
         paths = (stdio, None) if isinstance(stdio, str) else [f"/proc/{os.getpid()}/fd/{fd}" for fd in stdio]
         # Version 4 is read by every Python 3 in use.
         request = marshal.dumps((arguments, changes, command.cwd, *paths), 4)
         try:
-            os.write(self._requests, len(request).to_bytes(4, "little") + request)
-        except OSError:
-            return -1
-        replies = self._reply(), self._reply()
-        return max(replies) if min(replies) == 0 else -1
+            if not self._stock():
+                return None
+            os.write(self._turns, len(request).to_bytes(4, "little"))
+            os.write(self._requests, request)
+            self._spares.remove(pid := int(self._reply()))
+        except (OSError, ValueError):
+            return None
+        SPARED.remove(pid)
+        return pid
 
     def close(self) -> None:
-        os.close(self._requests)
-        os.close(self._replies)
-        if self.pid in SPARED:
-            SPARED.remove(self.pid)
-            os.killpg(self.pid, signal.SIGKILL)
-            os.waitpid(self.pid, 0)
+        for descriptor in (self._orders, self._turns, self._requests, self._replies):
+            os.close(descriptor)
+        SPARED.difference_update(self._spares, [self._pid])
+        end_children()
 
 
 _servers: dict[object, _Server] = {}
@@ -113,17 +154,17 @@ def launcher(command: Command, case: Case, fresh_home: str) -> Launcher:
     cwd = None if all(map(os.path.isabs, paths)) else command.cwd
     key = (*program.argv, *fixed, cwd, case.mode == "pipe", env.get("HOME") != fresh_home and env.get("HOME"))
     server = _servers.pop(key, None)
-    if server and server.started and server.pid not in SPARED:
+    if server and server.is_stale():
         server.close()
         server = None
     _servers[key] = server = server or _Server(program, case.mode != "pipe")
     if len(_servers) > MAX_SERVERS:
         _servers.pop(next(iter(_servers))).close()
-    if not server.started:
-        raise NotWarmable("the interpreter did not stop for the harness before it ran its program")
+    if server.fault:
+        raise NotWarmable(server.fault)
 
     def fork(command: Command, stdio: Stdio) -> int:
-        if (pid := server.fork(command.argv[length:], command, stdio)) > 0:
+        if pid := server.fork(command.argv[length:], command, stdio):
             return pid
         _servers.pop(key).close()
         return launch(command, stdio)

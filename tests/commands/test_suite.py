@@ -132,28 +132,45 @@ def test_schema_and_completion(suite):
     assert suite.harness(env=asked).text == "plain,--update\n"
 
 
+def watched_round(running):
+    lines = []
+    while not (line := running.stdout.readline().decode()).startswith("watching"):
+        assert line, lines
+        lines.append(line)
+    return [" ".join(line.split()[:2]) for line in lines if line.startswith(("ok", "FAIL"))]
+
+
+def test_watch_keeps_no_warm_interpreter_from_an_earlier_round(suite):
+    suite.write("programs/a/program.yaml", "{command: $HARNESS_PYTHON -B -m game, warm: true}")
+    suite.write("programs/a/game.py", "print('hi')")
+    suite.case("hi\n", stem="a", program="a")
+    with suite.start("run", "--watch") as running:
+        try:
+            assert watched_round(running) == ["ok cases/a.yaml"]
+            suite.write("programs/a/game/__init__.py", "print('a package comes first')")
+            assert watched_round(running) == ["FAIL cases/a.yaml"]
+        finally:
+            running.terminate()
+
+
 def test_watch_reruns_what_a_change_touches(suite):
     for name in "ab":
         suite.write(f"programs/{name}/program.yaml", "command: sh play.sh")
         suite.write(f"programs/{name}/play.sh", "date +%N > log; echo hi")
         suite.case("hi\n", stem=name, program=name)
-
-    def next_round():
-        lines = []
-        while not (line := running.stdout.readline().decode()).startswith("watching"):
-            assert line, lines
-            lines.append(line)
-        return [" ".join(line.split()[:2]) for line in lines if line.startswith(("ok", "FAIL"))]
+    suite.write("elsewhere/data", "")
 
     with suite.start("run", "--watch") as running:
         try:
-            assert next_round() == next_round() == ["ok cases/a.yaml", "ok cases/b.yaml"]
+            assert watched_round(running) == watched_round(running) == ["ok cases/a.yaml", "ok cases/b.yaml"]
             suite.write("programs/b/play.sh", "echo ho")
-            assert next_round() == ["FAIL cases/b.yaml"]
+            assert watched_round(running) == ["FAIL cases/b.yaml"]
             suite.write("cases/b.screen", "ho\n")
-            assert next_round() == ["ok cases/b.yaml"]
+            assert watched_round(running) == ["ok cases/b.yaml"]
             suite.case("", stem="c", command="true")
-            assert next_round() == ["ok cases/c.yaml"]
+            assert watched_round(running) == ["ok cases/c.yaml"]
+            (suite.root / "elsewhere").rename(suite.root / "programs/a/moved")
+            assert watched_round(running) == ["ok cases/a.yaml"]
         finally:
             # As when Ctrl-C ends the reader of a pipe too.
             running.stdout.close()

@@ -1,6 +1,7 @@
 """A warm launch cannot be told from a cold one."""
 
 import shutil
+import zipfile
 
 import pytest
 from support import PROJECT, linux_only
@@ -12,6 +13,10 @@ import atexit, builtins, os, signal, site, sys
 print(sys.argv, sys.orig_argv[1:], __name__, sys.path, sorted(os.environ.items()), os.getcwd(), site.USER_SITE)
 print(sorted(sys.modules), sorted(os.listdir("/proc/self/fd")), os.getpgrp() == os.getpid(), hash("a"))
 print(sys.stdin.isatty(), sys.stdout.line_buffering, signal.getsignal(signal.SIGINT), hasattr(builtins, "spoilt"))
+print(os.sched_getaffinity(0), os.sched_getscheduler(0), sys.getprofile(), sorted(globals()), __file__)
+class Last:
+    def __del__(self): print("finalised")
+last = Last()
 builtins.spoilt = os.environ["SPOILT"] = "1"
 atexit.register(print, "bye")
 print(input())
@@ -35,6 +40,38 @@ def test_the_programs_own_site_set_up_runs_in_each_fork(suite):
     suite.write("cases/prog.py", "")
     suite.case("set up\n", command="$HARNESS_PYTHON prog.py", env={"PYTHONPATH": "site"}, warm=True)
     assert suite.run("--repeat", 3).passes().run["warm"]
+
+
+def test_a_package_runs_in_each_fork(suite):
+    suite.write("cases/game/__init__.py", "import os; pid = os.getpid()")
+    suite.write("cases/game/__main__.py", "import os, game; print(game.pid == os.getpid())")
+    suite.case("True\n", command="$HARNESS_PYTHON -m game", warm=True)
+    assert suite.run("--repeat", 20).passes().run["warm"]
+
+
+def test_a_module_of_the_standard_library_can_be_the_program(suite):
+    suite.case("aGkK\n", command="$HARNESS_PYTHON -m base64", mode="pipe", input=["hi"], warm=True)
+    assert suite.run("--repeat", 2).passes().run["warm"]
+
+
+@pytest.mark.parametrize("program", ["prog.py", "-m prog", "prog.zip"])
+def test_a_program_that_has_changed_is_compiled_again(suite, program):
+    change = """import zipfile
+open("prog.py", "w").write("print('new')")
+with zipfile.ZipFile("prog.zip", "w") as archive: archive.write("prog.py", "__main__.py")
+print("old")
+"""
+    suite.write("cases/prog.py", change)
+    with zipfile.ZipFile(suite.root / "cases/prog.zip", "w") as archive:
+        archive.writestr("__main__.py", change)
+    suite.case("old\n", command=f"$HARNESS_PYTHON {program}", warm=True).run("--repeat", 2).fails("mismatch")
+
+
+@pytest.mark.parametrize("mode", ["pty", "pipe"])
+def test_a_warning_from_the_compiler_is_not_lost(suite, mode):
+    suite.write("cases/prog.py", "print(1 is 1)")
+    outcome = suite.case("True\n", command="$HARNESS_PYTHON prog.py", mode=mode, warm=True).run()
+    outcome.fails("mismatch").says("SyntaxWarning")
 
 
 def test_all_of_our_cases_give_the_same_bytes_warm(suite):

@@ -36,8 +36,8 @@ def _read_all(descriptor: int) -> bytes:
     return data
 
 
-def _fields(line: bytes) -> list[bytes]:
-    return line.rpartition(b")")[2].split()
+def _fields(line: bytes, last: int = _CAUGHT) -> list[bytes]:
+    return line.rpartition(b")")[2].split(None, last + 1)
 
 
 def _is_channel(pid: int, descriptor: int) -> bool:
@@ -138,7 +138,7 @@ class ProcInspector:
                 and os.stat(path).st_rdev == self._device
                 and not pread(files["children"], 9, 0)
                 and len(pread(self._own_children, 999, 0).split()) == 1 + len(self._spared)
-                and (fields := _fields(pread(files["stat"], 999, 0)))[_STATE] == b"S"
+                and (fields := _fields(pread(files["stat"], 999, 0), _THREADS))[_STATE] == b"S"
                 and fields[_THREADS] == b"1"
                 and pread(files["schedstat"], 99, 0) == stamp
             ):

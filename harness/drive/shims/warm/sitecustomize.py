@@ -1,25 +1,24 @@
-"""Holds a Python that has started, just before it runs its program, and forks it for each run.
+"""Holds a Python just before the first line that is not its own, and forks it for each run.
 
-Each fork returns from this module, so CPython itself runs the script or module: tracebacks, `__main__`, `atexit` and
-the exit status are those of a cold launch. It runs on the user's Python, and imports only what that has loaded.
+Each fork returns to CPython, which runs the script or module that it has already compiled: tracebacks, `__main__`,
+`atexit` and the exit status are those of a cold launch. This runs on the user's Python, and imports only what that has.
 """
 
 import marshal
 import os
 import sys
 
-REQUESTS, REPLIES = 3, 4
-SIGKILL = 9
+ORDERS, TURNS, REQUESTS, REPLIES = PIPES = 3, 4, 5, 6
+"""The server reads an order for some forks. A fork reads its turn, which is the length of its request."""
+LIBRARY = os.path.dirname(os.__file__) + os.sep
+HOME = os.environ.get("HOME", "")
+CORES = os.sched_getaffinity(0)
 
 
-def reply(number: int) -> None:
-    os.write(REPLIES, number.to_bytes(4, "little", signed=True))
-
-
-def receive(length: int) -> bytes:
+def receive(pipe: int, length: int) -> bytes:
     data = b""
     while len(data) < length:
-        part = os.read(REQUESTS, length - len(data))
+        part = os.read(pipe, length - len(data))
         if not part:
             os._exit(0)
         data += part
@@ -45,12 +44,58 @@ def become_the_program(
         sys.orig_argv += arguments
     sys.argv += arguments
     # These were worked out from the HOME of the first run.
-    site = sys.modules["site"]
-    vars(site).update(USER_BASE=None, USER_SITE=None)
-    site.getusersitepackages()
-    reply(os.getpid())
-    for descriptor in (source, sink, REQUESTS, REPLIES):
+    site = vars(sys.modules["site"])
+    for name in ("USER_BASE", "USER_SITE"):
+        site[name] = site[name] and site[name].replace(HOME, changes.get("HOME") or HOME, 1)
+    os.sched_setaffinity(0, CORES)
+    os.write(REPLIES, b"%d" % os.getpid())
+    for descriptor in (source, sink, *PIPES):
         os.close(descriptor)
+
+
+def leave_forks(count: int) -> None:
+    """Returns only in a fork. Its parent ends, so that the worker adopts it, and learns its status as usual."""
+    try:
+        for _ in range(count):
+            if not os.fork():
+                return
+    except OSError:
+        pass
+    os._exit(0)
+
+
+def serve(held: str) -> None:
+    """Returns only in a fork."""
+    os.write(REPLIES, os.fsencode(os.path.abspath(held)))
+    while True:
+        count = receive(ORDERS, 1)[0]
+        # A search for no module has the folders on sys.path listed once, and not in each fork.
+        sys.modules["_frozen_importlib_external"].PathFinder.find_spec("<nothing>")
+        middle = os.fork()
+        if not middle:
+            break
+        os.waitpid(middle, 0)
+        os.write(REPLIES, b"made")
+    leave_forks(count)
+    try:
+        become_the_program(*marshal.loads(receive(REQUESTS, int.from_bytes(receive(TURNS, 4), "little"))))
+    except BaseException:
+        os.write(REPLIES, b"failed")
+        os._exit(0)
+
+
+def is_start_up(module: str, file: str) -> bool:
+    """Whether Python runs this for itself: a distribution's sitecustomize, or what `-m` needs."""
+    if not file.startswith(("<", LIBRARY)) or "-packages" in file[len(LIBRARY) :]:
+        return False
+    return module == "sitecustomize" or ("runpy" in sys.modules and not hasattr(sys.modules["runpy"], "run_path"))
+
+
+def hold(frame: "sys.FrameType", event: str, _: object) -> None:  # type: ignore[name-defined]  # types is not loaded.
+    code, names = frame.f_code, frame.f_globals
+    if event == "call" and code.co_name == "<module>" and not is_start_up(names.get("__name__"), code.co_filename):
+        sys.setprofile(None)
+        serve(names.get("__file__") or code.co_filename)
 
 
 def spare_the_collector() -> None:
@@ -58,7 +103,8 @@ def spare_the_collector() -> None:
     known = "gc" in sys.modules
     import gc
 
-    gc.freeze()
+    if hasattr(gc, "freeze"):
+        gc.freeze()
     if not known:
         del sys.modules["gc"]
     # The program's globals must still be collected as it ends, since that closes its files and runs its __del__s.
@@ -67,35 +113,14 @@ def spare_the_collector() -> None:
     sys.modules["__main__"] = main
 
 
-def serve() -> None:
-    """Returns only in a fork. Each is made ahead of its request, while the run before it goes on."""
-    spare_the_collector()
-    while True:
-        reply(0)
-        middle = os.fork()
-        if not middle:
-            middle = os.getpid()
-            if os.fork():
-                os.wait()
-                os._exit(0)
-            try:
-                request = marshal.loads(receive(int.from_bytes(receive(4), "little")))
-                # With its parent gone, the worker adopts the program, and learns its status as usual.
-                os.kill(middle, SIGKILL)
-                become_the_program(*request)
-            except BaseException:
-                reply(-1)
-                os._exit(0)
-            return
-        if not os.WIFSIGNALED(os.waitpid(middle, 0)[1]):
-            os._exit(0)
-
-
 sys.path.remove(os.path.dirname(__file__))
 sys.path_importer_cache.pop(os.path.dirname(__file__), None)
 # A wrapper script may run other Pythons before the one that was meant.
 if os.environ.get("HARNESS_WARM") == str(os.getppid()):
-    serve()
+    if sys.getprofile():
+        os._exit(0)
+    spare_the_collector()
+    sys.setprofile(hold)
 # The program's own sitecustomize comes next. If there is none, `site` passes over the ImportError.
 del sys.modules[__name__]
 __import__("sitecustomize")
