@@ -130,6 +130,10 @@ def judge(case: Case, implementation: str, transcript: Transcript, goldens: Gold
         problems=tuple(problem._replace(text=_hidden_text(problem.text, transcript)) for problem in problems),
         differences=tuple(differences),
     )
+    if reasons and transcript.seemed_ready and not case.doubting:
+        from harness.compare.hints import haste_hint
+
+        result = result._replace(notes=(*result.notes, haste_hint(case, transcript.seemed_ready)))
     return with_screen(result, case, transcript) if reasons else result
 
 
@@ -137,13 +141,14 @@ def unstable(
     case: Case, run: RunResult, first: Transcript, again: Transcript, number: int, goldens: Goldens
 ) -> RunResult:
     """The result of an implementation whose run `number` did not agree with its first, which `run` judged."""
-    from harness.compare.hints import steadying_hint
+    from harness.compare.hints import haste_hint, steadying_hint
 
     later = judge(case, run.implementation, again, goldens)
     differences = later.differences or run.differences
     text = f"run 1 {ending(first.exit)}, and run {number} {ending(again.exit)}"
     if found := between("repeat", ("run 1", f"run {number}"), first, again, case):
-        differences = (found._replace(hint=steadying_hint(found)), *differences)
+        hint = haste_hint(case, again.seemed_ready) if again.seemed_ready else steadying_hint(found)
+        differences = (found._replace(hint=hint), *differences)
         text = f"run {number} gave other output than run 1"
     result = later._replace(
         status="failed",

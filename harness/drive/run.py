@@ -77,6 +77,7 @@ def _play(case: Case, steps: Sequence[Step], command: Command, scratch: Scratch)
         stream=stream,
         marks=tuple(session.marks),
         unechoed=tuple(session.unechoed),
+        seemed_ready=session.seemed_ready,
         exit=status,
         problems=tuple(session.problems),
         outputs=outputs,

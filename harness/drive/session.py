@@ -42,6 +42,7 @@ class Session:
         self.output = bytearray()
         self.marks: list[int] = []
         self.unechoed: list[int] = []
+        self.seemed_ready: int | None = None
         self.problems: list[Problem] = []
         self.sync: str | None = None
         self.last_event = self.last_output = time.monotonic()

@@ -1,5 +1,6 @@
 """On a terminal, waits for the harness's turn: by the kernel's word, by a prompt, or by silence."""
 
+import math
 import re
 import time
 from typing import Literal
@@ -40,7 +41,8 @@ class TerminalSession(Session):
         self.sync = "kernel" if self.inspector else "quiet"
         self.expects_prompt = True
         """The program has been given a whole line, so the case's prompt should follow."""
-        self._watch = Watch(self.inspector, case.settle) if self.inspector else None
+        self._watch = Watch(self.inspector, case.settle, case.doubting) if self.inspector else None
+        self.deadline += LONG * case.doubting
         self._last_input = self.last_event
         self._prompt = None if case.prompt is None else _at_end(case.prompt)
         self._prompt_from = 0
@@ -91,10 +93,17 @@ class TerminalSession(Session):
             elif self.is_waiting(need) and not self.drain():
                 break
             self.pump(self.pause())
+        if self._watch and self._last_input < self._watch.polling_since < math.inf and not cue:
+            self._note_guess(self._watch.polling_since)
         self._moment = MOMENTS[self._expects_output()]
         if not self.marks:
             _first_moments[self.case.implementations] = self._moment
         return self.process.status is None
+
+    def _note_guess(self, polling_since: float) -> None:
+        unprompted = self.expects_prompt and self._expects_output()
+        if self.last_output > polling_since if self.case.doubting else unprompted:
+            self.seemed_ready = self.seemed_ready or len(self.marks) + 1
 
     def await_exit(self) -> None:
         """Wait for the program to end by itself, and fail it once it is plain that it wants more input."""

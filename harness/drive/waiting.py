@@ -44,9 +44,12 @@ def _is_dormant(thread: Thread, time_left: float) -> bool:
 class Watch:
     """Follows a program through each stretch of silence."""
 
-    def __init__(self, inspector: Inspector, settle: float) -> None:
+    def __init__(self, inspector: Inspector, settle: float, doubting: bool) -> None:
         self._inspector = inspector
         self._settle = settle
+        self._doubting = doubting
+        self.polling_since = math.inf
+        """When the program first looked like a polling loop, since the last input."""
         self._heartbeats: set[int] = set()
         """Threads known to sleep in an endless, silent loop."""
         self._children_run_on = False
@@ -57,7 +60,7 @@ class Watch:
     def catch_up(self, last_input: float, last_output: float) -> None:
         """Take in when the program was last sent something, and when it last printed."""
         if last_input > self._first_read:
-            self._first_read = math.inf
+            self._first_read = self.polling_since = math.inf
         if (latest := max(last_input, last_output)) > self._silent_since:
             self._begin_silence(latest)
 
@@ -115,7 +118,12 @@ class Watch:
             return not self._is_heartbeat(thread, now)
         # An event loop may wake a moment early and wait again, so one renewal does not yet make a polling loop.
         expiries = self._expiries.get(thread.tid)
-        return not expiries or now - expiries[0] < self._settle * (1 if len(expiries) > 2 else 3)
+        if not expiries or now - expiries[0] < self._settle * (1 if len(expiries) > 2 else 3):
+            return True
+        # A chain of silent timers looks the same, and comes to an end. One loop that goes on ends the doubt.
+        self.polling_since = min(self.polling_since, now)
+        self._doubting &= now - self.polling_since < LONG
+        return self._doubting
 
     def _is_heartbeat(self, thread: Thread, now: float) -> bool:
         silence = now - self._silent_since

@@ -79,6 +79,8 @@ class Case(NamedTuple):
     prompt: str | None = None
     settle: float = 0.25
     sync: Literal["auto", "quiet"] = "auto"
+    doubting: bool = False
+    """Make sure of what looks like a polling loop, as the run that confirms a new golden does."""
     files: tuple[Fixture, ...] | None = None
     outputs: tuple[str, ...] = ()
     filters: tuple[Filter, ...] = ()

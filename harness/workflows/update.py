@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from harness.compare import verdict
+from harness.drive.waiting import LONG
 from harness.goldens import store
 from harness.load.suite import collisions, users_of
 from harness.model.case import Case, shown
@@ -25,7 +26,8 @@ class Group(NamedTuple):
     """Those that were not selected. They must agree, and are not reported."""
 
     def seconds(self, repeat: int = 1) -> float:
-        return allowance((*self.cases, *self.others), repeat + 1)
+        cases = *self.cases, *self.others
+        return allowance(cases, repeat + 1) + LONG * sum(len(case.implementations) for case in cases)
 
 
 class Proposal(NamedTuple):
@@ -128,10 +130,10 @@ def _disagreement(played: list[Played]) -> str | None:
 
 def _unsteady(root: str, played: list[Played]) -> str | None:
     for number, (case, result, transcripts, goldens) in enumerate(played):
-        runs = list(result.runs)
+        runs, doubting = list(result.runs), case._replace(doubting=True)
         for index, implementation in enumerate(case.implementations):
             if first := transcripts.get(implementation.name):
-                runs[index] = steadiness(root, case, implementation, runs[index], first, 2, goldens)
+                runs[index] = steadiness(root, doubting, implementation, runs[index], first, 2, goldens)
         if tuple(runs) != result.runs:
             played[number] = played[number]._replace(result=result._replace(status="failed", runs=tuple(runs)))
             return f"a second run{'' if len(played) == 1 else ' of ' + case.id} did not give the same result"

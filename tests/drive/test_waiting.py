@@ -101,6 +101,42 @@ def test_a_polling_loop_that_wants_more_input(suite):
     assert suite.case("", command=command, timeout=900).run().fails().run["reasons"] == ["needs-input"]
 
 
+CHAIN = """import select
+for _ in range(40): select.select([0], [], [], 0.05)
+print("name? ", end="", flush=True)
+print("hello", input())
+"""
+
+
+@linux_only
+@pytest.mark.parametrize(("settings", "awaited"), [({"input": ["ann"]}, "step 1"), ({"end": "stop"}, "end: stop")])
+def test_a_chain_of_silent_timers_is_not_blessed_as_a_polling_loop(suite, settings, awaited):
+    suite.case(command=python(CHAIN), **settings).run("--update").fails("unstable").says(f"seemed ready for {awaited}")
+    assert not suite.has("cases/t.screen")
+
+
+@linux_only
+def test_a_failure_says_when_a_polling_loop_showed_no_prompt(suite):
+    suite.case("name? ann\nhello ann\n", command=python(CHAIN), input=["ann"]).run().fails().says(
+        "seemed ready for step 1"
+    )
+    prompted = suite.case("", command=python("print(end='> ', flush=True)\n" + CHAIN), input=["ann"]).run().fails()
+    assert "seemed ready" not in prompted.text
+
+
+@pytest.mark.parametrize("remedy", [{"prompt": "name\\? "}, {"settle": 3}])
+def test_the_remedies_for_a_chain_of_silent_timers(suite, remedy):
+    suite.case(command=python(CHAIN), input=["ann"], **remedy).run("--update").passes()
+    assert suite.text("cases/t.screen") == "name? ann\nhello ann\n"
+
+
+@linux_only
+def test_a_true_polling_loop_gets_its_golden_within_a_short_timeout(suite):
+    source = "import select\nfor _ in 'abc':\n while not select.select([0], [], [], 0.05)[0]: pass\n print(input() * 2)"
+    suite.case(command=python(source), input=list("abc"), timeout=3.4).run("--update").passes()
+    assert suite.text("cases/t.screen") == "a\naa\nb\nbb\nc\ncc\n"
+
+
 def test_wait_steps_and_prompts_drive_a_program_that_never_blocks(suite):
     steps = [{"wait": "go> "}, "a", {"wait": "^go> $"}, "b"]
     suite.case(POLLED, command=python(POLLER), input=steps).run().passes()
