@@ -84,6 +84,8 @@ def run(
             reporter = Reporter(console, verbose - quiet)
             with console.progress("running", len(cases)):
                 results = running.run(cases, settings, pool, reporter.case)
+            # No later round of --watch may use a worker's warm interpreters, which would not see every edit.
+            pool.dismiss()
             reached = {case.id for case in results.cases}
             results = results._replace(shard=shard, still_failing=tuple(one for one in failed if one not in reached))
             try:
@@ -98,15 +100,7 @@ def run(
         from harness.workflows.watch import watch as watch_cases
 
         written = [path for path in (reports, html, junit, markdown, tap) if path]
-
-        def afresh(cases: Sequence[Case]) -> bool:
-            status = once(cases, None)
-            # A worker's warm interpreters would not see every edit.
-            pool.close()
-            pool.prepare()
-            return status != 130
-
-        watch_cases(selection, written, afresh, console)
+        watch_cases(selection, written, lambda cases: once(cases, None) != 130, console)
         return 130
 
 

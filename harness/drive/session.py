@@ -51,6 +51,10 @@ class Session:
         self.search_from = 0
         self.sink = sink
         self._source = source
+        # Like a read, a poll first has the kernel finish delivering what was printed. Finding nothing costs it less.
+        poller = select.poll()
+        poller.register(source, select.POLLIN)
+        self._output_poll = poller.poll
         self.output_ended = False
         self._awaited: str | None = None
         self._linger_until: float | None = None
@@ -108,7 +112,7 @@ class Session:
         """Read all that has been printed, and say whether there was any."""
         before = len(self.output)
         # An endless printer must not keep the loop from its deadline.
-        while self._read() and len(self.output) - before < 1 << 20:
+        while self._output_poll(0) and self._read() and len(self.output) - before < 1 << 20:
             pass
         return len(self.output) > before
 

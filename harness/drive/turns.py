@@ -8,7 +8,7 @@ from typing import Literal
 from harness.drive.process import Command, Launcher
 from harness.drive.session import TICK, Ended, Session
 from harness.drive.system.types import Thread
-from harness.drive.terminal import Terminal
+from harness.drive.terminal import Modes, Terminal
 from harness.drive.waiting import LONG, Cue, State, Watch, ends_soon
 from harness.model.case import Case
 from harness.model.text import counted, decode, quoted
@@ -49,6 +49,7 @@ class TerminalSession(Session):
         self._prompt_seen = (-1, False)
         self._state = State.UNKNOWN
         self._threads: list[Thread] = []
+        self._modes: Modes | None = None
         self._final = False
         self.left_unread = 0
         """How many typed bytes the terminal still held at the exit."""
@@ -77,12 +78,12 @@ class TerminalSession(Session):
         fed = self.inspector.is_fed
         return not any(t.state == "busy" or (ends_soon(t) and fed(t.pid)) for t in self.inspector.look())
 
-    def await_turn(self, cued: bool = False, need: Need = "reader") -> bool:
-        """Wait until it is time to act, with all output read. False if the program ends first.
+    def await_turn(self, cued: bool = False, need: Need = "reader") -> Modes | None:
+        """Wait until it is time to act, with all output read. Gives the modes then, or None if the program ends first.
 
         `cued`: a wait step has just matched.
         """
-        cue = None
+        cue = modes = None
         while self.process.status is None and (cued or self._runs_on()):
             if cued or self._at_prompt():
                 cue = cue or Cue(self.case.settle, patient=not cued or need == "line")
@@ -91,6 +92,7 @@ class TerminalSession(Session):
                     self.process.poll()
                     break
             elif self.is_waiting(need) and not self.drain():
+                modes = self._modes if self._state is State.STUCK else None
                 break
             self.pump(self.pause())
         if self._watch and self._last_input < self._watch.polling_since < math.inf and not cue:
@@ -98,7 +100,7 @@ class TerminalSession(Session):
         self._moment = MOMENTS[self._expects_output()]
         if not self.marks:
             _first_moments[self.case.implementations] = self._moment
-        return self.process.status is None
+        return (modes or self.terminal.modes()) if self.process.status is None else None
 
     def _note_guess(self, polling_since: float) -> None:
         unprompted = self.expects_prompt and self._expects_output()
@@ -153,7 +155,8 @@ class TerminalSession(Session):
         # Once the program itself has gone, nothing is typed to what it has left.
         if not threads or threads[0].pid != self.process.pid or (len(threads) == 1 and threads[0].state == "busy"):
             return State.WORKING
-        self._threads, modes = threads, self.terminal.modes()
+        self._threads = threads
+        self._modes = modes = self.terminal.modes()
         if len(threads) == 1 and threads[0].reading and threads[0].call == "read" and modes.lines:
             return State.STUCK
         if (limit := modes.read_timeout) is not None:

@@ -82,9 +82,8 @@ class Typist(TerminalSession):
         return super().shows(pattern, searched)
 
     def _send(self, number: int, step: Step, cued: bool) -> bool:
-        if not self.await_turn(cued, _need(step)):
+        if not (modes := self.await_turn(cued, _need(step))):
             return False
-        modes = self.terminal.modes()
         if step.kind == "line" and modes.lines and not modes.echo:
             self.unechoed.append(number - 1)
         if step.kind == "secret" and modes.echo:
@@ -93,17 +92,19 @@ class Typist(TerminalSession):
         self.marks.append(self.mark(step))
         self._last_piece = self._last_piece if step.kind == "key" else b""
         self._last_typed = number
-        self.sent()
         self.expects_prompt = False
-        if step.kind == "resize":
-            self.resize(*map(int, step.value.split("x")))
-        elif step.kind == "signal":
-            self.signal_group(os.tcgetpgrp(self.sink), step.value)
-        elif step.kind == "key":
+        if step.kind in ("line", "secret"):
+            return self._type(encode(step.value) + b"\r", modes, cued)
+        if step.kind == "key":
             special = step.value in APPLICATION_KEYS and self.application_keys()
             return self._type((APPLICATION_KEYS if special else KEYS)[step.value].encode(), modes, cued)
+        self.sent()
+        if step.kind == "text":
+            return self._type(encode(step.value), modes, cued)
+        if step.kind == "resize":
+            self.resize(*map(int, step.value.split("x")))
         else:
-            return self._type(encode(step.value) + (b"" if step.kind == "text" else b"\r"), modes, cued)
+            self.signal_group(os.tcgetpgrp(self.sink), step.value)
         return True
 
     def _type(self, data: bytes, modes: Modes, cued: bool) -> bool:
@@ -130,7 +131,7 @@ class Typist(TerminalSession):
 
     def _await_room(self, cued: bool) -> bool:
         if not cued:
-            return self.await_turn()
+            return self.await_turn() is not None
         while self.process.status is None and (self.unsent or self.terminal.has_unread_input()):
             self.pump(self.pause())
         return self.process.status is None
@@ -164,11 +165,10 @@ class Typist(TerminalSession):
 
     def _end_input(self, cued: bool) -> None:
         for count in range(MAX_EOFS):
-            if not self.await_turn(cued and not count):
+            if not (modes := self.await_turn(cued and not count)):
                 return
             if not count:
                 self.input_ends()
-            modes = self.terminal.modes()
             self.expects_prompt = False
             typed = self._last_piece if self.terminal.has_unread_input() else b""
             self._press(modes.characters[termios.VEOF], modes)

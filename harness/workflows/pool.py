@@ -145,6 +145,7 @@ class Pool:
         self._fork = fork and sys.platform == "linux"
         self._tick = tick
         self._workers: list[_Worker] = []
+        self._leaving: list[_Worker] = []
 
     def __enter__(self) -> Self:
         return self
@@ -170,19 +171,24 @@ class Pool:
         """End the tasks that are under way."""
         self._retire(self._busy())
 
+    def dismiss(self) -> None:
+        """Let all workers go, so that they clear up while the caller does something else."""
+        self._retire(self._workers, wait=False)
+
     def close(self) -> None:
         self._retire(self._workers)
 
     def _busy(self) -> list[_Worker]:
         return [worker for worker in self._workers if worker.queue]
 
-    def _retire(self, workers: list[_Worker]) -> None:
+    def _retire(self, workers: list[_Worker], wait: bool = True) -> None:
         with _undisturbed():
             self._workers = [worker for worker in self._workers if worker not in workers]
             for worker in workers:
                 worker.stop()
-            for worker in workers:
-                worker.join()
+            self._leaving += workers
+            while wait and self._leaving:
+                self._leaving.pop().join()
 
     def one(self, task: Task[T]) -> T | Lost:
         (value,) = self.ordered([task])
