@@ -65,6 +65,6 @@ def steadying_hint(difference: Difference) -> str:
     replace = "a filter such as {replace: REGEX, with: TEXT}"
     if re.search(rb"0x[0-9a-f]{6}|\b(?i:pid|process)\b", near):
         return f"it looks like an address or a process id; hide it with {replace}"
-    if re.search(rb"\d:\d\d|\d{4}-\d\d|\b1\d{9}|\d ?(?:[mnu]?s|sec|seconds)\b", near):
+    if re.search(rb"\d:\d\d|\b\d{4}-\d\d(?![0-9a-f])|\b1\d{9}|\d ?(?:[mnu]?s|sec|seconds)\b", near):
         return f"it looks like a time; use pin: [clock], or hide it with {replace}"
     return f"give the program $HARNESS_SEED, use pin: [random, clock], or hide the part that varies with {replace}"

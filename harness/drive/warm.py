@@ -20,7 +20,7 @@ _SHIM = os.path.join(os.path.dirname(os.path.abspath(__file__)), "shims", "warm"
 # Variables that are read while Python, or a wrapper such as pyenv's, starts. Others may change from fork to fork.
 _READ_AT_START = ("PYTHON", "PYENV", "LC_", "LANG", "LD_", "MALLOC", "GLIBC", "TZ", "PATH", "COVERAGE", "SETUPTOOLS")
 _PRINTED = "Python prints something before the program's first line, such as a warning about its syntax"
-_NOT_HELD = "the interpreter did not stop for the harness before it ran its program"
+_NOT_HELD = "Python could not be held before the program's first line, with no other file or thread open"
 
 
 class NotWarmable(Exception):
@@ -148,6 +148,8 @@ def launcher(command: Command, case: Case, fresh_home: str) -> Launcher:
     length = _program_length(command.argv)
     program = command._replace(argv=command.argv[:length])
     env = command.env
+    if not env.get("PYTHONHASHSEED", "").isdecimal():
+        raise NotWarmable("forks would share one hash seed, and PYTHONHASHSEED asks for a random one")
     fixed = sorted(item for item in env.items() if item[0].startswith(_READ_AT_START))
     # Python makes a script's path, and those on PYTHONPATH, absolute as it starts.
     paths = (program.argv[0], program.argv[-1], *env.get("PYTHONPATH", "/").split(os.pathsep))

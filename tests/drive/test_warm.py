@@ -1,6 +1,8 @@
 """A warm launch cannot be told from a cold one."""
 
 import shutil
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -72,6 +74,31 @@ def test_a_warning_from_the_compiler_is_not_lost(suite, mode):
     suite.write("cases/prog.py", "print(1 is 1)")
     outcome = suite.case("True\n", command="$HARNESS_PYTHON prog.py", mode=mode, warm=True).run()
     outcome.fails("mismatch").says("SyntaxWarning")
+
+
+@pytest.mark.parametrize("program", ["prog.py", "-m prog"])
+@pytest.mark.parametrize("coding", ["latin-1", "gbk"])
+def test_every_fork_runs_a_program_with_a_coding_line(suite, coding, program):
+    suite.write("cases/prog.py", f"# coding: {coding}\nimport sys\nprint('é')".encode(coding))
+    suite.case("é\n", command=f"$HARNESS_PYTHON {program}", warm=True)
+    assert suite.run("--repeat", 3).passes().run["warm"]
+
+
+@pytest.mark.parametrize(
+    "left", ["open(sys.executable, 'rb')", "__import__('_thread').start_new(__import__('time').sleep, (99,))"]
+)
+def test_what_start_up_leaves_open_is_not_shared_between_forks(suite, left):
+    version = "python{}.{}".format(*sys.version_info)
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", suite.root / "venv"], check=True)
+    suite.write(f"venv/lib/{version}/site-packages/left.pth", f"import sys; sys.left = {left}")
+    suite.write("cases/prog.py", "print('hi')")
+    suite.case("hi\n", command="../venv/bin/python prog.py", warm=True).run().passes().says("warm has no effect")
+
+
+def test_a_random_hash_seed_varies_from_run_to_run(suite):
+    suite.write("cases/prog.py", "print(hash('a'))")
+    suite.case(command="$HARNESS_PYTHON prog.py", warm=True, env={"PYTHONHASHSEED": "random"})
+    suite.run("--repeat", 2).fails("unstable").says("warm has no effect")
 
 
 def test_all_of_our_cases_give_the_same_bytes_warm(suite):

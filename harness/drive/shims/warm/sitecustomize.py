@@ -8,6 +8,10 @@ import marshal
 import os
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+
 ORDERS, TURNS, REQUESTS, REPLIES = PIPES = 3, 4, 5, 6
 """The server reads an order for some forks. A fork reads its turn, which is the length of its request."""
 LIBRARY = os.path.dirname(os.__file__) + os.sep
@@ -64,8 +68,15 @@ def leave_forks(count: int) -> None:
     os._exit(0)
 
 
+def can_fork() -> bool:
+    """Forks would share their place in any open file, and would lose other threads. The listing itself is open too."""
+    return len(os.listdir("/proc/self/fd")) == 3 + len(PIPES) + 1 and len(os.listdir("/proc/self/task")) == 1
+
+
 def serve(held: str) -> None:
     """Returns only in a fork."""
+    if not can_fork():
+        os._exit(0)
     os.write(REPLIES, os.fsencode(os.path.abspath(held)))
     while True:
         count = receive(ORDERS, 1)[0]
@@ -91,9 +102,18 @@ def is_start_up(module: str, file: str) -> bool:
     return module == "sitecustomize" or ("runpy" in sys.modules and not hasattr(sys.modules["runpy"], "run_path"))
 
 
-def hold(frame: "sys.FrameType", event: str, _: object) -> None:  # type: ignore[name-defined]  # types is not loaded.
+def loads_a_codec(frame: "FrameType | None") -> bool:
+    """A `coding:` line has Python do that while it is still reading the program."""
+    while frame and frame.f_globals.get("__name__") != "encodings":
+        frame = frame.f_back
+    return frame is not None
+
+
+def hold(frame: "FrameType", event: str, _: object) -> None:
     code, names = frame.f_code, frame.f_globals
-    if event == "call" and code.co_name == "<module>" and not is_start_up(names.get("__name__"), code.co_filename):
+    if event != "call" or code.co_name != "<module>":
+        return
+    if not is_start_up(names.get("__name__", ""), code.co_filename) and not loads_a_codec(frame):
         sys.setprofile(None)
         serve(names.get("__file__") or code.co_filename)
 
