@@ -84,7 +84,7 @@ def run(
             reporter = Reporter(console, verbose - quiet)
             with console.progress("running", len(cases)):
                 results = running.run(cases, settings, pool, reporter.case)
-            # No later round of --watch may use a worker's warm interpreters, which would not see every edit.
+            # The workers clear up while the results are saved. Under --watch, their warm interpreters would miss edits.
             pool.dismiss()
             reached = {case.id for case in results.cases}
             results = results._replace(shard=shard, still_failing=tuple(one for one in failed if one not in reached))

@@ -50,9 +50,8 @@ def editor_hint(expected: bytes, actual: bytes) -> str | None:
 
 
 def haste_hint(case: Case, step: int) -> str:
-    awaited = f"step {step}" if step <= len(case.steps) else f"end: {case.end}"
     remedy = "if it was still at work, set prompt, or raise settle above its pause"
-    return f"it seemed ready for {awaited} only because it polled its terminal in silence; {remedy}"
+    return f"it seemed ready for {case.turn(step)} only because it polled its terminal in silence; {remedy}"
 
 
 def steadying_hint(difference: Difference) -> str:

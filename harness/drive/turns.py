@@ -214,7 +214,7 @@ class TerminalSession(Session):
     def stalled(self) -> tuple[str, str]:
         if self._final:
             return super().stalled()
-        awaited = f"step {len(self.marks) + 1}" if len(self.marks) < len(self.case.steps) else f"end: {self.case.end}"
+        awaited = self.case.turn(len(self.marks) + 1)
         if self.case.prompt is not None:
             return f"the prompt {quoted(self.case.prompt)} before {awaited}", "check the regex against the output"
         advice = "raise timeout if it is only slow; if it never rests on its terminal, add a wait step or set prompt"

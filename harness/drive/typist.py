@@ -107,14 +107,15 @@ class Typist(TerminalSession):
             self.signal_group(os.tcgetpgrp(self.sink), step.value)
         return True
 
-    def _type(self, data: bytes, modes: Modes, cued: bool) -> bool:
-        """Type a line at a time, and a long line in pieces, each in its turn. False if the program ends first."""
+    def _type(self, data: bytes, first: Modes, cued: bool) -> bool:
+        """Type a line at a time, and a long line in pieces, each in its turn. False if the program ends first.
+
+        `first`: the modes in the first piece's turn.
+        """
         start = 0
         while start < len(data):
-            if start:
-                if not self._await_room(cued):
-                    return False
-                modes = self.terminal.modes()
+            if not (modes := self._await_room(cued) if start else first):
+                return False
             room = system.LINE_LIMIT - self._held if modes.lines else RAW_PIECE
             line_end = _LINE_END.search(data, start, start + room + 1)
             end = line_end.end() if line_end else min(len(data), start + room)
@@ -129,12 +130,12 @@ class Typist(TerminalSession):
         self.expects_prompt = data.endswith((b"\r", b"\n"))
         return True
 
-    def _await_room(self, cued: bool) -> bool:
+    def _await_room(self, cued: bool) -> Modes | None:
         if not cued:
-            return self.await_turn() is not None
+            return self.await_turn()
         while self.process.status is None and (self.unsent or self.terminal.has_unread_input()):
             self.pump(self.pause())
-        return self.process.status is None
+        return self.terminal.modes() if self.process.status is None else None
 
     def _press(self, piece: bytes, modes: Modes) -> None:
         quoted_by_last = modes.lines and self._last_piece == modes.characters[termios.VLNEXT]

@@ -89,6 +89,10 @@ class Case(NamedTuple):
     tags: tuple[str, ...] = ()
     skip: str | None = None
 
+    def turn(self, number: int) -> str:
+        """What the harness does in that turn: a step or, after the last, the end."""
+        return f"step {number}" if number <= len(self.steps) else f"end: {self.end}"
+
     def output_golden(self, output: str) -> str:
         return f"{self.golden.removesuffix('.screen')}.{output.replace('/', '--')}.golden"
 
