@@ -1,0 +1,5 @@
+program: ask
+input: |
+  no
+  007
+  bye

@@ -1,0 +1,2 @@
+command: sh $HARNESS_DIR/ask.sh
+env: {GREETING: welcome}
