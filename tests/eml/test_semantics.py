@@ -1,5 +1,7 @@
 """Both back ends against plain CPython on the projected files."""
 
+import random
+import re
 import sys
 from pathlib import Path
 
@@ -18,6 +20,31 @@ def test_program_behaves_as_under_cpython(workspace, path):
 def test_grouping_survives_both_ways(workspace):
     source = "[2 * (7 % 4), (-3)^2, (1 == 2) == False, 0.1 + (0.2 + 0.3), (not 1) in [0, 1], (5).bit_length()]^0"
     assert workspace.both(source) == (0, "[6, 9, True, 0.6, True, 3]\n")
+
+
+def test_a_format_reads_its_items_when_cpython_does(workspace):
+    source = '[1, 2, 3] => xs\n("%s %s" % (xs, xs.pop()))^0\n(("%s" + " %s") % (xs, xs.pop()))^0\n'
+    joined = "[1] 2" if sys.version_info >= (3, 14) else "[1, 2] 2"
+    assert workspace.both(source) == (0, f"[1, 2, 3] 3\n{joined}\n")
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        *("N", "N * 2 - 1", "(N, N)", "'kN'", "'k' + 'N'", "not N", "__debug__", "'N.' % ()", "'%s' % (N,)"),
+        *("(N, N, N)[1:]", "(N, N)[-1:]", "((N, 2, 3, 4, 5),) * 250"),
+    ],
+)
+def test_a_set_of_constants_has_cpythons_order(workspace, item):
+    numbers = random.Random(item)
+    lines = []
+    for length in (2, 3, 4, 5, 6, 9, 19, 30, 31, 40) * 3:
+        items = ", ".join(numbers.choice([item, "N"]) for _ in range(length))
+        display = "{" + re.sub("N", lambda _: str(numbers.randrange(200)), items) + "}"
+        lines += [f"[hash(x) for x in list({display})]^0", f"[hash(x) for x in {display}]^0"]
+    result = workspace.both("\n".join(lines))
+    assert result.status == 0, result.screen
+    assert result == workspace.cpython()
 
 
 def test_matrices(workspace):

@@ -13,9 +13,13 @@ if TYPE_CHECKING:
 
     from harness.eml.interpreter.scope import Unit
 
-NAMED = {"True": True, "False": False, "None": None}
+NAMED = {"True": True, "False": False, "None": None, "__debug__": True}
 # CPython leaves a result larger than these to be computed at run time.
-_MAX_BITS, _MAX_ITEMS, _MAX_CHARACTERS = 128, 256, 4096
+_MAX_BITS, _MAX_ITEMS, _MAX_NESTED_ITEMS, _MAX_CHARACTERS = 128, 256, 1024, 4096
+# CPython 3.14 folds constants in the bytecode, after it has rewritten formats. Earlier versions fold the tree first.
+_FOLDS_BYTECODE = sys.version_info >= (3, 14)
+# The lengths at which a set display is a copy of a frozen set. Any other adds its items one by one.
+COPIED_SET_LENGTHS = range(3, 31 if _FOLDS_BYTECODE else sys.maxsize)
 
 
 def frozen(node: tree.Expr, unit: Unit) -> frozenset[object] | None:
@@ -24,10 +28,12 @@ def frozen(node: tree.Expr, unit: Unit) -> frozenset[object] | None:
         items = frozenset([_fold(part) for part in node.parts])
     except (ArithmeticError, LookupError, TypeError, ValueError):
         return None
-    # The compiler keeps one of each equal constant, and builds it again from its own order as it stores it.
+    # The compiler keeps one of each equal constant.
     key = frozenset([repr(item) if isinstance(item, tuple) else (type(item), item) for item in items])
     if key not in unit.constant_sets:
-        items = frozenset(tuple(items))
+        if not _FOLDS_BYTECODE:
+            # A set that comes from the tree is built again, from its own order, as it is stored.
+            items = frozenset(tuple(items))
         if any(_is_interned_late(item) for item in items):
             items = frozenset(tuple(items))
         unit.constant_sets[key] = items
@@ -41,6 +47,8 @@ def format_pieces(node: tree.Expr) -> tuple[list[str], str] | None:
     every conversion is `s`, `r` or `a`, with at most two digits of width and of precision.
     """
     if type(node) is not tree.Binary or node.text != "%" or type(node.parts[1]) is not tree.Tuple:
+        return None
+    if _FOLDS_BYTECODE and type(node.parts[0]) is not tree.String:
         return None
     try:
         text = _fold(node.parts[0])
@@ -80,6 +88,10 @@ def _fold(node: tree.Expr) -> Any:
         return node.text
     if isinstance(node, tree.Name):
         return NAMED[node.text]
+    if _FOLDS_BYTECODE and isinstance(node, tree.Slice):
+        return _fold(node.parts[0])[_bound(node.parts[1]) : _bound(node.parts[2])]
+    if _FOLDS_BYTECODE and (split := format_pieces(node)) and not split[0]:
+        return split[1]
     values = [_fold(part) for part in node.parts]
     if isinstance(node, tree.Tuple):
         return tuple(values)
@@ -92,6 +104,17 @@ def _fold(node: tree.Expr) -> Any:
     raise ValueError("not a constant")
 
 
+def _bound(node: tree.Expr) -> Any:
+    """A slice is a constant only if its bounds are literals, and to Python a minus sign is an operator."""
+    if node.parts or node.text.startswith("-") or node.text == "__debug__":
+        raise ValueError("not a literal")
+    return None if isinstance(node, tree.Omitted) else _fold(node)
+
+
+def _nested_items(value: object) -> int:
+    return len(value) + sum(map(_nested_items, value)) if isinstance(value, tuple) else 0
+
+
 def _is_folded(operator: str, left: Any, right: Any) -> bool:
     integers = isinstance(left, int) and isinstance(right, int) and left and right
     if operator == "**":
@@ -99,6 +122,7 @@ def _is_folded(operator: str, left: Any, right: Any) -> bool:
     if operator == "*":
         for count, items in ((left, right), (right, left)):
             if isinstance(count, int) and isinstance(items, (str, tuple)) and items:
-                return 0 <= count * len(items) <= (_MAX_CHARACTERS if isinstance(items, str) else _MAX_ITEMS)
+                longest = _MAX_CHARACTERS if isinstance(items, str) else _MAX_ITEMS
+                return 0 <= count * len(items) <= longest and count * _nested_items(items) <= _MAX_NESTED_ITEMS
         return not integers or left.bit_length() + right.bit_length() <= _MAX_BITS
     return operator in ("+", "-", "/") or (operator == "%" and not isinstance(left, str))

@@ -163,7 +163,7 @@ def _tuple(node: tree.Expr, scope: Scope) -> Code:
 
 
 def _set(node: tree.Expr, scope: Scope) -> Code:
-    if len(node.parts) > 2 and (items := constants.frozen(node, scope.unit)) is not None:
+    if len(node.parts) in constants.COPIED_SET_LENGTHS and (items := constants.frozen(node, scope.unit)) is not None:
         return lambda f: {*items}
     values = _values(node.parts, scope)
     return lambda f: {*values(f)}
