@@ -131,4 +131,31 @@ def test_an_error_that_a_library_reports_names_eml_lines(workspace, source):
 
 def test_exit_with_a_value_that_cannot_be_printed(workspace):
     result = workspace.both("import sys\nclass C:\n def __str__(self):\n  1 / 0\nsys.exit(C())\n")
-    assert result == workspace.cpython() == (1, "\n")
+    plain = workspace.cpython()
+    if sys.version_info[:2] == (3, 12):
+        # This version alone goes on to show why it could not print the value.
+        error = "ZeroDivisionError: division by zero\n"
+        place = "Uncaught error (most recent call last):\n  main.eml:4: in __str__\n    1 / 0\n"
+        assert result == (1, f"\nThis error was ignored:\n{place}{error}")
+        assert (plain.status, plain.screen[:10], plain.screen[-len(error) :]) == (1, "\nTraceback", error)
+    else:
+        assert result == plain == (1, "\n")
+
+
+@pytest.mark.parametrize(
+    ("source", "calls"),
+    [
+        ("[] => a\na.append(a)\n[] => b\nb.append(b)\na == b\n", "  main.eml:5: in <module>\n    a == b\n"),
+        (
+            "import sys\nclass C:\n def __str__(self):\n  return str(self)\n"
+            # Only from 3.14 does CPython watch the C stack, and so survive a limit that the stack cannot hold.
+            "sys.setrecursionlimit(sys.version_info >= (3, 14) ? 1000000 : 1000)\nC()^0\n",
+            "  main.eml:6: in <module>\n    C()^0\n  main.eml:4: in __str__\n    return str(self)\n"
+            "  [and so on, until the limit]\n",
+        ),
+    ],
+    ids=["in-a-builtin", "through-a-builtin"],
+)
+def test_runaway_recursion_in_c_gives_the_same_text_on_every_run(workspace, source, calls):
+    expected = f"Uncaught error (most recent call last):\n{calls}RecursionError: maximum recursion depth exceeded\n"
+    assert workspace.both(source) == (1, expected)

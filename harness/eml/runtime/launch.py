@@ -14,7 +14,10 @@ from harness.eml.syntax.frontend import read
 
 
 def launch(back_end: BackEnd, argv: list[str]) -> int:
-    """The exit status. Raises `EmlError`, before the program has started, if it cannot be run."""
+    """The exit status. Raises `EmlError`, before the program has started, if it cannot be run.
+
+    A `SystemExit` that carries a message is left to CPython.
+    """
     # Loading makes many objects and no garbage, and what is already loaded need not be searched again at exit.
     gc.freeze()
     gc.disable()
@@ -43,13 +46,9 @@ def _fail(back_end: BackEnd, error: BaseException) -> int:
     if isinstance(error, SystemExit):
         if error.code is None or isinstance(error.code, int):
             return int(error.code or 0)
-        try:
-            message = str(error.code)
-        except Exception:
-            # CPython shows nothing of a value that it cannot print.
-            message = ""
-        report.complain(f"{message}\n")
-        return 1
+        # CPython prints any other value itself, but without flushing stdout first.
+        report.complain("")
+        raise error
     if sys.excepthook is sys.__excepthook__:
         report.complain(report.crash(back_end, error))
     else:

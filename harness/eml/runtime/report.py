@@ -10,7 +10,9 @@ if TYPE_CHECKING:
 
     from harness.eml.runtime.program import BackEnd, Site
 
-_TOO_DEEP = "maximum recursion depth exceeded"
+_TOO_DEEP = "RecursionError: maximum recursion depth exceeded"
+# What CPython 3.14 says when the C stack runs out. A size follows, which changes from run to run.
+_STACK_FULL = "RecursionError: Stack overflow (used "
 _REPEATS_SHOWN = 3
 _WAITING_CALLS = ("input(", "sleep(", ".read")
 
@@ -79,9 +81,9 @@ def _section(back_end: BackEnd, error: BaseException) -> str:
         source, pos, _ = sites[-1]
         if not any(call in source.locate(pos)[2] for call in _WAITING_CALLS):
             sites = []
-    elif summary.startswith(f"RecursionError: {_TOO_DEEP}"):
+    elif summary.startswith((_TOO_DEEP, _STACK_FULL)):
         # Which operation meets the limit first, and so the end of the message, depends on CPython's optimiser.
-        summary = f"RecursionError: {_TOO_DEEP}"
+        summary = _TOO_DEEP
         seen = set()
         for index, site in enumerate(sites):
             if site in seen:
