@@ -14,12 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
     ("file", "right", "wrong", "failing"),
     [
         ("emitter.py", "last.whole + 1", "last.whole + 1", []),
-        (
-            "emitter.py",
-            '{node.operator}= {_text(node.value)}"',
-            '{node.operator and "-"}= {_text(node.value)}"',
-            ["python"],
-        ),
+        ("emitter.py", 'return f"not {_operand(parts[0], _NOT)}"', "return _operand(parts[0], _NOT)", ["python"]),
         ("interpreter/operators.py", "a(f) + b(f),", "a(f) - b(f),", ["interpreter"]),
     ],
     ids=["no-fault", "emitter", "interpreter"],
@@ -36,6 +31,11 @@ def test_hangman_shows_a_planted_fault(workspace, file, right, wrong, failing):
     code = target.read_text(encoding="utf-8")
     assert right in code
     target.write_text(code.replace(right, wrong), encoding="utf-8")
+    # A back end that cannot start would also fail every case, and prove nothing.
+    workspace.write(starts="1^0\n")
+    faulty = ("env", f"PYTHONPATH={folder / 'faulty'}", *workspace.command, "run")
+    for flags in ([], ["--python"]):
+        assert workspace.launch(*faulty, *flags, "starts.eml") == (0, "1\n")
 
     result = workspace.launch(sys.executable, "-m", "harness", "run", "--tag", "published", "cases/hangman.yaml")
 
