@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -151,3 +152,20 @@ class Suite:
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "stdin": subprocess.DEVNULL}
         command = [*HARNESS, *map(str, arguments)]
         return subprocess.Popen(command, cwd=self.root, env=environment(**(env or {})), **pipes | options)
+
+
+# The numbers on x86-64 of what Docker's default profile refuses: unshare, setns, pidfd_getfd, io_uring_setup.
+# It also refuses `personality` with any flag that turns address randomisation off.
+AS_IN_DOCKER = """
+import ctypes, os, struct, sys
+refused = [272, 308, 438, 425, 135]
+rows = [(0x20, 0, 0, 0), *((0x15, len(refused) - n, 0, call) for n, call in enumerate(refused))]
+rows += [(6, 0, 0, 0x7FFF0000), (6, 0, 0, 0x50001)]
+code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *row) for row in rows))
+libc, word = ctypes.CDLL(None), ctypes.c_ulong
+assert libc.prctl(38, word(1), word(0), word(0), word(0)) == 0
+assert libc.prctl(22, word(2), struct.pack("HP", len(rows), ctypes.addressof(code))) == 0
+os.execv(sys.executable, [sys.executable, "-m", "harness", *sys.argv[1:]])
+"""
+IN_DOCKER = [sys.executable, "-c", AS_IN_DOCKER]
+x86_only = pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="needs Linux on x86-64")

@@ -49,7 +49,7 @@ selection = together(
     ),
     click.option("--shard", callback=_shard, metavar="I/N", help="Only part I of N."),
 )
-jobs = click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Workers; all cores by default.")
+jobs = click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Workers; by default, one a core.")
 color = click.option(
     "--color",
     type=click.Choice(["auto", "always", "never"]),

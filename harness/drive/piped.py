@@ -87,8 +87,7 @@ class PipeSession(Session):
             return "the program to exit", "end: stop has no effect on a pipe, so use a signal step or a terminal"
         return super().stalled()
 
-    def close(self) -> None:
-        super().close()
+    def disconnect(self) -> None:
         _close(self._source, self.sink)
 
 

@@ -119,18 +119,23 @@ class Process:
         self.had_orphans |= left
         return left
 
-    def end(self) -> None:
+    def end(self, close: Callable[[], None]) -> None:
+        """`close` closes its terminal or pipes. On macOS, a killed program cannot be reaped until then."""
         if self.descriptor is not None:
             os.close(self.descriptor)
         if self.status is None or not system.ADOPTS_ORPHANS:
             with contextlib.suppress(OSError):
                 os.killpg(self.pid, signal.SIGKILL)
-        if self.status is None:
-            _kill([self.pid])
+        try:
+            killed = _signalled([self.pid] if self.status is None else [])
+        finally:
+            close()
+        _reap(killed)
         end_children()
 
 
-def _kill(pids: list[int]) -> None:
+def _signalled(pids: list[int]) -> list[int]:
+    """Kill them, and give those that could be killed."""
     killed = []
     for pid in pids:
         try:
@@ -139,7 +144,11 @@ def _kill(pids: list[int]) -> None:
         except OSError:
             # It has become another user. Waiting for it could last for ever.
             SPARED.add(pid)
-    for pid in killed:
+    return killed
+
+
+def _reap(pids: list[int]) -> None:
+    for pid in pids:
         with contextlib.suppress(ChildProcessError):
             os.waitpid(pid, 0)
 
@@ -150,4 +159,4 @@ def end_children() -> None:
     Only children of this process are signalled, and their ids cannot pass to a stranger until it has reaped them.
     """
     while pids := [pid for pid in system.children() if pid not in SPARED]:
-        _kill(pids)
+        _reap(_signalled(pids))

@@ -66,8 +66,11 @@ class Session:
     def screen(self) -> bytes:
         return bytes(self.output)
 
+    def disconnect(self) -> None:
+        raise NotImplementedError
+
     def close(self) -> None:
-        self.process.end()
+        self.process.end(self.disconnect)
         if self.inspector:
             self.inspector.close()
 

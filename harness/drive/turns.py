@@ -55,8 +55,7 @@ class TerminalSession(Session):
         """How many typed bytes the terminal still held at the exit."""
         self._moment = _first_moments.get(case.implementations, TICK / 2)
 
-    def close(self) -> None:
-        super().close()
+    def disconnect(self) -> None:
         self.terminal.close()
 
     def sent(self) -> None:

@@ -1,6 +1,7 @@
 """Hands tasks to worker processes. A worker that dies or hangs loses its one task, and another takes its place."""
 
 import contextlib
+import heapq
 import math
 import os
 import pickle
@@ -13,6 +14,7 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from harness.drive import scratch
 from harness.model.errors import HarnessError, cause
+from harness.workflows import cores
 from harness.workflows.worker import LENGTH_BYTES, Lost, keep
 
 T = TypeVar("T")
@@ -27,21 +29,28 @@ _START += "keep(sys.argv[1], *map(int, sys.argv[2:7]))"
 
 
 class Task(NamedTuple, Generic[T]):
-    function: Callable[..., T]
+    function: Callable[..., "T | Later[T]"]
     """Takes the worker's scratch folder, and then the arguments."""
     arguments: tuple[object, ...]
     seconds: float
     """Far more than it can rightly take. Past this, the worker is taken to hang."""
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+class Later(NamedTuple, Generic[T]):
+    """What a task gives in place of its value, to go on at a time by the wall clock. Its worker is free meanwhile."""
+
+    time: float
+    task: Task[T]
 
 
 class _Job(NamedTuple):
     number: int
     message: bytes
     seconds: float
+
+
+def _job(number: int, task: Task[T]) -> _Job:
+    return _Job(number, pickle.dumps((task.function, task.arguments)), task.seconds)
 
 
 class _Worker:
@@ -141,7 +150,7 @@ class Pool:
         tick: Callable[[], None] | None = None,
     ) -> None:
         self._terminal = terminal
-        self._jobs = jobs or cores()
+        self._jobs = jobs or cores.usable()
         self._fork = fork and sys.platform == "linux"
         self._tick = tick
         self._workers: list[_Worker] = []
@@ -159,7 +168,7 @@ class Pool:
             return free
         # With a worker for every core, each stays on one. Fewer would crowd the same cores as another run's.
         vacant = set(range(len(self._workers) + 1)) - {worker.core for worker in self._workers}
-        core = min(vacant) if self._jobs == cores() else -1
+        core = min(vacant) if self._jobs == cores.allowed() else -1
         try:
             with _undisturbed():
                 self._workers.append(_Worker(self._fork, self._terminal, core))
@@ -209,9 +218,12 @@ class Pool:
         The first `early` tasks may be drawn sooner, so that a quick worker does not wait for its next.
         """
         self.abandon()
-        jobs = (_Job(n, pickle.dumps((task.function, task.arguments)), task.seconds) for n, task in enumerate(tasks))
+        jobs = (_job(number, task) for number, task in enumerate(tasks))
         held: list[_Job] = []
+        postponed: list[tuple[float, _Job]] = []
         while True:
+            while postponed and postponed[0][0] <= time.monotonic():
+                held.insert(0, heapq.heappop(postponed)[1])
             while len(self._busy()) < self._jobs and (job := held.pop() if held else next(jobs, None)):
                 self.prepare().give(job)
             for worker in self._busy() if early else ():
@@ -220,9 +232,9 @@ class Pool:
                         worker.give(job)
                     else:
                         held.append(job)
-            if not (busy := self._busy()):
+            if not (busy := self._busy()) and not postponed:
                 return
-            ready, now = self._wait(busy), time.monotonic()
+            ready, now = self._wait(busy, postponed[0][0] if postponed else math.inf), time.monotonic()
             for worker in busy:
                 number, why = worker.queue[0].number, None
                 if worker.results in ready:
@@ -231,7 +243,10 @@ class Pool:
                     except EOFError:
                         why = "its worker was killed; look for a lack of memory, or a program that kills its parent"
                     else:
-                        yield number, value
+                        if isinstance(value, Later):
+                            heapq.heappush(postponed, (now + value.time - time.time(), _job(number, value.task)))
+                        else:
+                            yield number, value
                 elif now > worker.deadline:
                     why = "its worker stopped answering, long after the timeout, and was ended"
                 if why:
@@ -239,12 +254,12 @@ class Pool:
                     self._retire([worker])
                     yield number, Lost(why)
 
-    def _wait(self, busy: list[_Worker]) -> set[int]:
+    def _wait(self, busy: list[_Worker], until: float) -> set[int]:
         poller = select.poll()
         for worker in busy:
             poller.register(worker.results, select.POLLIN)
-        left = min(worker.deadline for worker in busy) - time.monotonic()
-        patience = None if left == math.inf else 1000 * (TICK if self._tick else max(0, min(left, 3600)))
+        left = min([until, *(worker.deadline for worker in busy)]) - time.monotonic()
+        patience = None if left == math.inf else 1000 * max(0, min(left, TICK if self._tick else 3600))
         ready = {descriptor for descriptor, _ in poller.poll(patience)}
         if self._tick:
             self._tick()

@@ -4,7 +4,6 @@ import contextlib
 import fcntl
 import gc
 import importlib
-import itertools
 import os
 import pickle
 import select
@@ -64,9 +63,10 @@ def _isolate(descriptors: tuple[int, ...], silenced: tuple[int, ...]) -> list[in
         signal.signal(number, signal.SIG_IGN)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
-    bounds = [2, *sorted(fd for fd in descriptors if fd > 2), min(os.sysconf("SC_OPEN_MAX") % 2**31, 2**31 - 1)]
-    for low, high in itertools.pairwise(bounds):
-        os.closerange(low + 1, high)
+    # Only those that are open: some containers allow 2^30. The listing's own descriptor is closed already.
+    for descriptor in set(map(int, os.listdir(system.OPEN_DESCRIPTORS))) - {0, 1, 2, *descriptors}:
+        with contextlib.suppress(OSError):
+            os.close(descriptor)
     kept = [fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, 3) for fd in descriptors]
     for descriptor in descriptors:
         os.close(descriptor)

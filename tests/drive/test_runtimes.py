@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support import GREETED, GREETER, NAMES, linux_only, needs, python, sh
+from support import GREETED, GREETER, HARNESS, IN_DOCKER, NAMES, linux_only, needs, python, sh, x86_only
 
 pytestmark = linux_only
 
@@ -116,13 +116,18 @@ def test_repls(suite, command, steps, exchange):
     assert exchange in suite.text("cases/t.screen")
 
 
-# It loads what it needs first, since the interpreter may lie where only root can read.
+# The interpreter and the checkout may lie where only root can read, so it keeps the right to read any file. A program
+# that it starts loses that right.
 AS_NOBODY = """
-import ctypes, os, shutil, subprocess, sys
-import harness.drive.run, harness.cli.app, harness.cli.run, harness.workflows.run, harness.compare.diff
+import ctypes, os, struct, sys
 if os.getuid() == 0:
+    libc, word = ctypes.CDLL(None), ctypes.c_ulong
+    KEEP_RIGHTS, DUMPABLE, READ_ANY_FILE = 8, 4, 1 << 2
+    libc.prctl(KEEP_RIGHTS, word(1))
     os.setgroups([]); os.setgid(65534); os.setuid(65534)
-    ctypes.CDLL(None).prctl(4, ctypes.c_ulong(1))
+    libc.capset(struct.pack("Ii", 0x20080522, 0), struct.pack("6I", READ_ANY_FILE, READ_ANY_FILE, 0, 0, 0, 0))
+    libc.prctl(DUMPABLE, word(1))
+import harness.cli.app
 sys.exit(harness.cli.app.status_of(sys.argv[1:]))
 """
 
@@ -148,7 +153,7 @@ def test_a_program_that_may_not_be_inspected_falls_back_and_says_so(open_suite):
     # The kernel hides the insides of a program that its user may run and not read, as it does for setuid ones.
     shutil.copy("/bin/sh", suite.root / "sh")
     (suite.root / "sh").chmod(0o111)
-    suite.case(GREETED, command=["../sh", "-c", SHELL], input=NAMES)
+    suite.case(GREETED, command=["env", "../sh", "-c", SHELL], input=NAMES)
     assert suite.run(**options).passes().says("typed at its prompt or after silence").run["sync"] == "quiet"
 
 
@@ -162,7 +167,8 @@ while True:
 """
 
 
-def test_a_program_behind_a_terminal_of_its_own(suite):
+@pytest.mark.parametrize("launcher", [HARNESS, pytest.param(IN_DOCKER, marks=x86_only)], ids=["plain", "docker"])
+def test_a_program_behind_a_terminal_of_its_own(suite, launcher):
     """For a moment after each write to the inner terminal, every thread sleeps while the kernel carries the bytes."""
     settings = {"input": [{"text": "a"}] * 3, "end": "stop", "seed": list(range(150)), "transcript": "t.screen"}
-    suite.case("aaa", command=python(RELAY), **settings).run("-j", 8).passes(150)
+    suite.case("aaa", command=python(RELAY), **settings).run("-j", 8, launcher=launcher).passes(150)

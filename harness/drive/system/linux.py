@@ -6,32 +6,26 @@ import os
 import signal
 import termios
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
 
-from harness.drive.system import proc
+from harness.drive.system import libc, proc, spawning
 from harness.drive.system.types import Inspector, Stdio
 
 LINE_LIMIT = 4095
 """The longest line that a terminal in line mode holds."""
 ADOPTS_ORPHANS = True
+OPEN_DESCRIPTORS = "/proc/self/fd"
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 _TIOCSIG = 0x40045436
-_SIGNALS = [int(number) for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}]
-_SPAWN_OPTIONS: dict[str, Any] = {"setsid": True, "setsigdef": _SIGNALS, "setsigmask": ()}
 _CORES: dict[str, list[int]] = {}
-
-
-def _prctl(option: int, value: int) -> None:
-    import ctypes
-
-    ctypes.CDLL(None).prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0)))
+_gives_way = False
 
 
 def adopt_orphans() -> None:
     """Become the parent of every descendant that loses its own, so that no daemon gets away."""
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    with contextlib.suppress(OSError):
+        libc.prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
 
 def give_way(core: int) -> None:
@@ -40,10 +34,11 @@ def give_way(core: int) -> None:
     A worker that does not take the CPU on waking lets its program get to the prompt first. One that stays on its own
     core, the `core`th unless that is negative, does not drag its program onto another worker's.
     """
+    global _gives_way
     with contextlib.suppress(OSError):
         if os.sched_getscheduler(0) == os.SCHED_OTHER:
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-            _SPAWN_OPTIONS["scheduler"] = os.SCHED_OTHER, os.sched_param(0)
+            _gives_way = True
     if core >= 0:
         every = sorted(os.sched_getaffinity(0))
         _CORES.update(program=every, worker=[every[core % len(every)]])
@@ -56,7 +51,8 @@ def _use_cores_of(who: str) -> None:
 
 
 def end_with_parent() -> None:
-    _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+    with contextlib.suppress(OSError):
+        libc.prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
 def lead_session() -> None:
@@ -75,19 +71,11 @@ def spawn(path: str, argv: Sequence[str], env: Mapping[str, str], stdio: Stdio, 
     """Start a program in a process group of its own, with every signal reset. `extra` become descriptors 3 and up."""
     _use_cores_of("program")
     try:
-        return _spawn(path, argv, env, stdio, extra)
+        if isinstance(stdio, str):
+            return spawning.on_terminal(path, argv, env, stdio, _gives_way)
+        return spawning.spawn(path, argv, env, (*stdio, stdio[1], *extra), _gives_way)
     finally:
         _use_cores_of("worker")
-
-
-def _spawn(path: str, argv: Sequence[str], env: Mapping[str, str], stdio: Stdio, extra: Sequence[int]) -> int:
-    if isinstance(stdio, str):
-        from harness.drive.system import job
-
-        return job.start(path, argv, env, stdio, "scheduler" in _SPAWN_OPTIONS)
-    copies = [(stdio[0], 0), (stdio[1], 1), (stdio[1], 2), *((fd, number) for number, fd in enumerate(extra, 3))]
-    actions = [(os.POSIX_SPAWN_DUP2, *pair) for pair in copies]
-    return os.posix_spawn(path, list(argv), env, file_actions=actions, **_SPAWN_OPTIONS)
 
 
 def children() -> list[int]:
@@ -97,8 +85,8 @@ def children() -> list[int]:
 def exit_descriptor(pid: int) -> int | None:
     """A descriptor that turns readable when the process ends."""
     try:
-        return os.pidfd_open(pid)
-    except (OSError, AttributeError):
+        return libc.syscall(libc.PIDFD_OPEN, pid, 0)
+    except OSError:
         return None
 
 

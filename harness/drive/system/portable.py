@@ -9,6 +9,7 @@ from harness.drive.system.types import Inspector, Stdio
 
 LINE_LIMIT = 1000
 ADOPTS_ORPHANS = False
+OPEN_DESCRIPTORS = "/dev/fd"
 
 
 def adopt_orphans() -> None:

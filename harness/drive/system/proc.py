@@ -4,18 +4,17 @@ import contextlib
 import functools
 import math
 import os
-import select
 import signal
 import stat
 import struct
 from collections.abc import Collection
 
+from harness.drive.system import delivery
 from harness.drive.system.calls import NAMES, OPAQUE, Call
 from harness.drive.system.types import Role, Thread
 
 _DEV_TTY = os.makedev(5, 0)
 _TERMINAL_MAJORS = (5, *range(136, 144))
-_PIDFD_GETFD = 438
 # Positions in /proc/PID/stat, counted from the field after the name.
 _STATE, _PARENT, _GROUP, _TERMINAL, _FOREGROUND, _THREADS, _IGNORED, _CAUGHT = 0, 1, 2, 4, 5, 17, 30, 31
 
@@ -46,18 +45,8 @@ def _is_channel(pid: int, descriptor: int) -> bool:
     return False
 
 
-def _finish_delivery(pid: int, descriptor: int) -> None:
-    """Wake a process for bytes that are on their way to it through a terminal, when both sides would seem asleep.
-
-    Polling does that. A master cannot be opened again, so this borrows the process's own descriptor.
-    """
-    import ctypes
-
-    with contextlib.suppress(OSError, AttributeError), contextlib.ExitStack() as stack:
-        stack.callback(os.close, process := os.pidfd_open(pid))
-        if (copy := ctypes.CDLL(None).syscall(*map(ctypes.c_long, (_PIDFD_GETFD, process, descriptor, 0)))) >= 0:
-            stack.callback(os.close, copy)
-            select.select([copy], [], [], 0)
+def _is_about_to_run(thread: Thread) -> bool:
+    return thread.state == "busy" or (thread.timeout is not None and thread.timeout < 0.1)
 
 
 def _own(name: str) -> str:
@@ -155,8 +144,9 @@ class ProcInspector:
         # Orphans are listed last, so that a process which loses its parent meanwhile is not missed.
         adopted = map(int, _read_all(self._own_children).split())
         threads += self._tree([pid for pid in adopted if pid != self._root and pid not in self._spared])
-        for pid, descriptor in self._inner_terminals:
-            _finish_delivery(pid, descriptor)
+        # A thread that is about to run would wake during the wait, and is judged by its silence anyway.
+        if not delivery.finish(self._inner_terminals) and not any(map(_is_about_to_run, threads)):
+            delivery.wait_behind()
         return [seen for thread in threads if (seen := self._confirmed(thread))]
 
     def _file(self, pid: int, tid: int, name: str) -> bytes:
