@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
+from harness.eml.runtime import PRELUDE_PATH
 from harness.eml.syntax import tree
 from harness.eml.syntax.limits import Headroom
 
@@ -96,24 +95,9 @@ class Projection:
 
 
 def _prelude() -> str:
-    """The code of `prelude.py`, without what is there only for the type checker."""
-    import ast
-
-    with open(os.path.join(os.path.dirname(__file__), "prelude.py"), encoding="utf-8") as file:
-        module = ast.parse(file.read())
-    body: list[ast.stmt] = []
-    for statement in module.body:
-        if isinstance(statement, ast.AnnAssign) and statement.value:
-            body.append(ast.Assign([statement.target], statement.value, lineno=statement.lineno))
-        elif isinstance(statement, (ast.Import, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)):
-            body.append(statement)
-    module.body = body
-    for node in ast.walk(module):
-        if isinstance(node, ast.arg):
-            node.annotation = None
-        elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
-            node.returns = None
-    return ast.unparse(module)
+    """The text of the prelude after its docstring."""
+    with open(PRELUDE_PATH, encoding="utf-8") as file:
+        return file.read().partition('"""\n\n')[2]
 
 
 def _alias(name: tree.Name | None) -> str:

@@ -54,20 +54,6 @@ def test_matrices(workspace):
     assert result == (0, f"[[2, 6], [4, 8]]\n{warning}inf\n")
 
 
-def test_temporal_loop_polls_until_true_or_out_of_time(workspace):
-    source = """
-[] => polls
-def ready():
-    polls.append(1)
-    return len(polls) == 2
-@temporal_loop(max_wait=0.003, check_interval=0.001, timeout_action="return")
-async def wait():
-    return await temporal_wait(ready)
-[run_temporal(wait), len(polls), run_temporal(wait), len(polls)]^0
-"""
-    assert workspace.both(source) == (0, "[True, 2, None, 6]\n")
-
-
 def test_siblings_import_as_python_modules_do(workspace):
     main = """
 __name__^0

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from importlib.machinery import SourceFileLoader
 from types import FunctionType
 
 from harness.eml.interpreter.functions import Maker
 from harness.eml.interpreter.scope import Scope, Unit
 from harness.eml.interpreter.stack import FOLDER, Stack
 from harness.eml.interpreter.statements import block, docstring, importer, placed
+from harness.eml.runtime import PRELUDE_PATH
 from harness.eml.runtime.program import BackEnd
 from harness.eml.syntax.diagnostics import EmlError, render
 from harness.eml.syntax.limits import Headroom
@@ -37,6 +39,7 @@ class Interpreter(BackEnd):
         unit = Unit(module, namespace, self._stack, is_sibling)
         scope = Scope(unit)
         imports = _generated_imports(scope)
+        prelude = _prelude(namespace) if module.uses_temporal else None
         with Headroom():
             body = block(module.body, scope)
         if unit.refusals:
@@ -45,10 +48,10 @@ class Interpreter(BackEnd):
         def run(f: Frame) -> None:
             for name, load in imports.items():
                 namespace[name] = load(f)
-            if module.uses_temporal:
-                _add_prelude(scope)
-            elif not imports:
-                namespace["__doc__"] = docstring(module.body)
+            if prelude:
+                prelude()
+            # A string is no docstring once the projection has put generated lines before it.
+            namespace["__doc__"] = None if imports or prelude else docstring(module.body)
             body(f)
 
         function = Maker(scope, (), run, module.height, is_async=False).make([])
@@ -74,15 +77,8 @@ def _generated_imports(scope: Scope) -> dict[str, Code]:
     return imports
 
 
-def _add_prelude(scope: Scope) -> None:
-    """Define the prelude in the module itself, as the projection does, so that its names can be rebound there."""
-    from harness.eml import prelude
-
-    namespace = scope.unit.namespace
-    for name, value in vars(prelude).items():
-        if isinstance(value, FunctionType):
-            namespace[name] = scope.unit.adopt(value)
-        elif isinstance(value, type):
-            namespace[name] = type(name, value.__bases__, {"__module__": namespace["__name__"]})
-        elif not name.startswith("__") and name not in ("annotations", "TYPE_CHECKING"):
-            namespace[name] = value
+def _prelude(namespace: dict[str, Any]) -> Callable[[], object]:
+    """What runs the prelude in the module itself, as the projection does, so that its names and state belong there."""
+    code = SourceFileLoader("prelude", PRELUDE_PATH).get_code("prelude")
+    assert code is not None
+    return FunctionType(code, namespace)
