@@ -6,7 +6,6 @@ import warnings
 from types import FunctionType
 
 from harness.eml.emitter import Projection
-from harness.eml.runtime.program import BackEnd
 from harness.eml.runtime.recursion import RecursionLimit
 from harness.eml.syntax.diagnostics import Diagnostic, EmlError
 from harness.eml.syntax.limits import Headroom
@@ -18,12 +17,12 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
-    from harness.eml.runtime.program import Site
+    from harness.eml.runtime.contract import Site
     from harness.eml.syntax.source import Source
     from harness.eml.syntax.tree import Module
 
 
-class Projected(BackEnd):
+class Projected:
     def __init__(self) -> None:
         self.limit = RecursionLimit()
         self._files: dict[str, tuple[Source, Projection]] = {}

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     from types import TracebackType
     from typing import Any
 
-    from harness.eml.interpreter.scope import Code, Frame, Scope
-    from harness.eml.runtime.program import Site
+    from harness.eml.interpreter.closure_types import Code, Frame
+    from harness.eml.interpreter.scope import Scope
+    from harness.eml.runtime.contract import Site
 
     # What to evaluate, and the slot that gets its value.
     Steps = list[tuple[Code, int]]

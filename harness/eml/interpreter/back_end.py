@@ -10,33 +10,32 @@ from harness.eml.interpreter.scope import Scope, Unit
 from harness.eml.interpreter.stack import FOLDER, Stack
 from harness.eml.interpreter.statements import block, docstring, importer, placed
 from harness.eml.runtime import PRELUDE_PATH
-from harness.eml.runtime.program import BackEnd
 from harness.eml.syntax.diagnostics import EmlError, render
 from harness.eml.syntax.limits import Headroom
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from types import FrameType
     from typing import Any
 
-    from harness.eml.interpreter.scope import Code, Frame
-    from harness.eml.runtime.program import Site
-    from harness.eml.syntax.tree import Module
+    from harness.eml.interpreter.closure_types import Code, Frame
+    from harness.eml.runtime.contract import Site
+    from harness.eml.syntax.tree import Module, Stmt
 
 # CPython keeps frames in small chunks, and maps and unmaps one whenever a call crosses an edge, which recursion does
 # all the time. A frame just over a power of two gets a chunk of twice its size, and later calls use the other half.
 _ROOMY_FRAME = 2**17
 
 
-class Interpreter(BackEnd):
+class Interpreter:
     def __init__(self) -> None:
-        self.limit = self._stack = Stack()
+        self.limit = Stack()
 
     def prepare(
         self, module: Module, namespace: dict[str, Any], is_sibling: Callable[[str], bool]
     ) -> Callable[[], Any]:
-        unit = Unit(module, namespace, self._stack, is_sibling)
+        unit = Unit(module, namespace, self.limit, is_sibling, _async_block)
         scope = Scope(unit)
         imports = _generated_imports(scope)
         prelude = _prelude(namespace) if module.uses_temporal else None
@@ -65,11 +64,17 @@ class Interpreter(BackEnd):
         return (variables["f"], variables["at"]) if "at" in variables else None
 
 
+def _async_block(body: Sequence[Stmt], scope: Scope) -> Code:
+    from harness.eml.interpreter.awaiting import awaiting_block  # Late: saves 0.4 ms of start-up.
+
+    return awaiting_block(body, scope)
+
+
 def _generated_imports(scope: Scope) -> dict[str, Code]:
     module = scope.unit.module
     imports = {"functools": importer("functools", scope)} if module.uses_cache else {}
     if module.first_matrix:
-        from importlib.util import find_spec
+        from importlib.util import find_spec  # Late: saves up to 8 ms of start-up.
 
         if not scope.unit.is_sibling("numpy") and not find_spec("numpy"):
             scope.unit.refuse(module.first_matrix.pos, 'matrices without numpy; install "transcript-harness[matrix]"')

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from harness.eml.interpreter.scope import Code, Frame, Scope
+    from harness.eml.interpreter.closure_types import Code, Frame
+    from harness.eml.interpreter.scope import Scope
 
 _NEED_THE_FRAME = frozenset({"super", "locals", "vars", "dir"})
 

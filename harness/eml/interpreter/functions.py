@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from types import CodeType
     from typing import Any
 
-    from harness.eml.interpreter.scope import Code, Frame, Scope
+    from harness.eml.interpreter.closure_types import Code, Frame
+    from harness.eml.interpreter.scope import Scope
 
 _COROUTINE = 0x80
 # Each shell gathers its arguments into the start of a frame. Its parameters are renamed for each function.

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from harness.eml.interpreter.scope import Code
+    from harness.eml.interpreter.closure_types import Code
 
 BETWEEN_CLOSURES: dict[str, Callable[[Code, Code], Code]] = {
     "+": lambda a, b: lambda f: a(f) + b(f),

@@ -16,12 +16,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any, TypeVar
 
+    from harness.eml.interpreter.closure_types import Code, Frame, Store
     from harness.eml.interpreter.stack import Stack
-    from harness.eml.runtime.program import Site
+    from harness.eml.runtime.contract import Site
 
-    Frame = list[Any]
-    Code = Callable[[Frame], Any]
-    Store = Callable[[Frame, Any], None]
     AnyFunction = TypeVar("AnyFunction", bound=Callable[..., Any])
 
 UNBOUND = object()
@@ -48,12 +46,19 @@ class Unit:
     """What all the scopes of one module share."""
 
     def __init__(
-        self, module: tree.Module, namespace: dict[str, Any], stack: Stack, is_sibling: Callable[[str], bool]
+        self,
+        module: tree.Module,
+        namespace: dict[str, Any],
+        stack: Stack,
+        is_sibling: Callable[[str], bool],
+        async_block: Callable[[Sequence[tree.Stmt], Scope], Code],
     ) -> None:
         self.module = module
         self.namespace = namespace
         self.stack = stack
         self.is_sibling = is_sibling
+        # Compiles the body of an `async def`. It is passed in because it imports the compiler of statements.
+        self.async_block = async_block
         self.refusals: list[Diagnostic] = []
         self.constant_sets: dict[object, frozenset[object]] = {}
 

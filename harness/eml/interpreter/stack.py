@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
-    from harness.eml.interpreter.scope import Code, Frame
+    from harness.eml.interpreter.closure_types import Code, Frame
 
 FOLDER = os.path.dirname(__file__) + os.sep
 # The frames that calls may use up between two measurements, and how near the limit every call is measured.

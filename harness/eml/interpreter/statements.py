@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from harness.eml.interpreter.scope import Code, Frame, Store
-    from harness.eml.runtime.program import Site
+    from harness.eml.interpreter.closure_types import Code, Frame, Store
+    from harness.eml.runtime.contract import Site
 
 BREAK, CONTINUE = object(), object()
 
@@ -301,12 +301,7 @@ def _try(node: tree.Try, scope: Scope, site: Site) -> Code:
 
 def _function(node: tree.Function, scope: Scope, site: Site) -> Code:
     inner = Scope(scope.unit, scope, node)
-    if node.is_async:
-        from harness.eml.interpreter.awaiting import awaiting_block
-
-        body = awaiting_block(node.body, inner)
-    else:
-        body = block(node.body, inner)
+    body = (scope.unit.async_block if node.is_async else block)(node.body, inner)
     maker = Maker(inner, [parameter.text for parameter in node.parameters], body, node.height, is_async=node.is_async)
     doc = docstring(node.body)
     decorators = [_temporal(decorator, scope) for decorator in node.decorators if decorator.name == "temporal_loop"]

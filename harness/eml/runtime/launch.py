@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import builtins
 import gc
 import os
@@ -9,8 +10,12 @@ import sys
 import warnings
 
 from harness.eml.runtime import report
-from harness.eml.runtime.program import BackEnd, Program
+from harness.eml.runtime.program import Program
 from harness.eml.syntax.frontend import read
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.eml.runtime.contract import BackEnd
 
 
 def launch(back_end: BackEnd, argv: list[str]) -> int:
@@ -63,8 +68,7 @@ def _fail(back_end: BackEnd, error: BaseException) -> int:
 
 
 def _die_of_interrupt() -> None:
-    import atexit
-    import signal
+    import signal  # Late: saves 3 ms of start-up.
 
     atexit._run_exitfuncs()
     report.complain("")

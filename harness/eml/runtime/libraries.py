@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from harness.eml.runtime.program import BackEnd
+    from harness.eml.runtime.contract import BackEnd
 
 
 def _threading(module: Any, back_end: BackEnd) -> None:

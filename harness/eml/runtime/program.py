@@ -8,37 +8,18 @@ import sys
 from importlib.machinery import FrozenImporter, ModuleSpec
 from types import ModuleType
 
+from harness.eml.runtime.libraries import ADAPTERS
 from harness.eml.syntax.diagnostics import EmlError
 from harness.eml.syntax.frontend import accepted, read
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from types import FrameType
     from typing import Any
 
-    from harness.eml.runtime.recursion import RecursionLimit
+    from harness.eml.runtime.contract import BackEnd
     from harness.eml.syntax.source import Source
     from harness.eml.syntax.tree import Module
-
-    # A statement: its file, its position, and the name of the function, class or module that it is in.
-    Site = tuple[Source, int, str]
-
-
-class BackEnd:
-    """One way to run modules."""
-
-    limit: RecursionLimit
-
-    def prepare(
-        self, module: Module, namespace: dict[str, Any], is_sibling: Callable[[str], bool]
-    ) -> Callable[[], Any]:
-        """What runs the module in that namespace. Raises `EmlError` if this back end cannot."""
-        raise NotImplementedError
-
-    def locate(self, frame: FrameType, line: int) -> tuple[object, Site] | None:
-        """For a Python frame that is running a statement: an object unique to that call, and the statement."""
-        raise NotImplementedError
 
 
 class Program:
@@ -50,7 +31,7 @@ class Program:
         self._trees: dict[str, Module] = {}
         self._ready: dict[str, tuple[ModuleType, Callable[[], Any]]] = {}
         self._imported: dict[str, ModuleType] = {}
-        self._unadapted = {"threading", "logging", "asyncio"}
+        self._unadapted = set(ADAPTERS)
         self._load_all(source)
         self.main, self.run = self._ready.pop("__main__")
 
@@ -95,8 +76,6 @@ class Program:
 
     def _import_adapted(self, name: str, *arguments: Any, **keywords: Any) -> ModuleType:
         """Adapt a library on its first import, since importing them all beforehand would slow every launch."""
-        from harness.eml.runtime.libraries import ADAPTERS
-
         self._unadapted.discard(name)
         module = self._standard_import(name, *arguments, **keywords)
         if module.__name__ == name:

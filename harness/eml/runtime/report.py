@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import sys
+from itertools import groupby
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
 
-    from harness.eml.runtime.program import BackEnd, Site
+    from harness.eml.runtime.contract import BackEnd, Site
 
 _TOO_DEEP = "RecursionError: maximum recursion depth exceeded"
 # What CPython 3.14 says when the C stack runs out. A size follows, which changes from run to run.
@@ -95,8 +96,6 @@ def _section(back_end: BackEnd, error: BaseException) -> str:
 
 
 def _lines(sites: list[Site]) -> list[str]:
-    from itertools import groupby
-
     lines = []
     for (source, pos, scope), run in groupby(sites):
         number, _, line = source.locate(pos)

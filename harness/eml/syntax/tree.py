@@ -41,7 +41,7 @@ def _integer(text: str) -> int:
     """Like `int`, but free of CPython's limit on digits, and 0 for no digits."""
     if len(text) < 600:
         return int(text) if text.strip("-") else 0
-    from decimal import Decimal
+    from decimal import Decimal  # Late: saves 2 ms of start-up.
 
     return int(Decimal(text))
 
