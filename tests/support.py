@@ -13,6 +13,7 @@ import pytest
 
 PROJECT = Path(__file__).resolve().parents[1]
 HARNESS = [sys.executable, "-m", "harness"]
+PYTEST = [sys.executable, "-m", "pytest"]
 
 GREETER = 'while (name := input("name? ")) != "bye": print("hello", name)'
 NAMES = ["ann", "bo", "bye"]

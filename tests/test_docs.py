@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import PROJECT, environment
+from support import PROJECT, environment, needs
 
 DOCS = PROJECT / "docs"
 PAGES = [PROJECT / "README.md", *sorted(DOCS.glob("*.md")), *sorted(PROJECT.glob("programs/**/README.md"))]
@@ -31,6 +31,12 @@ def test_the_recipes_are_the_real_files():
     assert sorted(blocks(DOCS / "recipes.md", "yaml")) == sorted(
         path.read_text() for path in DOCS.glob("recipes/*.yaml")
     )
+
+
+@needs("actionlint")
+def test_the_github_recipe_is_a_valid_workflow():
+    done = subprocess.run(["actionlint", "-"], input=blocks(DOCS / "ci.md", "yaml")[0], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(PROJECT)))

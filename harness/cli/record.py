@@ -6,12 +6,16 @@ from collections.abc import Sequence
 import click
 
 from harness.cli import options
+from harness.load.values import integer
 from harness.model.case import shown
 from harness.model.results import CaseResult
 from harness.model.text import counted, visible
 from harness.report.console import Console
 from harness.report.failure import details, explain, headline
 from harness.report.lines import command as command_line
+from harness.workflows import record as workflow
+from harness.workflows.pool import Pool
+from harness.workflows.review import Review
 
 MAX_NAMED = 10
 
@@ -33,9 +37,6 @@ def record(file: str, command: tuple[str, ...], name: str | None, force: bool, c
     When stdin is not a terminal, the lines come from it. The golden comes from replaying the case, and is saved only
     if two replays agree.
     """
-    from harness.load.values import integer
-    from harness.workflows import record as workflow
-
     console = Console(color)
     given = {key: text for key, text in flags.items() if text is not None}
     request = workflow.Request(file, name, command, {}, force)
@@ -66,9 +67,11 @@ def review(jobs: int | None, color: str, reports: str) -> int:
 
     A change that many cases share is shown once. The status is 0 if no failure is left.
     """
-    from harness.workflows.review import Review
+    with Pool(jobs) as pool, Review(reports, pool) as session:
+        return _review(session, Console(color))
 
-    console, session = Console(color), Review(reports)
+
+def _review(session: Review, console: Console) -> int:
     pending = session.pending()
     for case in session.results.failed:
         if not (case.acceptable and case.signature):
@@ -81,7 +84,7 @@ def review(jobs: int | None, color: str, reports: str) -> int:
         if answer == "reject":
             session.reject(cases)
         elif answer == "accept":
-            for case in session.accept(cases, jobs):
+            for case in session.accept(cases):
                 _say_outcome(console, case)
     left = len(session.results.failed)
     console.say(f"{'' if pending else 'nothing to review; '}{counted(left, 'failed case')} left")

@@ -72,8 +72,7 @@ def run(
         selection = Selection(**chosen)
         failed: list[str] = []
         if last_failed:
-            last = stored.read(reports)
-            if not (failed := [*(case.id for case in last.failed), *last.still_failing]):
+            if not (failed := stored.read(reports).failing):
                 console.say("no case failed in the last run, so there is nothing to run")
                 return 0
             selection = selection.only(failed)
@@ -86,8 +85,9 @@ def run(
                 results = running.run(cases, settings, pool, reporter.case)
             # The workers clear up while the results are saved. Under --watch, their warm interpreters would miss edits.
             pool.dismiss()
+            earlier = failed or (stored.last_failures(reports) if results.not_run else [])
             reached = {case.id for case in results.cases}
-            results = results._replace(shard=shard, still_failing=tuple(one for one in failed if one not in reached))
+            results = results._replace(shard=shard, still_failing=tuple(one for one in earlier if one not in reached))
             try:
                 stored.save(results, reports)
             finally:

@@ -54,11 +54,14 @@ def haste_hint(case: Case, step: int) -> str:
     return f"it seemed ready for {case.turn(step)} only because it polled its terminal in silence; {remedy}"
 
 
-def steadying_hint(difference: Difference) -> str:
+def steadying_hint(difference: Difference, follows_clock: bool) -> str:
     """What would make two runs agree, judged by the text around their first difference."""
     at = difference.offset - difference.actual.offset
     data = difference.actual.data
     near = data[max(data.rfind(b"\n", 0, at) + 1, at - 40) : at + 40].partition(b"\n")[0]
+    if follows_clock:
+        cause = "the clock is the likely cause, or else a file that run 1 left: runs in one second agree"
+        return f"{cause}; use pin: [clock], seed it from $HARNESS_SEED, or hide the time with filters"
     if difference.output:
         return "give the program $HARNESS_SEED, or use pin: [random, clock]; filters do not apply to saved files"
     replace = "a filter such as {replace: REGEX, with: TEXT}"
@@ -66,4 +69,5 @@ def steadying_hint(difference: Difference) -> str:
         return f"it looks like an address or a process id; hide it with {replace}"
     if re.search(rb"\d:\d\d|\b\d{4}-\d\d(?![0-9a-f])|\b1\d{9}|\d ?(?:[mnu]?s|sec|seconds)\b", near):
         return f"it looks like a time; use pin: [clock], or hide it with {replace}"
-    return f"give the program $HARNESS_SEED, use pin: [random, clock], or hide the part that varies with {replace}"
+    remedies = f"give the program $HARNESS_SEED, use pin: [random, clock], or hide the part that varies with {replace}"
+    return f"the clock or a random seed is the likely cause; {remedies}"

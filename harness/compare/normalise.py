@@ -1,10 +1,10 @@
 """All that is done to an output before it is judged or stored: folders named, secrets hidden, filters applied."""
 
-import os
 import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from harness.compare import spellings
 from harness.model.case import Case, Filter
 from harness.model.text import ANSI, decode, encode
 from harness.model.transcript import Problem, Transcript
@@ -79,17 +79,19 @@ def _template(text: str, regex: re.Pattern[str]) -> str:
 
 def _name_folders(output: Marked, folders: tuple[tuple[str, str], ...]) -> Marked:
     for name, folder in folders:
-        path = os.fsencode(folder)
-        if len(path) < 2 or path not in output.data:
+        # Its longest plain word is in every spelling of the path, and is far quicker to look for.
+        if len(folder) < 2 or encode(max(re.split(r"[^\w/.-]", folder, flags=re.ASCII), key=len)) not in output.data:
             continue
 
         def named(found: re.Match[bytes], name: str = name) -> bytes:
-            # /app is not the folder in /home/app.
-            inside = re.search(rb"/[\w.-]+\Z", found.string[max(0, found.start() - 256) : found.start()])
+            # /app is not the folder in /home/app, though it is in file://host/app.
+            before = found.string[max(0, found.start() - 300) : found.start()]
+            inside = re.search(rb"/[\w.-]+\Z", before) and not re.search(rb"file://[\w.-]+\Z", before)
             return found[0] if inside and name != "HARNESS_WORK" else f"${name}".encode()
 
         # Nor is it the folder in /apple. The scratch folder's name is random, so it is the folder wherever it stands.
-        output = output.sub(re.escape(path) + (b"" if name == "HARNESS_WORK" else rb"(?![\w-]|\.\w)"), named)
+        ending = b"" if name == "HARNESS_WORK" else rb"(?![\w-]|\.\w)"
+        output = output.sub(spellings.of_path(folder) + ending, named)
     return output
 
 
@@ -99,18 +101,22 @@ def _filtered(output: Marked, step: Filter) -> Marked:
     return output.sub(_BUILT_IN[step.name], lambda _: b"")
 
 
-def hide(data: bytes, secrets: tuple[bytes, ...]) -> bytes:
+def hide(data: bytes, secrets: tuple[str, ...]) -> bytes:
     return _hidden(Marked(data), secrets).data
 
 
-def _hidden(output: Marked, secrets: tuple[bytes, ...]) -> Marked:
-    if not any(secret in output.data for secret in secrets):
+def holds_secret(data: bytes, secrets: tuple[str, ...]) -> bool:
+    return bool(secrets) and spellings.of_secrets(secrets).search(data) is not None
+
+
+def _hidden(output: Marked, secrets: tuple[str, ...]) -> Marked:
+    if not holds_secret(output.data, secrets):
         return output
-    return output.sub(b"|".join(map(re.escape, sorted(secrets, key=len, reverse=True))), lambda _: HIDDEN)
+    return output.sub(spellings.of_secrets(secrets).pattern, lambda _: HIDDEN)
 
 
-def _leaks(data: bytes, secrets: tuple[bytes, ...]) -> bool:
-    return any(secret in form for form in (data, re.sub(_DECORATION, b"", data)) for secret in secrets)
+def _leaks(data: bytes, secrets: tuple[str, ...]) -> bool:
+    return holds_secret(data, secrets) or holds_secret(re.sub(_DECORATION, b"", data), secrets)
 
 
 def normalised(transcript: Transcript, case: Case) -> Transcript:
@@ -119,13 +125,13 @@ def normalised(transcript: Transcript, case: Case) -> Transcript:
     problems = list(transcript.problems)
     if secrets := transcript.secrets:
         if transcript.has("output-limit"):
-            # The limit may have fallen in the middle of one.
-            screen = screen._replace(data=hide(screen.data, secrets)[: -max(map(len, secrets))])
+            # The limit may have fallen in the middle of one, whose longest spelling has 12 bytes for a character.
+            screen = screen._replace(data=hide(screen.data, secrets)[: -12 * max(map(len, secrets))])
         printed = transcript.screen if transcript.stream is None else transcript.stream
         if _leaks(printed, secrets) or _leaks(screen.data, secrets):
             problems.append(Problem("secret-echoed", "printed a secret; it must neither echo nor show one"))
             screen = _without_secrets(screen, secrets, case)
-        if saved := [name for name, data in outputs if any(secret in data for secret in secrets)]:
+        if saved := [name for name, data in outputs if holds_secret(data, secrets)]:
             problems.append(Problem("secret-echoed", f"saved a secret in {saved[0]}, which cannot have a golden"))
         outputs = [(name, hide(data, secrets)) for name, data in outputs]
     for step in case.filters:
@@ -135,7 +141,7 @@ def normalised(transcript: Transcript, case: Case) -> Transcript:
     )
 
 
-def _without_secrets(screen: Marked, secrets: tuple[bytes, ...], case: Case) -> Marked:
+def _without_secrets(screen: Marked, secrets: tuple[str, ...], case: Case) -> Marked:
     """Where a secret may stand in pieces, the screen ends at the step that typed it."""
     screen = _hidden(screen, secrets)
     if case.mode != "screen" and not _leaks(screen.data.replace(HIDDEN, b"\n"), secrets):

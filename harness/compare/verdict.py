@@ -4,7 +4,7 @@ import bisect
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from harness.compare.normalise import hide
+from harness.compare.normalise import hide, holds_secret
 from harness.model.case import Case, Status, shown
 from harness.model.results import CaseResult, Difference, Excerpt, RunResult, Sent, Verdict
 from harness.model.text import decode, encode, quoted
@@ -46,7 +46,7 @@ def ending(status: Status | None) -> str:
     return f"exited with status {status}" if isinstance(status, int) else f"was killed by {status}"
 
 
-def _difference(
+def difference(
     kind: Literal["golden", "missing", "repeat", "peer"],
     names: tuple[str, str],
     output: str | None,
@@ -83,7 +83,7 @@ def between(
     theirs = contents(other)
     for output, content in contents(one).items():
         if output in theirs and not same(output, content, theirs[output]):
-            return _difference(kind, names, output, content, case, other)
+            return difference(kind, names, output, content, case, other)
     return None
 
 
@@ -114,8 +114,8 @@ def judge(case: Case, implementation: str, transcript: Transcript, goldens: Gold
         if golden is None or not same(output, golden, content):
             names = shown(case.goldens[output]), implementation
             kind: Literal["golden", "missing"] = "missing" if golden is None else "golden"
-            differences.append(_difference(kind, names, output, golden or b"", case, transcript))
-    reasons = ["no-transcript" if difference.kind == "missing" else "mismatch" for difference in differences]
+            differences.append(difference(kind, names, output, golden or b"", case, transcript))
+    reasons = ["no-transcript" if one.kind == "missing" else "mismatch" for one in differences]
     reasons += ["mismatch" for problem in problems if problem.reason == "bad-output"]
     reasons += [problem.reason for problem in problems]
     result = RunResult(
@@ -126,7 +126,7 @@ def judge(case: Case, implementation: str, transcript: Transcript, goldens: Gold
         exit=transcript.exit,
         sync=transcript.sync,
         warm=transcript.warm,
-        notes=transcript.notes,
+        notes=transcript.notes + (transcript.hints if reasons else ()),
         problems=tuple(problem._replace(text=_hidden_text(problem.text, transcript)) for problem in problems),
         differences=tuple(differences),
     )
@@ -138,7 +138,13 @@ def judge(case: Case, implementation: str, transcript: Transcript, goldens: Gold
 
 
 def unstable(
-    case: Case, run: RunResult, first: Transcript, again: Transcript, number: int, goldens: Goldens
+    case: Case,
+    run: RunResult,
+    first: Transcript,
+    again: Transcript,
+    number: int,
+    goldens: Goldens,
+    follows_clock: bool = False,
 ) -> RunResult:
     """The result of an implementation whose run `number` did not agree with its first, which `run` judged."""
     from harness.compare.hints import haste_hint, steadying_hint
@@ -147,13 +153,14 @@ def unstable(
     differences = later.differences or run.differences
     text = f"run 1 {ending(first.exit)}, and run {number} {ending(again.exit)}"
     if found := between("repeat", ("run 1", f"run {number}"), first, again, case):
-        hint = haste_hint(case, again.seemed_ready) if again.seemed_ready else steadying_hint(found)
+        hint = haste_hint(case, again.seemed_ready) if again.seemed_ready else steadying_hint(found, follows_clock)
         differences = (found._replace(hint=hint), *differences)
         text = f"run {number} gave other output than run 1"
     result = later._replace(
         status="failed",
         reasons=tuple(dict.fromkeys((*run.reasons, *later.reasons, "unstable"))),
         problems=tuple(dict.fromkeys((*run.problems, *later.problems, Problem("unstable", text)))),
+        notes=tuple(dict.fromkeys((*run.notes, *later.notes))),
         differences=differences,
         screen=None,
     )
@@ -186,7 +193,7 @@ def _sent(case: Case, transcript: Transcript, excerpt: Excerpt) -> tuple[Sent, .
         step, offset = case.steps[index], marks[index]
         text = encode(step.value) if step.kind in ("line", "text") and case.echo and case.mode == "pty" else b""
         echo = len(text) if transcript.screen.startswith(text, offset) else 0
-        repeats_secret = any(secret in encode(step.value) for secret in transcript.secrets)
+        repeats_secret = holds_secret(encode(step.value), transcript.secrets)
         sent.append(Sent(index + 1, "secret" if repeats_secret else step.label, offset, echo))
     return tuple(sent)
 

@@ -1,16 +1,18 @@
 """The clean environment of a run, and the five variables that a case may use."""
 
+import contextlib
 import os
 import re
 import sys
 
-from harness.drive.process import Command
+from harness.drive.process import Command, LaunchError, executable
 from harness.drive.scratch import Scratch
 from harness.model.case import Case, Implementation, Step
 from harness.model.variables import VARIABLE
 
 # macOS before 15.4 has no C.UTF-8.
 _LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+_VERSION_MANAGER = rb"(?im)^(?:\w+: )?(?:rustup|(?:py|rb|nod|go|j|pl)env|asdf|mise|volta|nvm|sdkman)\b|\.tool-versions"
 
 
 class Environment:
@@ -57,3 +59,15 @@ class Environment:
         }
         fresh = case.files is not None or case.outputs
         return Command(list(map(self.expand, implementation.command)), env, self._scratch.work if fresh else case.cwd)
+
+
+def home_hints(command: Command, fresh_home: str, output: bytes | bytearray) -> tuple[str, ...]:
+    """For a program that ended wrongly. A version manager's shim looks for its programs in the user's HOME."""
+    start = output[:4096]
+    is_shim = False
+    # The program may have removed its own file.
+    with contextlib.suppress(LaunchError):
+        is_shim = os.path.basename(os.path.dirname(executable(command))) == "shims" and b"Traceback" not in start
+    if command.env.get("HOME") == fresh_home and (is_shim or re.search(_VERSION_MANAGER, start)):
+        return ("HOME is an empty folder; if a version manager such as pyenv needs yours, add pass_env: [HOME]",)
+    return ()

@@ -48,6 +48,8 @@ class Recording(NamedTuple):
     """The end of the output."""
     cue: str = ""
     """If it was stopped while it did not read, its last line, which a replay must wait for."""
+    exposed: tuple[int, ...] = ()
+    """The numbers of the steps that begin what looks like a password, and could not be made a secret."""
 
 
 @contextlib.contextmanager
@@ -60,20 +62,31 @@ def restoring_terminal() -> Iterator[None]:
             termios.tcsetattr(KEYBOARD, termios.TCSADRAIN, saved)
 
 
-def record(root: str, case: Case, implementation: Implementation) -> Recording:
-    """Runs in a worker that has the user's terminal as its standard input and output."""
-    with Scratch(root) as scratch, restoring_terminal():
-        try:
-            scratch.fill(case.files or ())
-            command = Environment(case, scratch).command(implementation)
-            if case.pin:
-                from harness.drive import pins
+def record(root: str, case: Case) -> Recording:
+    """Runs in a worker that has the user's terminal as its standard input and output.
 
-                command = pins.pinned(command, case, scratch.pin_log)
-            erase = _pass_keys_through(case)
-            session = _LiveSession(case._replace(timeout=sys.maxsize), command, erase)
+    It plays the first implementation that has to be there, or else the first that is.
+    """
+    for implementation in sorted(case.implementations, key=lambda one: one.optional):
+        try:
+            return _record(root, case, implementation)
         except LaunchError as error:
-            raise HarnessError(str(error)) from None
+            failure = error
+            if not (error.absent and implementation.optional):
+                break
+    raise HarnessError(str(failure))
+
+
+def _record(root: str, case: Case, implementation: Implementation) -> Recording:
+    with Scratch(root) as scratch, restoring_terminal():
+        scratch.fill(case.files or ())
+        command = Environment(case, scratch).command(implementation)
+        if case.pin:
+            from harness.drive import pins
+
+            command = pins.pinned(command, case, scratch.pin_log)
+        erase = _pass_keys_through(case)
+        session = _LiveSession(case._replace(timeout=sys.maxsize), command, erase)
         try:
             return session.follow()
         except Ended as ending:
@@ -121,13 +134,17 @@ class _LiveSession(TerminalSession):
             found = KEYSTROKE.match(self._keys)
             if found and self._is_due(found[0]):
                 if found[0] == STOP:
-                    return Recording(self._scribe.steps(), None, bytes(self.output[-4096:]), self._cue())
+                    return self._recording(self._cue())
                 self._keys = self._keys[found.end() :]
                 self._deliver(found[0])
             else:
                 self._listen(self.pause() if found or self.unsent else None)
         self.linger()
-        return Recording(self._scribe.steps(), self.process.status, bytes(self.output[-4096:]))
+        return self._recording()
+
+    def _recording(self, cue: str = "") -> Recording:
+        steps = self._scribe.steps(bytes(self.output[self._shown_from :]))
+        return Recording(steps, self.process.status, bytes(self.output[-4096:]), cue, tuple(self._scribe.exposed))
 
     def _cue(self) -> str:
         if self.inspector is None or any(thread.reading for thread in self.inspector.look()):

@@ -1,16 +1,14 @@
 """Runs one implementation of one case, and leaves nothing behind."""
 
-import json
 import time
 from collections.abc import Sequence
 
-from harness.drive.environment import Environment
+from harness.drive.environment import Environment, home_hints
 from harness.drive.process import Command, Launcher, LaunchError, launch
 from harness.drive.scratch import Scratch
 from harness.drive.session import Ended, Session
 from harness.drive.typist import Typist
 from harness.model.case import Case, Implementation, Step
-from harness.model.text import encode
 from harness.model.transcript import Problem, Transcript
 
 NO_EMULATOR = "mode: screen needs the extra \"screen\"; run: pip install 'pyghostty>=0.1.3,<0.2'"
@@ -29,19 +27,14 @@ def drive(case: Case, implementation: Implementation, scratch_root: str) -> Tran
             transcript = Transcript(problems=(Problem("launch", str(error)),), absent=error.absent)
     return transcript._replace(
         seconds=round(time.monotonic() - started, 4),
+        ended=time.time(),
         folders=(("HARNESS_WORK", scratch.work), ("HARNESS_DIR", case.folder)),
-        secrets=tuple(form for step in steps if step.kind == "secret" for form in _spellings(step.value)),
+        secrets=tuple(step.value for step in steps if step.kind == "secret"),
     )
 
 
-def _spellings(secret: str) -> list[bytes]:
-    """As it is, and as JSON and Python's repr escape it."""
-    quoted = json.dumps(secret), json.dumps(secret, ensure_ascii=False), repr(secret), repr(encode(secret))[1:]
-    return [encode(form) for form in dict.fromkeys((secret, *(form[1:-1] for form in quoted)))]
-
-
 def _play(case: Case, steps: Sequence[Step], command: Command, scratch: Scratch) -> Transcript:
-    notes: list[str] = []
+    notes = list(case.notes)
     launcher: Launcher = launch
     if case.pin:
         from harness.drive import pins
@@ -82,6 +75,7 @@ def _play(case: Case, steps: Sequence[Step], command: Command, scratch: Scratch)
         problems=tuple(session.problems),
         outputs=outputs,
         notes=tuple(notes),
+        hints=home_hints(command, scratch.home, session.output) if status not in (None, case.exit) else (),
         sync=session.sync,
         warm=launcher is not launch,
         left_children=session.process.had_orphans,

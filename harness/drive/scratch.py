@@ -11,6 +11,8 @@ from harness.model.errors import cause
 from harness.model.text import counted, quoted
 from harness.model.transcript import Problem
 
+UMASK = 0o022
+"""For the folders, their files and the program, whatever the caller's is."""
 _FOLDERS = ("work", "work.home", "work.tmp")
 
 
@@ -59,9 +61,11 @@ class Scratch:
         self.pin_log = self.work + ".pins"
 
     def __enter__(self) -> Self:
+        self._callers_umask = os.umask(UMASK)
         return self
 
     def __exit__(self, *_: object) -> None:
+        os.umask(self._callers_umask)
         with contextlib.suppress(OSError):
             folders = self.work, self.home, self.temporary
             mode = os.lstat(self._parent).st_mode
@@ -80,23 +84,12 @@ class Scratch:
                 for folder in (self.work, self.home, self.temporary):
                     os.makedirs(folder)
             for fixture in fixtures:
-                self._place(fixture)
+                from harness.drive.fixtures import place
+
+                place(fixture, self.work)
         except OSError as error:
-            raise LaunchError(f"cannot set up the run's folder: {cause(error)}") from None
-
-    def _place(self, fixture: Fixture) -> None:
-        import shutil
-
-        target = os.path.join(self.work, fixture.name)
-        os.makedirs(os.path.dirname(target), exist_ok=True)
-        if fixture.source is None:
-            with open(target, "wb") as file:
-                file.write(fixture.text.encode())
-        elif os.path.isdir(fixture.source):
-            # Links are followed, so that the program cannot change an original through one.
-            shutil.copytree(fixture.source, target, ignore_dangling_symlinks=True)
-        else:
-            shutil.copy2(fixture.source, target)
+            where = f": {error.filename}" if error.filename else ""
+            raise LaunchError(f"cannot set up the run's folder: {cause(error)}{where}") from None
 
     def outputs(self, case: Case, problems: list[Problem]) -> tuple[tuple[str, bytes], ...]:
         found = []

@@ -6,6 +6,7 @@ import signal
 import termios
 from collections.abc import Sequence
 
+from harness.drive.passwords import hides_line
 from harness.drive.process import Command, Launcher
 from harness.drive.session import Ended
 from harness.drive.system import system
@@ -38,6 +39,7 @@ class Typist(TerminalSession):
         self._last_typed = 0
         self._echo = b""
         """The echo of the last line, which a wait step must not take for the program's answer."""
+        self._raw_line: tuple[int, str, int] | None = None
         self._held = 0
         """The length of the unfinished line in the terminal's buffer."""
 
@@ -84,8 +86,11 @@ class Typist(TerminalSession):
     def _send(self, number: int, step: Step, cued: bool) -> bool:
         if not (modes := self.await_turn(cued, _need(step))):
             return False
+        self._note_password()
         if step.kind == "line" and modes.lines and not modes.echo:
             self.unechoed.append(number - 1)
+        elif step.kind == "line" and not modes.echo:
+            self._raw_line = number - 1, step.value, len(self.output)
         if step.kind == "secret" and modes.echo:
             message = f"the terminal would echo the secret of step {number}; the program must turn echo off to read it"
             raise Ended(Problem("secret-echoed", message))
@@ -106,6 +111,16 @@ class Typist(TerminalSession):
         else:
             self.signal_group(os.tcgetpgrp(self.sink), step.value)
         return True
+
+    def _note_password(self) -> None:
+        if self._raw_line:
+            (index, line, start), self._raw_line = self._raw_line, None
+            if hides_line(line, bytes(self.output[start : start + 4096])):
+                self.unechoed.append(index)
+
+    def close(self) -> None:
+        self._note_password()
+        super().close()
 
     def _type(self, data: bytes, first: Modes, cued: bool) -> bool:
         """Type a line at a time, and a long line in pieces, each in its turn. False if the program ends first.

@@ -1,11 +1,10 @@
-"""Reads goldens as they are, and replaces files so that a kill or a full disk leaves the old ones whole."""
+"""Reads, writes and deletes goldens."""
 
-import contextlib
 import os
-import signal
 import stat
 from collections.abc import Mapping
 
+from harness import files
 from harness.model.case import Case, shown
 from harness.model.errors import HarnessError, cause
 from harness.model.text import visible
@@ -32,35 +31,8 @@ def read_all(case: Case) -> dict[str | None, bytes | None]:
     return {output: read(path) for output, path in case.goldens.items()}
 
 
-def write(files: Mapping[str, bytes], *, durable: bool = True) -> None:
-    """Write every file beside its place, and only then move them all in. A link is written through."""
-    staged: dict[str, str] = {}
-    path = ""
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
-    try:
-        for path, content in files.items():
-            target = os.path.realpath(path)
-            if os.path.exists(target) and not os.path.isfile(target):
-                raise HarnessError(f"cannot write {visible(shown(path))}: it is not a regular file")
-            os.makedirs(os.path.dirname(target), exist_ok=True)
-            temporary = os.path.join(os.path.dirname(target), f".harness-{os.urandom(6).hex()}.tmp")
-            staged[temporary] = target
-            with open(temporary, "xb") as file:
-                file.write(content)
-                file.flush()
-                if durable:
-                    os.fsync(file.fileno())
-            with contextlib.suppress(FileNotFoundError):
-                os.chmod(temporary, stat.S_IMODE(os.stat(target).st_mode))
-        for temporary, path in staged.items():
-            os.replace(temporary, path)
-    except OSError as error:
-        raise HarnessError(f"cannot write {visible(shown(path))}: {cause(error)}") from None
-    finally:
-        for temporary in staged:
-            with contextlib.suppress(OSError):
-                os.unlink(temporary)
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+def write(goldens: Mapping[str, bytes]) -> None:
+    files.write(goldens)
 
 
 def delete(path: str) -> None:

@@ -159,9 +159,10 @@ class Loader:
             raise invalid(place, 'the case has nothing to run; give it "command", "implementations" or "program"')
         folder = self._once(os.path.realpath, os.path.dirname(launch.place.file) or ".")
         steps = settings.get("input", ())
+        notes: tuple[str, ...] = ()
         if "input_file" in settings:
             sources.append(settings["input_file"])
-            steps = self._once(_input_file, settings["input_file"], settings.get("mode") == "pipe")
+            steps, notes = self._once(_input_file, settings["input_file"], settings.get("mode") == "pipe")
         elif settings.get("mode") == "pipe" and any(step.kind == "resize" for step in steps):
             self.faults.append(Fault(given["input"].place, "a resize step needs a terminal; use mode: pty or screen"))
         variants = self._variants(path, given, sources)
@@ -177,6 +178,7 @@ class Loader:
             name=name,
             sources=tuple(sources),
             steps=steps,
+            notes=notes,
             implementations=_launches(layers),
             **{key: settings[key] for key in settings.keys() & _AS_READ},
         )
@@ -298,9 +300,12 @@ def _launches(layers: list[Layer]) -> tuple[Implementation, ...]:
     return tuple(one._replace(env=tuple(variables.items())) for one, variables in launches)
 
 
-def _input_file(path: str, piped: bool) -> tuple[Step, ...]:
-    text = read_text(path, MAX_INPUT_BYTES).text
+def _input_file(path: str, piped: bool) -> tuple[tuple[Step, ...], tuple[str, ...]]:
+    """Its steps, and any note on how it was read."""
+    text, mark, encoding, _ = read_text(path, MAX_INPUT_BYTES)
+    note = f"{shown(path)} has NUL bytes, so it was read as {encoding.upper()} text; to say so, save it with a BOM"
+    notes = (note,) if encoding != "utf-8" and not mark else ()
     if not piped:
-        return readers.lines(text, Place(shown(path)))
+        return readers.lines(text, Place(shown(path))), notes
     # A pipe takes its input all at once, so one step can hold millions of lines.
-    return (Step("text", text.removesuffix("\n") + "\n"),) if text else ()
+    return ((Step("text", text.removesuffix("\n") + "\n"),) if text else ()), notes

@@ -1,9 +1,12 @@
 """Each setting, described once. Validation, the JSON Schema and the reference table all come from here."""
 
 import os
+import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from harness.load import readers, values
+from harness.model.keys import KEY_ALIASES, KEYS
 
 Schema = dict[str, Any]
 
@@ -39,17 +42,31 @@ def _choice(what: str, words: tuple[str, ...], meaning: str, default: str) -> Se
     return Setting(values.choice(what, *words), {"enum": list(words)}, meaning, default)
 
 
-# An editor reads `no`, `007` and `~` as other types; the loader takes them as text.
+def _in_any_case(words: Iterable[str]) -> Schema:
+    """The list serves completion. A schema's regex takes no flags, so each letter is given in both cases."""
+
+    def spelt(word: str) -> str:
+        return "".join(f"[{c}{c.upper()}]" if c.isalpha() else "[-+]" if c == "-" else re.escape(c) for c in word)
+
+    listed = list(words)
+    return _either({"enum": listed}, {"type": "string", "pattern": f"^(?:{'|'.join(map(spelt, listed))})$"})
+
+
+# The loader takes every scalar as text. An editor reads `no`, `007` and `~` as other types, and `"30"` as a string.
 TEXT: Schema = {"type": ["string", "number", "boolean", "null"]}
 _STRING: Schema = {"type": "string"}
-_BOOLEAN: Schema = {"type": "boolean"}
-_SECONDS: Schema = {"type": "number", "exclusiveMinimum": 0, "maximum": values.MAX_SECONDS}
+_BOOLEAN = _either({"type": "boolean"}, _in_any_case(values.TRUTH))
+_SECONDS = _either(
+    {"type": "number", "exclusiveMinimum": 0, "maximum": values.MAX_SECONDS},
+    {"type": "string", "pattern": f"^{values.DECIMAL}$"},
+)
 _COMMAND = _one_or_list(TEXT)
-_STEP = _either(TEXT, *(_record({kind: TEXT}, kind) for kind in readers.STEPS))
+_KEY = _in_any_case([*KEYS, *KEY_ALIASES])
+_STEP = _either(TEXT, *(_record({kind: _KEY if kind == "key" else TEXT}, kind) for kind in readers.STEPS))
 _PINS = ("random", "clock")
 
 SETTINGS: dict[str, Setting] = {
-    "program": Setting(values.name, _STRING, "A folder in `programs/`, whose `program.yaml` gives defaults."),
+    "program": Setting(values.name, TEXT, "A folder in `programs/`, whose `program.yaml` gives defaults."),
     "command": Setting(
         readers.command, _COMMAND, "A list of words, or a string split as a shell splits words. No shell runs it."
     ),
@@ -67,12 +84,10 @@ SETTINGS: dict[str, Setting] = {
         "`pty`",
     ),
     "input": Setting(readers.steps, _either(TEXT, _list(_STEP)), "A list of steps, or a block of lines."),
-    "input_file": Setting(
-        values.existing("file", os.path.isfile), _STRING, "In place of `input`: a text file of lines."
-    ),
+    "input_file": Setting(values.existing("file", os.path.isfile), TEXT, "In place of `input`: a text file of lines."),
     "seed": Setting(
         readers.axis,
-        _one_or_list({"type": ["integer", "string"]}),
+        _one_or_list(TEXT),
         "An integer, or a name from `seeds/<program>.yaml`. A list makes one case for each.",
         "`0`",
     ),
@@ -84,7 +99,7 @@ SETTINGS: dict[str, Setting] = {
     ),
     "env": Setting(readers.env, _named(TEXT), "Variables to set. They merge with those of the file and the program."),
     "pass_env": Setting(
-        values.one_or_list(readers.variable), _one_or_list(_STRING), "Variables to let through from the caller."
+        values.one_or_list(readers.variable), _one_or_list(TEXT), "Variables to let through from the caller."
     ),
     "exit": Setting(
         readers.status,
@@ -108,22 +123,22 @@ SETTINGS: dict[str, Setting] = {
         "Bytes that one run may print, or leave in one of its `outputs`.",
         "`64 MiB`",
     ),
-    "prompt": Setting(values.regex, _STRING, "For when waiting cannot be seen: a regex that ends the output."),
+    "prompt": Setting(values.regex, TEXT, "For when waiting cannot be seen: a regex that ends the output."),
     "settle": Setting(values.seconds, _SECONDS, "For when waiting cannot be seen: seconds of silence.", "`0.25`"),
     "cwd": Setting(
         values.existing("folder", os.path.isdir),
-        _STRING,
+        TEXT,
         "The working folder, unless `files` or `outputs` ask for a fresh one.",
         "`$HARNESS_DIR`",
     ),
     "files": Setting(
         readers.files,
-        _either(_one_or_list(_STRING), _named(TEXT)),
+        _either(_one_or_list(TEXT), _named(TEXT)),
         "Run in a fresh folder that holds these: a list of files and folders to copy, or names with their text.",
     ),
     "outputs": Setting(
         values.one_or_list(values.inner_path),
-        _one_or_list(_STRING),
+        _one_or_list(TEXT),
         "Files that the program must leave in its folder, which is then a fresh one. Each is held to a golden.",
     ),
     "filters": Setting(
@@ -142,7 +157,7 @@ SETTINGS: dict[str, Setting] = {
     "warm": Setting(
         values.boolean, _BOOLEAN, "`true` forks a Python program from an interpreter that has started.", "`false`"
     ),
-    "transcript": Setting(readers.transcript, _STRING, "The golden's path. Cases may share one by naming it."),
+    "transcript": Setting(readers.transcript, TEXT, "The golden's path. Cases may share one by naming it."),
     "tags": Setting(values.one_or_list(values.text), _one_or_list(TEXT), "Labels to select by."),
     "skip": Setting(readers.skip, TEXT, "A reason not to run the case."),
 }

@@ -1,18 +1,16 @@
-"""Finds the case files that paths and ids name, and the other cases that use the same goldens."""
+"""Finds the case files that paths and ids name."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from harness.load.resolve import SUFFIXES, Loader, fold, upwards
-from harness.load.textfile import read_text
 from harness.model.case import Case, shown
 from harness.model.errors import Fault, HarnessError, InvalidFiles, cause, suggestion
 from harness.model.text import visible
 
 DEFAULT_TARGET = "cases"
 NOT_CASES = frozenset({"seeds", "reports", "fixtures"})
-_NOT_SUITES = NOT_CASES | {"node_modules", "site-packages", "__pycache__"}
 
 
 def is_case_file(name: str) -> bool:
@@ -21,7 +19,14 @@ def is_case_file(name: str) -> bool:
     return suffix.lower() in SUFFIXES and stem != "program" and not name.startswith(("._", ".#"))
 
 
-def walk(top: str, skipped: frozenset[str] = NOT_CASES, *, strict: bool = True, links: bool = True) -> Iterator[str]:
+def _holds_no_cases(folder: str) -> bool:
+    name = os.path.basename(folder)
+    return name in NOT_CASES or name.startswith(".")
+
+
+def walk(
+    top: str, skip: Callable[[str], bool] = _holds_no_cases, *, strict: bool = True, links: bool = True
+) -> Iterator[str]:
     """Every file under a folder, in an order that is the same on every machine. Links are followed once.
 
     `strict` makes a folder that cannot be read an error.
@@ -34,7 +39,7 @@ def walk(top: str, skipped: frozenset[str] = NOT_CASES, *, strict: bool = True, 
     seen: set[str] = set()
     for folder, folders, names in os.walk(top, onerror=unreadable, followlinks=links):
         real = os.path.realpath(folder)
-        folders[:] = [] if real in seen else sorted(f for f in folders if f not in skipped and not f.startswith("."))
+        folders[:] = [] if real in seen else sorted(f for f in folders if not skip(os.path.join(folder, f)))
         if real not in seen:
             seen.add(real)
             yield from (os.path.join(folder, name) for name in sorted(names))
@@ -108,53 +113,3 @@ def suite_root(path: str) -> str:
     marked = (folder for folder in folders if any(os.path.exists(os.path.join(folder, mark)) for mark in marks))
     nearest = next(marked, folders[0])
     return min(nearest, os.getcwd(), key=len) if os.getcwd() in folders else nearest
-
-
-def users_of(goldens: Iterable[str], near: Iterable[str]) -> list[Case]:
-    """Every case in the suites around the paths `near` that uses one of these goldens, selected or not.
-
-    Raises if a file that may use one is invalid, since nothing can then be said about who uses it.
-    """
-    real = {os.path.realpath(golden) for golden in goldens}
-    # A case uses a golden by default from beside it or from beside its folder, and otherwise has to name it.
-    stems = {stem for golden in real for stem in _owner_stems(golden)}
-    words = {os.path.basename(golden).split(".")[0] for golden in real}
-    roots = {suite_root(folder) for folder in {p if os.path.isdir(p) else os.path.dirname(p) for p in near}}
-    files = {
-        file for root in roots for file in walk(root, _NOT_SUITES, strict=False) if file.lower().endswith(SUFFIXES)
-    }
-    texts = {file: _text(file) for file in sorted(files)}
-    programs_name_one = any(
-        "transcript" in text and not is_case_file(os.path.basename(file)) for file, text in texts.items()
-    )
-    users: list[Case] = []
-    loader = Loader()
-    for file, text in texts.items():
-        owner = os.path.splitext(os.path.realpath(file))[0] in stems
-        names_one = "transcript" in text
-        if is_case_file(os.path.basename(file)) and (owner or names_one or (programs_name_one and "program" in text)):
-            cases = loader.cases(file)
-            if loader.faults and (owner or (re.search(r"transcript\W*:", text) and any(w in text for w in words))):
-                raise InvalidFiles(loader.faults)
-            loader.faults.clear()
-            users += [case for case in cases if not real.isdisjoint(map(os.path.realpath, case.goldens.values()))]
-    return users
-
-
-def _owner_stems(golden: str) -> Iterator[str]:
-    folder, name = os.path.split(golden)
-    yield folder
-    parts = name.split(".")
-    for count in range(1, len(parts)):
-        yield os.path.join(folder, ".".join(parts[:count]))
-
-
-def _text(file: str) -> str:
-    """For a search by words, so a file in an unknown encoding still gives its ASCII."""
-    try:
-        return read_text(file).text
-    except InvalidFiles:
-        if not os.path.isfile(file) or not os.access(file, os.R_OK):
-            return ""
-        with open(file, encoding="latin-1") as handle:
-            return handle.read(1 << 20)

@@ -1,6 +1,6 @@
 """Reads a text file as people really save it: with a BOM, in UTF-16, or with CRLF."""
 
-import codecs
+import json
 import os
 import stat
 from typing import NamedTuple
@@ -10,15 +10,6 @@ from harness.model.errors import Place, cause, invalid
 
 MAX_YAML_BYTES = 32 << 20
 MAX_INPUT_BYTES = 64 << 20
-
-# UTF-32 comes first, since its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 
 
 class TextFile(NamedTuple):
@@ -52,7 +43,10 @@ def read_text(path: str, limit: int = MAX_YAML_BYTES) -> TextFile:
 
 
 def decoded(data: bytes, name: str) -> TextFile:
-    mark, encoding = next(((m, e) for m, e in _MARKS if data.startswith(m)), (b"", _unmarked_encoding(data)))
+    encoding: str = json.detect_encoding(data)
+    # A mark is kept apart, with the byte order that it gives, so that the file can be saved as it was.
+    mark = data[: len("".encode(encoding))]
+    encoding = encoding.removesuffix("-sig") + {b"\xff": "-le", b"\xfe": "-be", b"\0": "-be"}.get(mark[:1], "")
     data = data[len(mark) :]
     try:
         text = data.decode(encoding)
@@ -66,16 +60,6 @@ def decoded(data: bytes, name: str) -> TextFile:
         raise invalid(place_at(name, before, len(before)), message) from None
     newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
     return TextFile(text.replace(newline, "\n"), mark, encoding, newline)
-
-
-def _unmarked_encoding(data: bytes) -> str:
-    """UTF-16 without a mark shows itself by a NUL beside each ASCII character."""
-    even, odd = data[0:400:2], data[1:400:2]
-    if len(data) % 2 == 0 and odd.count(0) > len(odd) / 2 and even.count(0) <= len(even) / 10:
-        return "utf-16-le"
-    if len(data) % 2 == 0 and even.count(0) > len(even) / 2 and odd.count(0) <= len(odd) / 10:
-        return "utf-16-be"
-    return "utf-8"
 
 
 def place_at(file: str, text: str, index: int) -> Place:

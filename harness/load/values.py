@@ -19,7 +19,8 @@ MAX_SECONDS = 86_400
 MAX_SIDE = 1000
 MAX_NAME_BYTES = 120
 
-_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+DECIMAL = r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _UNITS = {"": 1, "b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
 
 
@@ -109,7 +110,7 @@ def choice(what: str, *words: str) -> Read[str]:
 
 
 def boolean(node: Node) -> bool:
-    truth = _TRUTH.get(text(node, "true or false").lower())
+    truth = TRUTH.get(text(node, "true or false").lower())
     if truth is None:
         raise wrong(node, "true or false")
     return truth
@@ -121,7 +122,7 @@ def integer(word: str) -> int | None:
 
 def seconds(node: Node) -> float:
     wanted = f"a number of seconds, above 0 and at most {MAX_SECONDS:,}"
-    value = float(matching(node, r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", wanted)[0])
+    value = float(matching(node, DECIMAL, wanted)[0])
     if not 0 < value <= MAX_SECONDS:
         raise wrong(node, wanted)
     return value

@@ -88,6 +88,8 @@ class Case(NamedTuple):
     warm: bool = False
     tags: tuple[str, ...] = ()
     skip: str | None = None
+    notes: tuple[str, ...] = ()
+    """What the user should know about how its files were read."""
 
     def turn(self, number: int) -> str:
         """What the harness does in that turn: a step or, after the last, the end."""

@@ -119,6 +119,8 @@ class CaseResult(NamedTuple):
     """Its change was turned down in `review`."""
     refusal: str | None = None
     """Why its goldens were not written."""
+    obstacle: str | None = None
+    """Why an update would be refused, or might be, though the case's only fault is its output."""
     conflict: Difference | None = None
     """How two runs differ from each other, where no golden shows it."""
 
@@ -168,7 +170,7 @@ class Results(NamedTuple):
     not_run: int = 0
     """Cases that were selected, and not reached because of -x or an interruption."""
     still_failing: tuple[str, ...] = ()
-    """The ids of earlier failures that a run with --last-failed did not get to."""
+    """The ids of earlier failures that this run did not get to, since it stopped early or had --last-failed."""
     sync: Literal["auto", "quiet"] = "auto"
     timeout: float | None = None
     """This and `sync` are the flags of the run, which `review` repeats."""
@@ -186,6 +188,11 @@ class Results(NamedTuple):
     @property
     def failed(self) -> list[CaseResult]:
         return [case for case in self.cases if case.status == "failed"]
+
+    @property
+    def failing(self) -> list[str]:
+        """The ids that --last-failed takes."""
+        return [*(case.id for case in self.failed), *self.still_failing]
 
 
 def same_changes(cases: list[CaseResult]) -> list[list[CaseResult]]:

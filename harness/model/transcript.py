@@ -43,7 +43,11 @@ class Transcript(NamedTuple):
     outputs: tuple[tuple[str, bytes], ...] = ()
     notes: tuple[str, ...] = ()
     """What the user should know, though it fails nothing."""
+    hints: tuple[str, ...] = ()
+    """Likely causes, which the user is told only if the run fails."""
     seconds: float = 0.0
+    ended: float = 0.0
+    """When the run was over, by the wall clock."""
     sync: str | None = None
     """How waiting was seen: "kernel", or "quiet" for the fallback. None in pipe mode."""
     warm: bool = False
@@ -52,7 +56,7 @@ class Transcript(NamedTuple):
     """The executable does not exist."""
     folders: tuple[tuple[str, str], ...] = ()
     """The paths that the output must give by name: HARNESS_WORK and HARNESS_DIR."""
-    secrets: tuple[bytes, ...] = ()
+    secrets: tuple[str, ...] = ()
 
     def has(self, *reasons: Reason) -> bool:
         return any(problem.reason in reasons for problem in self.problems)

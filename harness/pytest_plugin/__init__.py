@@ -38,7 +38,7 @@ def pytest_configure(config: pytest.Config) -> None:
     elif not given:
         starts = tuple(os.path.join(os.path.abspath(argument), "") for argument in config.args)
         config.args += [path for path in configured if not os.path.join(path, "").startswith(starts)]
-    config.pluginmanager.register(Cases(config, targets + configured), "harness-cases")
+    config.pluginmanager.register(Cases(config, targets + configured, given if flags else []), "harness-cases")
 
 
 @pytest.fixture

@@ -1,7 +1,9 @@
 """Each case as a pytest item."""
 
+import contextlib
 import functools
 import os
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,15 +11,19 @@ from typing import Any
 import pytest
 
 from harness.load.resolve import Loader, upwards
-from harness.load.suite import case_files, collisions, split_target
+from harness.load.suite import case_files, collisions, is_case_file, split_target
+from harness.load.survey import is_meant_as_cases
 from harness.model.case import Case
 from harness.model.errors import HarnessError, InvalidFiles
+from harness.model.results import CaseResult
 from harness.model.text import visible
 from harness.report.failure import explain
 from harness.report.lines import plain
 from harness.workflows import update
-from harness.workflows.pool import Pool
-from harness.workflows.run import Options, batches, outcome
+from harness.workflows.pool import Later, Pool, Task
+from harness.workflows.run import Advisor, Options, batches, outcome
+from harness.workflows.sharing import Group, Sharing
+from harness.workflows.worker import Lost
 
 # As markers, these would change how pytest runs the case; xfail would even hide its failure.
 _PYTESTS_OWN = frozenset({"skip", "skipif", "xfail", "parametrize", "usefixtures", "filterwarnings", "timeout"})
@@ -26,9 +32,13 @@ _PYTESTS_OWN = frozenset({"skip", "skipif", "xfail", "parametrize", "usefixtures
 class Cases:
     """The hooks that are in force once cases have been asked for."""
 
-    def __init__(self, config: pytest.Config, targets: list[str]) -> None:
+    def __init__(self, config: pytest.Config, targets: list[str], other_arguments: list[str]) -> None:
+        """The other arguments may hold Python tests and any YAML, so only files that are meant as cases count."""
         try:
             self._files = {file for target in targets for file in case_files(split_target(target)[0])}
+            for path in (split_target(argument)[0] for argument in other_arguments):
+                if os.path.isdir(path) or (os.path.isfile(path) and is_case_file(os.path.basename(path))):
+                    self._files.update(filter(is_meant_as_cases, case_files(path)))
         except HarnessError as error:
             raise pytest.UsageError(str(error)) from None
         if not self._files:
@@ -38,6 +48,7 @@ class Cases:
         self._updated: list[str] = []
         # xdist's workers have threads, so forking is not safe here.
         self._pool = Pool(1, fork=False)
+        self._begun: dict[str, list[CaseResult] | Later[list[CaseResult]] | Lost] = {}
         self.loader = Loader()
         self.collected: list[Case] = []
         self.markers: set[str] = set()
@@ -65,21 +76,55 @@ class Cases:
     def pytest_unconfigure(self) -> None:
         self._pool.close()
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        """Make all first runs now, so that the confirming runs need not each wait for another second.
+
+        A worker of xdist does not know which items it will get.
+        """
+        if self._updating and not (session.config.option.collectonly or hasattr(session.config, "workerinput")):
+            cases = [item.case for item in session.items if isinstance(item, CaseItem) and not item.case.skip]
+            with contextlib.suppress(HarnessError):
+                for case in cases:
+                    self._begun[case.id] = self._pool.begin(self._update_task(case))
+
     @functools.cached_property
-    def _sharers(self) -> dict[str, tuple[Case, ...]]:
-        groups = update.groups(list({case.id: case for case in self.collected}.values()))
-        return {case.id: (*group.cases, *group.others) for group in groups for case in group.cases}
+    def _cases(self) -> list[Case]:
+        return list({case.id: case for case in self.collected}.values())
+
+    @functools.cached_property
+    def _groups(self) -> dict[str, Group]:
+        return {case.id: group for group in Sharing(self._cases).groups(self._cases) for case in group.cases}
+
+    @functools.cached_property
+    def _advisor(self) -> Advisor:
+        return Advisor(self._cases)
+
+    def _update_task(self, case: Case) -> Task[list[CaseResult]]:
+        """Each item also plays the cases that share its golden, so whichever writes it writes what all agree on."""
+        group = self._groups[case.id]
+        others = tuple(other for other in (*group.cases, *group.others) if other.id != case.id and not other.skip)
+        return update.task(group._replace(cases=(case,), others=others))
+
+    def _play(self, case: Case) -> list[CaseResult] | Lost:
+        if not self._updating:
+            return self._pool.one(batches([case], Options())[0][1])
+        begun = self._begun.pop(case.id, None)
+        if isinstance(begun, Later):
+            time.sleep(max(0, begun.time - time.time()))
+            return self._pool.one(begun.task)
+        # A case that could not pass before the tests began may need what an earlier test makes.
+        return (
+            begun
+            if isinstance(begun, list) and begun[0].status == "passed"
+            else self._pool.one(self._update_task(case))
+        )
 
     def run(self, item: "CaseItem") -> str | None:
         """The account of the item's failure, or None."""
         case = item.case
-        if self._updating:
-            # Each item also plays the cases that share its golden, so whichever writes it writes what all agree on.
-            others = tuple(other for other in self._sharers[case.id] if other.id != case.id and not other.skip)
-            task = update.task(update.Group((case,), others))
-        else:
-            ((_, task),) = batches([case], Options())
-        (result,) = outcome([case], self._pool.one(task))
+        (result,) = outcome([case], self._play(case))
+        result = self._advisor.advised(case, {case.id: result})
         if result.updated:
             item.user_properties.append(("updated", result.golden))
         for note in dict.fromkeys(note for run in result.runs for note in run.notes):

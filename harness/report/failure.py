@@ -63,7 +63,7 @@ def location(difference: Difference, run: RunResult | None = None) -> str:
 def next_commands(case: CaseResult) -> dict[str, str]:
     """The commands to offer, by their labels."""
     target = as_argument(case.id)
-    commands = {"accept": command("run", target, "--update")} if case.acceptable else {}
+    commands = {"accept": command("run", target, "--update")} if case.acceptable and not case.obstacle else {}
     unstable = any("unstable" in run.reasons for run in case.runs)
     return commands | {"again": command("run", target, *(["--repeat", "10"] if unstable else []))}
 
@@ -112,6 +112,8 @@ def details(case: CaseResult, whole: bool = False) -> list[Line]:
         out += [[("bold", f"  under {_names(runs)}:")], *lines] if len(groups) > 1 else lines
     if case.conflict:
         out += _difference_lines(case.conflict, case.mode, None)
+    if case.obstacle:
+        out.append([("warn", f"  before an update: {visible(case.obstacle)}")])
     if case.refusal:
         out.append([("bad", "  not updated: "), ("", visible(case.refusal))])
     return out

@@ -47,8 +47,10 @@ class Reporter:
         notes = [note for note in dict.fromkeys(n for run in case.runs for n in run.notes) if note not in self._notes]
         # A note that holds for a whole suite is said once.
         self._notes.update(notes if self._verbosity <= 0 else ())
-        lines: list[Line] = [line] if self._verbosity >= 0 or notes or case.updated else []
-        return lines + [[("warn", f"  note: {visible(note)}")] for note in notes]
+        if self._verbosity < 0:
+            return [line] if case.updated else []
+        lines: list[Line] = [[("warn", f"  note: {visible(note)}")] for note in notes]
+        return [line, *lines]
 
     def finish(self, results: Results) -> None:
         if self._verbosity > 0 and results.cases:
@@ -61,5 +63,5 @@ class Reporter:
         self.console.say(
             "\n" * (self._verbosity >= 0 or bool(failed)) + text, "bad" if failed or results.interrupted else "good"
         )
-        if (count := sum(case.acceptable for case in failed)) > 1:
+        if (count := sum(case.acceptable and not case.obstacle for case in failed)) > 1:
             self.console.say(f"next: harness review, to accept or reject the output of {counted(count, 'case')}")

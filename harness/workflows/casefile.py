@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 
+from harness.files import locked, write
 from harness.load import editing, writing
 from harness.load.resolve import SUFFIXES, Loader, fold
 from harness.load.suite import collisions, is_case_file
@@ -28,7 +29,7 @@ def _as_saved(path: str) -> TextFile:
 
 class CaseFile:
     def __init__(self, path: str, name: str | None, force: bool) -> None:
-        self.path, self.name = os.path.abspath(path), name
+        self.path, self.name, self._force = os.path.abspath(path), name, force
         self.label = visible(shown(path))
         if not is_case_file(os.path.basename(path)):
             raise HarnessError(
@@ -97,10 +98,15 @@ class CaseFile:
             )
         return text, [case for case in cases if case.name == self.name]
 
-    def content(self, text: str) -> bytes:
-        if _as_saved(self.path) != self.saved:
-            raise HarnessError(f"{self.label} has changed meanwhile, so it is left as it is")
-        return self.saved.saved(text)
+    def save(self, launch: Mapping[str, Value], settings: Mapping[str, Value], goldens: Mapping[str, bytes]) -> None:
+        """Make the edit in the file as it is now, which may have gained a case while this one was played."""
+        played = self.edited(launch, settings)[1]
+        with locked(self.path):
+            now = CaseFile(self.path, self.name, self._force)
+            text, cases = now.edited(launch, settings)
+            if [case._replace(place=old.place) for case, old in zip(cases, played, strict=False)] != played:
+                raise HarnessError(f"{self.label} has changed meanwhile, so it is left as it is")
+            write({self.path: now.saved.saved(text), **goldens})
 
 
 def _without(cases: list[Case], name: str | None) -> list[Case]:

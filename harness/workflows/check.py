@@ -1,15 +1,23 @@
 """`check`: every invalid file of a suite, and every golden that no case uses."""
 
+import contextlib
+import fnmatch
 import os
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from harness.goldens import store
-from harness.load.resolve import Loader, fold
-from harness.load.suite import DEFAULT_TARGET, case_files, collisions, split_target, suite_root, users_of, walk
+from harness.load.resolve import SUFFIXES, Loader, fold
+from harness.load.suite import DEFAULT_TARGET, case_files, collisions, split_target, suite_root, walk
+from harness.load.survey import Survey
+from harness.load.textfile import read_bytes
+from harness.load.usage import usage, within
 from harness.model.case import Case
 from harness.model.errors import Fault, HarnessError, InvalidFiles
-from harness.model.text import visible
+from harness.model.text import decode, visible
+
+MAX_SCRIPT_BYTES = 4 << 20
 
 
 class Checked(NamedTuple):
@@ -31,11 +39,11 @@ def check(targets: Sequence[str]) -> Checked:
     # What an invalid file uses cannot be known, so what lies in its usual places is not called unused.
     doubtful = tuple(os.path.splitext(os.path.abspath(fault.place.file))[0] + end for fault in faults for end in "./")
     found = [golden for path in paths for golden in _goldens(path) if not golden.startswith(doubtful)]
-    unused = _unused(list(dict.fromkeys(found)), cases)
-    try:
-        unused = _unused(unused, users_of(unused, paths)) if unused else []
-    except InvalidFiles as error:
-        faults += error.faults
+    own = {fold(os.path.realpath(golden)) for case in cases for golden in case.goldens.values()}
+    if unused := [golden for golden in dict.fromkeys(found) if fold(os.path.realpath(golden)) not in own]:
+        survey = Survey(paths)
+        unused = _unused(unused, [*cases, *survey.cases], set(survey.links.values()))
+        faults += survey.doubts(unused)
     return Checked(len(cases), sorted(set(faults)), unused)
 
 
@@ -47,18 +55,40 @@ def _goldens(path: str) -> list[str]:
     return [golden for golden in _goldens(os.path.dirname(path)) if golden.startswith((stem + ".", stem + "/"))]
 
 
-def _unused(goldens: list[str], cases: list[Case]) -> list[str]:
-    """A file that a case reads as its input, copies, or names in its command is in use too."""
-    read = {path for case in cases for path in (*case.goldens.values(), *case.sources)}
-    copied = {fixture.source for case in cases for fixture in case.files or () if fixture.source}
-    words = {(case.cwd, case.folder, word) for case in cases for one in case.implementations for word in one.command}
-    read |= {
-        os.path.join(cwd, word.replace("$HARNESS_DIR", folder)) for cwd, folder, word in words if store.is_golden(word)
-    }
-    used = {fold(os.path.realpath(path)) for path in read | copied}
-    folders = tuple(os.path.join(os.path.realpath(path), "") for path in copied)
-    real = {golden: os.path.realpath(golden) for golden in goldens}
-    return [golden for golden in goldens if fold(real[golden]) not in used and not real[golden].startswith(folders)]
+def _unused(goldens: list[str], cases: list[Case], linked: set[str]) -> list[str]:
+    """When in doubt, a file is kept: if a link leads to it, a case reads or copies it, or a case's text names it."""
+    used, texts = set(linked), set[str]()
+    for case in cases:
+        read, named, own_texts = usage(case)
+        # Every case's folder holds goldens, so to name that folder, or one above it, is not to use them all.
+        used |= {path for path in named if not within(os.path.realpath(case.sources[0]), {path})}
+        used |= read | set(map(os.path.realpath, case.goldens.values()))
+        texts.update(own_texts)
+    for folder in list(filter(os.path.isdir, {one.source or "" for case in cases for one in case.files or ()})):
+        used.update(map(os.path.realpath, walk(folder, lambda _: False, strict=False)))
+    texts.update(map(_script, used))
+    text = "\n".join(texts)
+    # In `level-$n.screen` or `level-{n}.screen`, any text may take the variable's place.
+    computed = re.findall(r"[\w.*?${}%-]*[*?$}%][\w.*?${}%-]*\.(?:screen|golden)", text)
+    patterns = {re.sub(r"\$?\{\w*\}|\$\w+|%\w", "*", name) for name in computed}
+    used = set(map(fold, used))
+    return [
+        golden
+        for golden in goldens
+        if not within(fold(os.path.realpath(golden)), used)
+        and not re.search(rf"(?<![\w.-]){re.escape(os.path.basename(golden))}", text)
+        and not any(fnmatch.fnmatchcase(os.path.basename(golden), pattern) for pattern in patterns)
+    ]
+
+
+def _script(path: str) -> str:
+    """The lines of a program's own file that may name one of ours."""
+    if store.is_golden(path) or path.lower().endswith(SUFFIXES) or not os.path.isfile(path):
+        return ""
+    with contextlib.suppress(InvalidFiles):
+        lines = read_bytes(path, MAX_SCRIPT_BYTES).splitlines()
+        return decode(b"\n".join(line for line in lines if b".screen" in line or b".golden" in line))
+    return ""
 
 
 def prune(unused: list[str]) -> None:

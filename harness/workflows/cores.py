@@ -23,7 +23,7 @@ def quotas(membership: str, mount: str) -> Iterator[int]:
         if controllers and "cpu" not in controllers.split(","):
             continue
         files = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
-        parts = group.strip("/").split("/")
+        parts = list(filter(None, group.split("/")))
         for depth in range(len(parts) + 1):
             folder = os.path.join(mount, controllers, *parts[:depth])
             words = " ".join(_text(os.path.join(folder, name)) for name in files).split()

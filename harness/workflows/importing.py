@@ -6,7 +6,7 @@ import re
 import shlex
 from typing import Any
 
-from harness.goldens import store
+from harness.files import write
 from harness.load import writing
 from harness.load.resolve import fold
 from harness.load.suite import is_case_file
@@ -74,7 +74,7 @@ class Import:
         if not force and (existing := [path for path in files if os.path.lexists(path)]):
             more = f" and {counted(len(existing) - 1, 'more file')}" * (len(existing) > 1)
             raise HarnessError(visible(f"this would overwrite {shown(existing[0])}{more}; use --into DIR, or --force"))
-        store.write(files)
+        write(files)
 
 
 def eml_project(source: str) -> Import:

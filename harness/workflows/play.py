@@ -1,5 +1,6 @@
 """The one path of a case through the stages: drive, normalise, judge. It runs in a worker."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from harness.goldens import store
 from harness.model.case import Case, Implementation
 from harness.model.results import CaseResult, RunResult
 from harness.model.transcript import Problem, Transcript
+from harness.workflows.pool import Later, Task
 
 SLOW_FILTER = "a filter's regex used up the timeout; simplify it, such as by removing nested repeats"
 WARM_CHILDREN = "it leaves children running, so it was run again from a cold launch; remove warm: true"
@@ -82,28 +84,64 @@ def _run(
 ) -> tuple[RunResult, Transcript]:
     first = transcribe(root, case, implementation)
     run = verdict.judge(case, implementation.name, first, goldens)
-    return steadiness(root, case, implementation, run, first, repeat, goldens), first
-
-
-def steadiness(
-    root: str,
-    case: Case,
-    implementation: Implementation,
-    run: RunResult,
-    first: Transcript,
-    repeat: int,
-    goldens: verdict.Goldens,
-) -> RunResult:
-    """Run again until `repeat` runs are done. Gives `run` if all agree with the first, or else how one differs."""
     for number in range(2, repeat + 1):
         again = transcribe(root, case, implementation)
         if not verdict.agree(first, again):
-            return verdict.unstable(case, run, first, again, number, goldens)
-    return run
+            return verdict.unstable(case, run, first, again, number, goldens), first
+    return run, first
 
 
-def result_of(root: str, case: Case, repeat: int = 1) -> list[CaseResult]:
-    return [verdict.outline(case, "skipped") if case.skip else play(root, case, repeat).result]
+def second_after(moment: float) -> float:
+    """When every clock shows a later second than at that moment. `time()` in C lags by a tick of the kernel."""
+    return math.floor(moment) + 1.02
+
+
+def next_second(played: Iterable[Played]) -> float:
+    """When a run no longer gets the same seed as these did from `srand(time(0))`."""
+    return second_after(max((run.ended for one in played for run in one.transcripts.values()), default=0))
+
+
+def play_again(root: str, played: Played, number: int) -> CaseResult:
+    """One more run of each implementation, which must agree with its first."""
+    case, result, transcripts, goldens = played
+    runs = list(result.runs)
+    for index, implementation in enumerate(case.implementations):
+        first = transcripts.get(implementation.name)
+        if first is None or "unstable" in runs[index].reasons:
+            continue
+        again = transcribe(root, case._replace(warm=first.warm), implementation)
+        cold = case._replace(warm=False)
+        if again.warm and not verdict.agree(first, again):
+            again = transcribe(root, cold, implementation)
+            runs[index] = runs[index]._replace(notes=(*runs[index].notes, WARM_DIFFERS))
+        if not verdict.agree(first, again):
+            follows_clock = again.seconds < 0.5 and verdict.agree(again, transcribe(root, cold, implementation))
+            runs[index] = verdict.unstable(case, runs[index], first, again, number, goldens, follows_clock)
+    failed = any(run.status == "failed" for run in runs)
+    return result._replace(status="failed" if failed else result.status, runs=tuple(runs))
+
+
+def result_of(root: str, case: Case, repeat: int = 1) -> list[CaseResult] | Later[list[CaseResult]]:
+    """The last of several runs begins in another second than the others."""
+    if case.skip:
+        return [verdict.outline(case, "skipped")]
+    played = play(root, case, max(1, repeat - 1))
+    if repeat == 1:
+        return [played.result]
+    return Later(next_second([played]), Task(_last_result, (played, repeat), allowance([case], 2)))
+
+
+def _last_result(root: str, played: Played, number: int) -> list[CaseResult]:
+    return [play_again(root, played, number)]
+
+
+def transcribe_any(root: str, case: Case) -> Transcript:
+    """A run of the first implementation that is there."""
+    for implementation in case.implementations:
+        transcript = transcribe(root, case, implementation)
+        if not (transcript.absent and implementation.optional):
+            break
+    return transcript
 
 
 def aborted(case: Case, why: str) -> CaseResult:

@@ -6,13 +6,13 @@ import math
 import os
 import pickle
 import select
-import signal
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
 from harness.drive import scratch
+from harness.files import undisturbed
 from harness.model.errors import HarnessError, cause
 from harness.workflows import cores
 from harness.workflows.worker import LENGTH_BYTES, Lost, keep
@@ -51,6 +51,10 @@ class _Job(NamedTuple):
 
 def _job(number: int, task: Task[T]) -> _Job:
     return _Job(number, pickle.dumps((task.function, task.arguments)), task.seconds)
+
+
+def _wrapped(root: str, function: Callable[..., T], *arguments: object) -> list[T]:
+    return [function(root, *arguments)]
 
 
 class _Worker:
@@ -126,15 +130,6 @@ class _Worker:
         scratch.remove(self.root)
 
 
-@contextlib.contextmanager
-def _undisturbed() -> Iterator[None]:
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-
-
 class Pool:
     """`fork` is quicker, and is safe only in a process with no other threads. `tick` is called while waiting.
 
@@ -170,7 +165,7 @@ class Pool:
         vacant = set(range(len(self._workers) + 1)) - {worker.core for worker in self._workers}
         core = min(vacant) if self._jobs == cores.allowed() else -1
         try:
-            with _undisturbed():
+            with undisturbed():
                 self._workers.append(_Worker(self._fork, self._terminal, core))
         except OSError as error:
             raise HarnessError(f"cannot start a worker and its scratch folder: {cause(error)}") from None
@@ -191,7 +186,7 @@ class Pool:
         return [worker for worker in self._workers if worker.queue]
 
     def _retire(self, workers: list[_Worker], wait: bool = True) -> None:
-        with _undisturbed():
+        with undisturbed():
             self._workers = [worker for worker in self._workers if worker not in workers]
             for worker in workers:
                 worker.stop()
@@ -202,6 +197,11 @@ class Pool:
     def one(self, task: Task[T]) -> T | Lost:
         (value,) = self.ordered([task])
         return value
+
+    def begin(self, task: Task[T]) -> T | Later[T] | Lost:
+        """As `one`, but what the task leaves for later is the caller's to go on with."""
+        value = self.one(Task(_wrapped, (task.function, *task.arguments), task.seconds))
+        return value if isinstance(value, Lost) else value[0]
 
     def ordered(self, tasks: Iterable[Task[T]]) -> Iterator[T | Lost]:
         done: dict[int, T | Lost] = {}

@@ -11,20 +11,20 @@ from typing import NamedTuple
 
 from harness.compare.verdict import ending
 from harness.drive import live
-from harness.drive.process import Command, LaunchError, executable
-from harness.goldens import store
+from harness.files import locked, write
 from harness.load import writing
 from harness.load.textfile import MAX_INPUT_BYTES, decoded, lines_of
 from harness.load.writing import Value
-from harness.model.case import Case, Implementation, Status, Step, shown
+from harness.model.case import Case, Status, Step, shown
 from harness.model.errors import HarnessError
 from harness.model.results import CaseResult
 from harness.model.text import visible
 from harness.report.console import Console
 from harness.workflows import update
 from harness.workflows.casefile import CaseFile
-from harness.workflows.play import aborted, allowance, transcribe
+from harness.workflows.play import aborted, allowance, transcribe_any
 from harness.workflows.pool import Pool, Task
+from harness.workflows.sharing import Sharing
 from harness.workflows.worker import Lost
 
 _CRASH = rb"\(most recent call last\)|Exception in thread|panicked at|\n +at .*:\d+"
@@ -45,6 +45,7 @@ class Session(NamedTuple):
     end: str
     exit: Status | None = None
     """None leaves it as the case has it."""
+    warnings: tuple[str, ...] = ()
 
 
 class Recorded(NamedTuple):
@@ -74,17 +75,23 @@ def record(request: Request, console: Console) -> Recorded:
         warnings.append(f"the program {ending(session.exit)}, so the case expects that")
     if any(step.kind == "secret" for step in session.steps):
         warnings.append("the case file holds the text of each secret step; use only passwords made for testing")
+    warnings += session.warnings
     if any(result.status == "failed" and not result.acceptable for result in results):
-        if not by_hand:
-            return Recorded(results, [], [])
-        names = (f"{file.path}.draft{number or ''}" for number in itertools.count())
-        store.write({(draft := next(name for name in names if not os.path.lexists(name))): file.saved.saved(text)})
-        kept = f"what you typed is kept in {shown(draft)}; mend it, move it to {file.label}, and run it with --update"
-        return Recorded(results, [], [*warnings, kept])
+        return Recorded(results, [], [*warnings, _keep_draft(file, text)] if by_hand else [])
     if any(os.fsencode(case.cwd) + b"/" in content for content in files.values()) and case.cwd != "/":
         warnings.append("the golden holds this folder's path; hide it with a replace filter, or it passes only here")
-    store.write({file.path: file.content(text), **files})
+    try:
+        file.save(launch, settings, files)
+    except HarnessError as error:
+        raise HarnessError(f"{error}\n{_keep_draft(file, text)}" if by_hand else str(error)) from None
     return Recorded([update.accepted(result) for result in results], [file.path, *files], warnings)
+
+
+def _keep_draft(file: CaseFile, text: str) -> str:
+    with locked(file.path):
+        names = (f"{file.path}.draft{number or ''}" for number in itertools.count())
+        write({(draft := next(name for name in names if not os.path.lexists(name))): file.saved.saved(text)})
+    return f"what you typed is kept in {shown(draft)}; mend it, move it to {file.label}, and run it with --update"
 
 
 def _launch(request: Request, file: CaseFile) -> dict[str, Value]:
@@ -97,28 +104,25 @@ def _launch(request: Request, file: CaseFile) -> dict[str, Value]:
     return {"command": list(request.command)} | ({} if cwd == "." and file.is_new else {"cwd": cwd})
 
 
-def _playable(case: Case) -> Implementation:
-    """The first implementation that has to be there, or else the first that is."""
-    for implementation in sorted(case.implementations, key=lambda one: one.optional):
-        try:
-            if implementation.optional:
-                executable(Command(list(implementation.command), dict(os.environ), case.cwd))
-            return implementation
-        except LaunchError:
-            continue
-    return case.implementations[0]
-
-
 def _play_by_hand(case: Case, console: Console) -> Session:
     console.say("recording; play until the program ends, or press Ctrl-] to stop it here", "dim")
     if case.mode == "screen" and any(map(int.__lt__, shutil.get_terminal_size(), case.size)):
         console.say("this terminal is smaller than the case's {}x{}, so the screen may look wrong".format(*case.size))
     with live.restoring_terminal(), Pool(1, terminal=True) as pool:
-        recording = pool.one(Task(live.record, (case, _playable(case)), math.inf))
+        recording = pool.one(Task(live.record, (case,), math.inf))
     if isinstance(recording, Lost):
         raise HarnessError(visible(f"nothing was recorded: {recording.why}"))
     console.say("replaying", "dim")
-    steps, status, output, cue = recording
+    warnings = tuple(
+        f"step {number} and those after it look like a password that no Enter ends, which a secret step cannot send; "
+        "the case and its golden hold those keys as they are"
+        for number in recording.exposed
+    )
+    return _session_of(recording)._replace(warnings=warnings)
+
+
+def _session_of(recording: live.Recording) -> Session:
+    steps, status, output, cue, _ = recording
     if status is None:
         return Session([*steps, *([Step("wait", re.escape(cue))] if cue else [])], "stop", 0)
     # The user has seen how it ended, so an ordinary status is theirs to keep. A crash must be asked for by --exit.
@@ -139,9 +143,9 @@ def _read_lines(case: Case) -> Session:
         return Session(steps, case.end)
     trial = case._replace(steps=writing.as_typed(steps), end="stop", warm=False)
     with Pool(1) as pool:
-        seen = pool.one(Task(transcribe, (trial, _playable(case)), allowance([trial])))
+        seen = pool.one(Task(transcribe_any, (trial,), allowance([trial])))
     if isinstance(seen, Lost):
-        return Session(steps, case.end)
+        raise HarnessError(visible(f"nothing was recorded: {seen.why}"))
     for index in seen.unechoed if case.echo else ():
         steps[index] = Step("secret", steps[index].value) if steps[index].value else steps[index]
     if seen.exit is None and case.end == "stop":
@@ -151,11 +155,12 @@ def _read_lines(case: Case) -> Session:
 
 
 def _replay(cases: list[Case]) -> update.Proposal:
-    groups = update.groups([case._replace(skip=None) for case in cases])
+    cases = [case._replace(skip=None) for case in cases]
+    groups = Sharing(cases).groups(cases)
     results: list[CaseResult] = []
     files: dict[str, bytes] = {}
     with Pool() as pool:
-        tasks = [Task(update.propose, (group,), group.seconds()) for group in groups]
+        tasks = map(update.proposal_task, groups)
         for group, proposal in zip(groups, pool.ordered(tasks), strict=True):
             if isinstance(proposal, Lost):
                 results += [aborted(case, proposal.why) for case in group.cases]

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from harness.goldens import store
+from harness.files import write
 from harness.model.errors import HarnessError, cause
 from harness.model.results import Results
 from harness.model.text import visible
@@ -89,7 +89,7 @@ def _stream(path: str) -> int | None:
 def _write(path: str, content: bytes) -> None:
     stream = _stream(path)
     if stream is None and (os.path.isfile(path) or not os.path.exists(path)):
-        store.write({path: content}, durable=False)
+        write({path: content}, durable=False)
         return
     try:
         with open(path if stream is None else os.dup(stream), "wb") as file:

@@ -2,7 +2,7 @@
 
 import os
 
-from harness.goldens import store
+from harness.files import write
 from harness.model.case import shown
 from harness.model.errors import HarnessError, cause
 from harness.model.results import Results
@@ -27,7 +27,7 @@ def prepare(folder: str) -> None:
 
 
 def save(results: Results, folder: str) -> None:
-    store.write({os.path.join(folder, NAME): results_file.dumps(results)}, durable=False)
+    write({os.path.join(folder, NAME): results_file.dumps(results)}, durable=False)
 
 
 def read(path: str) -> Results:
@@ -38,3 +38,10 @@ def read(path: str) -> Results:
             return results_file.loads(file.read(), shown(path))
     except OSError as error:
         raise HarnessError(f"cannot read {visible(path)}: {cause(error)}; `harness run` writes it") from None
+
+
+def last_failures(folder: str) -> list[str]:
+    try:
+        return read(os.path.join(folder, NAME)).failing
+    except HarnessError:
+        return []

@@ -1,9 +1,10 @@
 """Runs cases in parallel, and gives their results in the order of the cases."""
 
+import functools
 import itertools
 import time
-from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from harness.model.case import Case
 from harness.model.results import CaseResult, Results
@@ -11,6 +12,9 @@ from harness.workflows.play import aborted, allowance, result_of
 from harness.workflows.pool import Pool, Task
 from harness.workflows.select import narrowed
 from harness.workflows.worker import Lost
+
+if TYPE_CHECKING:
+    from harness.workflows.sharing import Sharing
 
 
 class Options(NamedTuple):
@@ -38,8 +42,10 @@ def batches(cases: Sequence[Case], options: Options) -> list[Batch]:
     if not options.update:
         return [([case], Task(result_of, (case, options.repeat), allowance([case], options.repeat))) for case in cases]
     from harness.workflows import update
+    from harness.workflows.sharing import Sharing
 
-    groups = [group._replace(others=tuple(map(options.applied, group.others))) for group in update.groups(cases)]
+    groups = Sharing(cases).groups(cases)
+    groups = [group._replace(others=tuple(map(options.applied, group.others))) for group in groups]
     return [(group.cases, update.task(group, options.repeat)) for group in groups]
 
 
@@ -47,16 +53,50 @@ def outcome(cases: Sequence[Case], value: list[CaseResult] | Lost) -> list[CaseR
     return [aborted(case, value.why) for case in cases] if isinstance(value, Lost) else value
 
 
+class Advisor:
+    """Finds out whether a failure's output could really be accepted. A run that passes pays nothing for it."""
+
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self._cases = cases
+
+    @functools.cached_property
+    def _sharing(self) -> "Sharing":
+        from harness.workflows.sharing import Sharing
+
+        return Sharing(self._cases)
+
+    @functools.cached_property
+    def _selected(self) -> set[str]:
+        return {case.id for case in self._cases}
+
+    def awaits_others(self, case: Case, finished: Mapping[str, CaseResult]) -> bool:
+        """Whether the advice on this case depends on a result that is still to come."""
+        if not finished[case.id].acceptable:
+            return False
+        return any(one.id in self._selected and one.id not in finished for one in self._sharing.sharers(case))
+
+    def advised(self, case: Case, finished: Mapping[str, CaseResult]) -> CaseResult:
+        result = finished[case.id]
+        if not result.acceptable:
+            return result
+        if len(result.runs) < len(case.implementations):
+            obstacle = "not every implementation ran; an update needs the others to give this output too"
+            return result._replace(obstacle=obstacle)
+        return result._replace(obstacle=self._sharing.obstacle(case, finished))
+
+
 def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[CaseResult], None]) -> Results:
     """Calls `report` for each result in turn. After Ctrl-C, it still gives the results so far."""
     started, clock = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), time.monotonic()
     planned = batches(cases, options)
-    waiting: dict[str, CaseResult] = {}
+    finished: dict[str, CaseResult] = {}
     results: list[CaseResult] = []
     stopping = interrupted = False
 
+    advisor = Advisor(cases)
+
     def release(case: Case) -> None:
-        results.append(waiting.pop(case.id))
+        results.append(advisor.advised(case, finished))
         report(results[-1])
 
     # With -x, the results end at the first failure in the order of the cases, whichever finished first. An update
@@ -66,23 +106,26 @@ def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[C
     def is_over() -> bool:
         return len(results) == len(cases) or (cut and bool(results) and results[-1].status == "failed")
 
+    def is_ready(case: Case) -> bool:
+        return case.id in finished and (stopping or not advisor.awaits_others(case, finished))
+
     tasks = (task for _, task in itertools.takewhile(lambda _: not stopping, planned))
     # The last tasks go only to a worker that is free, so that two slow ones do not end up behind each other.
     early = 0 if options.stop_at_failure else max(0, len(planned) * 9 // 10 - 8)
     try:
         for number, value in pool.unordered(tasks, early):
             for result in outcome(planned[number][0], value):
-                waiting[result.id] = result
+                finished[result.id] = result
                 stopping |= options.stop_at_failure and result.status == "failed"
-            while not is_over() and cases[len(results)].id in waiting:
+            while not is_over() and is_ready(cases[len(results)]):
                 release(cases[len(results)])
             if is_over():
                 break
     except KeyboardInterrupt:
         interrupted = True
     pool.abandon()
-    for case in () if is_over() else cases:
-        if case.id in waiting:
+    for case in () if is_over() else cases[len(results) :]:
+        if case.id in finished:
             release(case)
     return Results(
         cases=tuple(results),

@@ -2,10 +2,11 @@
 
 import os
 import re
+import time
 from collections.abc import Callable
 
 from harness.drive.alarm import OutOfTime, time_limit
-from harness.goldens import store
+from harness.files import locked, write
 from harness.load import editing
 from harness.load.resolve import Loader, seeds_path
 from harness.load.suite import load
@@ -14,7 +15,7 @@ from harness.load.values import integer, name_problem
 from harness.model.case import Case, shown
 from harness.model.errors import HarnessError, InvalidFiles
 from harness.model.text import counted, decode, quoted, visible
-from harness.workflows.play import allowance, transcribe
+from harness.workflows.play import allowance, second_after, transcribe_any
 from harness.workflows.pool import Pool, Task
 from harness.workflows.worker import Lost
 
@@ -30,10 +31,7 @@ def one_case(target: str) -> Case:
 
 def matches(root: str, case: Case, pattern: str) -> bool:
     """Under the first implementation that is there. The case's input need not fit every seed's game."""
-    for implementation in case.implementations:
-        transcript = transcribe(root, case, implementation)
-        if not (transcript.absent and implementation.optional):
-            break
+    transcript = transcribe_any(root, case)
     # Such a seed might have matched, so no later one could be called the lowest.
     for reason, text in transcript.problems:
         if reason in ("launch", "timeout", "output-limit"):
@@ -59,6 +57,7 @@ def find(case: Case, pattern: str, limit: int, pool: Pool, tried: Callable[[], N
     for seed, value in enumerate(values):
         tried()
         if checked(seed, value):
+            time.sleep(second_after(now := time.time()) - now)
             if checked(seed, pool.one(task(seed, warm=False))):
                 return seed
             raise HarnessError(f"seed {seed} matched once and not again; give the program $HARNESS_SEED, or use pin")
@@ -87,7 +86,8 @@ class SeedFile:
         return saved
 
     def save(self, seed: int, case: Case, pattern: str) -> None:
-        saved = self._read()
         comment = visible(f"in {case.name or os.path.basename(case.place.file)}, the screen matches {pattern}")
-        text = editing.with_settings(saved.text, shown(self.path), None, {self._name: seed}, comment)
-        store.write({self.path: saved.saved(text)})
+        with locked(self.path):
+            saved = self._read()
+            text = editing.with_settings(saved.text, shown(self.path), None, {self._name: seed}, comment)
+            write({self.path: saved.saved(text)})

@@ -2,6 +2,7 @@
 
 import os
 
+from harness.files import write
 from harness.goldens import store
 from harness.load.textfile import TextFile, read_text
 from harness.model.case import shown
@@ -74,5 +75,5 @@ def init(folder: str) -> list[str]:
         if not any(line.lstrip("/").startswith(sign) for line in saved.text.split("\n")):
             gap = "\n" * (bool(saved.text) + (saved.text[-1:] not in "\n"))
             files[path] = saved.saved(saved.text + gap + rule)
-    store.write(files)
+    write(files)
     return list(files)

@@ -1,33 +1,23 @@
 """The rules for writing a golden, which `run --update`, `review`, `record` and pytest share."""
 
 import os
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection
+from typing import NamedTuple, TypeVar
 
 from harness.compare import verdict
 from harness.drive.waiting import LONG
 from harness.goldens import store
-from harness.load.suite import collisions, users_of
-from harness.model.case import Case, shown
-from harness.model.errors import HarnessError, InvalidFiles
+from harness.model.case import shown
+from harness.model.errors import HarnessError
 from harness.model.results import CaseResult, RunResult
-from harness.workflows.play import Played, allowance, play, steadiness
-from harness.workflows.pool import Task
+from harness.workflows.play import Played, allowance, next_second, play, play_again
+from harness.workflows.pool import Later, Task
+from harness.workflows.sharing import Group
+
+T = TypeVar("T")
 
 Change = tuple[str, str | None, str]
 """A golden's real path, with the digests of its old and its new content."""
-
-
-class Group(NamedTuple):
-    """The cases that share a golden. One task takes them all, so they never race."""
-
-    cases: tuple[Case, ...]
-    others: tuple[Case, ...] = ()
-    """Those that were not selected. They must agree, and are not reported."""
-
-    def seconds(self, repeat: int = 1) -> float:
-        cases = *self.cases, *self.others
-        return allowance(cases, repeat + 1) + LONG * sum(len(case.implementations) for case in cases)
 
 
 class Proposal(NamedTuple):
@@ -36,47 +26,49 @@ class Proposal(NamedTuple):
     """What may be written. Empty if nothing has changed, or the change is refused."""
 
 
-def groups(cases: Sequence[Case]) -> list[Group]:
-    """The cases by golden, each group with the rest of the suite's cases that use it."""
-    selected: dict[str, list[Case]] = {}
-    for case in cases:
-        selected.setdefault(os.path.realpath(case.golden), []).append(case)
-    known = {(os.path.realpath(case.sources[0]), case.id.removeprefix(case.place.file)) for case in cases}
-    rest = [
-        case
-        for case in users_of(selected, {case.sources[0] for case in cases})
-        if (os.path.realpath(case.sources[0]), case.id.removeprefix(case.place.file)) not in known
-    ]
-    if rest and (faults := collisions([*cases, *rest])):
-        raise InvalidFiles(faults)
-    others: dict[str, list[Case]] = {}
-    for case in rest:
-        others.setdefault(os.path.realpath(case.golden), []).append(case)
-    return [
-        Group(
-            tuple(members),
-            tuple(other._replace(sync=members[0].sync) for other in others.get(golden, ()) if not other.skip),
-        )
-        for golden, members in selected.items()
-    ]
+def seconds(group: Group, repeat: int = 1) -> float:
+    cases = *group.cases, *group.others
+    return allowance(cases, repeat + 2) + LONG * sum(len(case.implementations) for case in cases)
 
 
-def task(group: Group, repeat: int = 1, approved: Collection[Change] | None = None) -> Task[list[CaseResult]]:
-    return Task(update, (group, repeat, approved), group.seconds(repeat))
+def task(group: Group, repeat: int = 1) -> Task[list[CaseResult]]:
+    """Writes the group's goldens, if the rules allow it."""
+    return Task(begin, (group, repeat, _write), seconds(group, repeat))
 
 
-def update(root: str, group: Group, repeat: int, approved: Collection[Change] | None) -> list[CaseResult]:
-    """Write the group's goldens if the rules allow it. With `approved`, only those very changes may be written."""
-    results, files = propose(root, group, repeat)
-    if not files:
-        return results
-    if approved is not None and any(change not in approved for change in _changes(files)):
+def proposal_task(group: Group) -> Task[Proposal]:
+    """Says what the group's goldens should become, and writes nothing."""
+    return Task(begin, (group, 1, _propose), seconds(group))
+
+
+def begin(root: str, group: Group, repeat: int, finish: Callable[[str, Group, list[Played]], T]) -> T | Later[T]:
+    """Play the group. If a golden is to change, the rest waits until the clock shows another second."""
+    played = _first_runs(root, group, repeat)
+    if not _differing(played) or _refusal(group, played):
+        return finish(root, group, played)
+    return Later(next_second(played), Task(finish, (group, played), seconds(group)))
+
+
+def _write(root: str, group: Group, played: list[Played]) -> list[CaseResult]:
+    return _written(_propose(root, group, played))
+
+
+def write_approved(root: str, group: Group, approved: Collection[Change]) -> list[CaseResult]:
+    """Write only these very changes. The run that showed them was in an earlier second, so there is no wait."""
+    results, files = proposal = _propose(root, group, _first_runs(root, group, 1))
+    if any(change not in approved for change in _changes(files)):
         return _refused(results, "the output is no longer the one that was reviewed; run it again")
+    return _written(proposal)
+
+
+def _written(proposal: Proposal) -> list[CaseResult]:
+    if not proposal.files:
+        return proposal.results
     try:
-        store.write(files)
+        store.write(proposal.files)
     except HarnessError as error:
-        return _refused(results, str(error))
-    return [accepted(result) for result in results]
+        return _refused(proposal.results, str(error))
+    return [accepted(result) for result in proposal.results]
 
 
 def _changes(files: dict[str, bytes]) -> list[Change]:
@@ -86,17 +78,26 @@ def _changes(files: dict[str, bytes]) -> list[Change]:
     return [(os.path.realpath(p), None if old is None else digest(old), digest(files[p])) for p, old in olds.items()]
 
 
-def propose(root: str, group: Group, repeat: int = 1) -> Proposal:
-    """Play the group from cold launches, and say what its goldens should become."""
+def _first_runs(root: str, group: Group, repeat: int) -> list[Played]:
+    """From cold launches. Cases that were not selected play only if they have a change to agree to."""
     played = [play(root, case._replace(warm=False), repeat) for case in group.cases if not case.skip]
+    if any(one.result.status == "failed" for one in played) and not _unsound(played, len(played)):
+        played += [play(root, case._replace(warm=False)) for case in group.others]
+    return played
+
+
+def _refusal(group: Group, played: list[Played]) -> str | None:
+    """By the rules that need no further run."""
+    changing = set(map(os.path.realpath, _differing(played)))
+    protected = (why for path, why in group.protected if path in changing)
+    selected = sum(not case.skip for case in group.cases)
+    return _unsound(played, selected) or next(protected, None) or _disagreement(played)
+
+
+def _propose(root: str, group: Group, played: list[Played]) -> Proposal:
     refusal, files = None, {}
     if any(one.result.status == "failed" for one in played):
-        refusal = _unsound(played, len(played))
-        if refusal is None:
-            played += [play(root, case._replace(warm=False)) for case in group.others]
-            refusal = (
-                _unsound(played, len(played) - len(group.others)) or _disagreement(played) or _unsteady(root, played)
-            )
+        refusal = _refusal(group, played) or _unsteady(root, played)
         files = {} if refusal else _differing(played)
     by_id = {one.case.id: one.result for one in played}
     results = [by_id.get(case.id) or verdict.outline(case, "skipped") for case in group.cases]
@@ -115,35 +116,35 @@ def _unsound(played: list[Played], selected: int) -> str | None:
 
 
 def _disagreement(played: list[Played]) -> str | None:
-    """Cases that share a golden must print alike, though they may end differently and save different files."""
-    for number, one in enumerate(played):
-        # Only a saved file that the first case lacks can need a comparison with another case.
-        for earlier in played[: number if one.case.outputs else min(number, 1)]:
-            names = earlier.case.id, one.case.id
-            if conflict := verdict.between("peer", names, earlier.transcript, one.transcript, one.case):
+    """Cases must give the same content for each golden that they share, though they may end differently."""
+    first_users: dict[str, tuple[Played, bytes]] = {}
+    for one in played:
+        for output, content in verdict.contents(one.transcript).items():
+            golden = one.case.goldens[output]
+            earlier, theirs = first_users.setdefault(os.path.realpath(golden), (one, content))
+            if not verdict.same(output, theirs, content):
+                names = earlier.case.id, one.case.id
+                conflict = verdict.difference("peer", names, output, theirs, one.case, one.transcript)
                 shown_in = next(index for index, side in enumerate(played) if side.result.status == "failed")
                 side = played[shown_in]
                 played[shown_in] = side._replace(result=side.result._replace(conflict=conflict))
-                return f"{earlier.case.id} and {one.case.id} share {shown(one.case.golden)}, and they disagree"
+                return f"{earlier.case.id} and {one.case.id} share {shown(golden)}, and they disagree"
     return None
 
 
 def _unsteady(root: str, played: list[Played]) -> str | None:
-    for number, (case, result, transcripts, goldens) in enumerate(played):
-        runs, doubting = list(result.runs), case._replace(doubting=True)
-        for index, implementation in enumerate(case.implementations):
-            if first := transcripts.get(implementation.name):
-                runs[index] = steadiness(root, doubting, implementation, runs[index], first, 2, goldens)
-        if tuple(runs) != result.runs:
-            played[number] = played[number]._replace(result=result._replace(status="failed", runs=tuple(runs)))
-            return f"a second run{'' if len(played) == 1 else ' of ' + case.id} did not give the same result"
+    for number, one in enumerate(played):
+        result = play_again(root, one._replace(case=one.case._replace(doubting=True)), 2)
+        if result != one.result:
+            played[number] = one._replace(result=result)
+            return f"a second run{'' if len(played) == 1 else ' of ' + one.case.id} did not give the same result"
     return None
 
 
 def _differing(played: list[Played]) -> dict[str, bytes]:
     files = {}
     for one in played:
-        for output, content in verdict.contents(one.transcript).items():
+        for output, content in verdict.contents(one.transcript).items() if one.transcripts else ():
             old = one.goldens[output]
             if old is None or not verdict.same(output, old, content):
                 files[one.case.goldens[output]] = content

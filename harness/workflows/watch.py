@@ -3,12 +3,13 @@
 import contextlib
 import os
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import watchfiles
 
 from harness.goldens import store
 from harness.load.suite import DEFAULT_TARGET, is_case_file, split_target, suite_root
+from harness.load.usage import usage, within
 from harness.model.case import Case
 from harness.model.errors import HarnessError
 from harness.report.console import Console
@@ -21,16 +22,14 @@ def _own_files(case: Case) -> set[str]:
 
 def _program_paths(case: Case) -> set[str]:
     """Where the program's files may lie: its folders, what it is given, and beside each script that it names."""
-    paths = {case.folder, case.cwd, *(fixture.source for fixture in case.files or () if fixture.source)}
-    for word in (word for one in case.implementations for word in one.command):
-        path = os.path.join(case.cwd, word.replace("${HARNESS_DIR}", case.folder).replace("$HARNESS_DIR", case.folder))
-        if os.path.isfile(path):
-            paths.add(path if os.path.isabs(word) else os.path.dirname(path))
-    return set(map(os.path.realpath, paths))
+    read, named, _ = usage(case)
+    root = {os.path.realpath(suite_root(case.sources[0]))}
+    scripts = {os.path.dirname(path) if within(path, root) else path for path in named if os.path.isfile(path)}
+    return {os.path.realpath(case.folder), os.path.realpath(case.cwd)} | (read - _own_files(case)) | scripts
 
 
-def _within(path: str, places: Iterable[str]) -> bool:
-    return any(path == place or path.startswith(os.path.join(place, "")) for place in places)
+def _reaches(places: set[str], changes: list[str]) -> bool:
+    return any(within(path, places) for path in changes)
 
 
 def touched(cases: Sequence[Case], known: set[str], changes: set[str]) -> list[Case]:
@@ -40,7 +39,7 @@ def touched(cases: Sequence[Case], known: set[str], changes: set[str]) -> list[C
     return [
         case
         for case in cases
-        if case.id not in known or changes & _own_files(case) or any(_within(p, _program_paths(case)) for p in loose)
+        if case.id not in known or changes & _own_files(case) or (loose and _reaches(_program_paths(case), loose))
     ]
 
 
@@ -50,14 +49,14 @@ def watch(selection: Selection, ignored: Sequence[str], run: Callable[[list[Case
     roots = {suite_root(split_target(target)[0]) for target in selection.targets or [DEFAULT_TARGET]}
     roots = set(map(os.path.realpath, roots))
     roots |= {path for case in cases for path in _program_paths(case) | _own_files(case) if os.path.exists(path)}
-    skipped = list(map(os.path.realpath, ignored))
+    skipped = set(map(os.path.realpath, ignored))
     usual = watchfiles.DefaultFilter()
 
     def matters(change: watchfiles.Change, path: str) -> bool:
-        return usual(change, path) and not _within(path, skipped) and ".harness-" not in path
+        return usual(change, path) and not within(path, skipped) and ".harness-" not in path
 
     batches = watchfiles.watch(
-        *(root for root in roots if not _within(root, roots - {root})),
+        *(root for root in roots if not within(root, roots - {root})),
         watch_filter=matters,
         rust_timeout=200,
         yield_on_timeout=True,

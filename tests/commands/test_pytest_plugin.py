@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from support import GREETED, GREETER, NAMES
+from support import GREETED, GREETER, NAMES, PYTEST
 
 
 @pytest.fixture
@@ -78,3 +78,11 @@ def test_the_fixture(harness_session):
         harness_session("cat", input=["a"])
     with pytest.raises(ValueError, match='did you mean "input"'):
         harness_session("cat", inptu=["a"])
+
+
+@pytest.mark.parametrize("arguments", ["--harness cases/a cases/b", "cases/b --harness=cases/a"])
+def test_cases_run_from_every_argument_and_other_yaml_is_left_alone(suite, arguments):
+    suite.case("hi\n", stem="a/t", command="echo hi").case("hi\n", stem="b/t", command="echo broken")
+    suite.write("cases/b/test_it.py", "def test_it(): assert 1 + 1 == 2")
+    suite.write("cases/b/data.yaml", "colour: red")
+    suite.harness(*arguments.split(), launcher=PYTEST).says("1 failed, 2 passed")

@@ -171,3 +171,50 @@ def test_a_crash_is_not_blessed_and_the_session_is_not_lost(suite):
 def test_the_terminal_is_restored_when_the_recorder_is_killed(suite):
     seen, case = by_hand(suite, "import os; input(); os.kill(os.getppid(), 9)", ["x"])
     assert case is None and "nothing was recorded" in seen
+
+
+def test_recordings_into_one_file_at_once_all_survive(suite):
+    suite.write("cases/t.yaml", "command: echo hi\n")
+    recordings = [suite.start("record", "cases/t.yaml", "--name", f"n{number}") for number in range(6)]
+    assert [(recording.communicate(), recording.returncode)[1] for recording in recordings] == [0] * 6
+    suite.run().passes(6)
+
+
+MASKED = """
+import os, sys, tty
+tty.setcbreak(0)
+typed = b""
+os.write(1, b"Password: ")
+while (key := os.read(0, 1)) not in b"\\n\\t":
+    typed = typed[:-1] if key == b"\\x7f" else typed + key
+    os.write(1, ANSWER)
+print(len(typed))
+"""
+ANSWERS = {"star": 'b"*"', "redrawn": '("\\rPassword: " + "•" * len(typed)).encode()', "nothing": 'b""'}
+
+
+@linux_only
+@pytest.mark.parametrize("answer", ANSWERS)
+def test_a_password_that_is_read_key_by_key_becomes_a_secret(suite, answer):
+    steps = keys(*"huntx", "backspace", *"er2", "enter")
+    seen, case = by_hand(suite, MASKED.replace("ANSWER", ANSWERS[answer]), steps, "--mode", "screen")
+    assert case["input"] == [{"secret": "hunter2"}] and "holds the text of each secret" in seen
+    if answer != "nothing":
+        suite.harness(
+            "record", "piped/t.yaml", "--mode", "screen", "--", "python3", "prog.py", stdin=b"hunter2\n"
+        ).says("warning")
+        assert "{secret: hunter2}" in suite.text("piped/t.yaml") and "hunter2" not in suite.text("piped/t.screen")
+
+
+@linux_only
+def test_a_password_that_no_enter_ends_gets_a_warning(suite):
+    seen, _ = by_hand(suite, MASKED.replace("ANSWER", 'b"*"'), keys(*"abc", "tab"))
+    assert "step 1 and those after it look like a password" in seen
+
+
+def test_a_password_is_seen_though_the_first_implementation_is_absent(suite):
+    suite.write("cases/ask.py", "import getpass; getpass.getpass()")
+    commands = {"absent": "./absent", "here": "$HARNESS_PYTHON ask.py"}
+    suite.case(implementations={name: {"command": command, "optional": True} for name, command in commands.items()})
+    assert record(suite, "--name", "a", stdin=b"hunter2\n", command=None).status == 0
+    assert "{secret: hunter2}" in suite.text("cases/t.yaml")

@@ -219,3 +219,16 @@ def test_results_of_version_1_open_whole():
         return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
 
     assert holds(json.loads(results_file.dumps(results_file.loads(stored, "results.json"))), json.loads(stored))
+
+
+def test_a_run_that_stops_early_remembers_earlier_failures(suite):
+    suite.case("", stem="a", command="test ! -e flag").case("", stem="b", command="false").run()
+    suite.write("cases/flag", "")
+    assert suite.run("-x", "-j1").results["still_failing"] == ["cases/b.yaml"]
+    assert suite.run("--last-failed").ids == ["cases/a.yaml", "cases/b.yaml"]
+
+
+def test_an_input_file_that_is_taken_for_utf_16_gets_a_note_which_quiet_leaves_out(suite):
+    suite.write("cases/in.txt", b"a\0b\0c\0")
+    suite.case("abc\n", command="cat", mode="pipe", input_file="in.txt").run().passes().says("in.txt", "UTF-16-LE")
+    assert suite.run("-q").text.startswith("1 passed")

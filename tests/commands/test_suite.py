@@ -42,6 +42,38 @@ def test_prune_deletes_only_what_no_case_in_the_suite_uses(suite):
     assert left == {*kept, "t.yaml", "t.screen"}
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"command": "cat ${HARNESS_DIR}/art/a-1.screen"},
+        {"command": sh("cd art && cat a-1.screen")},
+        {"command": sh("cat art/*")},
+        {"command": sh("for n in 1; do cat art/a-$n.screen; done")},
+        {"command": "cat art/a-$HARNESS_SEED.screen", "seed": 1},
+        {"command": "ls art"},
+        {"command": "sh show.sh"},
+        {"command": "true", "env": {"ART": "$HARNESS_DIR/art/a-1.screen"}},
+        {"command": "sh", "input": ["cat art/a-1.screen"]},
+    ],
+    ids=str,
+)
+def test_prune_keeps_a_file_that_a_case_may_read(suite, settings):
+    suite.write("cases/show.sh", "cat art/a-1.screen")
+    for name in ("art/a-1", "gone"):
+        suite.write(f"cases/{name}.screen", "")
+    suite.case(**settings).harness("check", "--prune").says("1 unused golden", "deleted cases/gone.screen")
+    assert suite.has("cases/art/a-1.screen")
+
+
+@pytest.mark.parametrize("folder", ["reports", "fixtures", ".hidden"])
+def test_prune_keeps_what_a_case_or_a_link_uses_from_a_folder_that_runs_pass_over(suite, folder):
+    suite.case("", command="true").case(stem=f"{folder}/u", command="true", transcript="../a.screen")
+    kept = [suite.write(f"cases/{name}.screen", "") for name in "ab"]
+    (suite.root / f"cases/{folder}/link.txt").symlink_to("../b.screen")
+    suite.harness("check", "--prune").says("0 unused goldens")
+    assert all(path.exists() for path in kept)
+
+
 def test_check_names_every_invalid_file_and_then_prunes_nothing(suite):
     suite.case("", command="true", mdoe="pty")
     suite.write("programs/unused/program.yaml", "comand: x")

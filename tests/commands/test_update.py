@@ -1,11 +1,15 @@
 """The rules for writing goldens, through `run --update` and `review`."""
 
+import os
 import random
 import resource
 import signal
 
 import pytest
-from support import HARNESS, linux_only, python, sh
+from support import HARNESS, PYTEST, linux_only, python, sh
+
+from harness.workflows import review
+from harness.workflows.pool import Pool
 
 
 def test_any_bytes_survive_an_update_and_any_one_byte_change_fails(suite):
@@ -76,7 +80,9 @@ def test_every_case_that_run_finds_has_a_say_in_its_golden(suite, tmp_path_facto
 
 def test_an_invalid_file_that_may_share_the_golden_stops_the_update(suite):
     suite.write("cases/u.yaml", "transcript: t.screen\ncommand: [")
-    suite.case("old\n", command="echo new").run("cases/t.yaml", "--update").refuses("cases/u.yaml:2")
+    suite.case("old\n", command="echo new").run("cases/t.yaml", "--update").refuses(
+        "cases/u.yaml:2", "may use cases/t.screen"
+    )
 
 
 def test_a_full_disk_leaves_the_old_golden_whole(suite):
@@ -159,3 +165,112 @@ def test_review_on_a_real_terminal(suite):
     )
     suite.case(screen, command=[*HARNESS, "review"], cwd="fixtures", input=["a"]).run().passes()
     assert suite.text("cases/fixtures/cases/t.screen") == "new\n"
+
+
+CLOCK = "date +%s"
+
+
+@pytest.mark.parametrize("flags", [["--update"], ["--repeat", 2], ["--repeat", 5]], ids=str)
+def test_the_last_run_begins_in_another_second(suite, flags):
+    outcome = suite.case(command=CLOCK, seed=list(range(20))).run(*flags)
+    assert all("unstable" in case["runs"][0]["reasons"] for case in outcome.cases) and not suite.has("cases/t.0.screen")
+    assert flags[-1] == 5 or "the clock is the likely cause" in outcome.text
+
+
+@pytest.mark.parametrize("launcher", [[*HARNESS, "run", "-j1", "--update"], [*PYTEST, "--harness", "--harness-update"]])
+def test_cases_do_not_each_wait_for_another_second(suite, launcher):
+    """Were they to, no second run of one case would fall in the same second as that of another."""
+    suite.case(command=sh("date +%s >>log$HARNESS_SEED"), seed=list(range(12)))
+    assert suite.harness(launcher=launcher).status == 0
+    firsts, seconds = zip(*(suite.text(f"cases/log{seed}").split() for seed in range(12)), strict=True)
+    assert all(map(str.__lt__, firsts, seconds)) and len(set(seconds)) < 12
+
+
+def test_record_and_review_refuse_a_golden_that_follows_the_clock(suite):
+    assert suite.harness("record", "cases/r.yaml", "--", *CLOCK.split()).says("the clock").status == 1
+    suite.case("old\n", command=CLOCK).run()
+    suite.harness("review", stdin=b"a\n").says("no longer the one that was reviewed")
+    assert suite.text("cases/t.screen") == "old\n"
+
+
+@pytest.mark.parametrize("selected", ["cases/a.yaml", "cases/b.yaml", "cases"])
+@pytest.mark.parametrize("golden", ["screen", "o.golden"])
+def test_a_golden_that_is_shared_through_a_link_needs_agreement(suite, selected, golden):
+    script = "echo $W" + (" >o" if golden == "o.golden" else "; : >o")
+    for stem in "ab":
+        suite.case(stem=stem, command=sh(script), env={"W": "old"}, outputs="o")
+    suite.run("--update").passes(2)
+    (suite.root / f"cases/b.{golden}").unlink()
+    (suite.root / f"cases/b.{golden}").symlink_to(f"a.{golden}")
+    changed = "b" if "b.yaml" in selected else "a"
+    suite.case(stem=changed, command=sh(script), env={"W": "new"}, outputs="o")
+    suite.run(selected, "--update").says("they disagree")
+    assert suite.text(f"cases/a.{golden}") == "old\n"
+
+
+@pytest.mark.parametrize(
+    ("own", "other"),
+    [
+        ({"input_file": "in.txt", "mode": "pipe"}, {}),
+        ({"files": ["in.txt"]}, {}),
+        ({"command": sh("wc <$HARNESS_DIR/in.txt")}, {}),
+        ({}, {"input_file": "in.txt"}),
+    ],
+)
+def test_an_input_is_never_overwritten(suite, own, other):
+    suite.write("cases/in.txt", "a\n")
+    suite.case(stem="u", command="cat", **other).case(**{"command": "echo new", "transcript": "in.txt", **own})
+    assert "accept:" not in suite.run("cases/t.yaml").fails("mismatch").says("also an input").text
+    suite.run("cases/t.yaml", "--update").fails().says("not updated: cases/in.txt is also an input")
+    assert suite.text("cases/in.txt") == "a\n"
+
+
+def test_a_golden_that_another_case_reads_can_still_be_updated(suite):
+    suite.case("old\n", command="echo new").case(stem="u", command="cat", input_file="t.screen")
+    suite.run("cases/t.yaml", "--update").passes()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_root_leaves_a_golden_with_its_owner(suite):
+    golden = suite.case("old\n", command="echo new").root / "cases/t.screen"
+    os.chown(golden, 1234, 5678)
+    suite.run("--update").passes()
+    assert (golden.read_text(), golden.stat().st_uid, golden.stat().st_gid) == ("new\n", 1234, 5678)
+
+
+def test_an_invalid_file_that_cannot_share_the_golden_stops_nothing(suite):
+    suite.write("cases/u.yaml", "command: [")
+    suite.write("chart/template.yaml", b"{{ if \xff }}: transcript")
+    suite.case("old\n", command="echo new").run("cases/t.yaml", "--update").passes()
+
+
+@pytest.mark.parametrize(
+    ("other", "arguments", "obstacle"),
+    [
+        ("echo new", [], None),
+        ("echo old", [], "they disagree"),
+        ("echo other", [], "they disagree"),
+        ("false", [], "a fault of its own"),
+        ("echo new", ["cases/t.yaml"], "cases/u.yaml shares the golden and did not run"),
+        ("[", ["cases/t.yaml"], "cases/u.yaml is invalid"),
+    ],
+)
+def test_accept_is_offered_only_where_the_update_can_work(suite, other, arguments, obstacle):
+    suite.write("cases/u.yaml", f"transcript: t.screen\ncommand: {other}")
+    outcome = suite.case("old\n", command="echo new").run(*arguments).says(obstacle or "accept:")
+    assert ("accept:" in outcome.text) == (obstacle is None)
+
+
+def test_accept_is_not_offered_on_the_word_of_one_implementation(suite):
+    suite.case("old\n", implementations={"a": "echo 1", "b": "echo 2"})
+    assert "accept:" not in suite.run("--implementation", "a").says("not every implementation ran").text
+
+
+def test_review_loads_the_suite_once_for_all_its_changes(suite, monkeypatch):
+    suite.case(command="echo $HARNESS_SEED", seed=list(range(5))).run()
+    monkeypatch.chdir(suite.root)
+    loads = []
+    monkeypatch.setattr(review, "load", lambda files, load=review.load: loads.append(files) or load(files))
+    with Pool(1, fork=False) as pool, review.Review("reports", pool) as session:
+        assert [case.updated for cases in session.pending() for case in session.accept(cases)] == [True] * 5
+    assert len(loads) == 1

@@ -1,5 +1,7 @@
 """Valid files: how settings are inherited, and which ids and goldens they make."""
 
+import contextlib
+import itertools
 import os
 import re
 
@@ -8,9 +10,13 @@ import pytest
 import yaml
 from support import PROJECT
 
-from harness.load.settings import json_schema, reference_table
+from harness.load.nodes import parse
+from harness.load.readers import STEPS
+from harness.load.settings import SETTINGS, json_schema, reference_table
 from harness.load.suite import load
+from harness.load.textfile import decoded
 from harness.model.case import Step
+from harness.model.errors import InvalidFiles
 
 
 @pytest.fixture
@@ -127,7 +133,7 @@ def test_files_as_people_save_them(suite, cases, form, mode):
         suite.write("cases/in.txt", save("été\n\nno\n"))
         text = f"program: p\nmode: {mode}\nseed: b\n"
         text += "cases:\n- name: f\n  input_file: in.txt\n- name: b\n  input: |\n    x\n"
-        return cases(save(text))
+        return [case._replace(notes=()) for case in cases(save(text))]
 
     assert all_saved(SAVED_AS[form]) == all_saved(str.encode)
 
@@ -146,3 +152,39 @@ def test_the_schema_accepts_our_files_and_refuses_a_typo():
 def test_the_reference_table_is_the_loaders_own():
     table = re.search(r"\| Key \| Meaning.*?\n\n", (PROJECT / "docs/cases.md").read_text(), re.DOTALL)
     assert table[0] == reference_table() + "\n", "paste harness.load.settings.reference_table() into docs/cases.md"
+
+
+SCALARS = ["no", "Off", '"true"', "~", "1", '"7"', "1.5", "1e1", "007", "CTRL+c", "PgUp", "term", "80x24", "stop", "a"]
+FORMS = [
+    "{}",
+    "[{}]",
+    "{{a: {}}}",
+    "{{a: {{command: a, optional: {}}}}}",
+    *(f"[{{{{{kind}: {{}}}}}}]" for kind in STEPS),
+]
+
+
+def test_the_schema_accepts_all_that_the_loader_accepts(suite):
+    validator = jsonschema.Draft7Validator(json_schema())
+    for name in ("no", "1", "1.5", "~"):
+        suite.write(name, "")
+    accepted = 0
+    for key, form, scalar in itertools.product(SETTINGS, FORMS, SCALARS):
+        text = f"{key}: {form.format(scalar)}"
+        with contextlib.suppress(InvalidFiles):
+            SETTINGS[key].read(parse(text, str(suite.root / "t.yaml"), []).entries[key][1])
+            accepted += 1
+            # An editor reads YAML 1.2, in which `no` is a string.
+            assert validator.is_valid(yaml.safe_load(text)) and validator.is_valid(yaml.load(text, yaml.BaseLoader)), (
+                text
+            )
+    assert accepted > 300
+    assert not any(map(validator.is_valid, [{"input": [{"key": "donw"}]}, {"echo": "maybe"}, {"timeout": "soon"}]))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_a_file_is_saved_as_it_was_read(encoding, mark):
+    data = f"{mark}a: é🙂\r\n".encode(encoding)
+    file = decoded(data, "t.yaml")
+    assert (file.text, file.saved(file.text)) == ("a: é🙂\n", data)

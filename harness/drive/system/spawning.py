@@ -14,6 +14,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from harness.drive.system.libc import LIBC
 from harness.drive.system.portable import fork_and_exec
 
+SPAWNS_JOBS = hasattr(LIBC, "posix_spawn_file_actions_addtcsetpgrp_np")
+"""A job must own its terminal before its first instruction. Only glibc, from 2.35, does that without a fork."""
 _SETPGROUP, _SETSIGDEF, _SETSIGMASK, _SETSCHEDULER, _SETSID = 0x02, 0x04, 0x08, 0x20, 0x80
 _OPAQUE = ctypes.c_long * 128
 """Larger than any of the structures that posix_spawn takes."""
@@ -31,8 +33,7 @@ def on_terminal(path: str, argv: Sequence[str], env: Mapping[str, str], terminal
 
     try:
         fcntl.ioctl(descriptor, termios.TIOCSCTTY, 0)
-        # The job must own the terminal before its first instruction. Only glibc, from 2.35, does that without a fork.
-        if hasattr(LIBC, "posix_spawn_file_actions_addtcsetpgrp_np"):
+        if SPAWNS_JOBS:
             return spawn(path, argv, env, [descriptor] * 3, usual_scheduler, as_job=True)
         return fork_and_exec(path, argv, env, (descriptor, descriptor), take_the_terminal)
     finally:

@@ -72,7 +72,7 @@ def _failure(case: CaseResult, panels: Panels) -> Data:
         "mode": visible(case.mode),
         "parts": [part | {"names": names} for names, part in parts],
         "conflict": case.conflict and panels.of_difference(case.conflict, case.mode),
-        "refusal": visible(case.refusal or ""),
+        "refusal": visible(case.refusal or case.obstacle or ""),
         "commands": next_commands(case),
     }
 

@@ -4,7 +4,7 @@ import os
 import re
 import zlib
 
-from harness.goldens import store
+from harness.files import write
 from harness.load import editing, writing
 from harness.load.textfile import read_text
 from harness.workflows.casefile import loaded
@@ -36,7 +36,7 @@ def save(finding: Finding) -> str:
     path = f"{stem}-found-{zlib.crc32(text.encode()):08x}.yaml"
     if not os.path.lexists(path):
         loaded(path, text)
-        store.write({path: text.encode()})
+        write({path: text.encode()})
     return path
 
 

@@ -1,0 +1,95 @@
+"""Every case around some paths, selected or not, to find out who else uses a golden."""
+
+import contextlib
+import functools
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from harness.load import nodes
+from harness.load.resolve import Loader
+from harness.load.suite import is_case_file, suite_root, walk
+from harness.load.textfile import MAX_YAML_BYTES, read_bytes
+from harness.model.case import Case, shown
+from harness.model.errors import Fault, InvalidFiles, Place
+
+_TOOLS_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__", ".git", ".hg", ".cache"})
+_CASE_KEYS = frozenset({"cases", "command", "implementations", "program"})
+
+
+def belongs_to_a_tool(folder: str) -> bool:
+    marks = ("pyvenv.cfg", "CACHEDIR.TAG")
+    return os.path.basename(folder) in _TOOLS_FOLDERS or any(os.path.exists(os.path.join(folder, m)) for m in marks)
+
+
+def identity(case: Case) -> tuple[str, str]:
+    """The same for one case, by whichever link its file was reached."""
+    return os.path.realpath(case.sources[0]), case.id.removeprefix(case.place.file)
+
+
+def _legible(path: str) -> str:
+    """What can be made out in a file that did not load."""
+    with contextlib.suppress(InvalidFiles):
+        data = read_bytes(path, MAX_YAML_BYTES)
+        return data.decode(json.detect_encoding(data), "replace")
+    return ""
+
+
+def is_meant_as_cases(path: str) -> bool:
+    """Tells a case file, valid or not, from another tool's YAML."""
+    text = _legible(path)
+    try:
+        root = nodes.parse(text, path, [])
+    except InvalidFiles:
+        return not _CASE_KEYS.isdisjoint(re.findall(r"(?m)^\W?(\w+)\W?:", text))
+    return isinstance(root, nodes.Mapping) and not _CASE_KEYS.isdisjoint(root.entries)
+
+
+class Survey:
+    """It also takes in folders that a run passes over, such as `reports/`, since a case there can be run by name."""
+
+    def __init__(self, near: Iterable[str]) -> None:
+        roots = {suite_root(folder) for folder in {p if os.path.isdir(p) else os.path.dirname(p) for p in near}}
+        self._files = sorted({file for root in roots for file in walk(root, belongs_to_a_tool, strict=False)})
+        self._invalid: dict[str, list[Fault]] = {}
+        self.cases: list[Case] = []
+        loader = Loader()
+        for file in self._files:
+            if is_case_file(os.path.basename(file)):
+                self.cases += loader.cases(file)
+                if loader.faults:
+                    # A new loader reports the faults of a program again, for each file that names it.
+                    self._invalid[file], loader = loader.faults, Loader()
+
+    @functools.cached_property
+    def links(self) -> dict[str, str]:
+        """Each link to a file, with that file's real path."""
+        return {file: os.path.realpath(file) for file in self._files if os.path.islink(file)}
+
+    def doubts(self, goldens: Iterable[str]) -> list[Fault]:
+        """The faults of each invalid file that may use one of these goldens, with a line that says so."""
+        if not self._invalid:
+            return []
+        real = set(map(os.path.realpath, goldens))
+        paths = sorted(real | {link for link, target in self.links.items() if target in real})
+        owners = {stem: path for path in paths for stem in _owner_stems(path)}
+        names = {os.path.basename(path).split(".")[0]: path for path in paths}
+        found = []
+        for file, faults in self._invalid.items():
+            text = "".join(map(_legible, {file, *(fault.place.file for fault in faults)}))
+            named = (path for name, path in names.items() if name in text) if re.search(r"transcript\W*:", text) else ()
+            beside = os.path.join(os.path.realpath(os.path.dirname(file)), os.path.basename(file))
+            if golden := owners.get(os.path.splitext(beside)[0]) or next(iter(named), None):
+                why = f"this file may use {shown(golden)}, so that is left alone until the file is valid"
+                found += [*faults, Fault(Place(shown(file)), why)]
+        return found
+
+
+def _owner_stems(golden: str) -> Iterator[str]:
+    """A case uses a golden by default from beside it, or from beside its folder."""
+    folder, name = os.path.realpath(os.path.dirname(golden)), os.path.basename(golden)
+    yield folder
+    parts = name.split(".")
+    for count in range(1, len(parts)):
+        yield os.path.join(folder, ".".join(parts[:count]))

@@ -1,0 +1,57 @@
+"""Secrets and paths are found however a program spells them."""
+
+import html
+import json
+import shlex
+import urllib.parse
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harness.compare.normalise import hide, normalised
+from harness.model.case import Case
+from harness.model.transcript import Transcript
+
+CASE = Case("t", None, "", (), "", "")
+SPELLINGS = [
+    str,
+    repr,
+    ascii,
+    json.dumps,
+    html.escape,
+    shlex.quote,
+    urllib.parse.quote,
+    urllib.parse.quote_plus,
+    lambda text: repr(text.encode()),
+    lambda text: text.encode("ascii", "xmlcharrefreplace").decode(),
+    lambda text: yaml.dump({"k": text}, width=10),
+    lambda text: yaml.dump({"k": text}, width=10, allow_unicode=True, default_style="'"),
+]
+
+
+@given(st.lists(st.sampled_from(["a b", *"1/+&<%\\'\"ä你🙂\t\xa0"]), max_size=12), st.sampled_from(SPELLINGS))
+def test_a_secret_is_hidden_in_every_spelling(middle, spell):
+    secret = f"start{''.join(middle)}end"
+    hidden = hide(spell(secret).encode(), (secret,))
+    assert b"<secret>" in hidden and b"start" not in hidden and b"end" not in hidden
+
+
+def test_other_text_is_no_secret():
+    assert hide(b"pass word, PASS-WORD, pass%2word", ("pass-word",)) == b"pass word, PASS-WORD, pass%2word"
+
+
+@pytest.mark.parametrize(
+    ("printed", "stored"),
+    [
+        ("file://host.example/my é/app/a", "file://host.example$HARNESS_DIR/a"),
+        ("file:///my%20%C3%A9/app", "file://$HARNESS_DIR"),
+        ("file://vm/my%20%c3%a9/app", "file://vm$HARNESS_DIR"),
+        (r'"/my \u00e9/app" /my\ é/app', '"$HARNESS_DIR" $HARNESS_DIR'),
+        ("https://host/my é/app /home/my é/app /my é/apple", "https://host/my é/app /home/my é/app /my é/apple"),
+    ],
+)
+def test_a_folder_is_named_in_every_spelling(printed, stored):
+    transcript = Transcript(printed.encode(), folders=(("HARNESS_DIR", "/my é/app"),))
+    assert normalised(transcript, CASE).screen.decode() == stored
