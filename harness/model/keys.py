@@ -31,6 +31,9 @@ KEYS: dict[str, str] = {
 # What the arrows send once a program has asked for application cursor keys, as curses does.
 APPLICATION_KEYS: dict[str, str] = {name: f"\x1bO{letter}" for name, letter in _ARROWS.items()}
 
+SIGNAL_KEYS = ("ctrl-c", "ctrl-\\", "ctrl-z", "ctrl-q")
+"""The terminal acts on these itself, so the program need not be reading."""
+
 KEY_ALIASES = {
     "return": "enter",
     "escape": "esc",

@@ -1,0 +1,13 @@
+"""How a case is to be run this time. It travels beside the case, which holds only what its files say."""
+
+from typing import Literal, NamedTuple
+
+Sync = Literal["auto", "quiet"]
+
+
+class Policy(NamedTuple):
+    cold: bool = False
+    """Launch cold, even if the case has `warm`."""
+    confirming: bool = False
+    """The run confirms a new golden, so it sits out the timers that an ordinary run types past."""
+    sync: Sync = "auto"
