@@ -7,7 +7,7 @@ import signal
 import stat
 from collections.abc import Iterator, Mapping
 
-from harness.model.case import shown
+from harness.model.case import relative_path
 from harness.model.errors import HarnessError, cause
 from harness.model.text import visible
 
@@ -46,7 +46,7 @@ def write(files: Mapping[str, bytes], *, durable: bool = True) -> None:
             for path, content in files.items():
                 target = os.path.realpath(path)
                 if os.path.exists(target) and not os.path.isfile(target):
-                    raise HarnessError(f"cannot write {visible(shown(path))}: it is not a regular file")
+                    raise HarnessError(f"cannot write {visible(relative_path(path))}: it is not a regular file")
                 os.makedirs(os.path.dirname(target), exist_ok=True)
                 temporary = os.path.join(os.path.dirname(target), f".harness-{os.urandom(6).hex()}.tmp")
                 staged[temporary] = target
@@ -59,7 +59,7 @@ def write(files: Mapping[str, bytes], *, durable: bool = True) -> None:
             for temporary, path in staged.items():
                 os.replace(temporary, path)
         except OSError as error:
-            raise HarnessError(f"cannot write {visible(shown(path))}: {cause(error)}") from None
+            raise HarnessError(f"cannot write {visible(relative_path(path))}: {cause(error)}") from None
         finally:
             for temporary in staged:
                 with contextlib.suppress(OSError):

@@ -86,7 +86,7 @@ def status_of(arguments: list[str]) -> int:
         Console(errors=True).say(f"harness: {error}")
     except Exception as error:
         from harness.model.text import visible
-        from harness.workflows.worker import describe
+        from harness.workers.worker import describe
 
         Console(errors=True).say(f"harness: {visible(describe(error))}")
     return WRONG_CALL

@@ -7,14 +7,14 @@ import click
 
 from harness.cli import options
 from harness.load.values import integer
-from harness.model.case import shown
+from harness.model.case import relative_path
 from harness.model.results import CaseResult
 from harness.model.text import counted, visible
 from harness.report.console import Console
 from harness.report.failure import details, explain, headline
 from harness.report.lines import command as command_line
+from harness.workers.pool import Pool
 from harness.workflows import record as workflow
-from harness.workflows.pool import Pool
 from harness.workflows.review import Review
 
 MAX_NAMED = 10
@@ -50,11 +50,11 @@ def record(file: str, command: tuple[str, ...], name: str | None, force: bool, c
             if any("exit" in run.reasons for run in case.runs):
                 console.say("  if that ending is right, record again with --exit")
     for path in written:
-        console.write([[("good", "wrote "), ("", visible(shown(path)))]])
+        console.write([[("good", "wrote "), ("", visible(relative_path(path)))]])
     for warning in warnings:
         console.say(f"warning: {visible(warning)}", "warn")
     if written:
-        console.say(f"next: {command_line('run', shown(file) + ('' if name is None else f'::{name}'))}")
+        console.say(f"next: {command_line('run', relative_path(file) + ('' if name is None else f'::{name}'))}")
     return 0 if written else 1
 
 

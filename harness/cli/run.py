@@ -14,9 +14,9 @@ from harness.report.console import Console
 from harness.report.lines import as_argument
 from harness.report.overview import Overview
 from harness.report.terminal import Reporter
+from harness.workers.pool import Pool
 from harness.workflows import report as reporting
 from harness.workflows import results as stored
-from harness.workflows.pool import Pool
 
 
 @click.command()

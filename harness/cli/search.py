@@ -5,7 +5,8 @@ import math
 import click
 
 from harness.cli import options
-from harness.model.case import shown
+from harness.model.case import relative_path
+from harness.model.steps import Secret
 from harness.model.text import counted, visible
 from harness.report.console import Console
 
@@ -38,9 +39,9 @@ def explore(
     from harness.load import writing
     from harness.report.failure import details
     from harness.report.lines import command
+    from harness.workers.pool import Pool
     from harness.workflows.explore import saving
     from harness.workflows.explore.search import Search
-    from harness.workflows.pool import Pool
     from harness.workflows.select import Selection, select
 
     console = Console(color)
@@ -57,11 +58,11 @@ def explore(
                 size = f"{counted(len(case.steps), 'step')}, shrunk from {finding.found_with}"
                 title = f"{finding.kind} from {visible(case.id)}"
                 console.write([[("bad", "FOUND "), ("bold", title), ("", f"  {size}; seed {case.seed}")]])
-                steps = [step._replace(value="...") if step.kind == "secret" else step for step in case.steps]
+                steps = [step.with_value("...") if isinstance(step, Secret) else step for step in case.steps]
                 console.say(f"  input: {visible(writing.flow(writing.steps(steps)))}")
                 console.write(details(finding.result))
                 if save:
-                    console.say(f"  saved; again: {command('run', shown(saving.save(finding)))}")
+                    console.say(f"  saved; again: {command('run', relative_path(saving.save(finding)))}")
         except KeyboardInterrupt:
             interrupted = True
     if search.unconfirmed:
@@ -97,8 +98,8 @@ def find(target: str, pattern: str, limit: int, save: str | None, force: bool, j
     The status is 1 if there is none.
     """
     from harness.load.values import regex_problem
+    from harness.workers.pool import Pool
     from harness.workflows import seeds as workflow
-    from harness.workflows.pool import Pool
 
     if problem := regex_problem(pattern):
         raise click.BadParameter(problem, param_hint="--match")
@@ -113,5 +114,5 @@ def find(target: str, pattern: str, limit: int, save: str | None, force: bool, j
     Console().say(str(seed))
     if file:
         file.save(seed, case, pattern)
-        aside.say(visible(f"saved as {save} in {shown(file.path)}"))
+        aside.say(visible(f"saved as {save} in {relative_path(file.path)}"))
     return 0

@@ -6,7 +6,7 @@ import os
 import click
 
 from harness.cli import options
-from harness.model.case import shown
+from harness.model.case import relative_path
 from harness.model.text import counted, visible
 from harness.report.console import Console
 from harness.report.lines import command as command_line
@@ -20,8 +20,8 @@ def init(folder: str) -> None:
 
     console = Console()
     for path in starter.init(folder):
-        console.say(f"wrote {visible(shown(path))}")
-    console.say(f"next: {command_line('run', shown(os.path.join(folder, 'cases')))}")
+        console.say(f"wrote {visible(relative_path(path))}")
+    console.say(f"next: {command_line('run', relative_path(os.path.join(folder, 'cases')))}")
 
 
 @click.command("import")
@@ -41,7 +41,9 @@ def import_(source: str, into: str, command: str | None, force: bool) -> None:
     plan = importing.folder(source, command, into) if os.path.isdir(source) else importing.eml_project(source)
     plan.write(into, force)
     console = Console()
-    file, program = (shown(os.path.join(into, path)) for path in (f"cases/{plan.name}.yaml", f"programs/{plan.name}"))
+    file, program = (
+        relative_path(os.path.join(into, path)) for path in (f"cases/{plan.name}.yaml", f"programs/{plan.name}")
+    )
     for line in (f"wrote {program}, and {counted(len(plan.cases), 'case')} in {file}", *plan.remarks):
         console.say(visible(line))
     if plan.without_golden:
@@ -67,7 +69,9 @@ def check(targets: tuple[str, ...], prune: bool) -> int:
     pruning = prune and not faults
     if pruning:
         workflow.prune(unused)
-    console.write([[("warn", "deleted " if pruning else "unused "), ("", visible(shown(path)))] for path in unused])
+    console.write(
+        [[("warn", "deleted " if pruning else "unused "), ("", visible(relative_path(path)))] for path in unused]
+    )
     console.say(f"{counted(cases, 'case')}, {counted(len(faults), 'fault')}, {counted(len(unused), 'unused golden')}")
     if unused and not pruning:
         again = command_line("check", *targets, "--prune")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from harness.compare import spellings
 from harness.model.case import Case, Filter
+from harness.model.steps import Secret
 from harness.model.text import ANSI, decode, encode
 from harness.model.transcript import Problem, Transcript
 
@@ -146,6 +147,6 @@ def _without_secrets(screen: Marked, secrets: tuple[str, ...], case: Case) -> Ma
     screen = _hidden(screen, secrets)
     if case.mode != "screen" and not _leaks(screen.data.replace(HIDDEN, b"\n"), secrets):
         return screen
-    first = next(index for index, step in enumerate(case.steps) if step.kind == "secret")
+    first = next(index for index, step in enumerate(case.steps) if isinstance(step, Secret))
     kept = screen.data[: screen.marks[first]] if first < len(screen.marks) else b""
     return Marked(b"" if _leaks(kept.replace(HIDDEN, b"\n"), secrets) else kept, screen.marks[: first + 1])

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from harness.compare.normalise import hide, holds_secret
-from harness.model.case import Case, Status, shown
+from harness.model.case import Case, Status, relative_path
+from harness.model.policy import Policy
 from harness.model.results import CaseResult, Difference, Excerpt, RunResult, Sent, Verdict
+from harness.model.steps import Line, Text
 from harness.model.text import decode, encode, quoted
 from harness.model.transcript import Problem, Transcript
 
@@ -58,7 +60,7 @@ def difference(
 
     actual = contents(transcript)[output]
     marks = transcript.marks if output is None and case.mode != "pipe" else None
-    typed = {encode(step.value) + b"\n" for step in case.steps[:MAX_SENT] if step.kind == "line"} if marks else ()
+    typed = {encode(step.value) + b"\n" for step in case.steps[:MAX_SENT] if isinstance(step, Line)} if marks else ()
     hidden = hide(expected, transcript.secrets)
     found = diff.difference(kind, names, hidden, actual, marks, tuple(typed))._replace(output=output)
     if hidden is not expected:
@@ -90,9 +92,10 @@ def between(
 def _own_problems(case: Case, transcript: Transcript) -> list[Problem]:
     """The faults that need no golden to be seen."""
     problems = list(transcript.problems)
-    # `end: stop` kills a program that was expected to end some other way.
+    # `end: stop` and `end: wait` kill a program that was expected to end some other way.
     stopped = transcript.exit is None and not problems and case.exit not in (0, "SIGKILL")
-    if stopped or transcript.exit not in (None, case.exit):
+    # Under `end: wait` any exit is a fault, which the driver has reported.
+    if stopped or (transcript.exit not in (None, case.exit) and not transcript.has("exit")):
         expected = f"status {case.exit}" if isinstance(case.exit, int) else case.exit
         problems.append(Problem("exit", f"{ending(transcript.exit)}, and the case expects {expected}"))
     for output, content in transcript.outputs:
@@ -106,13 +109,13 @@ def _own_problems(case: Case, transcript: Transcript) -> list[Problem]:
     return problems
 
 
-def judge(case: Case, implementation: str, transcript: Transcript, goldens: Goldens) -> RunResult:
+def judge(case: Case, implementation: str, transcript: Transcript, goldens: Goldens, policy: Policy) -> RunResult:
     problems = _own_problems(case, transcript)
     differences = []
     for output, content in contents(transcript).items() if not transcript.has("launch") else ():
         golden = goldens[output]
         if golden is None or not same(output, golden, content):
-            names = shown(case.goldens[output]), implementation
+            names = relative_path(case.goldens[output]), implementation
             kind: Literal["golden", "missing"] = "missing" if golden is None else "golden"
             differences.append(difference(kind, names, output, golden or b"", case, transcript))
     reasons = ["no-transcript" if one.kind == "missing" else "mismatch" for one in differences]
@@ -130,7 +133,7 @@ def judge(case: Case, implementation: str, transcript: Transcript, goldens: Gold
         problems=tuple(problem._replace(text=_hidden_text(problem.text, transcript)) for problem in problems),
         differences=tuple(differences),
     )
-    if reasons and transcript.seemed_ready and not case.doubting:
+    if reasons and transcript.seemed_ready and not policy.confirming:
         from harness.compare.hints import haste_hint
 
         result = result._replace(notes=(*result.notes, haste_hint(case, transcript.seemed_ready)))
@@ -144,12 +147,13 @@ def unstable(
     again: Transcript,
     number: int,
     goldens: Goldens,
+    policy: Policy,
     follows_clock: bool = False,
 ) -> RunResult:
     """The result of an implementation whose run `number` did not agree with its first, which `run` judged."""
     from harness.compare.hints import haste_hint, steadying_hint
 
-    later = judge(case, run.implementation, again, goldens)
+    later = judge(case, run.implementation, again, goldens, policy)
     differences = later.differences or run.differences
     text = f"run 1 {ending(first.exit)}, and run {number} {ending(again.exit)}"
     if found := between("repeat", ("run 1", f"run {number}"), first, again, case):
@@ -191,7 +195,7 @@ def _sent(case: Case, transcript: Transcript, excerpt: Excerpt) -> tuple[Sent, .
     sent = []
     for index in range(first, last):
         step, offset = case.steps[index], marks[index]
-        text = encode(step.value) if step.kind in ("line", "text") and case.echo and case.mode == "pty" else b""
+        text = encode(step.value) if isinstance(step, Line | Text) and case.echo and case.mode == "pty" else b""
         echo = len(text) if transcript.screen.startswith(text, offset) else 0
         repeats_secret = holds_secret(encode(step.value), transcript.secrets)
         sent.append(Sent(index + 1, "secret" if repeats_secret else step.label, offset, echo))
@@ -205,7 +209,7 @@ def outline(case: Case, status: Verdict, runs: Sequence[RunResult] = ()) -> Case
         runs=tuple(runs),
         file=case.place.file,
         line=case.place.line,
-        golden=shown(case.golden),
+        golden=relative_path(case.golden),
         mode=case.mode,
         seed=case.seed,
         lang=case.lang,

@@ -7,7 +7,8 @@ import sys
 
 from harness.drive.process import Command, LaunchError, executable
 from harness.drive.scratch import Scratch
-from harness.model.case import Case, Implementation, Step
+from harness.model.case import Case, Implementation
+from harness.model.steps import Step, Wait
 from harness.model.variables import VARIABLE
 
 # macOS before 15.4 has no C.UTF-8.
@@ -37,8 +38,8 @@ class Environment:
 
         def expanded(step: Step) -> Step:
             if step.kind != "wait":
-                return Step(step.kind, self.expand(step.value))
-            return Step("wait", re.sub(VARIABLE, lambda found: re.escape(self.expand(found[0])), step.value))
+                return step.with_value(self.expand(step.value))
+            return Wait(re.sub(VARIABLE, lambda found: re.escape(self.expand(found[0])), step.value))
 
         return [expanded(step) if "$" in step.value else step for step in self._case.steps]
 

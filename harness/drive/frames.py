@@ -5,7 +5,9 @@ import itertools
 from harness.drive.emulator import Cell, Emulator
 from harness.drive.process import Command, Launcher
 from harness.drive.typist import Typist
-from harness.model.case import Case, Step
+from harness.model.case import Case
+from harness.model.policy import Policy
+from harness.model.steps import Step
 
 _SEEN_ON_A_BLANK = ("inverse", "underline", "strikethrough", "overline")
 
@@ -42,13 +44,13 @@ def frame(emulator: Emulator, title: str) -> bytes:
 
 
 class ScreenTypist(Typist):
-    def __init__(self, case: Case, command: Command, launcher: Launcher) -> None:
+    def __init__(self, case: Case, policy: Policy, command: Command, launcher: Launcher) -> None:
         self._emulator = Emulator(*case.size)
         self._frames = bytearray()
         self._title = "start"
         self._before = ""
         self._has_waits = any(step.kind == "wait" for step in case.steps)
-        super().__init__(case, command, launcher)
+        super().__init__(case, policy, command, launcher)
 
     def heard(self, data: bytes) -> None:
         super().heard(data)

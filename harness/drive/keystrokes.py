@@ -5,8 +5,8 @@ import termios
 
 from harness.drive.passwords import hides_keys
 from harness.drive.terminal import Modes
-from harness.model.case import Step
 from harness.model.keys import APPLICATION_KEYS, KEYS
+from harness.model.steps import Key, Line, Secret, Step, Text
 
 MAX_PASSWORD = 200
 KEYSTROKE = re.compile(
@@ -88,7 +88,7 @@ class Scribe:
             self._line += text
         else:
             self._flush()
-            self._steps.append(Step("key", _NAMES[text]) if text in _NAMES else Step("text", text))
+            self._steps.append(Key(_NAMES[text]) if text in _NAMES else Text(text))
             self._line_has_steps = True
 
     def _ends_password(self, key: str, modes: Modes) -> bool:
@@ -102,7 +102,7 @@ class Scribe:
             field.keys.pop()
         elif key in "\r\n" and (start := field.password_start()) is not None:
             before, secret = ("".join(key for key, _ in keys) for keys in (field.keys[:start], field.keys[start:]))
-            self._steps[field.first_step :] = [*(Step("text", key) for key in before), Step("secret", secret)]
+            self._steps[field.first_step :] = [*(Text(key) for key in before), Secret(secret)]
             self._line, self._line_has_steps, self._field = "", False, _Field()
             return True
         else:
@@ -116,9 +116,9 @@ class Scribe:
 
     def _enter(self, modes: Modes) -> None:
         if self._line or modes.lines:
-            self._steps.append(Step("secret" if self._hidden and self._line else "line", self._line))
+            self._steps.append((Secret if self._hidden and self._line else Line)(self._line))
         else:
-            self._steps.append(Step("key", "enter"))
+            self._steps.append(Key("enter"))
         self._line, self._line_has_steps = "", False
 
     def _edit(self, keystroke: bytes, modes: Modes) -> bool:
@@ -137,6 +137,6 @@ class Scribe:
     def _flush(self) -> None:
         # Half a password, given up with Ctrl-C, never reached the program or the screen.
         if self._line and not self._hidden:
-            self._steps.append(Step("text", self._line))
+            self._steps.append(Text(self._line))
             self._line_has_steps = True
         self._line = ""

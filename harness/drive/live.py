@@ -15,8 +15,10 @@ from harness.drive.process import Command, LaunchError, launch
 from harness.drive.scratch import Scratch
 from harness.drive.session import TICK, Ended
 from harness.drive.turns import TerminalSession
-from harness.model.case import Case, Implementation, Status, Step
+from harness.model.case import Case, Implementation, Status
 from harness.model.errors import HarnessError
+from harness.model.policy import Policy
+from harness.model.steps import Step
 
 STOP = b"\x1d"
 """Ctrl-], which ends the recording of a program that has no end."""
@@ -62,14 +64,14 @@ def restoring_terminal() -> Iterator[None]:
             termios.tcsetattr(KEYBOARD, termios.TCSADRAIN, saved)
 
 
-def record(root: str, case: Case) -> Recording:
+def record(case: Case) -> Recording:
     """Runs in a worker that has the user's terminal as its standard input and output.
 
     It plays the first implementation that has to be there, or else the first that is.
     """
     for implementation in sorted(case.implementations, key=lambda one: one.optional):
         try:
-            return _record(root, case, implementation)
+            return _record(case, implementation)
         except LaunchError as error:
             failure = error
             if not (error.absent and implementation.optional):
@@ -77,8 +79,8 @@ def record(root: str, case: Case) -> Recording:
     raise HarnessError(str(failure))
 
 
-def _record(root: str, case: Case, implementation: Implementation) -> Recording:
-    with Scratch(root) as scratch, restoring_terminal():
+def _record(case: Case, implementation: Implementation) -> Recording:
+    with Scratch() as scratch, restoring_terminal():
         scratch.fill(case.files or ())
         command = Environment(case, scratch).command(implementation)
         if case.pin:
@@ -110,7 +112,7 @@ def _pass_keys_through(case: Case) -> bytes:
 
 class _LiveSession(TerminalSession):
     def __init__(self, case: Case, command: Command, erase: bytes) -> None:
-        super().__init__(case, command, launch)
+        super().__init__(case, Policy(), command, launch)
         self._erase = erase
         self._scribe = Scribe(secrets=case.echo)
         self._keys = b""

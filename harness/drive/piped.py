@@ -9,8 +9,10 @@ from collections.abc import Sequence
 
 from harness.drive.process import Command, Launcher
 from harness.drive.session import TICK, Session
-from harness.model.case import Case, Step
+from harness.model.case import Case
 from harness.model.keys import KEYS
+from harness.model.policy import Policy
+from harness.model.steps import Step
 from harness.model.text import encode
 from harness.model.transcript import Problem
 
@@ -26,7 +28,7 @@ def _data(step: Step) -> str:
 
 
 class PipeSession(Session):
-    def __init__(self, case: Case, steps: Sequence[Step], command: Command, launcher: Launcher) -> None:
+    def __init__(self, case: Case, policy: Policy, steps: Sequence[Step], command: Command, launcher: Launcher) -> None:
         first = list(itertools.takewhile(_is_data, steps))
         self._sent = len(first)
         stdin, sink = os.pipe()
@@ -40,7 +42,7 @@ class PipeSession(Session):
             os.close(sink)
             sink = -1
         try:
-            super().__init__(case, launcher(command, (stdin, stdout)), source, sink, None)
+            super().__init__(case, policy, launcher(command, (stdin, stdout)), source, sink, None)
         except BaseException:
             _close(source, sink)
             raise
@@ -83,7 +85,7 @@ class PipeSession(Session):
         return False
 
     def stalled(self) -> tuple[str, str]:
-        if self.case.end == "stop":
+        if self.case.is_stopped:
             return "the program to exit", "end: stop has no effect on a pipe, so use a signal step or a terminal"
         return super().stalled()
 

@@ -8,21 +8,23 @@ from harness.drive.process import Command, Launcher, LaunchError, launch
 from harness.drive.scratch import Scratch
 from harness.drive.session import Ended, Session
 from harness.drive.typist import Typist
-from harness.model.case import Case, Implementation, Step
+from harness.model.case import Case, Implementation
+from harness.model.policy import Policy
+from harness.model.steps import Step
 from harness.model.transcript import Problem, Transcript
 
 NO_EMULATOR = "mode: screen needs the extra \"screen\"; run: pip install 'pyghostty>=0.1.3,<0.2'"
 FALLBACK = "the system does not show when this program waits, so steps were typed at its prompt or after silence"
 
 
-def drive(case: Case, implementation: Implementation, scratch_root: str) -> Transcript:
+def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcript:
     started = time.monotonic()
-    with Scratch(scratch_root) as scratch:
+    with Scratch() as scratch:
         environment = Environment(case, scratch)
         steps = environment.steps()
         try:
             scratch.fill(case.files or ())
-            transcript = _play(case, steps, environment.command(implementation), scratch)
+            transcript = _play(case, policy, steps, environment.command(implementation), scratch)
         except LaunchError as error:
             transcript = Transcript(problems=(Problem("launch", str(error)),), absent=error.absent)
     return transcript._replace(
@@ -33,21 +35,21 @@ def drive(case: Case, implementation: Implementation, scratch_root: str) -> Tran
     )
 
 
-def _play(case: Case, steps: Sequence[Step], command: Command, scratch: Scratch) -> Transcript:
+def _play(case: Case, policy: Policy, steps: Sequence[Step], command: Command, scratch: Scratch) -> Transcript:
     notes = list(case.notes)
     launcher: Launcher = launch
     if case.pin:
         from harness.drive import pins
 
         command = pins.pinned(command, case, scratch.pin_log)
-    if case.warm:
+    if case.warm and not policy.cold:
         from harness.drive import warm
 
         try:
             launcher = warm.launcher(command, case, scratch.home)
         except warm.NotWarmable as error:
             notes.append(f"warm has no effect, and the launch was cold: {error}")
-    session = _start(case, steps, command, launcher)
+    session = _start(case, policy, steps, command, launcher)
     status = None
     try:
         try:
@@ -60,7 +62,7 @@ def _play(case: Case, steps: Sequence[Step], command: Command, scratch: Scratch)
         session.close()
     if case.pin:
         notes += pins.notes(case, scratch.pin_log)
-    if session.sync == "quiet" and case.sync == "auto":
+    if session.sync == "quiet" and policy.sync == "auto":
         notes.append(FALLBACK)
     outputs = scratch.outputs(case, session.problems)
     # The frames of a full screen do not hold all that was printed, and a secret must be in none of it.
@@ -82,15 +84,15 @@ def _play(case: Case, steps: Sequence[Step], command: Command, scratch: Scratch)
     )
 
 
-def _start(case: Case, steps: Sequence[Step], command: Command, launcher: Launcher) -> Session:
+def _start(case: Case, policy: Policy, steps: Sequence[Step], command: Command, launcher: Launcher) -> Session:
     if case.mode == "pty":
-        return Typist(case, command, launcher)
+        return Typist(case, policy, command, launcher)
     if case.mode == "pipe":
         from harness.drive.piped import PipeSession
 
-        return PipeSession(case, steps, command, launcher)
+        return PipeSession(case, policy, steps, command, launcher)
     try:
         from harness.drive.frames import ScreenTypist
     except (ImportError, OSError):
         raise LaunchError(NO_EMULATOR) from None
-    return ScreenTypist(case, command, launcher)
+    return ScreenTypist(case, policy, command, launcher)

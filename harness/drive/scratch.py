@@ -14,6 +14,7 @@ from harness.model.transcript import Problem
 UMASK = 0o022
 """For the folders, their files and the program, whatever the caller's is."""
 _FOLDERS = ("work", "work.home", "work.tmp")
+_root: str | None = None
 
 
 def new_root() -> str:
@@ -25,6 +26,12 @@ def new_root() -> str:
         except OSError as error:
             failure = error
     raise failure
+
+
+def use_root(root: str) -> None:
+    """Make the folders of this process's runs under `root`."""
+    global _root
+    _root = root
 
 
 def remove(path: str) -> None:
@@ -54,9 +61,10 @@ class Scratch:
     under a new name.
     """
 
-    def __init__(self, root: str) -> None:
-        self._spare = os.path.join(root, "spare")
-        self._parent = os.path.join(root, os.urandom(4).hex())
+    def __init__(self) -> None:
+        assert _root is not None, "use_root comes first"
+        self._spare = os.path.join(_root, "spare")
+        self._parent = os.path.join(_root, os.urandom(4).hex())
         self.work, self.home, self.temporary = (f"{self._parent}/{name}" for name in _FOLDERS)
         self.pin_log = self.work + ".pins"
 

@@ -13,7 +13,9 @@ from harness.drive.alarm import OutOfTime, time_limit
 from harness.drive.process import SPARED, Process
 from harness.drive.system import system
 from harness.drive.waiting import activity, is_active
-from harness.model.case import Case, Step
+from harness.model.case import Case
+from harness.model.policy import Policy
+from harness.model.steps import Step
 from harness.model.text import counted, decode, encode, quoted
 from harness.model.transcript import Problem
 
@@ -35,10 +37,11 @@ class Ended(Exception):
 class Session:
     """`source` gives the program's output, and `sink` takes its input."""
 
-    def __init__(self, case: Case, pid: int, source: int, sink: int, device: int | None) -> None:
+    def __init__(self, case: Case, policy: Policy, pid: int, source: int, sink: int, device: int | None) -> None:
         self.case = case
+        self.policy = policy
         self.process = Process(pid)
-        self.inspector = system.inspector(pid, device, SPARED) if case.sync == "auto" else None
+        self.inspector = system.inspector(pid, device, SPARED) if policy.sync == "auto" else None
         self.output = bytearray()
         self.marks: list[int] = []
         self.unechoed: list[int] = []

@@ -11,6 +11,7 @@ from harness.drive.system.types import Thread
 from harness.drive.terminal import Modes, Terminal
 from harness.drive.waiting import LONG, Cue, State, Watch, ends_soon
 from harness.model.case import Case
+from harness.model.policy import Policy
 from harness.model.text import counted, decode, quoted
 from harness.model.transcript import Problem
 
@@ -35,14 +36,14 @@ def _at_end(pattern: str) -> str:
 
 
 class TerminalSession(Session):
-    def __init__(self, case: Case, command: Command, launcher: Launcher) -> None:
+    def __init__(self, case: Case, policy: Policy, command: Command, launcher: Launcher) -> None:
         self.terminal = terminal = Terminal(case, command, launcher)
-        super().__init__(case, terminal.process_id, terminal.child_fd, terminal.child_fd, terminal.device)
+        super().__init__(case, policy, terminal.process_id, terminal.child_fd, terminal.child_fd, terminal.device)
         self.sync = "kernel" if self.inspector else "quiet"
         self.expects_prompt = True
         """The program has been given a whole line, so the case's prompt should follow."""
-        self._watch = Watch(self.inspector, case.settle, case.doubting) if self.inspector else None
-        self.deadline += LONG * case.doubting
+        self._watch = Watch(self.inspector, case.settle, policy.confirming) if self.inspector else None
+        self.deadline += LONG * policy.confirming
         self._last_input = self.last_event
         self._prompt = None if case.prompt is None else _at_end(case.prompt)
         self._prompt_from = 0
@@ -103,7 +104,7 @@ class TerminalSession(Session):
 
     def _note_guess(self, polling_since: float) -> None:
         unprompted = self.expects_prompt and self._expects_output()
-        if self.last_output > polling_since if self.case.doubting else unprompted:
+        if self.last_output > polling_since if self.policy.confirming else unprompted:
             self.seemed_ready = self.seemed_ready or len(self.marks) + 1
 
     def await_exit(self) -> None:

@@ -12,8 +12,10 @@ from harness.drive.session import Ended
 from harness.drive.system import system
 from harness.drive.terminal import Modes
 from harness.drive.turns import Need, TerminalSession
-from harness.model.case import Case, Step
+from harness.model.case import Case
 from harness.model.keys import APPLICATION_KEYS, KEYS
+from harness.model.policy import Policy
+from harness.model.steps import Step
 from harness.model.text import counted, encode
 from harness.model.transcript import Problem
 
@@ -33,8 +35,8 @@ def _need(step: Step) -> Need:
 
 
 class Typist(TerminalSession):
-    def __init__(self, case: Case, command: Command, launcher: Launcher) -> None:
-        super().__init__(case, command, launcher)
+    def __init__(self, case: Case, policy: Policy, command: Command, launcher: Launcher) -> None:
+        super().__init__(case, policy, command, launcher)
         self._last_piece = b""
         self._last_typed = 0
         self._echo = b""
@@ -55,7 +57,7 @@ class Typist(TerminalSession):
                 self._finish(steps, number)
                 return
             cued = step.kind == "wait"
-        if self.case.end == "stop" and self.await_turn(cued):
+        if self.case.is_stopped and self.await_turn(cued):
             raise Ended
         if self.case.end == "eof":
             self._end_input(cued)

@@ -5,7 +5,7 @@ import stat
 from collections.abc import Mapping
 
 from harness import files
-from harness.model.case import Case, shown
+from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError, cause
 from harness.model.text import visible
 
@@ -18,13 +18,13 @@ def is_golden(path: str) -> bool:
 def read(path: str) -> bytes | None:
     try:
         if not stat.S_ISREG(os.stat(path).st_mode):
-            raise HarnessError(f"the golden {visible(shown(path))} is not a regular file; remove it")
+            raise HarnessError(f"the golden {visible(relative_path(path))} is not a regular file; remove it")
         with open(path, "rb", buffering=0) as file:
             return file.readall()
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise HarnessError(f"cannot read the golden {visible(shown(path))}: {cause(error)}") from None
+        raise HarnessError(f"cannot read the golden {visible(relative_path(path))}: {cause(error)}") from None
 
 
 def read_all(case: Case) -> dict[str | None, bytes | None]:
@@ -39,4 +39,4 @@ def delete(path: str) -> None:
     try:
         os.unlink(path)
     except OSError as error:
-        raise HarnessError(f"cannot delete {visible(shown(path))}: {cause(error)}") from None
+        raise HarnessError(f"cannot delete {visible(relative_path(path))}: {cause(error)}") from None

@@ -6,9 +6,10 @@ import shlex
 from harness.load import values
 from harness.load.nodes import Mapping, Node, Scalar, Sequence
 from harness.load.textfile import lines_of
-from harness.model.case import Filter, Fixture, Implementation, Status, Step, StepKind
+from harness.model.case import Filter, Fixture, Implementation, Status
 from harness.model.errors import Place, invalid, suggestion
 from harness.model.keys import KEY_ALIASES, KEYS
+from harness.model.steps import STEPS, Line, Reader, Secret, Step
 from harness.model.text import quoted
 
 FILTERS = ("ansi", "crlf", "trailing-space")
@@ -70,25 +71,24 @@ def secret(node: Node) -> str:
     raise invalid(node.place, 'a secret cannot be empty; write "" for an empty line')
 
 
-STEPS: dict[StepKind, values.Read[str]] = {
+STEP_READERS: dict[Reader, values.Read[str]] = {
     "text": values.text,
     "key": key,
     "secret": secret,
-    "wait": values.regex,
-    "resize": lambda node: "{}x{}".format(*values.size(node)),
+    "regex": values.regex,
+    "size": lambda node: "{}x{}".format(*values.size(node)),
     "signal": values.signal_name,
 }
 
 
 def step(node: Node) -> Step:
     if not isinstance(node, Mapping):
-        return Step("line", values.text(node, "a line of text or a step"))
+        return Line(values.text(node, "a line of text or a step"))
     if len(node.entries) != 1:
         raise invalid(node.place, "a step has one key; give each its own list item, and put text in quotes")
     ((name, (_, value)),) = node.entries.items()
-    for kind, read in STEPS.items():
-        if kind == name:
-            return Step(kind, read(value))
+    if kind := STEPS.get(name):
+        return kind(STEP_READERS[kind.reader](value))
     advice = suggestion(name, STEPS, "the steps are " + ", ".join(STEPS) + ".")
     raise invalid(node.place, f'unknown step {quoted(name)}; {advice} A line that holds ": " needs quotes')
 
@@ -97,10 +97,8 @@ def steps(node: Node) -> tuple[Step, ...]:
     if isinstance(node, Sequence):
         listed = values.each(step, node.items)
         # A password that is typed again, to confirm it, is as secret the second time.
-        secrets = {one.value for one in listed if one.kind == "secret"}
-        return tuple(
-            one._replace(kind="secret") if one.kind == "line" and one.value in secrets else one for one in listed
-        )
+        secrets = {one.value for one in listed if isinstance(one, Secret)}
+        return tuple(Secret(one.value) if isinstance(one, Line) and one.value in secrets else one for one in listed)
     if isinstance(node, Scalar) and node.plain and node.end[0] > node.place.line:
         message = 'YAML joins these lines into one; write "input: |" above them, or "- " before each'
         raise invalid(node.place, message)
@@ -111,7 +109,7 @@ def lines(text: str, place: Place) -> tuple[Step, ...]:
     if text.count("\n") > MAX_STEPS:
         message = f"there are more than the limit of {MAX_STEPS:,} steps; use input_file with mode: pipe"
         raise invalid(place, message)
-    return tuple(Step("line", line) for line in lines_of(text))
+    return tuple(Line(line) for line in lines_of(text))
 
 
 def status(node: Node) -> Status:

@@ -9,8 +9,9 @@ from harness.load import readers, values
 from harness.load.nodes import Mapping, Node, Scalar, Sequence, parse
 from harness.load.settings import ALTERNATIVES, SETTINGS
 from harness.load.textfile import MAX_INPUT_BYTES, read_text
-from harness.model.case import Case, Implementation, Step, shown
+from harness.model.case import Case, Implementation, relative_path
 from harness.model.errors import Fault, InvalidFiles, Place, invalid, suggestion
+from harness.model.steps import Step, Text
 from harness.model.text import quoted
 
 T = TypeVar("T")
@@ -64,7 +65,7 @@ class Loader:
         try:
             root = self._document(path, text)
             if root is None:
-                raise invalid(Place(shown(path)), 'the file is empty; give it a "command", or remove it')
+                raise invalid(Place(relative_path(path)), 'the file is empty; give it a "command", or remove it')
             shared = self._layer(root, "cases")
             for name, place, layers in self._entries(root, shared):
                 cases += self._attempt(self._resolve, path, name, place, layers) or []
@@ -100,7 +101,7 @@ class Loader:
         return value
 
     def _document(self, path: str, text: str | None = None) -> Node | None:
-        return parse(read_text(path).text if text is None else text, shown(path), self.faults)
+        return parse(read_text(path).text if text is None else text, relative_path(path), self.faults)
 
     def _layer(self, node: Node, own_key: str | None) -> Layer:
         layer: Layer = {}
@@ -163,8 +164,9 @@ class Loader:
         if "input_file" in settings:
             sources.append(settings["input_file"])
             steps, notes = self._once(_input_file, settings["input_file"], settings.get("mode") == "pipe")
-        elif settings.get("mode") == "pipe" and any(step.kind == "resize" for step in steps):
-            self.faults.append(Fault(given["input"].place, "a resize step needs a terminal; use mode: pty or screen"))
+        elif unfit := next((step for step in steps if settings.get("mode", "pty") not in step.modes), None):
+            message = f"a {unfit.kind} step needs a terminal; use mode: {' or '.join(unfit.modes)}"
+            self.faults.append(Fault(given["input"].place, message))
         variants = self._variants(path, given, sources)
         stem = os.path.splitext(path)[0]
         stem = stem if name is None else os.path.join(stem, name)
@@ -220,7 +222,7 @@ class Loader:
         path = self._once(seeds_path, case_file, program)
         named = self._once(self.seeds, path)
         if node.text not in named:
-            advice = suggestion(node.text, named, f"use an integer, or name it in {shown(path)}")
+            advice = suggestion(node.text, named, f"use an integer, or name it in {relative_path(path)}")
             raise invalid(node.place, f"unknown seed {quoted(node.text)}; {advice}")
         if path not in sources:
             sources.append(path)
@@ -303,9 +305,11 @@ def _launches(layers: list[Layer]) -> tuple[Implementation, ...]:
 def _input_file(path: str, piped: bool) -> tuple[tuple[Step, ...], tuple[str, ...]]:
     """Its steps, and any note on how it was read."""
     text, mark, encoding, _ = read_text(path, MAX_INPUT_BYTES)
-    note = f"{shown(path)} has NUL bytes, so it was read as {encoding.upper()} text; to say so, save it with a BOM"
+    note = (
+        f"{relative_path(path)} has NUL bytes, so it was read as {encoding.upper()} text; to say so, save it with a BOM"
+    )
     notes = (note,) if encoding != "utf-8" and not mark else ()
     if not piped:
-        return readers.lines(text, Place(shown(path))), notes
+        return readers.lines(text, Place(relative_path(path))), notes
     # A pipe takes its input all at once, so one step can hold millions of lines.
-    return ((Step("text", text.removesuffix("\n") + "\n"),) if text else ()), notes
+    return ((Text(text.removesuffix("\n") + "\n"),) if text else ()), notes

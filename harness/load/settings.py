@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from harness.load import readers, values
 from harness.model.keys import KEY_ALIASES, KEYS
+from harness.model.steps import STEPS
 
 Schema = dict[str, Any]
 
@@ -62,7 +63,7 @@ _SECONDS = _either(
 )
 _COMMAND = _one_or_list(TEXT)
 _KEY = _in_any_case([*KEYS, *KEY_ALIASES])
-_STEP = _either(TEXT, *(_record({kind: _KEY if kind == "key" else TEXT}, kind) for kind in readers.STEPS))
+_STEP = _either(TEXT, *(_record({name: _KEY if kind.reader == "key" else TEXT}, name) for name, kind in STEPS.items()))
 _PINS = ("random", "clock")
 
 SETTINGS: dict[str, Setting] = {
@@ -109,9 +110,10 @@ SETTINGS: dict[str, Setting] = {
     ),
     "end": _choice(
         "ending",
-        ("exit", "eof", "stop"),
+        ("exit", "eof", "stop", "wait"),
         "When the steps are used up and the program waits again: `exit` fails the case, `eof` ends the input, and "
-        "`stop` kills the program and judges the screen so far. In `pipe` mode the input always ends.",
+        "`stop` kills the program and judges the screen so far. `wait` is `stop`, but fails if the program has exited. "
+        "In `pipe` mode the input always ends.",
         "`exit`",
     ),
     "echo": Setting(values.boolean, _BOOLEAN, "`false` starts the terminal with echo off.", "`true`"),

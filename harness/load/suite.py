@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from harness.load.resolve import SUFFIXES, Loader, fold, upwards
-from harness.model.case import Case, shown
+from harness.model.case import Case, relative_path
 from harness.model.errors import Fault, HarnessError, InvalidFiles, cause, suggestion
 from harness.model.text import visible
 
@@ -34,7 +34,7 @@ def walk(
 
     def unreadable(error: OSError) -> None:
         if strict:
-            raise HarnessError(f"cannot read the folder {visible(shown(error.filename))}: {cause(error)}")
+            raise HarnessError(f"cannot read the folder {visible(relative_path(error.filename))}: {cause(error)}")
 
     seen: set[str] = set()
     for folder, folders, names in os.walk(top, onerror=unreadable, followlinks=links):
@@ -59,9 +59,9 @@ def case_files(path: str) -> list[str]:
         folder, name = os.path.split(path)
         otherwise = "`harness init` writes a first suite" if name == DEFAULT_TARGET else "check the path"
         advice = suggestion(name, os.listdir(folder) if os.path.isdir(folder) else [], otherwise)
-        raise HarnessError(visible(f"there is no file or folder {shown(path)}; {advice}"))
+        raise HarnessError(visible(f"there is no file or folder {relative_path(path)}; {advice}"))
     if not path.lower().endswith(SUFFIXES):
-        raise HarnessError(f"{visible(shown(path))} is not a case file; give a .yaml file, a folder or an id")
+        raise HarnessError(f"{visible(relative_path(path))} is not a case file; give a .yaml file, a folder or an id")
     return [path]
 
 
@@ -100,7 +100,7 @@ def collisions(cases: Iterable[Case]) -> list[Fault]:
                 if not case.shares_golden:
                     users[key] = case, output, path
                 continue
-            message = f"the golden {shown(path)} collides with that of {other.id}; rename one of them"
+            message = f"the golden {relative_path(path)} collides with that of {other.id}; rename one of them"
             faults.append(Fault(case.place, message))
     return faults
 

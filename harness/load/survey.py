@@ -11,7 +11,7 @@ from harness.load import nodes
 from harness.load.resolve import Loader
 from harness.load.suite import is_case_file, suite_root, walk
 from harness.load.textfile import MAX_YAML_BYTES, read_bytes
-from harness.model.case import Case, shown
+from harness.model.case import Case, relative_path
 from harness.model.errors import Fault, InvalidFiles, Place
 
 _TOOLS_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__", ".git", ".hg", ".cache"})
@@ -81,8 +81,8 @@ class Survey:
             named = (path for name, path in names.items() if name in text) if re.search(r"transcript\W*:", text) else ()
             beside = os.path.join(os.path.realpath(os.path.dirname(file)), os.path.basename(file))
             if golden := owners.get(os.path.splitext(beside)[0]) or next(iter(named), None):
-                why = f"this file may use {shown(golden)}, so that is left alone until the file is valid"
-                found += [*faults, Fault(Place(shown(file)), why)]
+                why = f"this file may use {relative_path(golden)}, so that is left alone until the file is valid"
+                found += [*faults, Fault(Place(relative_path(file)), why)]
         return found
 
 

@@ -5,7 +5,7 @@ import os
 import stat
 from typing import NamedTuple
 
-from harness.model.case import shown
+from harness.model.case import relative_path
 from harness.model.errors import Place, cause, invalid
 
 MAX_YAML_BYTES = 32 << 20
@@ -30,16 +30,18 @@ def read_bytes(path: str, limit: int) -> bytes:
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
-                raise invalid(Place(shown(path)), "this is not a regular file; put a text file in its place")
+                raise invalid(Place(relative_path(path)), "this is not a regular file; put a text file in its place")
             if status.st_size > limit:
-                raise invalid(Place(shown(path)), f"the file is over the size limit of {limit >> 20} MiB; split it")
+                raise invalid(
+                    Place(relative_path(path)), f"the file is over the size limit of {limit >> 20} MiB; split it"
+                )
             return file.read()
     except OSError as error:
-        raise invalid(Place(shown(path)), f"cannot read the file: {cause(error)}") from None
+        raise invalid(Place(relative_path(path)), f"cannot read the file: {cause(error)}") from None
 
 
 def read_text(path: str, limit: int = MAX_YAML_BYTES) -> TextFile:
-    return decoded(read_bytes(path, limit), shown(path))
+    return decoded(read_bytes(path, limit), relative_path(path))
 
 
 def decoded(data: bytes, name: str) -> TextFile:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import yaml
 
 from harness.load import nodes
-from harness.model.case import Step
+from harness.model.steps import Step
 from harness.model.variables import literal
 
 Value = str | int | float | bool | Sequence["Value"] | Mapping[str, "Value"]
@@ -69,12 +69,12 @@ def document(settings: Mapping[str, Value], comment: str = "") -> str:
 
 
 def steps(given: Iterable[Step]) -> list[Value]:
-    return [step.value if step.kind == "line" else {step.kind: step.value} for step in given]
+    return [step.written for step in given]
 
 
 def as_typed(given: Iterable[Step]) -> tuple[Step, ...]:
     """Steps that send exactly this text, even where it looks like a variable."""
-    return tuple(step._replace(value=literal(step.value)) for step in given)
+    return tuple(step.with_value(literal(step.value)) for step in given)
 
 
 def value_of(node: nodes.Node) -> Value:

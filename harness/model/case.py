@@ -4,26 +4,11 @@ import os
 from typing import Literal, NamedTuple
 
 from harness.model.errors import Place
-from harness.model.text import quoted
+from harness.model.steps import Step
 
 Mode = Literal["pty", "pipe", "screen"]
-StepKind = Literal["line", "text", "key", "secret", "wait", "resize", "signal"]
 Status = int | str
 """An exit status, or the name of the signal that ended the program."""
-
-
-class Step(NamedTuple):
-    kind: StepKind
-    value: str
-
-    @property
-    def label(self) -> str:
-        """How reports name the step. It never holds a secret's text."""
-        if self.kind == "secret":
-            return "secret"
-        if self.kind == "line":
-            return quoted(self.value)
-        return f"{self.kind} {quoted(self.value) if self.kind in ('text', 'wait') else self.value}"
 
 
 class Implementation(NamedTuple):
@@ -71,16 +56,13 @@ class Case(NamedTuple):
     lang: str = "en"
     pass_env: tuple[str, ...] = ()
     exit: Status = 0
-    end: Literal["exit", "eof", "stop"] = "exit"
+    end: Literal["exit", "eof", "stop", "wait"] = "exit"
     echo: bool = True
     size: tuple[int, int] = (80, 24)
     timeout: float = 30.0
     max_output: int = 64 << 20
     prompt: str | None = None
     settle: float = 0.25
-    sync: Literal["auto", "quiet"] = "auto"
-    doubting: bool = False
-    """Make sure of what looks like a polling loop, as the run that confirms a new golden does."""
     files: tuple[Fixture, ...] | None = None
     outputs: tuple[str, ...] = ()
     filters: tuple[Filter, ...] = ()
@@ -90,6 +72,11 @@ class Case(NamedTuple):
     skip: str | None = None
     notes: tuple[str, ...] = ()
     """What the user should know about how its files were read."""
+
+    @property
+    def is_stopped(self) -> bool:
+        """Whether the harness kills the program once it waits after the last step."""
+        return self.end in ("stop", "wait")
 
     def turn(self, number: int) -> str:
         """What the harness does in that turn: a step or, after the last, the end."""
@@ -104,6 +91,6 @@ class Case(NamedTuple):
         return {None: self.golden} | {output: self.output_golden(output) for output in self.outputs}
 
 
-def shown(path: str) -> str:
+def relative_path(path: str) -> str:
     """A path as ids and messages give it: relative to the current folder."""
     return os.path.relpath(path)

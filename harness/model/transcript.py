@@ -36,7 +36,7 @@ class Transcript(NamedTuple):
     unechoed: tuple[int, ...] = ()
     """The indexes of the lines that were typed in line mode with echo off, as passwords are."""
     seemed_ready: int | None = None
-    """The first step for which a polling loop showed no prompt or, in a doubting run, went on to print more."""
+    """The first step for which a polling loop showed no prompt or, in a confirming run, went on to print more."""
     exit: Status | None = None
     """None if the harness ended the program."""
     problems: tuple[Problem, ...] = ()

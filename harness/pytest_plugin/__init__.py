@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
-    from harness.pytest_plugin.fixture import Session
+    from harness.pytest_plugin.fixture import SessionResult
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -42,7 +42,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.fixture
-def harness_session(request: pytest.FixtureRequest) -> Callable[..., "Session"]:
+def harness_session(request: pytest.FixtureRequest) -> Callable[..., "SessionResult"]:
     """Run one session: harness_session(command=..., input=[...]), with any settings of a case, gives its transcript."""
     import functools
 

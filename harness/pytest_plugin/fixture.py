@@ -9,16 +9,17 @@ import pytest
 from harness.load import writing
 from harness.model.case import Status
 from harness.model.errors import InvalidFiles
+from harness.model.policy import Policy
 from harness.model.text import decode
 from harness.report.failure import details, headline
 from harness.report.lines import plain
+from harness.workers.pool import Pool, Task
+from harness.workers.worker import Lost
 from harness.workflows.casefile import loaded
 from harness.workflows.play import allowance, play
-from harness.workflows.pool import Pool, Task
-from harness.workflows.worker import Lost
 
 
-class Session(NamedTuple):
+class SessionResult(NamedTuple):
     screen: bytes
     """What a golden would hold."""
     exit: Status | None
@@ -38,7 +39,7 @@ def _value(given: Any) -> writing.Value:
     return given if isinstance(given, int | float) else os.fsdecode(given)
 
 
-def run_session(test_file: str, command: Any = None, **settings: Any) -> Session:
+def run_session(test_file: str, command: Any = None, **settings: Any) -> SessionResult:
     """Fails the test if the run has a fault of its own, or the implementations disagree."""
     __tracebackhide__ = True
     given = {key: _value(value) for key, value in {"command": command, **settings}.items() if value is not None}
@@ -49,10 +50,10 @@ def run_session(test_file: str, command: Any = None, **settings: Any) -> Session
     if more:
         raise ValueError("a session has one seed and one language; use pytest.mark.parametrize for more")
     with Pool(1, fork=False) as pool:
-        played = pool.one(Task(play, (case._replace(warm=False), 1, dict.fromkeys(case.goldens)), allowance([case])))
+        played = pool.one(Task(play, (case, Policy(cold=True), 1, dict.fromkeys(case.goldens)), allowance([case])))
     if isinstance(played, Lost):
         pytest.fail(played.why)
     if not played.result.acceptable:
         result = played.result.without_goldens()
         pytest.fail(f"{headline(result)}\n{plain(details(result))}")
-    return Session(played.transcript.screen, played.transcript.exit, dict(played.transcript.outputs))
+    return SessionResult(played.transcript.screen, played.transcript.exit, dict(played.transcript.outputs))

@@ -15,15 +15,16 @@ from harness.load.suite import case_files, collisions, is_case_file, split_targe
 from harness.load.survey import is_meant_as_cases
 from harness.model.case import Case
 from harness.model.errors import HarnessError, InvalidFiles
+from harness.model.policy import Policy
 from harness.model.results import CaseResult
 from harness.model.text import visible
 from harness.report.failure import explain
 from harness.report.lines import plain
+from harness.workers.pool import Later, Pool, Task
+from harness.workers.worker import Lost
 from harness.workflows import update
-from harness.workflows.pool import Later, Pool, Task
 from harness.workflows.run import Advisor, Options, batches, outcome
 from harness.workflows.sharing import Group, Sharing
-from harness.workflows.worker import Lost
 
 # As markers, these would change how pytest runs the case; xfail would even hide its failure.
 _PYTESTS_OWN = frozenset({"skip", "skipif", "xfail", "parametrize", "usefixtures", "filterwarnings", "timeout"})
@@ -104,7 +105,7 @@ class Cases:
         """Each item also plays the cases that share its golden, so whichever writes it writes what all agree on."""
         group = self._groups[case.id]
         others = tuple(other for other in (*group.cases, *group.others) if other.id != case.id and not other.skip)
-        return update.task(group._replace(cases=(case,), others=others))
+        return update.task(group._replace(cases=(case,), others=others), Policy())
 
     def _play(self, case: Case) -> list[CaseResult] | Lost:
         if not self._updating:

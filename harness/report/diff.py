@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from harness.model.results import Difference, Edit, Excerpt
 from harness.model.text import character_name, counted, decode, split_lines
-from harness.report.lines import Line, Style, columns, common_ends, plain, show
+from harness.report.lines import Line, Style, columns, common_ends, plain, visible_line
 
 CONTEXT = 3
 MAX_LINES_IN_EDIT = 8
@@ -28,7 +28,7 @@ class _Table:
 
     def same(self, lines: list[str], start: int, end: int) -> Iterator[Line]:
         for index in range(start, end):
-            yield [("dim", self.gutter(" ", index)), ("", str(show(lines[index])))]
+            yield [("dim", self.gutter(" ", index)), ("", str(visible_line(lines[index])))]
 
     def aside(self, text: str) -> Line:
         return [("dim", self.gutter(" ", None) + text)]
@@ -74,7 +74,7 @@ def _edit_lines(
     ]
     for sign, style, strong, lines, start, excerpt in sides:
         for index, line in enumerate(lines[:most]):
-            before, changed, after = show(line, ends[index])
+            before, changed, after = visible_line(line, ends[index])
             row: Line = [(style, table.gutter(sign, start + index) + before)]
             row += [(strong if all(pairs[index]) else style, changed), (style, after)]
             if not line.endswith("\n") and excerpt.reaches_end:
@@ -124,7 +124,9 @@ def screen_lines(difference: Difference) -> list[Line]:
     for excerpt in (difference.expected, difference.actual):
         lines = lines_of(excerpt)
         frame = _frame(lines, difference.line - excerpt.line)
-        sides.append([str(show(lines[number])) for number in frame if lines[number].startswith("|")][: 2 * MAX_LINES])
+        sides.append(
+            [str(visible_line(lines[number])) for number in frame if lines[number].startswith("|")][: 2 * MAX_LINES]
+        )
     rows = list(itertools.zip_longest(*sides, fillvalue=""))
     while len(rows) > 1 and rows[-1] == rows[-2] == ("|", "|"):
         rows.pop()

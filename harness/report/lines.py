@@ -36,7 +36,7 @@ def command(*words: str) -> str:
     return visible(shlex.join(["harness", *words]))
 
 
-class Shown(NamedTuple):
+class VisibleLine(NamedTuple):
     """A line made visible, in three parts: what matches, what differs, and what matches again."""
 
     before: str
@@ -54,11 +54,11 @@ def common_ends(old: str, new: str) -> tuple[int, int]:
     return start, next((count for count in range(limit - start) if old[~count] != new[~count]), limit - start)
 
 
-def show(line: str, ends: tuple[int, int] | None = None) -> Shown:
+def visible_line(line: str, ends: tuple[int, int] | None = None) -> VisibleLine:
     """`line` keeps its LF. With `ends`, from `common_ends`, it is a changed line, and its trailing spaces show too."""
     body = line.removesuffix("\n")
     if ends is None:
-        return Shown(visible(body[:WIDTH]) + "..." * (len(body) > WIDTH))
+        return VisibleLine(visible(body[:WIDTH]) + "..." * (len(body) > WIDTH))
     first = 0 if ends[0] <= WIDTH - 20 else ends[0] - LEAD
     spaces_from = len(body.rstrip(" "))
     cells = [
@@ -69,7 +69,7 @@ def show(line: str, ends: tuple[int, int] | None = None) -> Shown:
         if cells[index] == "[" and not visible("".join(cells[max(0, index - 10) : index + 1])).endswith("["):
             cells[index] = r"\x5b"
     start, end = ends[0] - first, len(line) - ends[1] - first
-    return Shown(
+    return VisibleLine(
         "..." * (first > 0) + "".join(cells[:start]),
         "".join(cells[start:end]),
         "".join(cells[end:]) + "..." * (len(body) > first + WIDTH),

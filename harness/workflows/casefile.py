@@ -10,7 +10,7 @@ from harness.load.suite import collisions, is_case_file
 from harness.load.textfile import TextFile, read_text
 from harness.load.values import name_problem
 from harness.load.writing import Value
-from harness.model.case import Case, shown
+from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError, InvalidFiles
 from harness.model.text import quoted, visible
 
@@ -30,7 +30,7 @@ def _as_saved(path: str) -> TextFile:
 class CaseFile:
     def __init__(self, path: str, name: str | None, force: bool) -> None:
         self.path, self.name, self._force = os.path.abspath(path), name, force
-        self.label = visible(shown(path))
+        self.label = visible(relative_path(path))
         if not is_case_file(os.path.basename(path)):
             raise HarnessError(
                 f"{self.label} cannot be a case file; end it in {SUFFIXES[0]}, and do not call it program"
@@ -40,7 +40,7 @@ class CaseFile:
         self.saved = _as_saved(self.path)
         self._text = self.saved.text
         self._own: dict[str, Value] = {}
-        root = editing.root_of(self._text, shown(path))
+        root = editing.root_of(self._text, relative_path(path))
         self.is_new = root is None
         listed = root.entries.get("cases") if root else None
         # A file may stand ready for its first case, with only settings in it.
@@ -75,7 +75,7 @@ class CaseFile:
         stem = os.path.splitext(file)[0]
         old: dict[str, Value] = {"transcript": os.path.relpath(first.golden, folder)}
         old_name = "first" if fold(name) != "first" else "original"
-        self._text = editing.with_settings(self._text, shown(self.path), old_name, old)
+        self._text = editing.with_settings(self._text, relative_path(self.path), old_name, old)
         self._others = loaded(self.path, self._text)
         if first.shares_golden:
             self._own["transcript"] = f"{stem}/{name}.screen"
@@ -84,7 +84,7 @@ class CaseFile:
 
     def edited(self, launch: Mapping[str, Value], settings: Mapping[str, Value]) -> tuple[str, list[Case]]:
         """The file's new text, and the cases that the settings make. In a new file, `launch` serves later cases too."""
-        text, file = self._text, shown(self.path)
+        text, file = self._text, relative_path(self.path)
         if self.is_new:
             text, launch = editing.with_settings(text, file, None, launch), {}
         text = editing.with_settings(text, file, self.name, {**launch, **settings, **self._own})

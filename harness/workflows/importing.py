@@ -13,8 +13,9 @@ from harness.load.suite import is_case_file
 from harness.load.textfile import MAX_INPUT_BYTES, TextFile, lines_of, read_bytes, read_text
 from harness.load.values import integer, name_problem
 from harness.load.writing import Value
-from harness.model.case import Step, shown
+from harness.model.case import relative_path
 from harness.model.errors import HarnessError, Place, invalid
+from harness.model.steps import Line, Step, Text
 from harness.model.text import counted, quoted, visible
 
 MAX_INLINE_LINES = 1000
@@ -47,11 +48,11 @@ class Import:
 
     def add_case(self, name: str, text: str, golden: bytes | None, piped: bool, **settings: Value) -> None:
         stem = f"{self.name}/{self.checked(name, 'a case')}"
-        steps = [Step("line", line) for line in lines_of(text)]
+        steps: list[Step] = [Line(line) for line in lines_of(text)]
         # The expected output came from these very bytes, so a missing final newline stays missing.
         if piped and not text.endswith("\n"):
-            steps[-1:] = [step._replace(kind="text") for step in steps[-1:]]
-        if len(steps) > MAX_INLINE_LINES and steps[-1].kind == "line" and "HARNESS_" not in text:
+            steps[-1:] = [Text(step.value) for step in steps[-1:]]
+        if len(steps) > MAX_INLINE_LINES and isinstance(steps[-1], Line) and "HARNESS_" not in text:
             self.add(f"cases/{stem}.txt", text)
             settings["input_file"] = f"{stem}.txt"
         else:
@@ -70,10 +71,14 @@ class Import:
         files = {os.path.join(target, path): content for path, content in self.files.items()}
         inside = os.path.join(os.path.realpath(target), "")
         if outside := [path for path in files if not os.path.realpath(path).startswith(inside)]:
-            raise HarnessError(visible(f"{shown(outside[0])} is a link to outside {target}; nothing was written"))
+            raise HarnessError(
+                visible(f"{relative_path(outside[0])} is a link to outside {target}; nothing was written")
+            )
         if not force and (existing := [path for path in files if os.path.lexists(path)]):
             more = f" and {counted(len(existing) - 1, 'more file')}" * (len(existing) > 1)
-            raise HarnessError(visible(f"this would overwrite {shown(existing[0])}{more}; use --into DIR, or --force"))
+            raise HarnessError(
+                visible(f"this would overwrite {relative_path(existing[0])}{more}; use --into DIR, or --force")
+            )
         write(files)
 
 
@@ -165,7 +170,7 @@ def folder(source: str, command: str | None, target: str) -> Import:
     if "seed.txt" in names:
         seed = integer(read_text(path := os.path.join(source, "seed.txt")).text.strip())
         if seed is None:
-            raise invalid(Place(shown(path)), "expected one integer, the seed")
+            raise invalid(Place(relative_path(path)), "expected one integer, the seed")
         program["seed"] = seed
     for file, lang in sorted(inputs.items(), key=lambda entry: entry[1] or ""):
         name = lang or ("default" if "en" in inputs.values() else "en")

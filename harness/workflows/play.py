@@ -9,9 +9,10 @@ from harness.compare.normalise import normalised
 from harness.drive.alarm import OutOfTime, time_limit
 from harness.goldens import store
 from harness.model.case import Case, Implementation
+from harness.model.policy import Policy
 from harness.model.results import CaseResult, RunResult
 from harness.model.transcript import Problem, Transcript
-from harness.workflows.pool import Later, Task
+from harness.workers.pool import Later, Task
 
 SLOW_FILTER = "a filter's regex used up the timeout; simplify it, such as by removing nested repeats"
 WARM_CHILDREN = "it leaves children running, so it was run again from a cold launch; remove warm: true"
@@ -24,6 +25,7 @@ class Played(NamedTuple):
     transcripts: dict[str, Transcript]
     """Those of the implementations that ran."""
     goldens: verdict.Goldens
+    policy: Policy
 
     @property
     def transcript(self) -> Transcript:
@@ -37,11 +39,11 @@ def allowance(cases: Iterable[Case], times: int = 1) -> float:
     return 8 + times * sum(each)
 
 
-def transcribe(root: str, case: Case, implementation: Implementation) -> Transcript:
+def transcribe(case: Case, implementation: Implementation, policy: Policy) -> Transcript:
     # Only workers pay for importing pexpect.
     from harness.drive.run import drive
 
-    transcript = drive(case, implementation, root)
+    transcript = drive(case, implementation, policy)
     if not any(step.name == "replace" for step in case.filters):
         return normalised(transcript, case)
     try:
@@ -52,17 +54,17 @@ def transcribe(root: str, case: Case, implementation: Implementation) -> Transcr
         return unfiltered._replace(problems=(*unfiltered.problems, Problem("timeout", SLOW_FILTER)))
 
 
-def play(root: str, case: Case, repeat: int = 1, goldens: verdict.Goldens | None = None) -> Played:
+def play(case: Case, policy: Policy, repeat: int = 1, goldens: verdict.Goldens | None = None) -> Played:
     """Run every implementation, against the stored goldens unless others are given."""
     goldens = store.read_all(case) if goldens is None else goldens
     runs: list[RunResult] = []
     transcripts: dict[str, Transcript] = {}
     for implementation in case.implementations:
-        run, transcript = _run(root, case, implementation, repeat, goldens)
+        run, transcript = _run(case, implementation, policy, repeat, goldens)
         # A warm program leads its session, so its exit may have cut off a child that was still printing.
         if transcript.warm and (run.status == "failed" or transcript.left_children):
             why = WARM_DIFFERS if run.status == "failed" else WARM_CHILDREN
-            run, transcript = _run(root, case._replace(warm=False), implementation, repeat, goldens)
+            run, transcript = _run(case, implementation, policy._replace(cold=True), repeat, goldens)
             run = run._replace(notes=(*run.notes, why)) if run.status == "passed" else run
         if not transcript.has("launch"):
             # A screen that matches is held once, however large it is.
@@ -76,18 +78,18 @@ def play(root: str, case: Case, repeat: int = 1, goldens: verdict.Goldens | None
             run._replace(status="failed", notes=("every implementation is absent, and one must run",)) for run in runs
         ]
     runs = [run._replace(reasons=()) if run.status == "skipped" else run for run in runs]
-    return Played(case, verdict.conclude(case, runs, transcripts), transcripts, goldens)
+    return Played(case, verdict.conclude(case, runs, transcripts), transcripts, goldens, policy)
 
 
 def _run(
-    root: str, case: Case, implementation: Implementation, repeat: int, goldens: verdict.Goldens
+    case: Case, implementation: Implementation, policy: Policy, repeat: int, goldens: verdict.Goldens
 ) -> tuple[RunResult, Transcript]:
-    first = transcribe(root, case, implementation)
-    run = verdict.judge(case, implementation.name, first, goldens)
+    first = transcribe(case, implementation, policy)
+    run = verdict.judge(case, implementation.name, first, goldens, policy)
     for number in range(2, repeat + 1):
-        again = transcribe(root, case, implementation)
+        again = transcribe(case, implementation, policy)
         if not verdict.agree(first, again):
-            return verdict.unstable(case, run, first, again, number, goldens), first
+            return verdict.unstable(case, run, first, again, number, goldens, policy), first
     return run, first
 
 
@@ -101,44 +103,44 @@ def next_second(played: Iterable[Played]) -> float:
     return second_after(max((run.ended for one in played for run in one.transcripts.values()), default=0))
 
 
-def play_again(root: str, played: Played, number: int) -> CaseResult:
+def play_again(played: Played, number: int) -> CaseResult:
     """One more run of each implementation, which must agree with its first."""
-    case, result, transcripts, goldens = played
+    case, result, transcripts, goldens, policy = played
     runs = list(result.runs)
     for index, implementation in enumerate(case.implementations):
         first = transcripts.get(implementation.name)
         if first is None or "unstable" in runs[index].reasons:
             continue
-        again = transcribe(root, case._replace(warm=first.warm), implementation)
-        cold = case._replace(warm=False)
+        again = transcribe(case, implementation, policy._replace(cold=not first.warm))
+        cold = policy._replace(cold=True)
         if again.warm and not verdict.agree(first, again):
-            again = transcribe(root, cold, implementation)
+            again = transcribe(case, implementation, cold)
             runs[index] = runs[index]._replace(notes=(*runs[index].notes, WARM_DIFFERS))
         if not verdict.agree(first, again):
-            follows_clock = again.seconds < 0.5 and verdict.agree(again, transcribe(root, cold, implementation))
-            runs[index] = verdict.unstable(case, runs[index], first, again, number, goldens, follows_clock)
+            follows_clock = again.seconds < 0.5 and verdict.agree(again, transcribe(case, implementation, cold))
+            runs[index] = verdict.unstable(case, runs[index], first, again, number, goldens, policy, follows_clock)
     failed = any(run.status == "failed" for run in runs)
     return result._replace(status="failed" if failed else result.status, runs=tuple(runs))
 
 
-def result_of(root: str, case: Case, repeat: int = 1) -> list[CaseResult] | Later[list[CaseResult]]:
+def result_of(case: Case, policy: Policy, repeat: int = 1) -> list[CaseResult] | Later[list[CaseResult]]:
     """The last of several runs begins in another second than the others."""
     if case.skip:
         return [verdict.outline(case, "skipped")]
-    played = play(root, case, max(1, repeat - 1))
+    played = play(case, policy, max(1, repeat - 1))
     if repeat == 1:
         return [played.result]
     return Later(next_second([played]), Task(_last_result, (played, repeat), allowance([case], 2)))
 
 
-def _last_result(root: str, played: Played, number: int) -> list[CaseResult]:
-    return [play_again(root, played, number)]
+def _last_result(played: Played, number: int) -> list[CaseResult]:
+    return [play_again(played, number)]
 
 
-def transcribe_any(root: str, case: Case) -> Transcript:
+def transcribe_any(case: Case, policy: Policy) -> Transcript:
     """A run of the first implementation that is there."""
     for implementation in case.implementations:
-        transcript = transcribe(root, case, implementation)
+        transcript = transcribe(case, implementation, policy)
         if not (transcript.absent and implementation.optional):
             break
     return transcript

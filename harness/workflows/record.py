@@ -15,20 +15,22 @@ from harness.files import locked, write
 from harness.load import writing
 from harness.load.textfile import MAX_INPUT_BYTES, decoded, lines_of
 from harness.load.writing import Value
-from harness.model.case import Case, Status, Step, shown
+from harness.model.case import Case, Status, relative_path
 from harness.model.errors import HarnessError
+from harness.model.policy import Policy
 from harness.model.results import CaseResult
+from harness.model.steps import Key, Line, Secret, Step, Wait
 from harness.model.text import visible
 from harness.report.console import Console
+from harness.workers.pool import Pool, Task
+from harness.workers.worker import Lost
 from harness.workflows import update
 from harness.workflows.casefile import CaseFile
 from harness.workflows.play import aborted, allowance, transcribe_any
-from harness.workflows.pool import Pool, Task
 from harness.workflows.sharing import Sharing
-from harness.workflows.worker import Lost
 
 _CRASH = rb"\(most recent call last\)|Exception in thread|panicked at|\n +at .*:\d+"
-_SIGNAL_KEYS = {"SIGINT": Step("key", "ctrl-c"), "SIGQUIT": Step("key", "ctrl-\\")}
+_SIGNAL_KEYS = {"SIGINT": Key("ctrl-c"), "SIGQUIT": Key("ctrl-\\")}
 
 
 class Request(NamedTuple):
@@ -40,7 +42,9 @@ class Request(NamedTuple):
     force: bool
 
 
-class Session(NamedTuple):
+class CaseInput(NamedTuple):
+    """What was typed and how it ended, as the new case will have it."""
+
     steps: Sequence[Step]
     end: str
     exit: Status | None = None
@@ -60,22 +64,22 @@ def record(request: Request, console: Console) -> Recorded:
     launch |= {key: settings.pop(key) for key in ("program", "mode") if key in settings}
     _, (case, *_) = file.edited(launch, settings | {"input": []})
     if not request.force and not case.shares_golden and os.path.lexists(case.golden):
-        raise HarnessError(f"the golden {visible(shown(case.golden))} exists; replace it with --force")
+        raise HarnessError(f"the golden {visible(relative_path(case.golden))} exists; replace it with --force")
     by_hand = sys.stdin is not None and sys.stdin.isatty()
-    session = _play_by_hand(case, console) if by_hand else _read_lines(case)
-    settings["input"] = writing.steps(writing.as_typed(session.steps))
-    if session.end != case.end and case.mode != "pipe":
-        settings["end"] = session.end
-    if "exit" not in settings and session.exit not in (None, case.exit):
-        settings["exit"] = session.exit or 0
+    typed = _play_by_hand(case, console) if by_hand else _read_lines(case)
+    settings["input"] = writing.steps(writing.as_typed(typed.steps))
+    if typed.end != case.end and case.mode != "pipe":
+        settings["end"] = typed.end
+    if "exit" not in settings and typed.exit not in (None, case.exit):
+        settings["exit"] = typed.exit or 0
     text, cases = file.edited(launch, settings)
     results, files = _replay(cases)
     warnings = []
-    if "exit" in settings and "exit" not in request.settings and session.exit:
-        warnings.append(f"the program {ending(session.exit)}, so the case expects that")
-    if any(step.kind == "secret" for step in session.steps):
+    if "exit" in settings and "exit" not in request.settings and typed.exit:
+        warnings.append(f"the program {ending(typed.exit)}, so the case expects that")
+    if any(isinstance(step, Secret) for step in typed.steps):
         warnings.append("the case file holds the text of each secret step; use only passwords made for testing")
-    warnings += session.warnings
+    warnings += typed.warnings
     if any(result.status == "failed" and not result.acceptable for result in results):
         return Recorded(results, [], [*warnings, _keep_draft(file, text)] if by_hand else [])
     if any(os.fsencode(case.cwd) + b"/" in content for content in files.values()) and case.cwd != "/":
@@ -91,7 +95,9 @@ def _keep_draft(file: CaseFile, text: str) -> str:
     with locked(file.path):
         names = (f"{file.path}.draft{number or ''}" for number in itertools.count())
         write({(draft := next(name for name in names if not os.path.lexists(name))): file.saved.saved(text)})
-    return f"what you typed is kept in {shown(draft)}; mend it, move it to {file.label}, and run it with --update"
+    return (
+        f"what you typed is kept in {relative_path(draft)}; mend it, move it to {file.label}, and run it with --update"
+    )
 
 
 def _launch(request: Request, file: CaseFile) -> dict[str, Value]:
@@ -104,7 +110,7 @@ def _launch(request: Request, file: CaseFile) -> dict[str, Value]:
     return {"command": list(request.command)} | ({} if cwd == "." and file.is_new else {"cwd": cwd})
 
 
-def _play_by_hand(case: Case, console: Console) -> Session:
+def _play_by_hand(case: Case, console: Console) -> CaseInput:
     console.say("recording; play until the program ends, or press Ctrl-] to stop it here", "dim")
     if case.mode == "screen" and any(map(int.__lt__, shutil.get_terminal_size(), case.size)):
         console.say("this terminal is smaller than the case's {}x{}, so the screen may look wrong".format(*case.size))
@@ -118,40 +124,40 @@ def _play_by_hand(case: Case, console: Console) -> Session:
         "the case and its golden hold those keys as they are"
         for number in recording.exposed
     )
-    return _session_of(recording)._replace(warnings=warnings)
+    return _input_of(recording, case)._replace(warnings=warnings)
 
 
-def _session_of(recording: live.Recording) -> Session:
+def _input_of(recording: live.Recording, case: Case) -> CaseInput:
     steps, status, output, cue, _ = recording
     if status is None:
-        return Session([*steps, *([Step("wait", re.escape(cue))] if cue else [])], "stop", 0)
+        return CaseInput([*steps, *([Wait(re.escape(cue))] if cue else [])], case.end if case.is_stopped else "stop", 0)
     # The user has seen how it ended, so an ordinary status is theirs to keep. A crash must be asked for by --exit.
     asked = steps[-1:] == [_SIGNAL_KEYS.get(str(status))]
     crashed = not asked and status != 0 and (isinstance(status, str) or re.search(_CRASH, output))
-    if steps[-1:] == [Step("key", "ctrl-d")]:
-        return Session(steps[:-1], "eof", None if crashed else status)
-    return Session(steps, "exit", None if crashed else status)
+    if steps[-1:] == [Key("ctrl-d")]:
+        return CaseInput(steps[:-1], "eof", None if crashed else status)
+    return CaseInput(steps, "exit", None if crashed else status)
 
 
-def _read_lines(case: Case) -> Session:
+def _read_lines(case: Case) -> CaseInput:
     """A trial run shows which lines are secrets, and whether the program reads on to the end of its input."""
     data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1) if sys.stdin else b""
     if len(data) > MAX_INPUT_BYTES:
         raise HarnessError(f"the input is over the limit of {MAX_INPUT_BYTES >> 20} MiB")
-    steps = [Step("line", line) for line in lines_of(decoded(data, "stdin").text)]
+    steps: list[Step] = [Line(line) for line in lines_of(decoded(data, "stdin").text)]
     if case.mode == "pipe":
-        return Session(steps, case.end)
-    trial = case._replace(steps=writing.as_typed(steps), end="stop", warm=False)
+        return CaseInput(steps, case.end)
+    trial = case._replace(steps=writing.as_typed(steps), end="stop")
     with Pool(1) as pool:
-        seen = pool.one(Task(transcribe_any, (trial,), allowance([trial])))
+        seen = pool.one(Task(transcribe_any, (trial, Policy(cold=True)), allowance([trial])))
     if isinstance(seen, Lost):
         raise HarnessError(visible(f"nothing was recorded: {seen.why}"))
     for index in seen.unechoed if case.echo else ():
-        steps[index] = Step("secret", steps[index].value) if steps[index].value else steps[index]
-    if seen.exit is None and case.end == "stop":
-        return Session(steps, "stop", 0)
+        steps[index] = Secret(steps[index].value) if steps[index].value else steps[index]
+    if seen.exit is None and case.is_stopped:
+        return CaseInput(steps, case.end, 0)
     reads_on = seen.exit is None and not seen.problems and case.end == "exit"
-    return Session(steps, "eof" if reads_on else case.end)
+    return CaseInput(steps, "eof" if reads_on else case.end)
 
 
 def _replay(cases: list[Case]) -> update.Proposal:

@@ -3,7 +3,7 @@
 import os
 
 from harness.files import write
-from harness.model.case import shown
+from harness.model.case import relative_path
 from harness.model.errors import HarnessError, cause
 from harness.model.results import Results
 from harness.model.text import visible
@@ -35,7 +35,7 @@ def read(path: str) -> Results:
     path = os.path.join(path, NAME) if os.path.isdir(path) or path == FOLDER else path
     try:
         with open(path, "rb") as file:
-            return results_file.loads(file.read(), shown(path))
+            return results_file.loads(file.read(), relative_path(path))
     except OSError as error:
         raise HarnessError(f"cannot read {visible(path)}: {cause(error)}; `harness run` writes it") from None
 

@@ -9,10 +9,10 @@ from harness.compare.diff import digest
 from harness.goldens import store
 from harness.load.suite import load
 from harness.model.results import CaseResult, Results, same_changes
+from harness.workers.pool import Pool, Task
 from harness.workflows import results as stored
 from harness.workflows import update
 from harness.workflows.play import second_after
-from harness.workflows.pool import Pool, Task
 from harness.workflows.run import Options, outcome
 from harness.workflows.sharing import Sharing
 
@@ -88,7 +88,7 @@ class Review:
         done = [case._replace(refusal=refusals[case.id]) for case in shown if case.id in refusals]
         approved = (_changes([self._cases[case.id] for case in group.cases]) for group in groups)
         tasks = (
-            Task(update.write_approved, (group, changes), update.seconds(group))
+            Task(update.write_approved, (group, options.policy, changes), update.seconds(group))
             for group, changes in zip(groups, approved, strict=True)
         )
         time.sleep(max(0, second_after(self._began) - time.time()))

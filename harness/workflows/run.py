@@ -4,14 +4,15 @@ import functools
 import itertools
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from harness.model.case import Case
+from harness.model.policy import Policy, Sync
 from harness.model.results import CaseResult, Results
+from harness.workers.pool import Pool, Task
+from harness.workers.worker import Lost
 from harness.workflows.play import aborted, allowance, result_of
-from harness.workflows.pool import Pool, Task
 from harness.workflows.select import narrowed
-from harness.workflows.worker import Lost
 
 if TYPE_CHECKING:
     from harness.workflows.sharing import Sharing
@@ -22,15 +23,17 @@ class Options(NamedTuple):
     repeat: int = 1
     stop_at_failure: bool = False
     timeout: float | None = None
-    sync: Literal["auto", "quiet"] = "auto"
+    sync: Sync = "auto"
     implementations: Sequence[str] = ()
     """Run only these. An update runs them all, since all must agree."""
 
     def applied(self, case: Case) -> Case:
         case = case if self.update else narrowed(case, self.implementations)
-        if self.timeout is None and self.sync == "auto":
-            return case
-        return case._replace(timeout=self.timeout or case.timeout, sync=self.sync)
+        return case._replace(timeout=self.timeout) if self.timeout else case
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(sync=self.sync)
 
 
 Batch = tuple[Sequence[Case], Task[list[CaseResult]]]
@@ -40,13 +43,16 @@ Batch = tuple[Sequence[Case], Task[list[CaseResult]]]
 def batches(cases: Sequence[Case], options: Options) -> list[Batch]:
     cases = [options.applied(case) for case in cases]
     if not options.update:
-        return [([case], Task(result_of, (case, options.repeat), allowance([case], options.repeat))) for case in cases]
+        return [
+            ([case], Task(result_of, (case, options.policy, options.repeat), allowance([case], options.repeat)))
+            for case in cases
+        ]
     from harness.workflows import update
     from harness.workflows.sharing import Sharing
 
     groups = Sharing(cases).groups(cases)
     groups = [group._replace(others=tuple(map(options.applied, group.others))) for group in groups]
-    return [(group.cases, update.task(group, options.repeat)) for group in groups]
+    return [(group.cases, update.task(group, options.policy, options.repeat)) for group in groups]
 
 
 def outcome(cases: Sequence[Case], value: list[CaseResult] | Lost) -> list[CaseResult]:

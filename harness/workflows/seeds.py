@@ -12,12 +12,13 @@ from harness.load.resolve import Loader, seeds_path
 from harness.load.suite import load
 from harness.load.textfile import TextFile, read_text
 from harness.load.values import integer, name_problem
-from harness.model.case import Case, shown
+from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError, InvalidFiles
+from harness.model.policy import Policy
 from harness.model.text import counted, decode, quoted, visible
+from harness.workers.pool import Pool, Task
+from harness.workers.worker import Lost
 from harness.workflows.play import allowance, second_after, transcribe_any
-from harness.workflows.pool import Pool, Task
-from harness.workflows.worker import Lost
 
 
 def one_case(target: str) -> Case:
@@ -29,9 +30,9 @@ def one_case(target: str) -> Case:
     return cases[0]
 
 
-def matches(root: str, case: Case, pattern: str) -> bool:
+def matches(case: Case, policy: Policy, pattern: str) -> bool:
     """Under the first implementation that is there. The case's input need not fit every seed's game."""
-    transcript = transcribe_any(root, case)
+    transcript = transcribe_any(case, policy)
     # Such a seed might have matched, so no later one could be called the lowest.
     for reason, text in transcript.problems:
         if reason in ("launch", "timeout", "output-limit"):
@@ -44,8 +45,8 @@ def matches(root: str, case: Case, pattern: str) -> bool:
 
 
 def find(case: Case, pattern: str, limit: int, pool: Pool, tried: Callable[[], None]) -> int | None:
-    def task(seed: int, warm: bool = case.warm) -> Task[bool]:
-        return Task(matches, (case._replace(seed=seed, warm=warm), pattern), allowance([case]))
+    def task(seed: int, cold: bool = False) -> Task[bool]:
+        return Task(matches, (case._replace(seed=seed), Policy(cold=cold), pattern), allowance([case]))
 
     def checked(seed: int, value: bool | Lost) -> bool:
         if isinstance(value, Lost):
@@ -58,7 +59,7 @@ def find(case: Case, pattern: str, limit: int, pool: Pool, tried: Callable[[], N
         tried()
         if checked(seed, value):
             time.sleep(second_after(now := time.time()) - now)
-            if checked(seed, pool.one(task(seed, warm=False))):
+            if checked(seed, pool.one(task(seed, cold=True))):
                 return seed
             raise HarnessError(f"seed {seed} matched once and not again; give the program $HARNESS_SEED, or use pin")
     return None
@@ -81,7 +82,7 @@ class SeedFile:
         if loader.faults:
             raise InvalidFiles(loader.faults)
         if self._name in named and not self._force:
-            where = visible(shown(self.path))
+            where = visible(relative_path(self.path))
             raise HarnessError(f"{where} already has a seed {quoted(self._name)}; choose another name, or use --force")
         return saved
 
@@ -89,5 +90,5 @@ class SeedFile:
         comment = visible(f"in {case.name or os.path.basename(case.place.file)}, the screen matches {pattern}")
         with locked(self.path):
             saved = self._read()
-            text = editing.with_settings(saved.text, shown(self.path), None, {self._name: seed}, comment)
+            text = editing.with_settings(saved.text, relative_path(self.path), None, {self._name: seed}, comment)
             write({self.path: saved.saved(text)})

@@ -9,7 +9,7 @@ from harness.goldens import store
 from harness.load.suite import collisions
 from harness.load.survey import Survey, identity
 from harness.load.usage import usage
-from harness.model.case import Case, shown
+from harness.model.case import Case, relative_path
 from harness.model.errors import InvalidFiles
 from harness.model.results import CaseResult
 
@@ -65,7 +65,7 @@ class Sharing:
                 sharers = self.sharers(case)
                 done.update(one.id for one in sharers)
                 members = tuple(cases[number] for number in sorted(order[one.id] for one in sharers if one.id in order))
-                others = tuple(one._replace(sync=case.sync) for one in sharers if one.id not in order and not one.skip)
+                others = tuple(one for one in sharers if one.id not in order and not one.skip)
                 if others and (faults := collisions([*members, *others])):
                     raise InvalidFiles(faults)
                 groups.append(Group(members, others, tuple(self._protected(sharers).items())))
@@ -79,7 +79,9 @@ class Sharing:
                 is_plain = not case.shares_golden and not os.path.islink(golden)
                 own = not is_plain and path in _inputs(case)
                 if reader := case.id if own else None if store.is_golden(path) else self._readers.get(path):
-                    protected[path] = f"{shown(golden)} is also an input of {reader}; give the golden another name"
+                    protected[path] = (
+                        f"{relative_path(golden)} is also an input of {reader}; give the golden another name"
+                    )
         return protected
 
     @functools.cached_property

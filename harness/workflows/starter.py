@@ -5,7 +5,7 @@ import os
 from harness.files import write
 from harness.goldens import store
 from harness.load.textfile import TextFile, read_text
-from harness.model.case import shown
+from harness.model.case import relative_path
 from harness.model.errors import HarnessError
 from harness.model.text import visible
 
@@ -69,7 +69,7 @@ def init(folder: str) -> list[str]:
         if old is None:
             files[path] = text.encode()
         elif old != text.encode():
-            raise HarnessError(f"{visible(shown(path))} exists, so nothing was written; give another folder")
+            raise HarnessError(f"{visible(relative_path(path))} exists, so nothing was written; give another folder")
     for name, (sign, rule) in RULES.items():
         saved = read_text(path) if os.path.exists(path := os.path.join(folder, name)) else TextFile("")
         if not any(line.lstrip("/").startswith(sign) for line in saved.text.split("\n")):

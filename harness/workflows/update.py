@@ -7,11 +7,12 @@ from typing import NamedTuple, TypeVar
 from harness.compare import verdict
 from harness.drive.waiting import LONG
 from harness.goldens import store
-from harness.model.case import shown
+from harness.model.case import relative_path
 from harness.model.errors import HarnessError
+from harness.model.policy import Policy
 from harness.model.results import CaseResult, RunResult
+from harness.workers.pool import Later, Task
 from harness.workflows.play import Played, allowance, next_second, play, play_again
-from harness.workflows.pool import Later, Task
 from harness.workflows.sharing import Group
 
 T = TypeVar("T")
@@ -31,31 +32,31 @@ def seconds(group: Group, repeat: int = 1) -> float:
     return allowance(cases, repeat + 2) + LONG * sum(len(case.implementations) for case in cases)
 
 
-def task(group: Group, repeat: int = 1) -> Task[list[CaseResult]]:
+def task(group: Group, policy: Policy, repeat: int = 1) -> Task[list[CaseResult]]:
     """Writes the group's goldens, if the rules allow it."""
-    return Task(begin, (group, repeat, _write), seconds(group, repeat))
+    return Task(begin, (group, policy, repeat, _write), seconds(group, repeat))
 
 
 def proposal_task(group: Group) -> Task[Proposal]:
     """Says what the group's goldens should become, and writes nothing."""
-    return Task(begin, (group, 1, _propose), seconds(group))
+    return Task(begin, (group, Policy(), 1, _propose), seconds(group))
 
 
-def begin(root: str, group: Group, repeat: int, finish: Callable[[str, Group, list[Played]], T]) -> T | Later[T]:
+def begin(group: Group, policy: Policy, repeat: int, finish: Callable[[Group, list[Played]], T]) -> T | Later[T]:
     """Play the group. If a golden is to change, the rest waits until the clock shows another second."""
-    played = _first_runs(root, group, repeat)
+    played = _first_runs(group, policy, repeat)
     if not _differing(played) or _refusal(group, played):
-        return finish(root, group, played)
+        return finish(group, played)
     return Later(next_second(played), Task(finish, (group, played), seconds(group)))
 
 
-def _write(root: str, group: Group, played: list[Played]) -> list[CaseResult]:
-    return _written(_propose(root, group, played))
+def _write(group: Group, played: list[Played]) -> list[CaseResult]:
+    return _written(_propose(group, played))
 
 
-def write_approved(root: str, group: Group, approved: Collection[Change]) -> list[CaseResult]:
+def write_approved(group: Group, policy: Policy, approved: Collection[Change]) -> list[CaseResult]:
     """Write only these very changes. The run that showed them was in an earlier second, so there is no wait."""
-    results, files = proposal = _propose(root, group, _first_runs(root, group, 1))
+    results, files = proposal = _propose(group, _first_runs(group, policy, 1))
     if any(change not in approved for change in _changes(files)):
         return _refused(results, "the output is no longer the one that was reviewed; run it again")
     return _written(proposal)
@@ -78,11 +79,12 @@ def _changes(files: dict[str, bytes]) -> list[Change]:
     return [(os.path.realpath(p), None if old is None else digest(old), digest(files[p])) for p, old in olds.items()]
 
 
-def _first_runs(root: str, group: Group, repeat: int) -> list[Played]:
+def _first_runs(group: Group, policy: Policy, repeat: int) -> list[Played]:
     """From cold launches. Cases that were not selected play only if they have a change to agree to."""
-    played = [play(root, case._replace(warm=False), repeat) for case in group.cases if not case.skip]
+    cold = policy._replace(cold=True)
+    played = [play(case, cold, repeat) for case in group.cases if not case.skip]
     if any(one.result.status == "failed" for one in played) and not _unsound(played, len(played)):
-        played += [play(root, case._replace(warm=False)) for case in group.others]
+        played += [play(case, cold) for case in group.others]
     return played
 
 
@@ -94,10 +96,10 @@ def _refusal(group: Group, played: list[Played]) -> str | None:
     return _unsound(played, selected) or next(protected, None) or _disagreement(played)
 
 
-def _propose(root: str, group: Group, played: list[Played]) -> Proposal:
+def _propose(group: Group, played: list[Played]) -> Proposal:
     refusal, files = None, {}
     if any(one.result.status == "failed" for one in played):
-        refusal = _refusal(group, played) or _unsteady(root, played)
+        refusal = _refusal(group, played) or _unsteady(played)
         files = {} if refusal else _differing(played)
     by_id = {one.case.id: one.result for one in played}
     results = [by_id.get(case.id) or verdict.outline(case, "skipped") for case in group.cases]
@@ -128,13 +130,13 @@ def _disagreement(played: list[Played]) -> str | None:
                 shown_in = next(index for index, side in enumerate(played) if side.result.status == "failed")
                 side = played[shown_in]
                 played[shown_in] = side._replace(result=side.result._replace(conflict=conflict))
-                return f"{earlier.case.id} and {one.case.id} share {shown(golden)}, and they disagree"
+                return f"{earlier.case.id} and {one.case.id} share {relative_path(golden)}, and they disagree"
     return None
 
 
-def _unsteady(root: str, played: list[Played]) -> str | None:
+def _unsteady(played: list[Played]) -> str | None:
     for number, one in enumerate(played):
-        result = play_again(root, one._replace(case=one.case._replace(doubting=True)), 2)
+        result = play_again(one._replace(policy=one.policy._replace(confirming=True)), 2)
         if result != one.result:
             played[number] = one._replace(result=result)
             return f"a second run{'' if len(played) == 1 else ' of ' + one.case.id} did not give the same result"

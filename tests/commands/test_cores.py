@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.workflows.cores import quotas
+from harness.workers.cores import quotas
 
 
 @pytest.mark.parametrize(

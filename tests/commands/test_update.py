@@ -8,8 +8,8 @@ import signal
 import pytest
 from support import HARNESS, PYTEST, linux_only, python, sh
 
+from harness.workers.pool import Pool
 from harness.workflows import review
-from harness.workflows.pool import Pool
 
 
 def test_any_bytes_survive_an_update_and_any_one_byte_change_fails(suite):

@@ -11,12 +11,11 @@ import yaml
 from support import PROJECT
 
 from harness.load.nodes import parse
-from harness.load.readers import STEPS
 from harness.load.settings import SETTINGS, json_schema, reference_table
 from harness.load.suite import load
 from harness.load.textfile import decoded
-from harness.model.case import Step
 from harness.model.errors import InvalidFiles
+from harness.model.steps import STEPS, Key, Resize, Secret, Signal, Text, Wait
 
 
 @pytest.fixture
@@ -49,13 +48,13 @@ def test_steps(cases):
     steps = "[{text: a}, {key: Ctrl+C}, {key: escape}, {secret: s}, {wait: x+}, {resize: 9x4}, {signal: term}]"
     (case,) = cases(f"command: cat\ninput: {steps}")
     assert case.steps == (
-        Step("text", "a"),
-        Step("key", "ctrl-c"),
-        Step("key", "esc"),
-        Step("secret", "s"),
-        Step("wait", "x+"),
-        Step("resize", "9x4"),
-        Step("signal", "SIGTERM"),
+        Text("a"),
+        Key("ctrl-c"),
+        Key("esc"),
+        Secret("s"),
+        Wait("x+"),
+        Resize("9x4"),
+        Signal("SIGTERM"),
     )
 
 

@@ -5,7 +5,8 @@ import string
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from harness.model.case import Case, Step
+from harness.model.case import Case
+from harness.model.steps import Key, Line, Step, Text
 from harness.workflows.explore.trial import END, Trial
 
 _ODD_ASCII = ("", "", " ", "0", "-1", "-2", "007", "1.5", "+3", "1e9", "9" * 20, "x" * 300, "a b", "?", "%s", "\\", "'")
@@ -99,19 +100,19 @@ class Corpus:
         return [chance.choice(exits)] if exits else []
 
     def _step(self, prompt: bytes, earlier: list[Step], mischief: float, chance: random.Random) -> Step:
-        here = list(self._steps_at.get(prompt) or self._steps) or [Step("line", "")]
+        here = list(self._steps_at.get(prompt) or self._steps) or [Line("")]
         if chance.random() >= mischief:
             return earlier[-1] if earlier and earlier[-1] in here and chance.random() < 0.15 else chance.choice(here)
         step, roll = chance.choice(here), chance.random()
         if roll < 0.1:
             return chance.choice(list(self._steps) or here)
-        if step.kind not in ("line", "text"):
-            return Step("key", chance.choice(("up", "down", "left", "right", "enter", "tab", "backspace")))
+        if not isinstance(step, Line | Text):
+            return Key(chance.choice(("up", "down", "left", "right", "enter", "tab", "backspace")))
         if roll < 0.45:
-            return step._replace(value=chance.choice(AWKWARD))
+            return step.with_value(chance.choice(AWKWARD))
         if roll < 0.55 and self._words:
-            return step._replace(value=chance.choice(list(self._words)))
-        return step._replace(value=_varied(step.value, chance))
+            return step.with_value(chance.choice(list(self._words)))
+        return step.with_value(_varied(step.value, chance))
 
 
 def _varied(text: str, chance: random.Random) -> str:

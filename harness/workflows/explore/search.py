@@ -8,15 +8,16 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from harness.model.case import Case, Status, Step
+from harness.model.case import Case, Status
 from harness.model.errors import HarnessError
 from harness.model.results import CaseResult
+from harness.model.steps import Step, Wait
 from harness.model.text import visible
+from harness.workers.pool import Pool, Task
+from harness.workers.worker import Lost
 from harness.workflows.explore.corpus import Corpus
 from harness.workflows.explore.trial import Kind, Symptom, Trial, attempt, confirm, steps_of
 from harness.workflows.play import allowance
-from harness.workflows.pool import Pool, Task
-from harness.workflows.worker import Lost
 
 ROUND = 16
 """Sessions are made this many at a time, from what earlier rounds showed, so the number of workers changes nothing."""
@@ -41,7 +42,7 @@ class Search:
     def __init__(self, cases: Sequence[Case], seed: int, pool: Pool) -> None:
         runnable = [case for case in cases if not case.skip]
         # A program that needs wait steps does not show when it waits, so every new session would seem to hang.
-        self.left_out = [case for case in runnable if any(step.kind == "wait" for step in case.steps)]
+        self.left_out = [case for case in runnable if any(isinstance(step, Wait) for step in case.steps)]
         self._written = [
             case._replace(steps=steps_of(case), end="stop", exit=0) for case in runnable if case not in self.left_out
         ]

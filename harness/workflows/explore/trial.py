@@ -6,8 +6,10 @@ import zlib
 from typing import Literal, NamedTuple
 
 from harness.compare import verdict
-from harness.model.case import Case, Status, Step
+from harness.model.case import Case, Status
+from harness.model.policy import Policy
 from harness.model.results import CaseResult
+from harness.model.steps import Key, Line, Signal, Step, Text
 from harness.model.text import encode
 from harness.model.transcript import Transcript
 from harness.workflows.play import play, transcribe
@@ -17,6 +19,7 @@ Kind = Literal["disagreement", "crash", "hang"]
 END = b"\0end"
 """Stands for the prompt after the program has ended."""
 MAX_SCREEN = 1 << 16
+_ENDING_KEYS = (Key("ctrl-c"), Key("ctrl-d"), Key("ctrl-z"), Key("ctrl-\\"))
 
 
 class Symptom(NamedTuple):
@@ -65,11 +68,11 @@ def _replies(case: Case, transcript: Transcript) -> list[tuple[bytes, bytes]]:
     return replies
 
 
-def attempt(root: str, case: Case, normal: frozenset[Status]) -> Trial:
+def attempt(case: Case, normal: frozenset[Status]) -> Trial:
     """`normal` holds the statuses with which the program may rightly end."""
     transcripts: dict[str, Transcript] = {}
     for implementation in case.implementations:
-        transcript = transcribe(root, case, implementation)
+        transcript = transcribe(case, implementation, Policy())
         if not transcript.has("launch"):
             transcripts[implementation.name] = transcript
         elif not (transcript.absent and implementation.optional):
@@ -81,7 +84,7 @@ def attempt(root: str, case: Case, normal: frozenset[Status]) -> Trial:
     if case.mode == "pipe" and any(_broke_down(transcript, normal) for transcript in transcripts.values()):
         # On a pipe, running out of input can look like a crash or a hang. On a terminal, the program waits instead.
         probe = case._replace(mode="pty", end="stop", echo=False)
-        again = {one.name: transcribe(root, probe, one) for one in case.implementations if one.name in transcripts}
+        again = {one.name: transcribe(probe, one, Policy()) for one in case.implementations if one.name in transcripts}
         if any(transcript.exit is None or _broke_down(transcript, normal) for transcript in again.values()):
             symptom, used = _symptom(probe, again, normal)
     replies = _replies(case, first)
@@ -153,28 +156,28 @@ def _parting(case: Case, one: Transcript, other: Transcript) -> tuple[int | None
     return difference.step, (tuple(old[: parting + 1]), tuple(new[: parting + 1]))
 
 
-def confirm(root: str, case: Case, kind: Kind) -> CaseResult | None:
+def confirm(case: Case, kind: Kind) -> CaseResult | None:
     """Play a shrunk session cold, under the case's own timeout. None if the fault is not there, or not steadily."""
     goldens: verdict.Goldens = dict.fromkeys(case.goldens)
     # Two implementations disagree by chance if either disagrees with itself.
-    result = play(root, case._replace(warm=False), 2 if kind == "disagreement" else 1, goldens).result
+    result = play(case, Policy(cold=True), 2 if kind == "disagreement" else 1, goldens).result
     reasons = {reason for run in result.runs for reason in run.reasons}
-    shown = {
+    is_there = {
         "disagreement": result.equal is False and "unstable" not in reasons,
         "crash": "exit" in reasons,
         "hang": not reasons.isdisjoint({"timeout", "output-limit"}),
     }
-    return result.without_goldens() if shown[kind] else None
+    return result.without_goldens() if is_there[kind] else None
 
 
 def steps_of(case: Case) -> tuple[Step, ...]:
     """A case's steps, a line at a time, up to the first that would end the program from outside."""
     steps: list[Step] = []
     for step in case.steps:
-        if step.kind == "signal" or (step.kind == "key" and step.value in ("ctrl-c", "ctrl-d", "ctrl-z", "ctrl-\\")):
+        if isinstance(step, Signal) or step in _ENDING_KEYS:
             break
-        if case.mode == "pipe" and step.kind == "text" and step.value.endswith("\n"):
-            steps += [Step("line", line) for line in step.value[:-1].split("\n", 2000)[:2000]]
+        if case.mode == "pipe" and isinstance(step, Text) and step.value.endswith("\n"):
+            steps += [Line(line) for line in step.value[:-1].split("\n", 2000)[:2000]]
         else:
             steps.append(step)
     return tuple(steps)

@@ -14,8 +14,8 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 from harness.drive import scratch
 from harness.files import undisturbed
 from harness.model.errors import HarnessError, cause
-from harness.workflows import cores
-from harness.workflows.worker import LENGTH_BYTES, Lost, keep
+from harness.workers import cores
+from harness.workers.worker import LENGTH_BYTES, Lost, keep
 
 T = TypeVar("T")
 
@@ -24,14 +24,14 @@ QUICK = 0.1
 """A worker whose last task took less than this may be given its next one early."""
 MAX_EARLY_BYTES = 4096
 """An early task must fit in the pipe, since the worker is not reading."""
-_START = "import sys; sys.path[:] = sys.argv[7:]; from harness.workflows.worker import keep; "
+_START = "import sys; sys.path[:] = sys.argv[7:]; from harness.workers.worker import keep; "
 _START += "keep(sys.argv[1], *map(int, sys.argv[2:7]))"
 
 
 class Task(NamedTuple, Generic[T]):
     function: Callable[..., "T | Later[T]"]
-    """Takes the worker's scratch folder, and then the arguments."""
     arguments: tuple[object, ...]
+    """A worker calls `function(*arguments)`."""
     seconds: float
     """Far more than it can rightly take. Past this, the worker is taken to hang."""
 
@@ -53,8 +53,8 @@ def _job(number: int, task: Task[T]) -> _Job:
     return _Job(number, pickle.dumps((task.function, task.arguments)), task.seconds)
 
 
-def _wrapped(root: str, function: Callable[..., T], *arguments: object) -> list[T]:
-    return [function(root, *arguments)]
+def _wrapped(function: Callable[..., T], *arguments: object) -> list[T]:
+    return [function(*arguments)]
 
 
 class _Worker:

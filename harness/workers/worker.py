@@ -88,12 +88,13 @@ def _work(root: str, core: int, tasks: int, results: int) -> NoReturn:
         system.end_with_parent()
         system.give_way(core)
         system.lead_session()
+        scratch.use_root(root)
         importlib.import_module("harness.drive.run")
         with open(tasks, "rb") as source, open(results, "wb") as sink:
             while True:
                 function, arguments = pickle.load(source)
                 try:
-                    value = function(root, *arguments)
+                    value = function(*arguments)
                 except Exception as error:
                     value = Lost(describe(error))
                 message = pickle.dumps(value)
