@@ -119,7 +119,7 @@ def test_a_pipe_gets_plain_lines_unless_colour_is_asked_for(mixed):
 
 
 def test_a_passing_run_needs_no_heavy_library(suite):
-    heavy = ["deepdiff", "rapidfuzz", "rich", "jinja2", "pyghostty", "pytest", "watchfiles", "wcwidth"]
+    heavy = ["cattrs", "deepdiff", "rapidfuzz", "rich", "jinja2", "pyghostty", "pytest", "watchfiles", "wcwidth"]
     without = f"import sys; sys.modules.update(dict.fromkeys({heavy})); import harness.cli as cli; cli.main()"
     suite.case("", command="true").run(launcher=[sys.executable, "-c", without]).passes()
 
