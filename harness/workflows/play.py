@@ -1,7 +1,7 @@
 """The one path of a case through the stages: drive, normalise, judge. It runs in a worker."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from harness.compare import verdict
@@ -33,6 +33,13 @@ class Played(NamedTuple):
         return next(iter(self.transcripts.values()))
 
 
+class FirstRun(NamedTuple):
+    implementation: Implementation
+    transcript: Transcript
+    skipped: bool
+    """The implementation is optional, and its executable is absent."""
+
+
 def allowance(cases: Iterable[Case], times: int = 1) -> float:
     """Seconds that playing the cases cannot rightly exceed, with the silences of the fallback and a cold retry."""
     each = ((1 + c.warm) * len(c.implementations) * (2 * c.timeout + c.settle * (len(c.steps) + 16)) for c in cases)
@@ -54,23 +61,34 @@ def transcribe(case: Case, implementation: Implementation, policy: Policy) -> Tr
         return unfiltered._replace(problems=(*unfiltered.problems, Problem("timeout", SLOW_FILTER)))
 
 
+def run_implementations(case: Case, policy: Policy) -> Iterator[FirstRun]:
+    """Runs each implementation once, as it is drawn. It keeps no transcript, since one may be very large."""
+
+    def run(implementation: Implementation) -> FirstRun:
+        transcript = transcribe(case, implementation, policy)
+        return FirstRun(implementation, transcript, transcript.absent and implementation.optional)
+
+    return map(run, case.implementations)
+
+
 def play(case: Case, policy: Policy, repeat: int = 1, goldens: verdict.Goldens | None = None) -> Played:
     """Run every implementation, against the stored goldens unless others are given."""
     goldens = store.read_all(case) if goldens is None else goldens
     runs: list[RunResult] = []
     transcripts: dict[str, Transcript] = {}
-    for implementation in case.implementations:
-        run, transcript = _run(case, implementation, policy, repeat, goldens)
+    for implementation, transcript, skipped in run_implementations(case, policy):
+        run = _judged(case, implementation, policy, transcript, repeat, goldens)
         # A warm program leads its session, so its exit may have cut off a child that was still printing.
         if transcript.warm and (run.status == "failed" or transcript.left_children):
             why = WARM_DIFFERS if run.status == "failed" else WARM_CHILDREN
-            run, transcript = _run(case, implementation, policy._replace(cold=True), repeat, goldens)
+            cold = policy._replace(cold=True)
+            transcript = transcribe(case, implementation, cold)
+            run = _judged(case, implementation, cold, transcript, repeat, goldens)
             run = run._replace(notes=(*run.notes, why)) if run.status == "passed" else run
         if not transcript.has("launch"):
             # A screen that matches is held once, however large it is.
             screen = goldens[None] if run.status == "passed" else None
             transcripts[implementation.name] = transcript if screen is None else transcript._replace(screen=screen)
-        skipped = transcript.absent and implementation.optional
         runs.append(run._replace(status="skipped") if skipped else run)
         del transcript
     if all(run.status == "skipped" for run in runs):
@@ -81,16 +99,16 @@ def play(case: Case, policy: Policy, repeat: int = 1, goldens: verdict.Goldens |
     return Played(case, verdict.conclude(case, runs, transcripts), transcripts, goldens, policy)
 
 
-def _run(
-    case: Case, implementation: Implementation, policy: Policy, repeat: int, goldens: verdict.Goldens
-) -> tuple[RunResult, Transcript]:
-    first = transcribe(case, implementation, policy)
+def _judged(
+    case: Case, implementation: Implementation, policy: Policy, first: Transcript, repeat: int, goldens: verdict.Goldens
+) -> RunResult:
+    """The verdict on a first run, and on the repeats that must agree with it."""
     run = verdict.judge(case, implementation.name, first, goldens, policy)
     for number in range(2, repeat + 1):
         again = transcribe(case, implementation, policy)
         if not verdict.agree(first, again):
-            return verdict.unstable(case, run, first, again, number, goldens, policy), first
-    return run, first
+            return verdict.unstable(case, run, first, again, number, goldens, policy)
+    return run
 
 
 def second_after(moment: float) -> float:
@@ -139,11 +157,10 @@ def _last_result(played: Played, number: int) -> list[CaseResult]:
 
 def transcribe_any(case: Case, policy: Policy) -> Transcript:
     """A run of the first implementation that is there."""
-    for implementation in case.implementations:
-        transcript = transcribe(case, implementation, policy)
-        if not (transcript.absent and implementation.optional):
+    for run in run_implementations(case, policy):
+        if not run.skipped:
             break
-    return transcript
+    return run.transcript
 
 
 def aborted(case: Case, why: str) -> CaseResult:

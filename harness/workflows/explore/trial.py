@@ -12,7 +12,7 @@ from harness.model.results import CaseResult
 from harness.model.steps import Key, Line, Signal, Step, Text
 from harness.model.text import encode
 from harness.model.transcript import Transcript
-from harness.workflows.play import play, transcribe
+from harness.workflows.play import play, run_implementations, transcribe
 
 Kind = Literal["disagreement", "crash", "hang"]
 
@@ -71,11 +71,10 @@ def _replies(case: Case, transcript: Transcript) -> list[tuple[bytes, bytes]]:
 def attempt(case: Case, normal: frozenset[Status]) -> Trial:
     """`normal` holds the statuses with which the program may rightly end."""
     transcripts: dict[str, Transcript] = {}
-    for implementation in case.implementations:
-        transcript = transcribe(case, implementation, Policy())
+    for implementation, transcript, skipped in run_implementations(case, Policy()):
         if not transcript.has("launch"):
             transcripts[implementation.name] = transcript
-        elif not (transcript.absent and implementation.optional):
+        elif not skipped:
             return Trial(0, (), (), (), (), 0, None, transcript.problems[0].text)
     if not transcripts:
         return Trial(0, (), (), (), (), 0, None, "every implementation is absent")
