@@ -8,7 +8,7 @@ import sys
 import click
 
 from harness.model.errors import HarnessError, InvalidFiles
-from harness.report.console import Console
+from harness.report.text.console import Console
 
 WRONG_CALL, INTERRUPTED = 2, 130
 

@@ -10,9 +10,9 @@ from harness.load.values import integer
 from harness.model.case import relative_path
 from harness.model.results import CaseResult
 from harness.model.text import counted, visible
-from harness.report.console import Console
-from harness.report.failure import details, explain, headline
-from harness.report.lines import command as command_line
+from harness.report.text.console import Console
+from harness.report.text.failure import details, explain, headline
+from harness.report.text.lines import command as command_line
 from harness.workers.pool import Pool
 from harness.workflows import record as workflow
 from harness.workflows.review import Review

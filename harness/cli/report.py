@@ -6,7 +6,7 @@ import click
 
 from harness.cli import options
 from harness.model.text import visible
-from harness.report.console import Console
+from harness.report.text.console import Console
 from harness.workflows import report as reporting
 from harness.workflows import results as stored
 

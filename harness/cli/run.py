@@ -10,10 +10,10 @@ from harness.cli.report import flags as report_flags
 from harness.model.case import Case
 from harness.model.results import Shard
 from harness.model.text import visible
-from harness.report.console import Console
-from harness.report.lines import as_argument
 from harness.report.overview import Overview
-from harness.report.terminal import Reporter
+from harness.report.text.console import Console
+from harness.report.text.lines import as_argument
+from harness.report.text.terminal import Reporter
 from harness.workers.pool import Pool
 from harness.workflows import report as reporting
 from harness.workflows import results as stored

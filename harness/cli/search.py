@@ -8,7 +8,7 @@ from harness.cli import options
 from harness.model.case import relative_path
 from harness.model.steps import Secret
 from harness.model.text import counted, visible
-from harness.report.console import Console
+from harness.report.text.console import Console
 
 DEFAULT_RUNS = 200
 
@@ -37,8 +37,8 @@ def explore(
     It starts from the given cases, and needs no golden. The status is 1 if it finds a fault.
     """
     from harness.load import writing
-    from harness.report.failure import details
-    from harness.report.lines import command
+    from harness.report.text.failure import details
+    from harness.report.text.lines import command
     from harness.workers.pool import Pool
     from harness.workflows.explore import saving
     from harness.workflows.explore.search import Search

@@ -8,8 +8,8 @@ import click
 from harness.cli import options
 from harness.model.case import relative_path
 from harness.model.text import counted, visible
-from harness.report.console import Console
-from harness.report.lines import command as command_line
+from harness.report.text.console import Console
+from harness.report.text.lines import command as command_line
 
 
 @click.command()

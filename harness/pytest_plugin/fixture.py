@@ -11,8 +11,8 @@ from harness.model.case import Status
 from harness.model.errors import InvalidFiles
 from harness.model.policy import Policy
 from harness.model.text import decode
-from harness.report.failure import details, headline
-from harness.report.lines import plain
+from harness.report.text.failure import details, headline
+from harness.report.text.lines import plain
 from harness.workers.pool import Pool, Task
 from harness.workers.worker import Lost
 from harness.workflows.casefile import loaded

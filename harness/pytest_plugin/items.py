@@ -18,8 +18,8 @@ from harness.model.errors import HarnessError, InvalidFiles
 from harness.model.policy import Policy
 from harness.model.results import CaseResult
 from harness.model.text import visible
-from harness.report.failure import explain
-from harness.report.lines import plain
+from harness.report.text.failure import explain
+from harness.report.text.lines import plain
 from harness.workers.pool import Later, Pool, Task
 from harness.workers.worker import Lost
 from harness.workflows import update

@@ -3,11 +3,7 @@
 from deepdiff import DeepDiff
 
 from harness.model.results import Results
-from harness.model.text import visible
-from harness.report.lines import Line, Style
 from harness.report.overview import Changes, Overview
-
-_STYLES: dict[str, Style] = {"newly failing": "bad", "fixed": "good", "newly skipped": "warn"}
 
 
 def compare(old: Results, new: Overview) -> Changes:
@@ -28,13 +24,3 @@ def compare(old: Results, new: Overview) -> Changes:
         added=tuple(added),
         removed=tuple(ids("dictionary_item_removed")) if whole else (),
     )
-
-
-def change_lines(changes: Changes) -> list[Line]:
-    # A label starts each line: GitHub would obey an id that starts with "::", however far it is indented.
-    lines: list[Line] = [
-        [(_STYLES.get(label, "dim"), f"{label:<15}"), ("", visible(case))]
-        for label, ids in changes.labelled.items()
-        for case in ids
-    ]
-    return [*lines, [("bold", f"against the older results: {changes.summary}")]]

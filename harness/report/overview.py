@@ -4,7 +4,13 @@ from typing import Literal, NamedTuple
 
 from harness.model.results import Results
 from harness.model.text import counted
-from harness.report.terminal import summary
+
+
+def summary(results: Results) -> str:
+    counts = results.summary
+    parts = [f"{counts['passed']} passed", f"{counts['failed']} failed"]
+    extra = {"skipped": counts["skipped"], "updated": counts["updated"], "not run": results.not_run}
+    return ", ".join(parts + [f"{count} {word}" for word, count in extra.items() if count])
 
 
 class Changes(NamedTuple):

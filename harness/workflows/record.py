@@ -21,7 +21,7 @@ from harness.model.policy import Policy
 from harness.model.results import CaseResult
 from harness.model.steps import Key, Line, Secret, Step, Wait
 from harness.model.text import visible
-from harness.report.console import Console
+from harness.report.text.console import Console
 from harness.workers.pool import Pool, Task
 from harness.workers.worker import Lost
 from harness.workflows import update

@@ -9,8 +9,9 @@ from harness.files import write
 from harness.model.errors import HarnessError, cause
 from harness.model.results import Results
 from harness.model.text import visible
-from harness.report.console import Console
 from harness.report.overview import Overview
+from harness.report.text.changes import change_lines
+from harness.report.text.console import Console
 from harness.workflows import results as stored
 
 PAGE = "index.html"
@@ -21,7 +22,7 @@ SUMMARY_LIMIT = 1 << 20
 
 class Plan(NamedTuple):
     files: Mapping[str, str]
-    """The file for each format, by the name of its module in `harness.report`."""
+    """The file for each format, by the name of its module in `harness.report.formats`."""
     old: Results | None = None
 
     @property
@@ -66,12 +67,12 @@ def publish(plan: Plan, overview: Overview, console: Console) -> None:
         from harness.report import against
 
         changes = against.compare(plan.old, overview)
-        console.write(against.change_lines(changes))
+        console.write(change_lines(changes))
         overview = overview._replace(changes=changes)
     if os.environ.get("GITHUB_ACTIONS") == "true":
         _tell_github(overview, console)
     for name, path in plan.files.items():
-        _write(path, importlib.import_module(f"harness.report.{name}").render(overview).encode())
+        _write(path, importlib.import_module(f"harness.report.formats.{name}").render(overview).encode())
 
 
 def _stream(path: str) -> int | None:
@@ -102,7 +103,7 @@ def _write(path: str, content: bytes) -> None:
 
 
 def _tell_github(overview: Overview, console: Console) -> None:
-    from harness.report import github, markdown
+    from harness.report.formats import github, markdown
 
     folder = os.path.relpath(os.getcwd(), os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or "."))
     console.raw(github.annotations(overview, "" if folder.split(os.sep)[0] == os.pardir else folder))

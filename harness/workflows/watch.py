@@ -12,7 +12,7 @@ from harness.load.suite import DEFAULT_TARGET, is_case_file, split_target, suite
 from harness.load.usage import usage, within
 from harness.model.case import Case
 from harness.model.errors import HarnessError
-from harness.report.console import Console
+from harness.report.text.console import Console
 from harness.workflows.select import Selection, select
 
 

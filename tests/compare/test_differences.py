@@ -11,8 +11,8 @@ from harness.compare.normalise import normalised
 from harness.model.case import Case, Filter
 from harness.model.text import decode, split_lines, visible
 from harness.model.transcript import Transcript
-from harness.report.diff import diff_lines
-from harness.report.lines import plain
+from harness.report.text.diff import diff_lines
+from harness.report.text.lines import plain
 
 OUTPUTS = st.lists(st.sampled_from([b"\n", b"> ", b"a", b"\r", "é".encode(), "è".encode(), b"\xc3", b"\x1b"])).map(
     b"".join

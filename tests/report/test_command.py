@@ -90,7 +90,7 @@ def test_a_plain_run_loads_no_format(suite):
     lines = suite.case("1\n", command="echo 1").run(launcher=launcher).passes().text.splitlines()
     loaded = {line.rpartition("|")[2].strip() for line in lines}
     assert "harness.workflows.report" in loaded
-    assert not loaded & {"jinja2", "deepdiff", "xml", "harness.report.account", "harness.report.merge"}
+    assert not loaded & {"jinja2", "deepdiff", "xml", "harness.report.formats.account", "harness.report.merge"}
 
 
 def test_shards_merge_in_any_order_and_may_be_empty(mixed):

@@ -13,7 +13,7 @@ from support import needs, sh
 
 from harness.compare.diff import difference
 from harness.model.results import CaseResult, Results, RunResult
-from harness.report import github, html, junit, markdown, tap
+from harness.report.formats import github, html, junit, markdown, tap
 from harness.report.overview import Overview
 
 # What Jenkins's junit-10.xsd says of the elements that we write: required attributes, optional ones, and children.

@@ -6,10 +6,10 @@ from wcwidth import wcwidth
 
 from harness.model.results import CaseResult, Difference, same_changes
 from harness.model.text import ANSI, visible, visible_character
-from harness.report.account import bare_account, reasons
-from harness.report.failure import headline, next_commands
-from harness.report.html.panels import Data, Panels
+from harness.report.formats.account import bare_account, reasons
+from harness.report.formats.html.panels import Data, Panels
 from harness.report.overview import Changes, Overview
+from harness.report.text.failure import headline, next_commands
 
 
 def page_data(overview: Overview) -> Data:

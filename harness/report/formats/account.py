@@ -2,8 +2,8 @@
 
 from harness.model.results import CaseResult, RunResult
 from harness.model.text import counted, visible
-from harness.report.failure import details, next_commands
-from harness.report.lines import plain
+from harness.report.text.failure import details, next_commands
+from harness.report.text.lines import plain
 
 MAX_LINES = 200
 MAX_WIDTH = 400

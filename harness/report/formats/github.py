@@ -4,9 +4,9 @@ import os
 
 from harness.model.results import CaseResult, same_changes
 from harness.model.text import counted, visible
-from harness.report.account import account, clipped, source_file
-from harness.report.failure import headline
+from harness.report.formats.account import account, clipped, source_file
 from harness.report.overview import Overview
+from harness.report.text.failure import headline
 
 MAX_ERRORS = 10
 """GitHub shows this many errors of one step, and drops the rest without a word."""

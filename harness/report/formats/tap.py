@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from harness.model.results import CaseResult
 from harness.model.text import visible
-from harness.report.account import account
-from harness.report.failure import headline
+from harness.report.formats.account import account
 from harness.report.overview import Overview
+from harness.report.text.failure import headline
 
 
 def render(overview: Overview) -> str:

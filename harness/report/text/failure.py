@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from harness.model.results import CaseResult, Difference, RunResult
 from harness.model.text import visible
-from harness.report.diff import diff_lines, screen_lines, tail_lines
-from harness.report.lines import Line, as_argument, command
+from harness.report.text.diff import diff_lines, screen_lines, tail_lines
+from harness.report.text.lines import Line, as_argument, command
 
 _PHRASES = {
     "launch": "could not be started",

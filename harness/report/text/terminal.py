@@ -2,17 +2,11 @@
 
 from harness.model.results import CaseResult, Results
 from harness.model.text import counted, visible
-from harness.report.console import Console
-from harness.report.lines import Line
+from harness.report.overview import summary
+from harness.report.text.console import Console
+from harness.report.text.lines import Line
 
 SLOWEST = 10
-
-
-def summary(results: Results) -> str:
-    counts = results.summary
-    parts = [f"{counts['passed']} passed", f"{counts['failed']} failed"]
-    extra = {"skipped": counts["skipped"], "updated": counts["updated"], "not run": results.not_run}
-    return ", ".join(parts + [f"{count} {word}" for word, count in extra.items() if count])
 
 
 class Reporter:
@@ -27,7 +21,7 @@ class Reporter:
         self.console.write(self._failed(case) if case.status == "failed" else self._other(case))
 
     def _failed(self, case: CaseResult) -> list[Line]:
-        from harness.report.failure import explain
+        from harness.report.text.failure import explain
 
         first = self._changes.setdefault(case.signature, case.id) if case.signature else case.id
         return explain(case, None if first == case.id or self._verbosity > 0 else first)

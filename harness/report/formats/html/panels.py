@@ -7,9 +7,9 @@ from typing import Any
 
 from harness.model.results import Difference, Excerpt, RunResult, Sent
 from harness.model.text import decode, split_lines, visible
-from harness.report.diff import lines_of
-from harness.report.failure import location
-from harness.report.html.marks import differing, paired
+from harness.report.formats.html.marks import differing, paired
+from harness.report.text.diff import lines_of
+from harness.report.text.failure import location
 
 Data = dict[str, Any]
 

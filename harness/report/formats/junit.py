@@ -4,9 +4,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from harness.model.results import CaseResult
 from harness.model.text import visible
-from harness.report.account import account, reasons, source_file
-from harness.report.failure import headline
+from harness.report.formats.account import account, reasons, source_file
 from harness.report.overview import Overview
+from harness.report.text.failure import headline
 
 
 def render(overview: Overview) -> str:

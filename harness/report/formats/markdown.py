@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from harness.model.results import CaseResult, same_changes
 from harness.model.text import counted, visible
-from harness.report.account import account, clipped
-from harness.report.failure import headline
+from harness.report.formats.account import account, clipped
 from harness.report.overview import Changes, Overview
+from harness.report.text.failure import headline
 
 LIMIT = 60_000
 """In bytes. A GitHub comment holds 65,536 characters, which leaves room for a heading of the user's."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from harness.model.results import Difference, Edit, Excerpt
 from harness.model.text import character_name, counted, decode, split_lines
-from harness.report.lines import Line, Style, columns, common_ends, plain, visible_line
+from harness.report.text.lines import Line, Style, columns, common_ends, plain, visible_line
 
 CONTEXT = 3
 MAX_LINES_IN_EDIT = 8

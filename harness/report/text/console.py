@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from harness.report.lines import Line, Style
+from harness.report.text.lines import Line, Style
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -11,10 +11,10 @@ from markupsafe import Markup
 
 from harness.model.results import same_changes
 from harness.model.text import visible
-from harness.report.account import account
-from harness.report.failure import headline
-from harness.report.html.data import page_data
+from harness.report.formats.account import account
+from harness.report.formats.html.data import page_data
 from harness.report.overview import Overview
+from harness.report.text.failure import headline
 
 STYLES = ("page.css", "output.css")
 SCRIPTS = ("dom.js", "text.js", "diff.js", "screen.js", "replay.js", "failure.js", "page.js")

@@ -1,0 +1,1 @@
+"""Results as styled lines of text, and the console that prints them."""
