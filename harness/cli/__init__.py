@@ -19,6 +19,7 @@ def main() -> NoReturn:
     # Collecting among freshly imported modules, and taking them apart at the end, is a fifth of a short run's time.
     gc.set_threshold(50_000)
     try:
+        # Late: the collector must be held back first, and `harness eml` needs none of this.
         from harness.cli.app import status_of
 
         status = status_of(sys.argv[1:])

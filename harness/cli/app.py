@@ -8,7 +8,9 @@ import sys
 import click
 
 from harness.model.errors import HarnessError, InvalidFiles
+from harness.model.text import visible
 from harness.report.text.console import Console
+from harness.workers.worker import describe
 
 WRONG_CALL, INTERRUPTED = 2, 130
 
@@ -25,7 +27,7 @@ _COMMANDS = {
     "seeds": "search:seeds",
     "schema": "suite:schema",
     "completion": "suite:completion",
-    "eml": "app:eml",
+    "eml": "eml:eml",
 }
 
 
@@ -54,15 +56,6 @@ def harness() -> None:
     """Test interactive terminal programs against golden transcripts."""
 
 
-@click.command(add_help_option=False, context_settings={"ignore_unknown_options": True})
-@click.argument("arguments", nargs=-1, type=click.Path())
-def eml(arguments: tuple[str, ...]) -> int:
-    """Run, transpile or check an EML program."""
-    from harness.eml.cli import main
-
-    return main(arguments, "harness eml")
-
-
 def _interrupt(*_: object) -> None:
     raise KeyboardInterrupt
 
@@ -85,8 +78,5 @@ def status_of(arguments: list[str]) -> int:
     except HarnessError as error:
         Console(errors=True).say(f"harness: {error}")
     except Exception as error:
-        from harness.model.text import visible
-        from harness.workers.worker import describe
-
         Console(errors=True).say(f"harness: {visible(describe(error))}")
     return WRONG_CALL

@@ -66,6 +66,7 @@ def run(
     # The watcher has a thread, so its workers cannot be forks.
     with Pool(jobs, fork=not watch, tick=console.advance) as pool:
         pool.prepare()
+        # Late: the worker loads the driver while this process loads these.
         from harness.workflows import run as running
         from harness.workflows.select import Selection, select
 
@@ -97,6 +98,7 @@ def run(
 
         if not watch:
             return once(*select(selection))
+        # Late: watchfiles is slow to import.
         from harness.workflows.watch import watch as watch_cases
 
         written = [path for path in (reports, html, junit, markdown, tap) if path]
@@ -108,6 +110,7 @@ def run(
 @options.selection
 def list_(**chosen: Any) -> None:
     """Print the id of each case, one to a line."""
+    # Late: `run` starts its worker before it loads this.
     from harness.workflows.select import Selection, select
 
     cases, _ = select(Selection(**chosen))

@@ -5,10 +5,19 @@ import math
 import click
 
 from harness.cli import options
+from harness.load import writing
+from harness.load.values import regex_problem
 from harness.model.case import relative_path
 from harness.model.steps import Secret
 from harness.model.text import counted, visible
 from harness.report.text.console import Console
+from harness.report.text.failure import details
+from harness.report.text.lines import command
+from harness.workers.pool import Pool
+from harness.workflows import seeds as seeding
+from harness.workflows.explore import saving
+from harness.workflows.explore.search import Search
+from harness.workflows.select import Selection, select
 
 DEFAULT_RUNS = 200
 
@@ -36,13 +45,6 @@ def explore(
 
     It starts from the given cases, and needs no golden. The status is 1 if it finds a fault.
     """
-    from harness.load import writing
-    from harness.report.text.failure import details
-    from harness.report.text.lines import command
-    from harness.workers.pool import Pool
-    from harness.workflows.explore import saving
-    from harness.workflows.explore.search import Search
-    from harness.workflows.select import Selection, select
 
     console = Console(color)
     cases = [case._replace(timeout=timeout or case.timeout) for case in select(Selection(targets))[0]]
@@ -97,17 +99,14 @@ def find(target: str, pattern: str, limit: int, save: str | None, force: bool, j
 
     The status is 1 if there is none.
     """
-    from harness.load.values import regex_problem
-    from harness.workers.pool import Pool
-    from harness.workflows import seeds as workflow
 
     if problem := regex_problem(pattern):
         raise click.BadParameter(problem, param_hint="--match")
-    case = workflow.one_case(target)
-    file = None if save is None else workflow.SeedFile(case, save, force)
+    case = seeding.one_case(target)
+    file = None if save is None else seeding.SeedFile(case, save, force)
     aside = Console(errors=True)
     with Pool(jobs, tick=aside.advance) as pool, aside.progress("searching", limit + 1):
-        seed = workflow.find(case, pattern, limit, pool, lambda: aside.advance(1))
+        seed = seeding.find(case, pattern, limit, pool, lambda: aside.advance(1))
     if seed is None:
         aside.say(f"no seed from 0 to {limit} gives a screen that matches; raise --limit, or check the regex")
         return 1

@@ -6,17 +6,19 @@ import os
 import click
 
 from harness.cli import options
+from harness.load.settings import json_schema
 from harness.model.case import relative_path
 from harness.model.text import counted, visible
 from harness.report.text.console import Console
 from harness.report.text.lines import command as command_line
+from harness.workflows import check as checking
+from harness.workflows import importing, starter
 
 
 @click.command()
 @click.argument("folder", default=".", type=click.Path(file_okay=False), metavar="[DIR]")
 def init(folder: str) -> None:
     """Write a small suite that passes."""
-    from harness.workflows import starter
 
     console = Console()
     for path in starter.init(folder):
@@ -34,7 +36,6 @@ def import_(source: str, into: str, command: str | None, force: bool) -> None:
 
     It runs nothing, and stores the expected screens as they are.
     """
-    from harness.workflows import importing
 
     if command is not None and not os.path.isdir(source):
         raise click.UsageError("--command is for a folder; an EML project brings its own program")
@@ -61,14 +62,13 @@ def import_(source: str, into: str, command: str | None, force: bool) -> None:
 @click.option("--prune", is_flag=True, help="Delete the goldens that no case file in the suite uses.")
 def check(targets: tuple[str, ...], prune: bool) -> int:
     """Validate files, and name goldens that no case uses."""
-    from harness.workflows import check as workflow
 
     console = Console()
-    cases, faults, unused = workflow.check(targets)
+    cases, faults, unused = checking.check(targets)
     Console(errors=True).write([[("", str(fault))] for fault in faults])
     pruning = prune and not faults
     if pruning:
-        workflow.prune(unused)
+        checking.prune(unused)
     console.write(
         [[("warn", "deleted " if pruning else "unused "), ("", visible(relative_path(path)))] for path in unused]
     )
@@ -82,7 +82,6 @@ def check(targets: tuple[str, ...], prune: bool) -> int:
 @click.command()
 def schema() -> None:
     """Print the JSON Schema of case files, for editors."""
-    from harness.load.settings import json_schema
 
     Console().say(json.dumps(json_schema(), indent=2))
 

@@ -1,7 +1,6 @@
 """Locates and describes the difference between two outputs, in time and space that do not grow with its size."""
 
 import bisect
-import hashlib
 import itertools
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -20,6 +19,9 @@ _BLOCK = 1 << 16
 
 
 def digest(data: bytes) -> str:
+    # Late: it loads OpenSSL, and a passing run takes no digest.
+    import hashlib
+
     return hashlib.sha256(data).hexdigest()
 
 

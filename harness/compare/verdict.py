@@ -4,6 +4,8 @@ import bisect
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from harness.compare import diff
+from harness.compare.hints import haste_hint, steadying_hint
 from harness.compare.normalise import hide, holds_secret
 from harness.model.case import Case, Status, relative_path
 from harness.model.policy import Policy
@@ -26,6 +28,7 @@ def contents(transcript: Transcript) -> dict[str | None, bytes]:
 def same(output: str | None, expected: bytes, actual: bytes) -> bool:
     if expected == actual or output is None:
         return expected == actual
+    # Late: a worker would otherwise load PyYAML for a passing run.
     from harness.compare import data
 
     try:
@@ -56,7 +59,8 @@ def difference(
     case: Case,
     transcript: Transcript,
 ) -> Difference:
-    from harness.compare import data, diff
+    # Late: a worker would otherwise load PyYAML for a passing run.
+    from harness.compare import data
 
     actual = contents(transcript)[output]
     marks = transcript.marks if output is None and case.mode != "pipe" else None
@@ -99,6 +103,7 @@ def _own_problems(case: Case, transcript: Transcript) -> list[Problem]:
         expected = f"status {case.exit}" if isinstance(case.exit, int) else case.exit
         problems.append(Problem("exit", f"{ending(transcript.exit)}, and the case expects {expected}"))
     for output, content in transcript.outputs:
+        # Late: a worker would otherwise load PyYAML for a passing run.
         from harness.compare import data
 
         try:
@@ -134,8 +139,6 @@ def judge(case: Case, implementation: str, transcript: Transcript, goldens: Gold
         differences=tuple(differences),
     )
     if reasons and transcript.seemed_ready and not policy.confirming:
-        from harness.compare.hints import haste_hint
-
         result = result._replace(notes=(*result.notes, haste_hint(case, transcript.seemed_ready)))
     return with_screen(result, case, transcript) if reasons else result
 
@@ -151,7 +154,6 @@ def unstable(
     follows_clock: bool = False,
 ) -> RunResult:
     """The result of an implementation whose run `number` did not agree with its first, which `run` judged."""
-    from harness.compare.hints import haste_hint, steadying_hint
 
     later = judge(case, run.implementation, again, goldens, policy)
     differences = later.differences or run.differences
@@ -177,14 +179,13 @@ def _hidden_text(text: str, transcript: Transcript) -> str:
 
 def with_screen(result: RunResult, case: Case, transcript: Transcript) -> RunResult:
     """A failed run, with the place of its first difference and enough of its screen to show what happened."""
-    from harness.compare.diff import tail
 
     located = next((one for one in result.differences if one.kind != "missing"), None)
     if located and not located.paths:
         result = result._replace(step=located.step, line=located.line, column=located.column)
     on_screen = next((one.actual for one in result.differences if one.output is None), None)
     if on_screen is None or (result.problems and not on_screen.reaches_end):
-        result = result._replace(screen=tail(transcript.screen))
+        result = result._replace(screen=diff.tail(transcript.screen))
     return result._replace(sent=_sent(case, transcript, on_screen or result.screen or Excerpt()))
 
 

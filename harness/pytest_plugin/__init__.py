@@ -29,6 +29,7 @@ def pytest_configure(config: pytest.Config) -> None:
         if config.getoption("harness_update"):
             raise pytest.UsageError("--harness-update needs --harness PATH, or harness_paths in pytest's settings")
         return
+    # Late: a pytest run with no cases should not pay for the harness.
     from harness.pytest_plugin.items import Cases
 
     given = list(config.args) if config.args_source == pytest.Config.ArgsSource.ARGS else []

@@ -6,6 +6,7 @@ import re
 import shlex
 from typing import Any
 
+from harness.eml.api import EmlError, transpile
 from harness.files import write
 from harness.load import writing
 from harness.load.resolve import fold
@@ -122,7 +123,6 @@ def eml_project(source: str) -> Import:
 
 
 def _add_eml_program(plan: Import, modules: dict[str, tuple[str, str | None]], entry: str) -> None:
-    from harness.eml.api import EmlError, transpile
 
     run, main = "$HARNESS_PYTHON -m harness.eml run", "$HARNESS_DIR/" + shlex.quote(entry)
     implementations = {"interpreter": f"{run} {main}", "python": f"{run} --python {main}"}

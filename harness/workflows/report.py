@@ -32,6 +32,7 @@ class Plan(NamedTuple):
 
 
 def read(paths: Sequence[str]) -> Overview:
+    # Late: a run merges nothing without --against.
     from harness.report.merge import merge
 
     return merge([(path, stored.read(path)) for path in paths])
@@ -64,6 +65,7 @@ def _results_file(path: str) -> str:
 
 def publish(plan: Plan, overview: Overview, console: Console) -> None:
     if plan.old is not None:
+        # Late: deepdiff is slow to import.
         from harness.report import against
 
         changes = against.compare(plan.old, overview)
@@ -103,6 +105,7 @@ def _write(path: str, content: bytes) -> None:
 
 
 def _tell_github(overview: Overview, console: Console) -> None:
+    # Late: only a run on GitHub pays for these formats.
     from harness.report.formats import github, markdown
 
     folder = os.path.relpath(os.getcwd(), os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or "."))

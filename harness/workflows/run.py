@@ -47,6 +47,7 @@ def batches(cases: Sequence[Case], options: Options) -> list[Batch]:
             ([case], Task(result_of, (case, options.policy, options.repeat), allowance([case], options.repeat)))
             for case in cases
         ]
+    # Late: a run with no update needs neither these nor their survey of the suite.
     from harness.workflows import update
     from harness.workflows.sharing import Sharing
 
@@ -67,6 +68,7 @@ class Advisor:
 
     @functools.cached_property
     def _sharing(self) -> "Sharing":
+        # Late: only a failure needs it.
         from harness.workflows.sharing import Sharing
 
         return Sharing(self._cases)

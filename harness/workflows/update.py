@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple, TypeVar
 
 from harness.compare import verdict
+from harness.compare.diff import digest
 from harness.drive.waiting import LONG
 from harness.goldens import store
 from harness.model.case import relative_path
@@ -73,7 +74,6 @@ def _written(proposal: Proposal) -> list[CaseResult]:
 
 
 def _changes(files: dict[str, bytes]) -> list[Change]:
-    from harness.compare.diff import digest
 
     olds = {path: store.read(path) for path in files}
     return [(os.path.realpath(p), None if old is None else digest(old), digest(files[p])) for p, old in olds.items()]

@@ -4,6 +4,7 @@ from harness.model.results import CaseResult, Results
 from harness.model.text import counted, visible
 from harness.report.overview import summary
 from harness.report.text.console import Console
+from harness.report.text.failure import explain
 from harness.report.text.lines import Line
 
 SLOWEST = 10
@@ -21,7 +22,6 @@ class Reporter:
         self.console.write(self._failed(case) if case.status == "failed" else self._other(case))
 
     def _failed(self, case: CaseResult) -> list[Line]:
-        from harness.report.text.failure import explain
 
         first = self._changes.setdefault(case.signature, case.id) if case.signature else case.id
         return explain(case, None if first == case.id or self._verbosity > 0 else first)

@@ -1,15 +1,16 @@
-"""The toolchain's imports form no circle, counting those in functions and those for the type checker."""
+"""The package's imports form no circle, counting those in functions and those for the type checker."""
 
 import ast
 from graphlib import CycleError, TopologicalSorter
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
-    for path in (ROOT / "harness/eml").rglob("*.py")
+    for path in (ROOT / "harness").rglob("*.py")
 }
 
 
@@ -18,10 +19,13 @@ def imported_by(module):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            assert node.level == 0, f"{module} has a relative import"
+            # A shim runs inside the program, under another name than it has here.
+            assert node.level == 0 or ".shims." in module, f"{module} has a relative import"
+            home = ".".join(FILES[module].parent.relative_to(ROOT).parts)
+            source = resolve_name("." * node.level + (node.module or ""), home)
             for alias in node.names:
-                inner = f"{node.module}.{alias.name}"
-                yield inner if inner in FILES else node.module
+                inner = f"{source}.{alias.name}"
+                yield inner if inner in FILES else source
 
 
 def circle(group):
@@ -36,7 +40,13 @@ def circle(group):
     return None
 
 
-@pytest.mark.parametrize("group", [str, lambda module: FILES[module].parent], ids=["modules", "packages"])
+def package(module):
+    """A module at the top, such as `harness.files`, is a layer of its own."""
+    folder = FILES[module].parent
+    return module if folder == ROOT / "harness" else folder
+
+
+@pytest.mark.parametrize("group", [str, package], ids=["modules", "packages"])
 def test_there_is_no_import_circle(group):
     assert circle(group) is None
 
