@@ -43,8 +43,9 @@ def _play(case: Case, steps: Sequence[Step], command: Command, scratch: Scratch)
     if case.warm:
         from harness.drive import warm
 
+        stops = {("key", "ctrl-z"), ("signal", "SIGTSTP"), ("signal", "SIGTTIN"), ("signal", "SIGTTOU")}
         try:
-            launcher = warm.launcher(command, case, scratch.home)
+            launcher = warm.launcher(command, case.mode != "pipe", scratch.home, not stops.isdisjoint(steps))
         except warm.NotWarmable as error:
             notes.append(f"warm has no effect, and the launch was cold: {error}")
     session = _start(case, steps, command, launcher)

@@ -10,7 +10,6 @@ import select
 from harness.drive.process import SPARED, Command, Launcher, LaunchError, end_children, launch
 from harness.drive.system import system
 from harness.drive.system.types import Stdio
-from harness.model.case import Case
 
 MAX_SERVERS = 8
 MAX_SPARES = 8
@@ -21,6 +20,8 @@ _SHIM = os.path.join(os.path.dirname(os.path.abspath(__file__)), "shims", "warm"
 _READ_AT_START = ("PYTHON", "PYENV", "LC_", "LANG", "LD_", "MALLOC", "GLIBC", "TZ", "PATH", "COVERAGE", "SETUPTOOLS")
 _PRINTED = "Python prints something before the program's first line, such as a warning about its syntax"
 _NOT_HELD = "Python could not be held before the program's first line, with no other file or thread open"
+_STOPS = "a step stops the program, and a fork cannot be stopped as a job is"
+_USES_JOB = "the program starts another, calls C through ctypes, or uses job control on its terminal"
 
 
 class NotWarmable(Exception):
@@ -95,11 +96,16 @@ class _Server:
             with contextlib.suppress(OSError):
                 os.sched_setaffinity(self._pid, os.sched_getaffinity(0))
 
+    def heed_last_fork(self) -> None:
+        """A fork that gives up says so. Later ones would most likely do the same, and waste their runs too."""
+        if self.fault is None and self._reply(patience=0):
+            self.fault = _USES_JOB
+
     def is_stale(self) -> bool:
         return self.fault is None and (self._pid not in SPARED or _version(self._compiled) != self._version)
 
-    def _reply(self) -> bytes:
-        return os.read(self._replies, select.PIPE_BUF) if select.select([self._replies], [], [], PATIENCE)[0] else b""
+    def _reply(self, length: int = select.PIPE_BUF, patience: float = PATIENCE) -> bytes:
+        return os.read(self._replies, length) if select.select([self._replies], [], [], patience)[0] else b""
 
     def _stock(self) -> bool:
         """Have a fork ready. They are made in batches, since each batch costs one more."""
@@ -115,8 +121,8 @@ class _Server:
 
     def fork(self, arguments: list[str], command: Command, stdio: Stdio) -> int | None:
         """The id of the new process."""
-        names = self._env.keys() | command.env.keys()
-        changes = {name: command.env.get(name) for name in names if command.env.get(name) != self._env.get(name)}
+        changes: dict[str, str | None] = dict.fromkeys(self._env.keys() - command.env.keys())
+        changes.update(item for item in command.env.items() if item not in self._env.items())
         paths = (stdio, None) if isinstance(stdio, str) else [f"/proc/{os.getpid()}/fd/{fd}" for fd in stdio]
         # Version 4 is read by every Python 3 in use.
         request = marshal.dumps((arguments, changes, command.cwd, *paths), 4)
@@ -125,7 +131,8 @@ class _Server:
                 return None
             os.write(self._turns, len(request).to_bytes(4, "little"))
             os.write(self._requests, request)
-            self._spares.remove(pid := int(self._reply()))
+            # The id has a fixed width, since word that the fork gave up may already follow it.
+            self._spares.remove(pid := int(self._reply(10)))
         except (OSError, ValueError):
             return None
         SPARED.remove(pid)
@@ -142,9 +149,12 @@ _servers: dict[object, _Server] = {}
 """The one used longest ago comes first."""
 
 
-def launcher(command: Command, case: Case, fresh_home: str) -> Launcher:
+def launcher(command: Command, on_terminal: bool, fresh_home: str, stops_job: bool) -> Launcher:
+    """`stops_job`: the run is known to send a stop signal. One that comes unannounced costs a failed warm run."""
     if not system.ADOPTS_ORPHANS:
         raise NotWarmable("it needs Linux")
+    if on_terminal and stops_job:
+        raise NotWarmable(_STOPS)
     length = _program_length(command.argv)
     program = command._replace(argv=command.argv[:length])
     env = command.env
@@ -154,14 +164,15 @@ def launcher(command: Command, case: Case, fresh_home: str) -> Launcher:
     # Python makes a script's path, and those on PYTHONPATH, absolute as it starts.
     paths = (program.argv[0], program.argv[-1], *env.get("PYTHONPATH", "/").split(os.pathsep))
     cwd = None if all(map(os.path.isabs, paths)) else command.cwd
-    key = (*program.argv, *fixed, cwd, case.mode == "pipe", env.get("HOME") != fresh_home and env.get("HOME"))
+    key = (*program.argv, *fixed, cwd, on_terminal, env.get("HOME") != fresh_home and env.get("HOME"))
     server = _servers.pop(key, None)
     if server and server.is_stale():
         server.close()
         server = None
-    _servers[key] = server = server or _Server(program, case.mode != "pipe")
+    _servers[key] = server = server or _Server(program, on_terminal)
     if len(_servers) > MAX_SERVERS:
         _servers.pop(next(iter(_servers))).close()
+    server.heed_last_fork()
     if server.fault:
         raise NotWarmable(server.fault)
 

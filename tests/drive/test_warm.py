@@ -129,3 +129,123 @@ def test_a_program_that_leaves_a_printing_child_is_judged_cold(suite):
         "import subprocess as s; s.Popen('sleep 0.1; cat', shell=True, stdin=s.PIPE).stdin.write(b'hi')",
     )
     suite.case("", command="$HARNESS_PYTHON prog.py", warm=True).run().fails("mismatch")
+
+
+def both_ways(suite, source, golden, **settings):
+    """The run with `warm: true`, which must have the verdict of the run without."""
+    suite.write("cases/prog.py", source)
+    settings = {"command": "$HARNESS_PYTHON prog.py", **settings}
+    cold, warm = (suite.case(golden, warm=warm, **settings).run() for warm in (False, True))
+    for field in ("status", "reasons", "exit"):
+        assert warm.run[field] == cold.run[field], warm.text
+    return warm
+
+
+@pytest.mark.parametrize(
+    ("step", "echo"),
+    [
+        ({"key": "ctrl-z"}, "^Z"),
+        ({"text": "\x1a"}, "^Z"),
+        *(({"signal": name}, "") for name in ("SIGTSTP", "SIGTTIN", "SIGTTOU", "SIGSTOP")),
+    ],
+)
+def test_a_step_stops_the_program(suite, step, echo):
+    both_ways(suite, "input('? ')", f"? {echo}a\n", input=[step, "a"], timeout=1).fails("timeout")
+
+
+def test_a_case_that_stops_its_job_leaves_the_others_warm(suite):
+    suite.write("cases/prog.py", "input('? ')")
+    settings = {"command": "$HARNESS_PYTHON prog.py", "warm": True}
+    suite.case("? ^Za\n", stem="a", input=[{"key": "ctrl-z"}, {"signal": "SIGCONT"}, "a"], **settings)
+    outcome = suite.case("? a\n", stem="b", input=["a"], **settings).run("-j1").passes(2).says("a step stops")
+    assert [case["runs"][0]["warm"] for case in outcome.cases] == [False, True]
+
+
+def test_a_suspend_key_of_the_programs_choice_stops_it(suite):
+    source = "import termios as t; m = t.tcgetattr(0); m[6][t.VSUSP] = 7; t.tcsetattr(0, t.TCSANOW, m); input('? ')"
+    both_ways(suite, source, "? ^Ga\n", input=[{"key": "ctrl-g"}, "a"], timeout=1).fails("timeout")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "os.kill(os.getpid(), signal.SIGTSTP)",
+        "os.killpg(0, signal.SIGTTIN)",
+        "signal.raise_signal(signal.SIGTTOU)",
+        "signal.pthread_kill(__import__('_thread').get_ident(), signal.SIGTSTP)",
+        "class Last:\n  def __del__(self): signal.raise_signal(signal.SIGTSTP)\nlast = Last()",
+        "os.system('kill -TSTP $$')",
+        "__import__('subprocess').run(['sh', '-c', 'kill -TSTP $$'])",
+        "os.waitpid(os.posix_spawnp('sh', ['sh', '-c', 'kill -TSTP $$'], os.environ), 0)",
+        "import multiprocessing.util as u; u.spawnv_passfds(b'/bin/sh', ['sh', '-c', 'kill -TSTP $$'], []); os.wait()",
+        "os.execlp('sh', 'sh', '-c', 'kill -TSTP $$')",
+    ],
+)
+def test_a_program_stops_itself_or_its_child(suite, source):
+    both_ways(suite, f"import os, signal\n{source}", "", timeout=1).fails("timeout")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "assert os.getsid(0) == os.getpid()",
+        "assert open('/proc/self/stat').read().split()[5] == str(os.getpid())",
+        "assert __import__('ctypes').CDLL(None).getsid(0) == os.getpid()",
+        "assert int.from_bytes(fcntl.ioctl(0, 0x5429, bytes(4)), sys.byteorder) == os.getpid()",
+        "assert signal.getsignal(signal.SIGTSTP) != signal.SIG_DFL",
+        "assert signal.signal(signal.SIGCHLD, signal.SIG_DFL) != signal.SIG_DFL",
+        "with contextlib.suppress(OSError): os.setpgid(0, 0); sys.exit(1)",
+        "with contextlib.suppress(OSError): os.setpgrp(); sys.exit(1)",
+        "with contextlib.suppress(OSError): os.tcsetpgrp(0, os.getppid()); sys.exit(1)",
+        "with contextlib.suppress(OSError): fcntl.ioctl(0, termios.TIOCSCTTY, 0); sys.exit()\nsys.exit(1)",
+        "sys.exit(os.wait()[1] > 0 if os.fork() else os.getsid(0) != os.getppid())",
+    ],
+)
+def test_a_program_never_finds_that_it_leads_the_terminals_session(suite, source):
+    outcome = both_ways(suite, f"import contextlib, fcntl, os, signal, sys, termios\n{source}", "")
+    assert outcome.fails().run["exit"] == 1
+
+
+def test_a_helper_is_not_hung_up_on_early(suite):
+    source = """import os, time
+source, sink = os.pipe()
+if not os.fork():
+    os.close(sink); os.read(source, 1)
+    while time.process_time() < 0.1: pass
+    print("late")
+"""
+    both_ways(suite, source, "").fails("mismatch").says("late")
+
+
+def test_a_fork_that_gives_up_fails_a_case_that_expects_a_kill(suite):
+    both_ways(suite, "import os; os.getsid(0)", "", exit="SIGKILL").fails()
+
+
+def test_a_command_is_launched_cold_once_a_fork_has_given_up(suite):
+    suite.write("cases/prog.py", "import os; open('starts', 'a').write('x'); os.system('echo hi')")
+    for stem in "abc":
+        suite.case("hi\n", stem=stem, command="$HARNESS_PYTHON prog.py", warm=True)
+    suite.run("-j1").passes(3).says("the program starts another")
+    assert suite.text("cases/starts") == "xxxx"
+
+
+JOB = """
+import fcntl, os, signal, sys, termios
+def attempt(call):
+    try: return call()
+    except OSError as error: return error.errno
+print(os.getpgrp() == os.getpid(), attempt(lambda: os.tcgetpgrp(0) == os.getpid()), attempt(os.setsid))
+print(os.getpgid(os.getppid()) == os.getppid(), os.umask(0), os.nice(0), signal.pthread_sigmask(signal.SIG_BLOCK, []))
+print(attempt(lambda: os.write(os.open("/dev/tty", os.O_RDWR), b"tty")), list(map(os.get_inheritable, range(3))))
+print(attempt(lambda: fcntl.ioctl(0, termios.TIOCGWINSZ, bytes(8))), signal.signal(signal.SIGHUP, signal.SIG_IGN))
+if not os.isatty(0):
+    print(os.getsid(0) == os.getpid(), attempt(os.setpgrp), list(map(signal.getsignal, range(1, 32))))
+    print(os.system("kill -TSTP $$"), os.kill(0, signal.SIGTSTP))
+"""
+
+
+@pytest.mark.parametrize("mode", ["pty", "pipe"])
+def test_what_a_fork_shares_with_a_job_keeps_it_warm(suite, mode):
+    suite.write("cases/prog.py", JOB)
+    suite.case(command="$HARNESS_PYTHON prog.py", mode=mode, warm=True).run("--update").passes()
+    assert suite.run().passes().run["warm"]

@@ -2,6 +2,9 @@
 
 Each fork returns to CPython, which runs the script or module that it has already compiled: tracebacks, `__main__`,
 `atexit` and the exit status are those of a cold launch. This runs on the user's Python, and imports only what that has.
+
+On a terminal, a cold launch is a job in the worker's session. A fork can only get a controlling terminal by leading a
+session, so its group is orphaned and ignores stop signals. A fork gives up its run when that could show.
 """
 
 import marshal
@@ -10,13 +13,24 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import FrameType
+    from typing import Any
 
 ORDERS, TURNS, REQUESTS, REPLIES = PIPES = 3, 4, 5, 6
 """The server reads an order for some forks. A fork reads its turn, which is the length of its request."""
 LIBRARY = os.path.dirname(os.__file__) + os.sep
 HOME = os.environ.get("HOME", "")
 CORES = os.sched_getaffinity(0)
+
+JOB_CALLS = "getsid", "setpgid", "setpgrp", "tcsetpgrp", "login_tty"
+"""These answer a session's leader differently, and raise no audit event."""
+JOB_SIGNALS = "SIGTSTP", "SIGTTIN", "SIGTTOU", "SIGCHLD"
+"""The last tells of a child that was started with no audit event."""
+UNWATCHED = "os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.system", "subprocess.Popen", "ctypes.dlsym"
+"""The audit events that lead to code which cannot be watched from here."""
+PLAIN_IOCTLS = 0x5413, 0x541B
+"""TIOCGWINSZ and FIONREAD."""
 
 
 def receive(pipe: int, length: int) -> bytes:
@@ -35,9 +49,10 @@ def become_the_program(
     os.setsid()
     # With no separate output, `stdin` is a terminal, and opening it makes it the controlling one.
     source = os.open(stdin, os.O_RDWR if stdout is None else os.O_RDONLY)
-    sink = os.dup(source) if stdout is None else os.open(stdout, os.O_WRONLY)
-    for descriptor, target in ((source, 0), (sink, 1), (sink, 2)):
-        os.dup2(descriptor, target)
+    sink = source if stdout is None else os.open(stdout, os.O_WRONLY)
+    os.dup2(source, 0)
+    os.dup2(sink, 1)
+    os.dup2(sink, 2)
     os.chdir(cwd)
     for name, value in changes.items():
         if value is None:
@@ -52,9 +67,51 @@ def become_the_program(
     for name in ("USER_BASE", "USER_SITE"):
         site[name] = site[name] and site[name].replace(HOME, changes.get("HOME") or HOME, 1)
     os.sched_setaffinity(0, CORES)
-    os.write(REPLIES, b"%d" % os.getpid())
-    for descriptor in (source, sink, *PIPES):
-        os.close(descriptor)
+    os.write(REPLIES, b"%10d" % os.getpid())
+    os.closerange(ORDERS, sink + 1)
+
+
+def watch_the_job() -> None:
+    """Have each fork give up before its program can tell that it leads a session. This is set up once, in the server.
+
+    The functions here also run while Python shuts down and empties its modules, so they hold on to what they call.
+    """
+    signals, server = sys.modules["_signal"], os.getpid()
+    watched = tuple(getattr(signals, name) for name in JOB_SIGNALS)
+    getpid, getsid, kill, open_file, write, show = os.getpid, os.getsid, os.kill, os.open, os.write, repr
+    flags, sigkill = os.O_WRONLY | os.O_NONBLOCK, signals.SIGKILL
+
+    def give_up(*_: object, **__: object) -> None:
+        # The server, and the process between it and the forks, have children of their own.
+        if getsid(0) == server:
+            return
+        try:
+            write(open_file(f"/proc/{server}/fd/{REPLIES}", flags), b"gave up")
+            # This fails even a case that expects SIGKILL.
+            write(open_file("/dev/tty", flags), b"\nharness: this program needs a cold launch\n")
+        finally:
+            kill(getpid(), sigkill)
+
+    def guarded(call: "Callable[..., object]") -> "Callable[..., object]":
+        return lambda number, *rest: give_up() if number in watched else call(number, *rest)
+
+    tests: dict[str, Callable[[Any], bool]] = dict.fromkeys(UNWATCHED, lambda _: True)
+    tests["fcntl.ioctl"] = lambda details: details[1] not in PLAIN_IOCTLS
+    tests["open"] = lambda details: "/proc/" in show(details[0]) and "/stat" in show(details[0])
+    # Python takes its handlers away before the last __del__s run.
+    tests["os.kill"] = tests["os.killpg"] = tests["signal.pthread_kill"] = lambda details: details[1] in watched
+
+    def audit(event: str, details: "tuple[object, ...]") -> None:
+        if event in tests and tests[event](details):
+            give_up()
+
+    for number in watched:
+        signals.signal(number, give_up)
+    for name in ("signal", "getsignal", "raise_signal"):
+        setattr(signals, name, guarded(getattr(signals, name)))
+    for module in (os, sys.modules["posix"]):
+        vars(module).update({name: give_up for name in JOB_CALLS if hasattr(module, name)})
+    sys.addaudithook(audit)
 
 
 def leave_forks(count: int) -> None:
@@ -77,6 +134,9 @@ def serve(held: str) -> None:
     """Returns only in a fork."""
     if not can_fork():
         os._exit(0)
+    # On pipes, a cold launch leads a session too.
+    if os.isatty(0):
+        watch_the_job()
     os.write(REPLIES, os.fsencode(os.path.abspath(held)))
     while True:
         count = receive(ORDERS, 1)[0]
