@@ -45,8 +45,9 @@ def _play(case: Case, policy: Policy, steps: Sequence[Step], command: Command, s
     if case.warm and not policy.cold:
         from harness.drive import warm
 
+        stops = {("key", "ctrl-z"), ("signal", "SIGTSTP"), ("signal", "SIGTTIN"), ("signal", "SIGTTOU")}
         try:
-            launcher = warm.launcher(command, case, scratch.home)
+            launcher = warm.launcher(command, case.mode != "pipe", scratch.home, not stops.isdisjoint(steps))
         except warm.NotWarmable as error:
             notes.append(f"warm has no effect, and the launch was cold: {error}")
     session = _start(case, policy, steps, command, launcher)
