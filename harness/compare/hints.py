@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from harness.model.case import Case
 from harness.model.results import Difference
 from harness.model.text import decode, encode
 
@@ -47,11 +46,6 @@ def editor_hint(expected: bytes, actual: bytes) -> str | None:
             needed = others
     remedy = _GIT if "line endings" in needed else _EDITOR
     return f"they differ only in {' and '.join(needed)}; if git or an editor changed the golden, {remedy}"
-
-
-def haste_hint(case: Case, step: int) -> str:
-    remedy = "if it was still at work, set prompt, or raise settle above its pause"
-    return f"it seemed ready for {case.turn(step)} only because it polled its terminal in silence; {remedy}"
 
 
 def steadying_hint(difference: Difference, follows_clock: bool) -> str:

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from harness.compare import diff
-from harness.compare.hints import haste_hint, steadying_hint
+from harness.compare.hints import steadying_hint
 from harness.compare.normalise import hide, holds_secret
-from harness.model.case import Case, Status, relative_path
+from harness.model.case import Case, relative_path
 from harness.model.policy import Policy
 from harness.model.results import CaseResult, Difference, Excerpt, RunResult, Sent, Verdict
+from harness.model.status import ending
 from harness.model.steps import Line, Text
 from harness.model.text import decode, encode, quoted
 from harness.model.transcript import Problem, Transcript
@@ -43,12 +44,6 @@ def agree(one: Transcript, other: Transcript) -> bool:
         return False
     theirs = contents(other)
     return contents(one).keys() == theirs.keys() and all(same(k, v, theirs[k]) for k, v in contents(one).items())
-
-
-def ending(status: Status | None) -> str:
-    if status is None:
-        return "did not exit"
-    return f"exited with status {status}" if isinstance(status, int) else f"was killed by {status}"
 
 
 def difference(
@@ -138,8 +133,8 @@ def judge(case: Case, implementation: str, transcript: Transcript, goldens: Gold
         problems=tuple(problem._replace(text=_hidden_text(problem.text, transcript)) for problem in problems),
         differences=tuple(differences),
     )
-    if reasons and transcript.seemed_ready and not policy.confirming:
-        result = result._replace(notes=(*result.notes, haste_hint(case, transcript.seemed_ready)))
+    if reasons and transcript.haste and not policy.confirming:
+        result = result._replace(notes=(*result.notes, transcript.haste))
     return with_screen(result, case, transcript) if reasons else result
 
 
@@ -159,9 +154,11 @@ def unstable(
     differences = later.differences or run.differences
     text = f"run 1 {ending(first.exit)}, and run {number} {ending(again.exit)}"
     if found := between("repeat", ("run 1", f"run {number}"), first, again, case):
-        hint = haste_hint(case, again.seemed_ready) if again.seemed_ready else steadying_hint(found, follows_clock)
+        hint = again.haste or steadying_hint(found, follows_clock)
         differences = (found._replace(hint=hint), *differences)
         text = f"run {number} gave other output than run 1"
+    elif again.haste:
+        text += f"; {again.haste}"
     result = later._replace(
         status="failed",
         reasons=tuple(dict.fromkeys((*run.reasons, *later.reasons, "unstable"))),

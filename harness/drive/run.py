@@ -1,16 +1,30 @@
-"""Runs one implementation of one case, and leaves nothing behind."""
+"""From one implementation of one case to a transcript. It only wires the parts together, and leaves nothing behind."""
 
+import contextlib
+import itertools
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from harness.drive.environment import Environment, home_hints
-from harness.drive.process import Command, Launcher, LaunchError, launch
-from harness.drive.scratch import Scratch
-from harness.drive.session import Ended, Session
-from harness.drive.typist import Typist
+from harness.drive import failures, launching
+from harness.drive.capture.stream import Stream
+from harness.drive.capture.types import Capture
+from harness.drive.command import Command, LaunchError
+from harness.drive.play import Parts, Player
+from harness.drive.prepare import pins
+from harness.drive.prepare.environment import Environment, home_hints
+from harness.drive.prepare.scratch import Scratch
+from harness.drive.program.pipes import Pipes
+from harness.drive.program.process import Launcher, Process, launch
+from harness.drive.program.terminal import Terminal
+from harness.drive.program.warm import NotWarmable
+from harness.drive.readiness.history import History
+from harness.drive.readiness.types import Timing
+from harness.drive.recording.passwords import hides_line
+from harness.drive.senders import Feeder, Keyboard, piped
+from harness.drive.turns import Turns
 from harness.model.case import Case, Implementation
 from harness.model.policy import Policy
-from harness.model.steps import Step
+from harness.model.steps import Line, Secret, Step, Typing, Wait
 from harness.model.transcript import Problem, Transcript
 
 NO_EMULATOR = "mode: screen needs the extra \"screen\"; run: pip install 'pyghostty>=0.1.3,<0.2'"
@@ -20,80 +34,107 @@ FALLBACK = "the system does not show when this program waits, so steps were type
 def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcript:
     started = time.monotonic()
     with Scratch() as scratch:
-        environment = Environment(case, scratch)
-        steps = environment.steps()
+        steps = Environment(case, scratch).steps()
         try:
-            scratch.fill(case.files or ())
-            transcript = _play(case, policy, steps, environment.command(implementation), scratch)
+            transcript = _run(case, policy, steps, launching.prepared(case, implementation, scratch), scratch)
         except LaunchError as error:
             transcript = Transcript(problems=(Problem("launch", str(error)),), absent=error.absent)
     return transcript._replace(
         seconds=round(time.monotonic() - started, 4),
         ended=time.time(),
         folders=(("HARNESS_WORK", scratch.work), ("HARNESS_DIR", case.folder)),
-        secrets=tuple(step.value for step in steps if step.kind == "secret"),
+        secrets=tuple(step.value for step in steps if isinstance(step, Secret)),
     )
 
 
-def _play(case: Case, policy: Policy, steps: Sequence[Step], command: Command, scratch: Scratch) -> Transcript:
+def _run(case: Case, policy: Policy, steps: Sequence[Step], command: Command, scratch: Scratch) -> Transcript:
     notes = list(case.notes)
     launcher: Launcher = launch
-    if case.pin:
-        from harness.drive import pins
-
-        command = pins.pinned(command, case, scratch.pin_log)
     if case.warm and not policy.cold:
-        from harness.drive import warm
-
-        stops = {("key", "ctrl-z"), ("signal", "SIGTSTP"), ("signal", "SIGTTIN"), ("signal", "SIGTTOU")}
         try:
-            launcher = warm.launcher(command, case.mode != "pipe", scratch.home, not stops.isdisjoint(steps))
-        except warm.NotWarmable as error:
+            launcher = launching.warm_launcher(case, steps, command, scratch)
+        except NotWarmable as error:
             notes.append(f"warm has no effect, and the launch was cold: {error}")
-    session = _start(case, policy, steps, command, launcher)
-    status = None
-    try:
-        try:
-            session.play(steps)
-            status = session.process.status
-        except Ended as ending:
-            session.problems += ending.problems
-        screen = session.screen()
-    finally:
-        session.close()
-    if case.pin:
-        notes += pins.notes(case, scratch.pin_log)
-    if session.sync == "quiet" and policy.sync == "auto":
-        notes.append(FALLBACK)
-    outputs = scratch.outputs(case, session.problems)
-    # The frames of a full screen do not hold all that was printed, and a secret must be in none of it.
-    stream = bytes(session.output) if case.mode == "screen" else None
+    with contextlib.closing(_capture(case)) as capture:
+        parts, given = _start(case, policy, steps, command, launcher, capture)
+        player = Player(case, steps, parts, policy.confirming)
+        with contextlib.closing(parts.connection):
+            player.play(given)
+        screen = capture.transcript()
+    status = parts.connection.process.status if player.exited else None
+    on_terminal = case.mode != "pipe"
+    notes += pins.notes(case, scratch.pin_log) if case.pin else []
+    notes += [FALLBACK] if on_terminal and parts.turns.fell_back and policy.sync == "auto" else []
+    hints = list(home_hints(command, scratch.home, capture.printed) if status not in (None, case.exit) else ())
+    problems = _advised(case, player, capture, hints)
+    outputs = scratch.outputs(case, problems)
     return Transcript(
         screen=screen,
-        stream=stream,
-        marks=tuple(session.marks),
-        unechoed=tuple(session.unechoed),
-        seemed_ready=session.seemed_ready,
+        # The frames of a full screen do not hold all that was printed, and a secret must be in none of it.
+        stream=bytes(capture.printed) if case.mode == "screen" else None,
+        marks=tuple(sent.offset for sent in player.sent) if on_terminal else (),
+        unechoed=tuple(_passwords(steps, player, capture)) if on_terminal else (),
+        haste=player.haste,
         exit=status,
-        problems=tuple(session.problems),
+        problems=tuple(problems),
         outputs=outputs,
         notes=tuple(notes),
-        hints=home_hints(command, scratch.home, session.output) if status not in (None, case.exit) else (),
-        sync=session.sync,
+        hints=tuple(hints),
+        sync=("quiet" if parts.turns.fell_back else "kernel") if on_terminal else None,
         warm=launcher is not launch,
-        left_children=session.process.had_orphans,
+        left_children=parts.connection.process.had_orphans,
     )
 
 
-def _start(case: Case, policy: Policy, steps: Sequence[Step], command: Command, launcher: Launcher) -> Session:
-    if case.mode == "pty":
-        return Typist(case, policy, command, launcher)
-    if case.mode == "pipe":
-        from harness.drive.piped import PipeSession
-
-        return PipeSession(case, policy, steps, command, launcher)
+def _capture(case: Case) -> Capture:
+    if case.mode != "screen":
+        return Stream(on_terminal=case.mode == "pty")
     try:
-        from harness.drive.frames import ScreenTypist
+        # The emulator is an extra, and takes a third of a second to load.
+        from harness.drive.capture.screen import Screen
     except (ImportError, OSError):
         raise LaunchError(NO_EMULATOR) from None
-    return ScreenTypist(case, policy, command, launcher)
+    return Screen(case.size, has_waits=any(isinstance(step, Wait) for step in case.steps))
+
+
+def _start(
+    case: Case, policy: Policy, steps: Sequence[Step], command: Command, launcher: Launcher, capture: Capture
+) -> tuple[Parts, int]:
+    """Also gives the number of steps that were in the program's pipe before it started."""
+    first: list[bytes] = []
+    channel: Terminal | Pipes
+    if case.mode == "pipe":
+        actions = itertools.takewhile(lambda one: isinstance(one, Typing), (step.action(capture.key) for step in steps))
+        first = [piped(action) for action in actions if isinstance(action, Typing)]
+        channel = Pipes(b"".join(first), len(first) == len(steps), lambda ends: Process(launcher(command, ends)))
+    else:
+        channel = launching.on_terminal(case, command, launcher)
+    connection = launching.connect(case, channel, policy.sync, capture.feed)
+    history = History(Timing(case.settle), policy.confirming)
+    connection.deadline += history.timing.confirmation * policy.confirming
+    turns = Turns(connection, capture, history, case.prompt, program=case.implementations)
+    if isinstance(channel, Pipes):
+        return Parts(connection, capture, history, turns, Feeder(channel, connection, turns)), len(first)
+    keyboard = Keyboard(channel, connection, capture, turns, lone_enter=case.mode == "screen")
+    return Parts(connection, capture, history, turns, keyboard), 0
+
+
+def _advised(case: Case, player: Player, capture: Capture, hints: list[str]) -> list[Problem]:
+    """The run's problems. Where `pty` mode is the likely cause, more steps would not help, so the advice says so."""
+    if case.mode != "pty":
+        return player.problems
+    lines = (sent.modes for sent, step in zip(player.sent, case.steps, strict=False) if step.need == "line")
+    typed_raw_line = bool(player.problems) and any(modes and not modes.lines for modes in lines)
+    if not (advice := failures.needs_a_screen(capture.printed, typed_raw_line)):
+        return player.problems
+    hints += [advice] * all(problem.reason != "needs-input" for problem in player.problems)
+    return [failures.with_advice(one, advice) if one.reason == "needs-input" else one for one in player.problems]
+
+
+def _passwords(steps: Sequence[Step], player: Player, capture: Capture) -> Iterator[int]:
+    """The indexes of the lines that the program read as it would a password."""
+    for index, (step, sent) in enumerate(zip(steps, player.sent, strict=False)):
+        if isinstance(step, Line) and sent.modes and not sent.modes.echo:
+            reply = bytes(capture.printed[sent.printed : sent.printed + 4096])
+            if sent.modes.lines or hides_line(step.value, reply):
+                yield index

@@ -1,221 +1,203 @@
-"""On a terminal, waits for the harness's turn: by the kernel's word, by a prompt, or by silence."""
+"""Waits in real time: it takes snapshots, asks the rules, and moves bytes until they say go."""
 
-import math
-import re
+import contextlib
 import time
-from typing import Literal
+from collections.abc import Iterator
 
-from harness.drive.process import Command, Launcher
-from harness.drive.session import TICK, Ended, Session
-from harness.drive.system.types import Thread
-from harness.drive.terminal import Modes, Terminal
-from harness.drive.waiting import LONG, Cue, State, Watch, ends_soon
-from harness.model.case import Case
-from harness.model.policy import Policy
-from harness.model.text import counted, decode, quoted
-from harness.model.transcript import Problem
+from harness.drive.alarm import OutOfTime, time_limit
+from harness.drive.capture.types import Capture, Found
+from harness.drive.program.connection import TICK, Connection
+from harness.drive.readiness import rules
+from harness.drive.readiness.history import History, Settling
+from harness.drive.readiness.types import Decision, GiveUp, Go, Goal, Modes, Snapshot, Wait
 
-Need = Literal["line", "reader", "nothing"]
-"""What a step needs of the program: to be asking for a line; to be reading; or, for a signal, only to be at rest."""
+AFTER_AN_OPEN_LINE = 0.03
+AFTER_A_WHOLE_LINE = 0.0003
+"""How long to expect more output before looking anyway, by how the program's last prompt ended."""
 
-START_UP_SETTLES = 8
-"""Before a program has printed anything, silence more likely means that it is still starting."""
-PROMPT_WINDOW = 4096
-MOMENTS = {True: 0.0003, False: 0.03}
-"""How long to expect more output before looking anyway, by whether the last prompt ended its line."""
-
-_first_moments: dict[object, float] = {}
+_first_delays: dict[object, float] = {}
 """What suited the start of each program, the last time that this worker ran it."""
 
 
-def _at_end(pattern: str) -> str:
-    flags = re.match(r"(?:\(\?[aimsux]+\))*", pattern)
-    assert flags
-    # In verbose mode, a comment would swallow the closing bracket.
-    return f"{flags[0]}(?:{pattern[flags.end() :]}{chr(10) if 'x' in flags[0] else ''})\\Z"
+class SlowRegex(Exception):
+    """Holds the regex that used up the timeout."""
 
 
-class TerminalSession(Session):
-    def __init__(self, case: Case, policy: Policy, command: Command, launcher: Launcher) -> None:
-        self.terminal = terminal = Terminal(case, command, launcher)
-        super().__init__(case, policy, terminal.process_id, terminal.child_fd, terminal.child_fd, terminal.device)
-        self.sync = "kernel" if self.inspector else "quiet"
+class Turns:
+    def __init__(
+        self,
+        connection: Connection,
+        capture: Capture,
+        history: History,
+        prompt: str | None,
+        *,
+        program: object = None,
+        bounds_regexes: bool = True,
+    ) -> None:
+        """`program` names it from run to run. `bounds_regexes` takes over SIGALRM, which only a worker may do."""
+        self._connection, self._capture, self._history, self._timing = connection, capture, history, history.timing
+        self._prompt, self._bounds_regexes = prompt, bounds_regexes
+        self._prompt_seen = (-1.0, -1, False)
+        self._asked_at: float | None = None
+        self._program, self._is_first = program, True
+        self._look_delay = _first_delays.get(program, TICK / 2)
         self.expects_prompt = True
         """The program has been given a whole line, so the case's prompt should follow."""
-        self._watch = Watch(self.inspector, case.settle, policy.confirming) if self.inspector else None
-        self.deadline += LONG * policy.confirming
-        self._last_input = self.last_event
-        self._prompt = None if case.prompt is None else _at_end(case.prompt)
-        self._prompt_from = 0
-        self._prompt_seen = (-1, False)
-        self._state = State.UNKNOWN
-        self._threads: list[Thread] = []
-        self._modes: Modes | None = None
-        self._final = False
-        self.left_unread = 0
-        """How many typed bytes the terminal still held at the exit."""
-        self._moment = _first_moments.get(case.implementations, TICK / 2)
+        self.decision: Decision = Wait("working")
+        """The latest one."""
+        self.fell_back = connection.inspector is None
+        """A turn was taken on silence alone."""
 
-    def disconnect(self) -> None:
-        self.terminal.close()
+    def await_turn(self, need: str = "reader", after_wait: bool = False) -> Modes | None:
+        """Wait until it is time to act, with all output read. Gives the modes then, or None after an exit."""
+        connection, settling = self._connection, None
+        goal = Goal(need, after_wait, "none" if self._prompt is None else "due" if self.expects_prompt else "not-due")
+        while connection.is_running and (after_wait or self._let_output_come()):
+            snapshot = self._look(alarms=self._capture.is_drawing)
+            if matches := after_wait or snapshot.at_prompt:
+                settling = settling or Settling(self._timing, snapshot.now)
+                settling.observe(snapshot)
+            self.decision = rules.for_step(snapshot, self._history, goal, settling if matches else None)
+            if not self._answer_queries(snapshot) and isinstance(self.decision, Go) and self._stands(self.decision):
+                return self._go(self.decision, snapshot)
+            connection.exchange()
+        return None
 
-    def sent(self) -> None:
-        self.search_from = self._prompt_from = len(self.output)
-        self._prompt_seen = (-1, False)
-        self.last_event = self._last_input = time.monotonic()
+    def _stands(self, decision: Go) -> bool:
+        """Output that has come since the snapshot voids a decision, unless what matched still does."""
+        if not self._connection.drain():
+            return True
+        still_matches = decision.basis == "wait-step" or (decision.basis == "prompt" and self._at_prompt())
+        return still_matches and not self._capture.is_drawing
 
-    def linger(self) -> None:
-        if self.terminal.slave >= 0:
-            self.left_unread = self.terminal.unread_bytes()
-            self.outwait(self._helpers_are_done)
-            self.terminal.release()
-        super().linger()
+    def _go(self, decision: Go, snapshot: Snapshot) -> Modes | None:
+        self._look_delay = AFTER_A_WHOLE_LINE if self.expects_output() else AFTER_AN_OPEN_LINE
+        if self._is_first:
+            _first_delays[self._program], self._is_first = self._look_delay, False
+        if decision.basis == "read":
+            return snapshot.modes
+        if decision.basis == "silence":
+            self.fell_back = True
+            self._connection.deadline += self._timing.settle
+        self._connection.process.poll()
+        return self._connection.channel.modes() if self._connection.is_running else None
 
-    def _helpers_are_done(self) -> bool:
-        """A filter such as tee gets to pass on all that it was given. A job that only sleeps is not waited for."""
-        if self.inspector is None:
-            return self.is_idle()
-        fed = self.inspector.is_fed
-        return not any(t.state == "busy" or (ends_soon(t) and fed(t.pid)) for t in self.inspector.look())
+    def await_reading(self) -> Modes | None:
+        """For a program that is never seen to wait: until it has read what was sent, and has stopped running."""
+        connection = self._connection
+        while connection.is_running and (connection.unsent or connection.channel.has_unread_input()):
+            connection.exchange()
+        return self.await_turn(after_wait=True)
 
-    def await_turn(self, cued: bool = False, need: Need = "reader") -> Modes | None:
-        """Wait until it is time to act, with all output read. Gives the modes then, or None if the program ends first.
-
-        `cued`: a wait step has just matched.
-        """
-        cue = modes = None
-        while self.process.status is None and (cued or self._runs_on()):
-            if cued or self._at_prompt():
-                cue = cue or Cue(self.case.settle, patient=not cued or need == "line")
-                rested = self.inspector is None or cue.has_rested(self.inspector.look(), len(self.output))
-                if rested and (not self.drain() or cued or self._at_prompt()):
-                    self.process.poll()
-                    break
-            elif self.is_waiting(need) and not self.drain():
-                modes = self._modes if self._state is State.STUCK else None
+    def await_text(self, pattern: str) -> bool:
+        """Carry out a wait step. False if the program ends without a match."""
+        connection, searched = self._connection, -1
+        found: Found | None = None
+        while connection.is_running:
+            if (length := len(self._capture.printed)) != searched:
+                found = self._find(pattern, -1 if found else searched)
+                searched = length
+            if found and found.is_new:
                 break
-            self.pump(self.pause())
-        if self._watch and self._last_input < self._watch.polling_since < math.inf and not cue:
-            self._note_guess(self._watch.polling_since)
-        self._moment = MOMENTS[self._expects_output()]
-        if not self.marks:
-            _first_moments[self.case.implementations] = self._moment
-        return (modes or self.terminal.modes()) if self.process.status is None else None
+            if found or self._capture.answers:
+                snapshot = self._look(alarms=True)
+                if not self._answer_queries(snapshot) and found:
+                    self.decision = rules.for_old_text(snapshot, self._history, printed_again=found.end is not None)
+                    if isinstance(self.decision, Go) and (not connection.drain() or self.decision.basis == "patience"):
+                        break
+            connection.exchange(None if found or self._capture.answers else TICK)
+        else:
+            return False
+        self._capture.skip(found)
+        return True
 
-    def _note_guess(self, polling_since: float) -> None:
-        unprompted = self.expects_prompt and self._expects_output()
-        if self.last_output > polling_since if self.policy.confirming else unprompted:
-            self.seemed_ready = self.seemed_ready or len(self.marks) + 1
+    def has_text(self, pattern: str) -> bool:
+        """The same, once the program has printed its last."""
+        if found := self._find(pattern, -1):
+            self._capture.skip(found)
+        return found is not None
 
-    def await_exit(self) -> None:
-        """Wait for the program to end by itself, and fail it once it is plain that it wants more input."""
-        self._final = True
-        while self._runs_on():
-            if self._wants_more() and not self.drain():
-                raise Ended(self._needs_input())
-            self.pump(self.pause())
+    def await_exit(self) -> bool:
+        """False once it is plain that the program wants more input."""
+        while self._let_output_come():
+            snapshot = self._look(alarms=True)
+            self.decision = rules.for_exit(snapshot, self._history)
+            if (
+                not self._answer_queries(snapshot)
+                and isinstance(self.decision, GiveUp)
+                and not self._connection.drain()
+            ):
+                return False
+            self._connection.exchange()
+        return True
 
-    def _runs_on(self) -> bool:
-        """Whether the program is still there, once a look at it is worth its cost.
-
-        An unfinished line is likely a prompt. After anything else, more output is likely, and gets a moment to come.
-        """
-        until = time.monotonic() + 5 * TICK
-        while self.process.status is None and self._expects_output():
-            if not self.pump(self._moment) or self.last_event > until:
+    def await_late_answer(self) -> bool:
+        """Sit out the timers that an ordinary run types past, and say whether one made the program print or end."""
+        connection, since, printed = self._connection, time.monotonic(), len(self._capture.printed)
+        connection.deadline += self._timing.confirmation
+        while connection.is_running:
+            snapshot = self._look(alarms=True)
+            self.decision = rules.for_late_answer(snapshot, self._timing, since)
+            if isinstance(self.decision, Go) and not snapshot.exiting:
                 break
-        return self.process.status is None
+            connection.exchange()
+        connection.drain()
+        return len(self._capture.printed) > printed or not connection.is_running
 
-    def _expects_output(self) -> bool:
-        return len(self.output) == self._prompt_from or self.output.endswith(b"\n")
+    def await_idle(self) -> None:
+        """Until a program on pipes has read its input and does nothing more, or has ended."""
+        while self._connection.is_running and (
+            (snapshot := self._look()).unread or not rules.is_idle(snapshot, self._timing)
+        ):
+            self._connection.exchange()
+
+    def expects_output(self) -> bool:
+        """An unfinished line is likely a prompt. After anything else, more output is likely."""
+        return not self._capture.has_reply() or self._capture.printed.endswith(b"\n")
+
+    def _let_output_come(self) -> bool:
+        """Put off a look, which is costly, while more output is likely. Says whether the program is still there."""
+        connection, until = self._connection, time.monotonic() + 5 * TICK
+        while connection.is_running and self.expects_output() and not self._capture.answers:
+            if not connection.exchange(self._look_delay) or connection.last_output > until:
+                break
+        return connection.is_running
+
+    def _look(self, alarms: bool = False) -> Snapshot:
+        snapshot = self._connection.snapshot(self._at_prompt(), self._capture.is_drawing, alarms)
+        self._history.observe(snapshot)
+        return snapshot
+
+    def _answer_queries(self, snapshot: Snapshot) -> bool:
+        """Says whether any answers were due, since the program is then about to be woken."""
+        if not (answers := self._capture.answers):
+            return False
+        self._asked_at = self._asked_at or snapshot.now
+        if isinstance(rules.for_query(snapshot, self._timing, self._asked_at), Go):
+            # The last questions may have been printed just before the snapshot.
+            self._connection.drain()
+            self._connection.send(bytes(answers) if len(self._connection.unsent) < 1 << 16 else b"")
+            answers.clear()
+            self._asked_at = None
+        return True
 
     def _at_prompt(self) -> bool:
         if self._prompt is None:
             return False
-        if self._prompt_seen[0] != (length := len(self.output)):
-            tail = decode(self.output[max(self._prompt_from, length - PROMPT_WINDOW) :])
-            self._prompt_seen = length, self.search(self._prompt, tail) is not None
-        return self._prompt_seen[1]
+        if self._prompt_seen[:2] != (place := (self._connection.last_input, len(self._capture.printed))):
+            with self._searching(self._prompt):
+                self._prompt_seen = *place, self._capture.ends_with(self._prompt)
+        return self._prompt_seen[2]
 
-    def _is_running(self) -> bool:
-        return self.inspector is not None and any(thread.state == "busy" for thread in self.inspector.look())
+    def _find(self, pattern: str, searched: int) -> Found | None:
+        with self._searching(pattern):
+            return self._capture.find(pattern, searched, ended=not self._connection.is_running)
 
-    def _look(self) -> State:
-        """Unread input comes first: once it has gone, the program has at least been woken for it."""
-        if self.unsent or self.terminal.has_unread_input():
-            self.last_event = max(self.last_event, time.monotonic() - self.case.settle / 8)
-            self._state = State.WORKING
-        elif self.inspector is None or self._watch is None:
-            self._state = State.UNKNOWN
-        else:
-            self._state = self._judge(self.inspector.look(), self._watch)
-        return self._state
-
-    def _judge(self, threads: list[Thread], watch: Watch) -> State:
-        # Once the program itself has gone, nothing is typed to what it has left.
-        if not threads or threads[0].pid != self.process.pid or (len(threads) == 1 and threads[0].state == "busy"):
-            return State.WORKING
-        self._threads = threads
-        self._modes = modes = self.terminal.modes()
-        if len(threads) == 1 and threads[0].reading and threads[0].call == "read" and modes.lines:
-            return State.STUCK
-        if (limit := modes.read_timeout) is not None:
-            threads = [t._replace(timeout=limit) if t.reading and t.call.startswith("read") else t for t in threads]
-        watch.catch_up(self._last_input, self.last_output)
-        now = time.monotonic()
-        return watch.state(threads, now, raw=not modes.lines and not modes.echo, time_left=self.deadline - now)
-
-    def _silence(self) -> float:
-        return time.monotonic() - self.last_event
-
-    def is_waiting(self, need: Need = "reader") -> bool:
-        state = self._look()
-        if state is State.STUCK:
-            return True
-        if state is State.DORMANT and need == "nothing":
-            return self._silence() >= self.case.settle
-        if self._prompt is not None and self.expects_prompt:
-            return state is State.WAITING and self._silence() >= LONG
-        if state is State.WAITING:
-            return True
-        # A case with a prompt may be one whose program never blocks on the terminal, and a single key brings no prompt.
-        if state is not State.UNKNOWN and (self._prompt is None or self.terminal.has_unread_input()):
-            return False
-        starting = not self.output and not self.marks
-        if self._silence() < self.case.settle * (START_UP_SETTLES if starting else 1):
-            return False
-        self.sync = "quiet"
-        self.deadline += self.case.settle
-        return True
-
-    def _wants_more(self) -> bool:
-        state = self._look()
-        if self.inspector and self._watch and state in (State.STUCK, State.WAITING):
-            # An alarm is a timeout that the kernel does not show.
-            readers = {thread.pid for thread in self._threads if thread.reading}
-            certain = state is State.STUCK and not any(map(self.inspector.catches_alarm, readers))
-            self._watch.catch_up(self._last_input, self.last_output)
-            return certain or self._silence() >= self._watch.patience
-        return self._silence() >= LONG and self._at_prompt() and (state is State.UNKNOWN or not self._is_running())
-
-    def _needs_input(self, certainly: bool = True) -> Problem:
-        used = f"its {counted(len(self.marks), 'step')}" if self.marks else "a case with no steps"
-        advice = "add steps, or set end: eof or end: stop"
-        if self.case.end == "eof":
-            used, advice = "the end of its input", "add steps, or set end: stop"
-        return Problem("needs-input", f"{'waits' if certainly else 'may be waiting'} for more after {used}; {advice}")
-
-    def timed_out(self) -> tuple[Problem, ...]:
-        if self._final and self._state in (State.WAITING, State.STUCK):
-            return (self._needs_input(),)
-        unseen = self._final and self._state is State.UNKNOWN and self._silence() >= self.case.settle
-        return super().timed_out() + ((self._needs_input(certainly=False),) if unseen else ())
-
-    def stalled(self) -> tuple[str, str]:
-        if self._final:
-            return super().stalled()
-        awaited = self.case.turn(len(self.marks) + 1)
-        if self.case.prompt is not None:
-            return f"the prompt {quoted(self.case.prompt)} before {awaited}", "check the regex against the output"
-        advice = "raise timeout if it is only slow; if it never rests on its terminal, add a wait step or set prompt"
-        return f"the program to be ready for {awaited}", advice
+    @contextlib.contextmanager
+    def _searching(self, pattern: str) -> Iterator[None]:
+        left = self._connection.deadline - time.monotonic()
+        try:
+            with time_limit(left) if self._bounds_regexes else contextlib.nullcontext():
+                yield
+        except OutOfTime:
+            raise SlowRegex(pattern) from None

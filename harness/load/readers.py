@@ -6,9 +6,10 @@ import shlex
 from harness.load import values
 from harness.load.nodes import Mapping, Node, Scalar, Sequence
 from harness.load.textfile import lines_of
-from harness.model.case import Filter, Fixture, Implementation, Status
+from harness.model.case import Filter, Fixture, Implementation
 from harness.model.errors import Place, invalid, suggestion
 from harness.model.keys import KEY_ALIASES, KEYS
+from harness.model.status import Status
 from harness.model.steps import STEPS, Line, Reader, Secret, Step
 from harness.model.text import quoted
 

@@ -4,11 +4,10 @@ import os
 from typing import Literal, NamedTuple
 
 from harness.model.errors import Place
+from harness.model.status import Status
 from harness.model.steps import Step
 
 Mode = Literal["pty", "pipe", "screen"]
-Status = int | str
-"""An exit status, or the name of the signal that ended the program."""
 
 
 class Implementation(NamedTuple):

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Literal, NamedTuple
 
-from harness.model.case import Status
+from harness.model.status import Status
 from harness.model.transcript import Problem
 
 Verdict = Literal["passed", "failed", "skipped"]

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from harness.model.case import Status
+from harness.model.status import Status
 
 Reason = Literal[
     "mismatch",
@@ -35,8 +35,8 @@ class Transcript(NamedTuple):
     """For each step that was sent, the length of the screen at that moment. Empty in pipe mode."""
     unechoed: tuple[int, ...] = ()
     """The indexes of the lines that were typed in line mode with echo off, as passwords are."""
-    seemed_ready: int | None = None
-    """The first step for which a polling loop showed no prompt or, in a confirming run, went on to print more."""
+    haste: str | None = None
+    """Why the harness may have typed, or stopped the program, too early."""
     exit: Status | None = None
     """None if the harness ended the program."""
     problems: tuple[Problem, ...] = ()

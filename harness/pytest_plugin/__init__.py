@@ -1,12 +1,15 @@
 """The pytest plugin. pytest loads it in every run, so it imports the rest of the harness only when asked to."""
 
+import contextlib
+import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 import pytest
 
 if TYPE_CHECKING:
+    from harness.drive.child import Child
     from harness.pytest_plugin.fixture import SessionResult
 
 
@@ -45,8 +48,15 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.fixture
 def harness_session(request: pytest.FixtureRequest) -> Callable[..., "SessionResult"]:
     """Run one session: harness_session(command=..., input=[...]), with any settings of a case, gives its transcript."""
-    import functools
-
     from harness.pytest_plugin.fixture import run_session
 
     return functools.partial(run_session, str(request.path))
+
+
+@pytest.fixture
+def harness_spawn(request: pytest.FixtureRequest) -> Iterator[Callable[..., "Child"]]:
+    """harness_spawn(command, **settings) gives a live pexpect.spawn, with wait_for_input() in place of sleeps."""
+    from harness.pytest_plugin.fixture import spawn
+
+    with contextlib.ExitStack() as cleanup:
+        yield functools.partial(spawn, str(request.path), cleanup)

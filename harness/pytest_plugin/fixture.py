@@ -1,15 +1,19 @@
-"""One session for a Python test, through the same path as a case."""
+"""What the fixtures give a Python test: a whole session, played as a case is, or a live child."""
 
+import contextlib
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+import pexpect
 import pytest
 
+from harness.drive.child import Child
 from harness.load import writing
-from harness.model.case import Status
+from harness.model.case import Case
 from harness.model.errors import InvalidFiles
 from harness.model.policy import Policy
+from harness.model.status import Status
 from harness.model.text import decode
 from harness.report.text.failure import details, headline
 from harness.report.text.lines import plain
@@ -17,6 +21,9 @@ from harness.workers.pool import Pool, Task
 from harness.workers.worker import Lost
 from harness.workflows.casefile import loaded
 from harness.workflows.play import allowance, play
+
+LIVE_SETTINGS = {"program", "seed", "lang", "env", "pass_env", "echo", "size", "cwd", "files", "pin"}
+LIVE_SETTINGS |= {"timeout", "max_output", "prompt", "settle"}
 
 
 class SessionResult(NamedTuple):
@@ -39,9 +46,7 @@ def _value(given: Any) -> writing.Value:
     return given if isinstance(given, int | float) else os.fsdecode(given)
 
 
-def run_session(test_file: str, command: Any = None, **settings: Any) -> SessionResult:
-    """Fails the test if the run has a fault of its own, or the implementations disagree."""
-    __tracebackhide__ = True
+def _case(test_file: str, command: Any, settings: Mapping[str, Any]) -> Case:
     given = {key: _value(value) for key, value in {"command": command, **settings}.items() if value is not None}
     try:
         case, *more = loaded(test_file, writing.document(given))
@@ -49,6 +54,28 @@ def run_session(test_file: str, command: Any = None, **settings: Any) -> Session
         raise ValueError("; ".join(fault.message for fault in error.faults)) from None
     if more:
         raise ValueError("a session has one seed and one language; use pytest.mark.parametrize for more")
+    return case
+
+
+def spawn(test_file: str, cleanup: contextlib.ExitStack, command: Any = None, **settings: Any) -> Child:
+    if unfit := sorted(settings.keys() - LIVE_SETTINGS):
+        raise ValueError(f"a live child takes no {unfit[0]}; its settings are {', '.join(sorted(LIVE_SETTINGS))}")
+    case = _case(test_file, command, settings)
+    pool = cleanup.enter_context(Pool(1, fork=False))
+
+    def in_worker(function: Callable[..., object], *arguments: object) -> object:
+        if isinstance(value := pool.one(Task(function, arguments, allowance([case]))), Lost):
+            raise pexpect.ExceptionPexpect(value.why)
+        return value
+
+    cleanup.callback((child := Child(case, in_worker)).close)
+    return child
+
+
+def run_session(test_file: str, command: Any = None, **settings: Any) -> SessionResult:
+    """Fails the test if the run has a fault of its own, or the implementations disagree."""
+    __tracebackhide__ = True
+    case = _case(test_file, command, settings)
     with Pool(1, fork=False) as pool:
         played = pool.one(Task(play, (case, Policy(cold=True), 1, dict.fromkeys(case.goldens)), allowance([case])))
     if isinstance(played, Lost):

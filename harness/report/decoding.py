@@ -8,8 +8,8 @@ from typing import Any, Literal, get_args, get_origin
 import cattrs
 from cattrs.cols import is_namedtuple, list_structure_factory, namedtuple_dict_structure_factory
 
-from harness.model.case import Status
 from harness.model.results import Results
+from harness.model.status import Status
 from harness.model.transcript import Reason
 
 Hook = Callable[[Any, Any], Any]

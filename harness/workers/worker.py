@@ -11,9 +11,9 @@ import signal
 import sys
 from typing import NamedTuple, NoReturn
 
-from harness.drive import scratch
-from harness.drive.process import end_children
-from harness.drive.system import system
+from harness.drive.prepare import scratch
+from harness.drive.program.process import end_children
+from harness.drive.program.system import system
 from harness.model.errors import HarnessError, cause
 
 LENGTH_BYTES = 8

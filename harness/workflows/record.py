@@ -9,16 +9,16 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness.compare.verdict import ending
-from harness.drive import live
+from harness.drive.recording import live
 from harness.files import locked, write
 from harness.load import writing
 from harness.load.textfile import MAX_INPUT_BYTES, decoded, lines_of
 from harness.load.writing import Value
-from harness.model.case import Case, Status, relative_path
+from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError
 from harness.model.policy import Policy
 from harness.model.results import CaseResult
+from harness.model.status import Status, ending
 from harness.model.steps import Key, Line, Secret, Step, Wait
 from harness.model.text import visible
 from harness.report.text.console import Console

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from harness.compare import verdict
 from harness.compare.diff import digest
-from harness.drive.waiting import LONG
+from harness.drive.readiness.types import Timing
 from harness.goldens import store
 from harness.model.case import relative_path
 from harness.model.errors import HarnessError
@@ -30,7 +30,7 @@ class Proposal(NamedTuple):
 
 def seconds(group: Group, repeat: int = 1) -> float:
     cases = *group.cases, *group.others
-    return allowance(cases, repeat + 2) + LONG * sum(len(case.implementations) for case in cases)
+    return allowance(cases, repeat + 2) + 2 * Timing().confirmation * sum(len(case.implementations) for case in cases)
 
 
 def task(group: Group, policy: Policy, repeat: int = 1) -> Task[list[CaseResult]]:

@@ -6,7 +6,7 @@ import stat
 import pytest
 from support import python, sh
 
-from harness.drive.fixtures import place
+from harness.drive.prepare.fixtures import place
 from harness.model.case import Fixture
 
 

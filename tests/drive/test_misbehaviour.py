@@ -97,7 +97,7 @@ def test_a_pathological_regex_ends_with_the_timeout(suite, settings):
 @pytest.mark.parametrize("glibc", [True, False], ids=["posix_spawn", "fork"])
 def test_output_through_a_helper_is_not_lost_at_the_exit(suite, helper, glibc):
     suite.case("a\nlast\n", command=["bash", "-c", f"exec > >({helper}); read a; echo last"], input=["a"])
-    older = "import harness.drive.system.spawning as s, harness.cli as cli; s.SPAWNS_JOBS = False; cli.main()"
+    older = "import harness.drive.program.system.spawning as s, harness.cli as cli; s.SPAWNS_JOBS = False; cli.main()"
     suite.run("--repeat", 15, launcher=HARNESS if glibc else [sys.executable, "-c", older]).passes()
 
 

@@ -175,8 +175,8 @@ def test_the_fallback_does_not_take_a_pause_for_a_lack_of_input(suite):
 
 
 def test_the_portable_system_module_plays_a_game(suite):
-    pretend = "import sys, harness.cli.app as app; sys.platform = 'freebsd'; import harness.drive.system as s\n"
-    pretend += "assert 'harness.drive.system.proc' not in sys.modules\n"
+    pretend = "import sys, click; sys.platform = 'freebsd'; import harness.drive.program.system as s\n"
+    pretend += "assert 'harness.drive.program.system.proc' not in sys.modules\n"
     pretend += "sys.platform = 'linux'; import harness.cli as c; c.main()"
     outcome = suite.run(
         PROJECT / "cases/bagels.yaml", "-k", "ctrl-c", "-k", "loss", launcher=[sys.executable, "-c", pretend]

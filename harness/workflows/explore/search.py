@@ -8,9 +8,10 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from harness.model.case import Case, Status
+from harness.model.case import Case
 from harness.model.errors import HarnessError
 from harness.model.results import CaseResult
+from harness.model.status import Status
 from harness.model.steps import Step, Wait
 from harness.model.text import visible
 from harness.workers.pool import Pool, Task

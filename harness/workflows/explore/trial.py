@@ -6,9 +6,10 @@ import zlib
 from typing import Literal, NamedTuple
 
 from harness.compare import verdict
-from harness.model.case import Case, Status
+from harness.model.case import Case
 from harness.model.policy import Policy
 from harness.model.results import CaseResult
+from harness.model.status import Status
 from harness.model.steps import Key, Line, Signal, Step, Text
 from harness.model.text import encode
 from harness.model.transcript import Transcript

@@ -1,0 +1,59 @@
+"""What the driver asks of a capture, whether that keeps bytes or frames."""
+
+from typing import NamedTuple, Protocol
+
+
+class Echo(NamedTuple):
+    """A line that is being typed, whose echo a wait step must not take for the answer."""
+
+    line: bytes
+    by_program: bool
+    """The terminal does not echo it, so the program may, as readline does."""
+
+
+class Found(NamedTuple):
+    """A wait step's match."""
+
+    end: int | None
+    """Its end in the stream. None if it is only on the screen."""
+    is_new: bool = True
+    """False for text that was there before the last step, or may be its echo."""
+
+
+class Capture(Protocol):
+    printed: bytearray
+    """All that the program has printed."""
+    answers: bytearray
+    """What the terminal has yet to send, in answer to the program's queries."""
+
+    @property
+    def is_drawing(self) -> bool:
+        """Whether a synchronised update of the screen is open."""
+
+    def feed(self, data: bytes) -> None: ...
+
+    def checkpoint(self, title: str, shares_frame: bool = False) -> int:
+        """Begin the part of the transcript that follows a step, and give its offset."""
+
+    def begin_reply(self, echo: Echo | None = None) -> None:
+        """Something is being sent. Prompts and wait steps look only at what follows."""
+
+    def has_reply(self) -> bool:
+        """Whether anything has been printed since then."""
+
+    def ends_with(self, prompt: str) -> bool: ...
+
+    def find(self, pattern: str, searched: int, ended: bool) -> Found | None:
+        """The first `searched` bytes are known not to match. `ended`: the program will print no more."""
+
+    def skip(self, found: Found) -> None:
+        """Have the next wait step look only after this match."""
+
+    def key(self, name: str) -> bytes:
+        """A key's bytes, in the form that the program has asked for."""
+
+    def resize(self, columns: int, rows: int) -> None: ...
+
+    def transcript(self) -> bytes: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,36 @@
+"""The worker's side of a live child: it starts the program on the test's terminal, reaps it, and clears up after it."""
+
+import contextlib
+import os
+
+from harness.drive import launching
+from harness.drive.command import LaunchError
+from harness.drive.prepare.scratch import Scratch
+from harness.drive.program.process import Process, launch
+from harness.model.case import Case
+from harness.model.errors import HarnessError
+from harness.model.status import Status
+
+_held = contextlib.ExitStack()
+_hosted: list[Process] = []
+"""A worker hosts one child, and then ends."""
+
+
+def start(case: Case, terminal: str) -> tuple[int, int]:
+    """Gives the ids of the program and of the worker."""
+    try:
+        command = launching.prepared(case, case.implementations[0], _held.enter_context(Scratch()))
+        _hosted.append(Process(launch(command, terminal)))
+    except LaunchError as error:
+        raise HarnessError(str(error)) from None
+    return _hosted[0].pid, os.getpid()
+
+
+def status() -> Status | None:
+    _hosted[0].poll()
+    return _hosted[0].status
+
+
+def end() -> None:
+    with _held:
+        _hosted[0].end(lambda: None)

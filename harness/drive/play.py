@@ -1,0 +1,169 @@
+"""The loop over a case's steps, for every mode."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness.drive import failures
+from harness.drive.capture.types import Capture
+from harness.drive.program.connection import Connection, TimedOut, TooMuchOutput
+from harness.drive.readiness.history import History
+from harness.drive.readiness.types import Modes
+from harness.drive.senders import Sender
+from harness.drive.turns import SlowRegex, Turns
+from harness.model.case import Case
+from harness.model.steps import Action, Awaiting, Resizing, Signalling, Step, Typing
+from harness.model.transcript import Problem
+
+
+class Parts(NamedTuple):
+    connection: Connection
+    capture: Capture
+    history: History
+    turns: Turns
+    sender: Sender
+
+
+class Sent(NamedTuple):
+    """A step that was sent, or a wait step that matched."""
+
+    offset: int
+    """The length of the transcript then."""
+    printed: int
+    """The length of the output then, which in screen mode is another."""
+    modes: Modes | None
+
+
+class _Refused(Exception):
+    """Holds the problem for which the run is given up."""
+
+
+class Player:
+    def __init__(self, case: Case, steps: Sequence[Step], parts: Parts, confirming: bool) -> None:
+        """`steps` are the case's, with their variables replaced."""
+        self._case, self._steps, self._confirming = case, steps, confirming
+        self._connection, self._capture, self._history, self._turns, self._sender = parts
+        self.sent: list[Sent] = []
+        self.problems: list[Problem] = []
+        self.haste: str | None = None
+        """Why the harness may have acted too early."""
+        self.exited = False
+        """The program ended by itself, and all its output has been read."""
+        self._number = 0
+        """The turn in hand: a step's number, or one more for `end`."""
+        self._last_typed = 0
+        self._awaits_exit = False
+
+    def play(self, given: int = 0) -> None:
+        """The first `given` steps were there before the launch."""
+        try:
+            self._play(given)
+        except _Refused as refusal:
+            self.problems += refusal.args
+        except TimedOut:
+            waiting_for = None if self._awaits_exit else self._number
+            self.problems += failures.timed_out(
+                self._case, waiting_for, self._turns.decision, self._connection, self._history.timing
+            )
+        except TooMuchOutput:
+            self.problems.append(failures.too_much_output(self._case))
+        except SlowRegex as error:
+            self.problems.append(failures.slow_regex(*error.args))
+        except re.error as error:
+            self.problems.append(failures.bad_regex(error))
+
+    def _play(self, given: int) -> None:
+        after_wait = False
+        for number, step in enumerate(self._steps[given:], given + 1):
+            self._number = number
+            if not self._take(step, after_wait):
+                self._see_out(self._number)
+                return
+            after_wait = step.need == "nothing"
+        self._number = len(self._steps) + 1
+        if self._end(after_wait):
+            self._see_out(self._number)
+
+    def _take(self, step: Step, after_wait: bool) -> bool:
+        """Wait for the step's turn, take a checkpoint, and act. False if the program has ended instead."""
+        if step.need == "nothing":
+            return self._await(step.action(self._capture.key))
+        modes = self._sender.await_turn(step, after_wait)
+        self._note_haste()
+        if modes is None:
+            return False
+        action = step.action(self._capture.key)
+        if isinstance(action, Typing) and action.hidden and modes.echo:
+            raise _Refused(failures.secret_would_echo(self._number))
+        self._checkpoint(modes)
+        match action:
+            case Typing():
+                self._last_typed = self._number
+                return self._sender.type(action, modes, after_wait)
+            case Resizing(columns, rows):
+                self._sender.resize(columns, rows)
+            case Signalling(name):
+                self._sender.signal(name)
+        return True
+
+    def _await(self, action: Action) -> bool:
+        assert isinstance(action, Awaiting)
+        if not self._turns.await_text(action.pattern):
+            self._sender.finish(self._history.timing)
+            if not self._turns.has_text(action.pattern):
+                return False
+        # The text may have come before the step's turn, so the step counts as sent once it has matched.
+        self._checkpoint(None)
+        return True
+
+    def _checkpoint(self, modes: Modes | None) -> None:
+        """A wait step has no turn of its own, so one frame serves both it and the step before it."""
+        # The label is that of the step as written, which holds no path.
+        title = f"after step {self._number}: {self._case.steps[self._number - 1].label}"
+        self.sent.append(Sent(self._capture.checkpoint(title, modes is None), len(self._capture.printed), modes))
+
+    def _end(self, after_wait: bool) -> bool:
+        """Apply `end`. False if the program is to be stopped where it is."""
+        if self._case.mode == "pipe":
+            self._awaits_exit = True
+            self._sender.end_input()
+            return True
+        is_waiting = self._case.end != "exit" and self._await_turn_to_end(after_wait)
+        if is_waiting and self._case.end == "eof":
+            self._capture.checkpoint("after the end of input")
+            self._sender.end_input()
+        elif is_waiting:
+            if self._confirming and not after_wait and self._turns.await_late_answer():
+                self.haste = failures.LATE_ANSWER
+            return not self._connection.is_running
+        self._awaits_exit = True
+        if not self._turns.await_exit():
+            raise _Refused(failures.needs_input(self._case))
+        return True
+
+    def _await_turn_to_end(self, after_wait: bool) -> bool:
+        modes = self._turns.await_turn(after_wait=after_wait)
+        self._note_haste()
+        return modes is not None
+
+    def _note_haste(self) -> None:
+        """A polling loop that shows no prompt, or goes on to print, may really have been a chain of silent timers."""
+        if self._confirming:
+            is_suspect = self._connection.last_input < self._history.polling_since < self._connection.last_output
+        else:
+            is_suspect = (
+                self._turns.decision.basis == "polling" and self._turns.expects_prompt and self._turns.expects_output()
+            )
+        if is_suspect and self.haste is None:
+            self.haste = failures.polled_in_silence(self._case, self._number)
+
+    def _see_out(self, first_unsent: int) -> None:
+        left_unread = self._sender.finish(self._history.timing)
+        self.exited = True
+        is_unmatched = first_unsent <= len(self._steps) and self._steps[first_unsent - 1].need == "nothing"
+        if left_unread and not is_unmatched:
+            first_unsent = self._last_typed
+        if first_unsent <= len(self._steps):
+            self.problems.append(failures.exited_early(self._case, first_unsent))
+        if self._case.end == "wait":
+            self.problems.append(failures.did_not_wait(self._case, self._connection.process.status))

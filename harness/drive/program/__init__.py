@@ -1,0 +1,1 @@
+"""All that touches a running program. It knows nothing of cases, steps or transcripts."""

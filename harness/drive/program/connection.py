@@ -1,0 +1,186 @@
+"""Moves bytes to and from a program without ever blocking on it, and takes snapshots of what it is doing."""
+
+import contextlib
+import os
+import select
+import signal
+import time
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from harness.drive.program.process import Process
+from harness.drive.program.system.types import Inspector
+from harness.drive.readiness.types import Modes, Snapshot, Thread
+
+TICK = 0.01
+
+
+class TimedOut(Exception):
+    pass
+
+
+class TooMuchOutput(Exception):
+    pass
+
+
+class Channel(Protocol):
+    """A terminal, or pipes."""
+
+    source: int
+    sink: int
+
+    @property
+    def process(self) -> Process: ...
+
+    def receive(self) -> bytes | None:
+        """What has been printed, which may be nothing. None once the output has ended."""
+
+    def transmit(self, data: bytes) -> int: ...
+
+    def modes(self) -> Modes: ...
+
+    def has_unread_input(self) -> bool: ...
+
+    def foreground(self) -> int:
+        """The process group that a signal goes to."""
+
+    def close(self) -> None:
+        """End the program and all that it started."""
+
+
+class Connection:
+    def __init__(
+        self,
+        channel: Channel,
+        inspector: Inspector | None,
+        on_output: Callable[[bytes], None],
+        timeout: float,
+        max_output: int,
+    ) -> None:
+        self.channel, self.process, self.inspector = channel, channel.process, inspector
+        self._on_output = on_output
+        self._room = max_output
+        self.last_input = self.last_output = self._started = time.monotonic()
+        self.deadline = self._started + timeout
+        self.unsent = memoryview(b"")
+        self.output_ended = False
+        # Like a read, a poll first has the kernel finish delivering what was printed. Finding nothing costs it less.
+        poller = select.poll()
+        poller.register(channel.source, select.POLLIN)
+        self._has_output = poller.poll
+
+    @property
+    def is_running(self) -> bool:
+        return self.process.status is None
+
+    def exchange(self, seconds: float | None = None) -> bool:
+        """Wait for output or the exit, and move bytes. False if neither came in that time.
+
+        By default it is a time that suits the next look: short just after an event, when another is most likely.
+        """
+        now = time.monotonic()
+        if now >= self.deadline:
+            self.drain()
+            raise TimedOut
+        if seconds is None:
+            seconds = min(TICK, max(0.0001, now - max(self.last_input, self.last_output)))
+        ending = self.process.descriptor if self.is_running else None
+        readable = [] if self.output_ended else [self.channel.source]
+        if ending is not None:
+            readable.append(ending)
+        ready, writable = self._select(
+            readable, [self.channel.sink] if self.unsent else [], min(seconds, self.deadline - now)
+        )
+        if writable:
+            self._flush()
+        if self.channel.source in ready:
+            self._read()
+        if ending is None or ending in ready or (seconds >= TICK and not ready):
+            self.process.poll()
+        return bool(ready)
+
+    def _select(self, readable: list[int], writable: list[int], seconds: float) -> tuple[list[int], list[int]]:
+        """select's timeout is finer than poll's. It refuses high descriptors, which only a test's process can have."""
+        try:
+            return select.select(readable, writable, [], seconds)[:2]
+        except ValueError:
+            time.sleep(seconds)
+            return readable, writable
+
+    def note_input(self) -> None:
+        self.last_input = time.monotonic()
+
+    def send(self, data: bytes) -> None:
+        self.unsent = memoryview(bytes(self.unsent) + data if self.unsent else data)
+        self._flush()
+
+    def _flush(self) -> None:
+        try:
+            self.unsent = self.unsent[self.channel.transmit(bytes(self.unsent[: 1 << 16])) :]
+        except BlockingIOError:
+            pass
+        except OSError:
+            self.unsent = memoryview(b"")
+
+    def drain(self) -> bool:
+        """Read all that has been printed, and say whether there was any."""
+        before = self._room
+        # An endless printer must not keep the caller from its deadline.
+        while not self.output_ended and self._has_output(0) and self._read() and before - self._room < 1 << 20:
+            pass
+        return self._room < before
+
+    def _read(self) -> bool:
+        data = self.channel.receive()
+        self.output_ended = data is None
+        if data:
+            self.take_output(data)
+        return bool(data)
+
+    def take_output(self, data: bytes) -> None:
+        self._on_output(data[: self._room])
+        self._room -= len(data)
+        self.last_output = time.monotonic()
+        if self._room < 0:
+            raise TooMuchOutput
+
+    def snapshot(self, at_prompt: bool = False, drawing: bool = False, alarms: bool = False) -> Snapshot:
+        """The flags come from the capture. Looking for `alarms` costs time, so it is done only when asked for."""
+        # Unread input comes first: once it has gone, the program has at least been woken for it.
+        unread = bool(self.unsent) or self.channel.has_unread_input()
+        threads = self.inspector.look() if self.inspector else None
+        modes, now = self.channel.modes(), time.monotonic()
+        if threads and modes.read_timeout is not None:
+            threads = [_with_limit(thread, modes.read_timeout) for thread in threads]
+        return Snapshot(
+            now,
+            threads,
+            modes,
+            self.last_input,
+            self.last_output,
+            self.deadline - now,
+            unread,
+            threads is not None and (not threads or threads[0].pid != self.process.pid),
+            self.last_input == self.last_output == self._started,
+            at_prompt,
+            drawing,
+            alarms and self._has_alarm(threads or ()),
+        )
+
+    def _has_alarm(self, threads: Sequence[Thread]) -> bool:
+        readers = {thread.pid for thread in threads if thread.reading}
+        return self.inspector is not None and any(map(self.inspector.may_have_alarm, readers))
+
+    def signal(self, name: str) -> None:
+        with contextlib.suppress(OSError):
+            if (group := self.channel.foreground()) > 1:
+                os.killpg(group, signal.Signals[name])
+
+    def close(self) -> None:
+        self.channel.close()
+        if self.inspector:
+            self.inspector.close()
+
+
+def _with_limit(thread: Thread, limit: float) -> Thread:
+    return thread._replace(timeout=limit) if thread.reading and thread.call.startswith("read") else thread

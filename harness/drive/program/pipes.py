@@ -1,0 +1,64 @@
+"""A program on pipes, as with `program < input.txt 2>&1`."""
+
+import contextlib
+import fcntl
+import os
+import termios
+from collections.abc import Callable
+
+from harness.drive.program.process import Process
+from harness.drive.readiness.types import Modes
+
+
+class Pipes:
+    device: int | None = None
+
+    def __init__(self, first: bytes, is_all: bool, start: Callable[[tuple[int, int]], Process]) -> None:
+        """What fits of `first` is there before the launch, as with a file, so a program that peeks always finds it."""
+        stdin, self.sink = os.pipe()
+        self.source, stdout = os.pipe()
+        try:
+            os.set_blocking(self.sink, False)
+            os.set_blocking(self.source, False)
+            self.left_over = memoryview(first)[os.write(self.sink, first) :]
+            if is_all and not self.left_over:
+                self.end_input()
+            self.process = start((stdin, stdout))
+        except BaseException:
+            self._disconnect()
+            raise
+        finally:
+            os.close(stdin)
+            os.close(stdout)
+
+    def receive(self) -> bytes | None:
+        try:
+            return os.read(self.source, 1 << 16) or None
+        except BlockingIOError:
+            return b""
+
+    def transmit(self, data: bytes) -> int:
+        return os.write(self.sink, data)
+
+    def modes(self) -> Modes:
+        return Modes(echo=False)
+
+    def has_unread_input(self) -> bool:
+        with contextlib.suppress(OSError, ValueError):
+            return fcntl.ioctl(self.sink, termios.FIONREAD, bytes(4)) != bytes(4)
+        return False
+
+    def foreground(self) -> int:
+        return self.process.pid
+
+    def end_input(self) -> None:
+        if self.sink >= 0:
+            os.close(self.sink)
+            self.sink = -1
+
+    def _disconnect(self) -> None:
+        self.end_input()
+        os.close(self.source)
+
+    def close(self) -> None:
+        self.process.end(self._disconnect)

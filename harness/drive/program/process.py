@@ -1,0 +1,127 @@
+"""Starts a program, learns how it ended, and ends all that it started and nothing else."""
+
+import contextlib
+import errno
+import os
+import signal
+from collections.abc import Callable
+
+from harness.drive.command import Command, LaunchError, executable
+from harness.drive.program.system import system
+from harness.drive.program.system.types import Stdio
+from harness.model.errors import cause
+from harness.model.status import Status
+from harness.model.text import quoted
+
+NOT_IN_A_RUN: set[int] = set()
+"""Children of the worker: its warm interpreters, their unused forks, and any that it cannot end."""
+
+
+Launcher = Callable[[Command, Stdio], int]
+
+
+def launch(command: Command, stdio: Stdio, extra: tuple[int, ...] = ()) -> int:
+    path = executable(command)
+    home = os.getcwd()
+    try:
+        # posix_spawn takes no folder, and a worker has no other thread that could see the change.
+        os.chdir(command.cwd)
+    except OSError as error:
+        raise LaunchError(f"cannot enter the working folder {quoted(command.cwd, 200)}: {cause(error)}") from None
+    try:
+        return system.spawn(path, command.argv, command.env, stdio, extra)
+    except OSError as error:
+        raise _explained(path, error) from None
+    except ValueError as error:
+        raise LaunchError(f"cannot pass the command or its environment to the system: {error}") from None
+    finally:
+        os.chdir(home)
+
+
+def _explained(path: str, error: OSError) -> LaunchError:
+    name = quoted(path, 200)
+    if not os.path.exists(path):
+        advice = "a relative path starts at the working folder, and $HARNESS_DIR/ at the file that gives the command"
+        return LaunchError(f"there is no file {name}; {advice}", absent=True)
+    if os.path.isdir(path):
+        return LaunchError(f"{name} is a folder; name the program in it")
+    causes = {
+        errno.EACCES: "it is not executable; run chmod +x on it, or put its interpreter first in the command",
+        errno.ENOEXEC: "it is neither a program for this system nor a script with a #! line",
+        errno.ENOENT: "the interpreter that its #! line names is missing, or that line ends in CRLF",
+    }
+    return LaunchError(f"cannot start {name}: {causes.get(error.errno or 0, cause(error))}")
+
+
+def status_name(wait_status: int) -> Status:
+    code = os.waitstatus_to_exitcode(wait_status)
+    if code >= 0:
+        return code
+    return signal.Signals(-code).name if -code in set(signal.Signals) else f"signal {-code}"
+
+
+class Process:
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
+        self.status: Status | None = None
+        self.had_orphans = False
+        self.descriptor = system.exit_descriptor(pid)
+        """Readable once the process has ended, on systems that have such a thing."""
+
+    def poll(self) -> None:
+        """Reap whatever has ended. That includes adopted orphans, which must not linger as zombies."""
+        with contextlib.suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                NOT_IN_A_RUN.discard(ended[0])
+                if ended[0] == self.pid:
+                    self.status = status_name(ended[1])
+                else:
+                    self.had_orphans = True
+
+    def left_others(self) -> bool:
+        """Whether anything that the program started may have outlived it."""
+        left = not system.ADOPTS_ORPHANS or not NOT_IN_A_RUN.issuperset(system.children())
+        self.had_orphans |= left
+        return left
+
+    def end(self, close: Callable[[], None]) -> None:
+        """`close` closes its terminal or pipes. On macOS, a killed program cannot be reaped until then."""
+        if self.descriptor is not None:
+            os.close(self.descriptor)
+        if self.status is None or not system.ADOPTS_ORPHANS:
+            with contextlib.suppress(OSError):
+                os.killpg(self.pid, signal.SIGKILL)
+        try:
+            killed = _signalled([self.pid] if self.status is None else [])
+        finally:
+            close()
+        _reap(killed)
+        end_children()
+
+
+def _signalled(pids: list[int]) -> list[int]:
+    """Kill them, and give those that could be killed."""
+    killed = []
+    for pid in pids:
+        try:
+            os.kill(pid, signal.SIGKILL)
+            killed.append(pid)
+        except OSError:
+            # It has become another user. Waiting for it could last for ever.
+            NOT_IN_A_RUN.add(pid)
+    return killed
+
+
+def _reap(pids: list[int]) -> None:
+    for pid in pids:
+        with contextlib.suppress(ChildProcessError):
+            os.waitpid(pid, 0)
+
+
+def end_children() -> None:
+    """End every descendant, a generation at a time.
+
+    Only children of this process are signalled, and their ids cannot pass to a stranger until it has reaped them.
+    """
+    while pids := [pid for pid in system.children() if pid not in NOT_IN_A_RUN]:
+        _reap(_signalled(pids))

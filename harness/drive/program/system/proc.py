@@ -1,0 +1,265 @@
+"""Reads from /proc what every thread of a run is doing."""
+
+import contextlib
+import functools
+import os
+import signal
+import stat
+import struct
+from collections.abc import Collection
+
+from harness.drive.program.system import delivery
+from harness.drive.program.system.calls import NAMES, OPAQUE, Call
+from harness.drive.readiness.types import Role, Thread
+
+_DEV_TTY = os.makedev(5, 0)
+_TERMINAL_MAJORS = (5, *range(136, 144))
+# Positions in /proc/PID/stat, counted from the field after the name.
+_STATE, _PARENT, _GROUP, _TERMINAL, _FOREGROUND, _THREADS, _IGNORED, _CAUGHT = 0, 1, 2, 4, 5, 17, 30, 31
+
+
+def _read(path: str) -> bytes:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return _read_all(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _read_all(descriptor: int) -> bytes:
+    data = part = os.pread(descriptor, 4096, 0)
+    # /proc hands out a page at a time, and ends it at a whole entry.
+    while len(part) > 4000:
+        data += (part := os.pread(descriptor, 4096, len(data)))
+    return data
+
+
+def _fields(line: bytes, last: int = _CAUGHT) -> list[bytes]:
+    return line.rpartition(b")")[2].split(None, last + 1)
+
+
+def _is_channel(pid: int, descriptor: int) -> bool:
+    with contextlib.suppress(OSError):
+        return stat.S_IFMT(os.stat(f"/proc/{pid}/fd/{descriptor}").st_mode) in (stat.S_IFIFO, stat.S_IFSOCK)
+    return False
+
+
+def _is_about_to_run(thread: Thread) -> bool:
+    return thread.state == "busy" or (thread.timeout is not None and thread.timeout < 0.1 and not thread.parked)
+
+
+def _own(name: str) -> str:
+    return f"/proc/{os.getpid()}/task/{os.getpid()}/{name}"
+
+
+@functools.cache
+def tells() -> bool:
+    """Whether this /proc has what an inspector needs. Some sandboxes leave it out."""
+    try:
+        _read(_own("children"))
+        return bool(NAMES and _read(_own("syscall")))
+    except OSError:
+        return False
+
+
+@functools.cache
+def _stamp_file() -> str:
+    """Both files change when a thread has run. The first is far quicker to read, and some kernels lack it."""
+    with contextlib.suppress(OSError):
+        if _read(_own("schedstat")).split() != [b"0"] * 3:
+            return "schedstat"
+    return "status"
+
+
+def own_children() -> list[int]:
+    with contextlib.suppress(OSError):
+        return [int(pid) for pid in _read(_own("children")).split()]
+    found = []
+    with contextlib.suppress(OSError):
+        for pid in filter(str.isdigit, os.listdir("/proc")):
+            with contextlib.suppress(OSError, IndexError):
+                if int(_fields(_read(f"/proc/{pid}/stat"))[_PARENT]) == os.getpid():
+                    found.append(int(pid))
+    return found
+
+
+class ProcInspector:
+    """Looks twice at each thread. One that is asleep both times, and has not run between, was asleep throughout.
+
+    So there was an instant at which all such threads slept, and none can have woken another unseen.
+    """
+
+    def __init__(self, root: int, device: int | None, adopter: int, others: Collection[int]) -> None:
+        """`adopter` takes in the run's orphans, and `others` are its children that are not of the run."""
+        self._root = root
+        self._device = device
+        self._others = others
+        self._stamp_file = _stamp_file()
+        self._own_children = os.open(f"/proc/{adopter}/task/{adopter}/children", os.O_RDONLY)
+        self._root_files: dict[str, int] = {}
+        self._tids: dict[int, list[int]] = {}
+        self._parents: dict[int, int] = {}
+        self._inner_terminals: list[tuple[int, int]] = []
+        """The processes that wait on some other terminal, as under `script` or ssh, each with its descriptor."""
+        self._usual: tuple[bytes, str] | None = None
+        """How the root's last read began in its syscall file, and the path of the descriptor."""
+
+    def close(self) -> None:
+        for descriptor in (self._own_children, *self._root_files.values()):
+            os.close(descriptor)
+
+    def look(self) -> list[Thread]:
+        return self._lone_reader() or self._everything()
+
+    def _lone_reader(self) -> list[Thread] | None:
+        """The usual sight, by the same tests in fewer steps: one thread, with no children, in the read seen last."""
+        if self._usual is None:
+            return None
+        call, path, root = *self._usual, self._root
+        files, pread = self._root_files, os.pread
+        try:
+            stamp = pread(files["schedstat"], 99, 0)
+            line = pread(files["syscall"], 199, 0)
+            if line == b"running\n":
+                return [Thread(root, root, "busy")]
+            if (
+                line.startswith(call)
+                and os.stat(path).st_rdev == self._device
+                and not pread(files["children"], 9, 0)
+                and len(pread(self._own_children, 999, 0).split()) == 1 + len(self._others)
+                and (fields := _fields(pread(files["stat"], 999, 0), _THREADS))[_STATE] == b"S"
+                and fields[_THREADS] == b"1"
+                and pread(files["schedstat"], 99, 0) == stamp
+            ):
+                return [Thread(root, root, "blocked", stamp, "read", True)]
+        except (OSError, KeyError, IndexError):
+            pass
+        return None
+
+    def _everything(self) -> list[Thread]:
+        self._parents, self._inner_terminals = {}, []
+        threads = self._tree([self._root])
+        if threads and threads[0].state == "busy":
+            return threads
+        # Orphans are listed last, so that a process which loses its parent meanwhile is not missed.
+        adopted = map(int, _read_all(self._own_children).split())
+        threads += self._tree([pid for pid in adopted if pid != self._root and pid not in self._others])
+        # A thread that is about to run would wake during the wait, and is judged by its silence anyway.
+        if not delivery.finish(self._inner_terminals) and not any(map(_is_about_to_run, threads)):
+            delivery.wait_behind()
+        threads = [seen for thread in threads if (seen := self._confirmed(thread))]
+        readers = {thread.pid for thread in threads if thread.reading}
+        # A role matters only for a process that may wake while another reads.
+        waking = {t.pid for t in threads if t.state == "busy" or t.timeout is not None} - readers if readers else ()
+        roles = {pid: self._role(pid, readers) for pid in waking}
+        return [thread._replace(role=roles[thread.pid]) if thread.pid in roles else thread for thread in threads]
+
+    def _file(self, pid: int, tid: int, name: str) -> bytes:
+        if tid != self._root:
+            return _read(f"/proc/{pid}/task/{tid}/{name}")
+        if name not in self._root_files:
+            self._root_files[name] = os.open(f"/proc/{pid}/task/{tid}/{name}", os.O_RDONLY)
+        return _read_all(self._root_files[name])
+
+    def _stamp(self, pid: int, tid: int) -> bytes:
+        text = self._file(pid, tid, self._stamp_file)
+        return text if self._stamp_file == "schedstat" else text.partition(b"voluntary_ctxt_switches")[2]
+
+    def _tree(self, pids: list[int]) -> list[Thread]:
+        threads = []
+        for pid in pids:
+            for tid in self._tids.get(pid, (pid,)):
+                thread = self._thread(pid, tid)
+                if tid == self._root and thread.state == "busy":
+                    return [thread]
+                threads.append(thread)
+                with contextlib.suppress(OSError):
+                    for child in map(int, self._file(pid, tid, "children").split()):
+                        self._parents[child] = pid
+                        pids.append(child)
+        return threads
+
+    def _thread(self, pid: int, tid: int) -> Thread:
+        stamp = b""
+        try:
+            stamp = self._stamp(pid, tid)
+            words = self._file(pid, tid, "syscall").split()
+            if words[0] == b"running":
+                return Thread(pid, tid, "busy", stamp)
+            call = Call(f"/proc/{pid}/task/{tid}", words, functools.partial(self._is_terminal, pid))
+            if tid == self._root and call.name == "read":
+                self._usual = b"%s %s " % (words[0], words[1]), f"{call.task}/fd/{call.integer(0)}"
+            reading, timeout = call.wait()
+            parked = call.name == "futex" and timeout is not None and not self._is_main(pid, tid)
+            thread = Thread(pid, tid, "blocked", stamp, call.name, reading, timeout, parked)
+            return thread._replace(state="opaque") if call.name in OPAQUE else thread
+        except (OSError, struct.error, IndexError, OverflowError):
+            # It may not be inspected, or it has moved on or gone. The second look tells which.
+            return Thread(pid, tid, "opaque", stamp)
+
+    def _is_main(self, pid: int, tid: int) -> bool:
+        """Java runs `main` on a second thread, the only one that keeps the launcher's name."""
+        return tid == pid or self._file(pid, tid, "comm") == b"java\n"
+
+    def _confirmed(self, thread: Thread) -> Thread | None:
+        pid, tid = thread.pid, thread.tid
+        try:
+            fields = _fields(self._file(pid, tid, "stat"))
+            if int(fields[_THREADS]) != len(self._tids.get(pid, (pid,))):
+                self._tids[pid] = sorted(map(int, os.listdir(f"/proc/{pid}/task")), key=lambda other: other != pid)
+            elif thread.state != "busy" and self._stamp(pid, tid) == thread.stamp:
+                if fields[_STATE] == b"S":
+                    return thread
+                if fields[_STATE] in b"Tt":
+                    return Thread(pid, tid, "stopped", thread.stamp)
+                if fields[_STATE] == b"Z":
+                    return None
+        except (OSError, IndexError):
+            self._tids.pop(pid, None)
+            if tid == self._root:
+                return None
+        return Thread(pid, tid, "busy", thread.stamp)
+
+    def _is_terminal(self, pid: int, descriptor: int, device: int) -> bool:
+        if device == self._device or (device == _DEV_TTY and self._number(pid, _TERMINAL) == self._device):
+            return True
+        if os.major(device) in _TERMINAL_MAJORS:
+            self._inner_terminals.append((pid, descriptor))
+        return False
+
+    def _number(self, pid: int, field: int) -> int:
+        return int(_fields(self._file(pid, pid, "stat"))[field])
+
+    def _ancestors(self, pid: int) -> list[int]:
+        return [pid, *self._ancestors(self._parents[pid])] if pid in self._parents else [pid]
+
+    def _role(self, pid: int, readers: Collection[int]) -> Role:
+        involved = {ancestor for reader in readers for ancestor in self._ancestors(reader)}
+        if pid in involved:
+            return "involved"
+        # A job is judged by the process at its top, since that outlives the commands that it runs.
+        top = [ancestor for ancestor in self._ancestors(pid) if ancestor not in involved][-1]
+        try:
+            fields = _fields(self._file(top, top, "stat"))
+            terminal, ignored = int(fields[_TERMINAL]), int(fields[_IGNORED])
+        except (OSError, IndexError):
+            return "involved"
+        # A shell gives a job started with "&" a group of its own or, without job control, has it ignore Ctrl-C.
+        if terminal == self._device and (fields[_GROUP] != fields[_FOREGROUND] or ignored >> signal.SIGINT - 1 & 1):
+            return "background"
+        if terminal not in (0, self._device) or _is_channel(top, 0) or _is_channel(top, 1):
+            return "involved"
+        return "loose" if terminal else "background"
+
+    def is_fed(self, pid: int) -> bool:
+        return _is_channel(self._ancestors(pid)[-1], 0)
+
+    def may_have_alarm(self, pid: int) -> bool:
+        with contextlib.suppress(OSError, IndexError):
+            return bool(self._number(pid, _CAUGHT) >> signal.SIGALRM - 1 & 1 or _read(f"/proc/{pid}/timers"))
+        return False
+
+    def name(self, pid: int) -> str:
+        with contextlib.suppress(OSError):
+            return _read(f"/proc/{pid}/comm").decode(errors="replace").strip()
+        return "a process"

@@ -1,0 +1,25 @@
+"""What passes across the system boundary."""
+
+from typing import Protocol
+
+from harness.drive.readiness.types import Thread
+
+Stdio = str | tuple[int, int]
+"""The path of a terminal, or the descriptors of the input and output pipes."""
+
+
+class Inspector(Protocol):
+    """Sees what the processes of one run are doing."""
+
+    def look(self) -> list[Thread]:
+        """The threads. Those that are not busy all slept at one instant. A busy first one may be given alone."""
+
+    def is_fed(self, pid: int) -> bool:
+        """Whether it, or the job that it belongs to, reads a pipe."""
+
+    def may_have_alarm(self, pid: int) -> bool:
+        """Whether it has a handler for SIGALRM, or a POSIX timer."""
+
+    def name(self, pid: int) -> str: ...
+
+    def close(self) -> None: ...

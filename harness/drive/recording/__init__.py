@@ -1,0 +1,1 @@
+"""A person at the keyboard, whose keys become steps."""

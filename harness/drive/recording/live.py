@@ -1,0 +1,191 @@
+"""A run that a person plays: their terminal is joined to the program's, and what they type is noted as steps."""
+
+import contextlib
+import math
+import os
+import select
+import termios
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from harness.drive import launching, leftovers
+from harness.drive.command import Command, LaunchError
+from harness.drive.failures import too_much_output
+from harness.drive.prepare.scratch import Scratch
+from harness.drive.program.connection import TICK, TooMuchOutput
+from harness.drive.readiness import rules
+from harness.drive.readiness.types import Go, Timing
+from harness.drive.recording.keystrokes import KEYSTROKE, Scribe, is_answer
+from harness.model.case import Case, Implementation
+from harness.model.errors import HarnessError
+from harness.model.status import Status
+from harness.model.steps import Step
+
+STOP = b"\x1d"
+"""Ctrl-], which ends the recording of a program that has no end."""
+HOLD = 1.0
+"""How long a key typed ahead is held back for the program to ask for it."""
+KEYBOARD, DISPLAY = 0, 1
+
+# Modes that a program may leave set in the user's terminal, each with its usual state.
+_MODES = {
+    1049: "l",
+    1047: "l",
+    47: "l",
+    25: "h",
+    1: "l",
+    1000: "l",
+    1002: "l",
+    1003: "l",
+    1004: "l",
+    1006: "l",
+    2004: "l",
+}
+
+
+class Recording(NamedTuple):
+    steps: list[Step]
+    exit: Status | None
+    """None if the user stopped it."""
+    ending: bytes
+    """The end of the output."""
+    last_line: str = ""
+    """If it was stopped while it did not read, its last line, which a replay must wait for."""
+    exposed: tuple[int, ...] = ()
+    """The numbers of the steps that begin what looks like a password, and could not be made a secret."""
+
+
+@contextlib.contextmanager
+def restoring_terminal() -> Iterator[None]:
+    saved = termios.tcgetattr(KEYBOARD)
+    try:
+        yield
+    finally:
+        with contextlib.suppress(termios.error):
+            termios.tcsetattr(KEYBOARD, termios.TCSADRAIN, saved)
+
+
+def record(case: Case) -> Recording:
+    """Runs in a worker that has the user's terminal as its standard input and output.
+
+    It plays the first implementation that has to be there, or else the first that is.
+    """
+    for implementation in sorted(case.implementations, key=lambda one: one.optional):
+        try:
+            return _record(case, implementation)
+        except LaunchError as error:
+            failure = error
+            if not (error.absent and implementation.optional):
+                break
+    raise HarnessError(str(failure))
+
+
+def _record(case: Case, implementation: Implementation) -> Recording:
+    with Scratch() as scratch, restoring_terminal():
+        command = launching.prepared(case, implementation, scratch)
+        with contextlib.closing(_Recorder(case, command, _pass_keys_through(case))) as recorder:
+            try:
+                return recorder.follow()
+            except TooMuchOutput:
+                raise HarnessError(f"the program {too_much_output(case).text}") from None
+
+
+def _pass_keys_through(case: Case) -> bytes:
+    """Let every key reach the program's terminal as it is typed. Gives the user's erase character."""
+    settings = termios.tcgetattr(KEYBOARD)
+    settings[0] &= ~(termios.ICRNL | termios.INLCR | termios.IGNCR | termios.IXON | termios.ISTRIP)
+    settings[3] &= ~(termios.ICANON | termios.ECHO | termios.ISIG | termios.IEXTEN)
+    if case.mode == "screen":
+        settings[1] &= ~termios.OPOST
+    settings[6][termios.VMIN], settings[6][termios.VTIME] = 1, 0
+    termios.tcsetattr(KEYBOARD, termios.TCSADRAIN, settings)
+    erase: bytes = settings[6][termios.VERASE]
+    return erase
+
+
+class _Recorder:
+    def __init__(self, case: Case, command: Command, erase: bytes) -> None:
+        self._terminal = launching.on_terminal(case, command)
+        self._connection = launching.connect(case._replace(timeout=math.inf), self._terminal, "auto", self._display)
+        self._timing = Timing(case.settle)
+        self._erase = erase
+        self._scribe = Scribe(secrets=case.echo)
+        self._output = bytearray()
+        self._keys = b""
+        self._held_since = 0.0
+        self._answer_from = 0
+        """Where the output since the last keystroke starts."""
+
+    def _display(self, data: bytes) -> None:
+        self._output += data
+        _show(data)
+
+    def close(self) -> None:
+        self._connection.close()
+        for mode, usual in _MODES.items():
+            last = max("hl", key=lambda state: self._output.rfind(f"\x1b[?{mode}{state}".encode()))
+            if last != usual and f"\x1b[?{mode}{last}".encode() in self._output:
+                _show(f"\x1b[?{mode}{usual}".encode())
+        _show(b"\x1b[0m" * (b"\x1b[" in self._output) + b"\n" * (self._output[-1:] not in b"\n"))
+
+    def follow(self) -> Recording:
+        while self._connection.is_running:
+            found = KEYSTROKE.match(self._keys)
+            if found and self._is_due(found[0]):
+                if found[0] == STOP:
+                    return self._recording(self._last_line())
+                self._keys = self._keys[found.end() :]
+                self._deliver(found[0])
+            else:
+                self._listen(TICK / 10 if found or self._connection.unsent else None)
+        leftovers.collect(self._connection, self._timing, self._terminal.hang_up)
+        return self._recording()
+
+    def _recording(self, last_line: str = "") -> Recording:
+        steps, status = self._scribe.steps(bytes(self._output[self._answer_from :])), self._terminal.process.status
+        return Recording(steps, status, bytes(self._output[-4096:]), last_line, tuple(self._scribe.exposed))
+
+    def _last_line(self) -> str:
+        threads = self._connection.snapshot().threads
+        if threads is None or any(thread.reading for thread in threads):
+            return ""
+        return self._output[self._answer_from :].strip().rpartition(b"\n")[2][-60:].decode(errors="ignore")
+
+    def _listen(self, seconds: float | None) -> None:
+        ending = self._terminal.process.descriptor
+        watched = [fd for fd in (KEYBOARD, self._terminal.source, ending) if fd is not None]
+        if KEYBOARD in select.select(watched, [], [], TICK if ending is None else seconds)[0]:
+            self._held_since = self._held_since if self._keys else time.monotonic()
+            if not (keys := os.read(KEYBOARD, 4096)):
+                raise HarnessError("the terminal was closed")
+            self._keys += keys
+        self._connection.exchange(0)
+
+    def _is_due(self, keystroke: bytes) -> bool:
+        if is_answer(keystroke) or time.monotonic() - self._held_since >= HOLD:
+            return True
+        snapshot = self._connection.snapshot()
+        return isinstance(rules.for_keystroke(snapshot, keystroke == snapshot.modes.characters[termios.VINTR]), Go)
+
+    def _deliver(self, keystroke: bytes) -> None:
+        self._connection.drain()
+        modes = self._terminal.modes()
+        keystroke = modes.characters[termios.VERASE] if keystroke == self._erase else keystroke
+        # No shell is there to bring a suspended program back.
+        if keystroke == modes.characters[termios.VSUSP] and modes.flags & termios.ISIG:
+            return
+        if not is_answer(keystroke):
+            self._scribe.typed(keystroke, modes, bytes(self._output[self._answer_from :]))
+            self._answer_from = len(self._output)
+        if keystroke in b"\r\n":
+            self._held_since = time.monotonic()
+        self._connection.note_input()
+        self._connection.send(keystroke)
+
+
+def _show(data: bytes) -> None:
+    with contextlib.suppress(OSError):
+        while data:
+            select.select([], [DISPLAY], [])
+            data = data[os.write(DISPLAY, data) :]
