@@ -43,6 +43,7 @@ class Player:
         """`steps` are the case's, with their variables replaced."""
         self._case, self._steps, self._confirming = case, steps, confirming
         self._connection, self._capture, self._history, self._turns, self._sender = parts
+        self._has_frames = case.mode == "screen"
         self.sent: list[Sent] = []
         self.problems: list[Problem] = []
         self.haste: str | None = None
@@ -96,14 +97,13 @@ class Player:
         if isinstance(action, Typing) and action.hidden and modes.echo:
             raise _Refused(failures.secret_would_echo(self._number))
         self._checkpoint(modes)
-        match action:
-            case Typing():
-                self._last_typed = self._number
-                return self._sender.type(action, modes, after_wait)
-            case Resizing(columns, rows):
-                self._sender.resize(columns, rows)
-            case Signalling(name):
-                self._sender.signal(name)
+        if isinstance(action, Typing):
+            self._last_typed = self._number
+            return self._sender.type(action, modes, after_wait)
+        if isinstance(action, Resizing):
+            self._sender.resize(*action)
+        elif isinstance(action, Signalling):
+            self._sender.signal(action.name)
         return True
 
     def _await(self, action: Action) -> bool:
@@ -119,7 +119,7 @@ class Player:
     def _checkpoint(self, modes: Modes | None) -> None:
         """A wait step has no turn of its own, so one frame serves both it and the step before it."""
         # The label is that of the step as written, which holds no path.
-        title = f"after step {self._number}: {self._case.steps[self._number - 1].label}"
+        title = f"after step {self._number}: {self._case.steps[self._number - 1].label}" if self._has_frames else ""
         self.sent.append(Sent(self._capture.checkpoint(title, modes is None), len(self._capture.printed), modes))
 
     def _end(self, after_wait: bool) -> bool:

@@ -59,7 +59,8 @@ class Keyboard:
 
     def type(self, typing: Typing, modes: Modes, after_wait: bool) -> bool:
         self._last_piece = self._last_piece if typing.is_key else b""
-        self._begin_reply()
+        if not typing.data and not typing.enter:
+            self._begin_reply()
         if not (typing.enter and typing.data and self._lone_enter):
             return self._type(typing.data + b"\r" * typing.enter, modes, after_wait)
         if not self._type(typing.data, modes, after_wait) or not (then := self._await_room(after_wait)):

@@ -116,7 +116,7 @@ class Connection:
 
     def _flush(self) -> None:
         try:
-            self.unsent = self.unsent[self.channel.transmit(bytes(self.unsent[: 1 << 16])) :]
+            self.unsent = self.unsent[self.channel.transmit(self.unsent[: 1 << 16].tobytes()) :]
         except BlockingIOError:
             pass
         except OSError:

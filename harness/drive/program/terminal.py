@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pexpect
 import ptyprocess
+from pexpect.spawnbase import SpawnBase
 
 from harness.drive.command import LaunchError
 from harness.drive.program.process import Process
@@ -100,8 +101,9 @@ class Terminal(_Spawn):
     def receive(self) -> bytes | None:
         """What has been printed, which may be nothing. None once the output has ended."""
         try:
-            return self.read_nonblocking(1 << 16, 0)
-        except (pexpect.TIMEOUT, BlockingIOError):
+            # The caller has polled. spawn's own method would poll twice more, for an eighth of a worker's time.
+            return SpawnBase.read_nonblocking(self, 1 << 16)
+        except BlockingIOError:
             return b""
         except pexpect.EOF:
             return None
@@ -118,7 +120,7 @@ class Terminal(_Spawn):
 
     def has_unread_input(self) -> bool:
         """Polling also makes the kernel finish delivering what was typed, and so wake the reader."""
-        ready = self._input.poll(0) if self.slave >= 0 else ()
+        ready = self._input.poll(0) if self.slave >= 0 else []
         return bool(ready) and ready[0][1] & (select.POLLIN | select.POLLHUP) == select.POLLIN
 
     def unread_bytes(self) -> int:

@@ -73,10 +73,10 @@ class History:
             self._last_unread = now
         if snapshot.last_input > self.first_read:
             self.first_read = self.polling_since = math.inf
+        if not threads or is_lone_reader(snapshot) or is_under_way(snapshot):
+            return
         if (latest := max(snapshot.last_input, snapshot.last_output)) > self._silent_since:
             self._begin_silence(latest)
-        if not threads or is_under_way(snapshot) or is_lone_reader(snapshot):
-            return
         self._follow_timers(threads, now)
         readers = {thread.pid for thread in threads if thread.reading}
         if readers:

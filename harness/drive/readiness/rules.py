@@ -2,9 +2,11 @@
 
 import math
 
-from harness.drive.readiness.history import History, Settling
+from harness.drive.readiness.history import History, Settling, is_lone_reader, is_under_way
 from harness.drive.readiness.state import State, only_input_can_wake, state_of
 from harness.drive.readiness.types import GiveUp, Go, Goal, Snapshot, Timing, Wait
+
+_GO_AT_READ = Go("read")
 
 
 def _is_busy(snapshot: Snapshot) -> bool:
@@ -17,6 +19,8 @@ def _is_reading(snapshot: Snapshot) -> bool:
 
 def for_step(snapshot: Snapshot, history: History, goal: Goal, settling: Settling | None = None) -> Go | Wait:
     """Send a step, take a frame, or apply `end`. `settling` is given while a prompt or a wait step matches."""
+    if not settling and not snapshot.drawing and is_lone_reader(snapshot) and not is_under_way(snapshot):
+        return _GO_AT_READ
     timing, silence = history.timing, history.silence(snapshot)
     if snapshot.drawing and silence < timing.patience and not only_input_can_wake(snapshot):
         return Wait("drawing")
@@ -56,7 +60,8 @@ def for_exit(snapshot: Snapshot, history: History) -> Wait | GiveUp:
     if state is State.STUCK and not snapshot.alarm:
         return GiveUp("blocked")
     if state in (State.STUCK, State.WAITING):
-        return GiveUp("out-of-patience") if silence >= history.patience else Wait("timers")
+        patience = history.patience if state is State.WAITING else timing.patience
+        return GiveUp("out-of-patience") if silence >= patience else Wait("timers")
     if silence >= timing.patience and snapshot.at_prompt and not _is_busy(snapshot):
         return GiveUp("out-of-patience")
     return Wait("unseen" if state is State.UNKNOWN and silence >= timing.settle else "working")
