@@ -1,7 +1,9 @@
-"""Sets up a run's environment so that Python, Node and bash load the pin shims, and says which pins took no effect."""
+"""Sets up a run's environment so that interpreters load the pin shims, and says which pins took no effect."""
 
+import contextlib
 import os
 import re
+import zlib
 
 from harness.drive.command import Command
 from harness.model.case import Case
@@ -11,13 +13,22 @@ START = 1_704_110_400
 
 _SHIMS = os.path.join(os.path.dirname(os.path.abspath(__file__)), "shims")
 
-_REACH = "start Python without -I, -E or -S, and let wrappers add to PYTHONPATH and NODE_OPTIONS, not replace them"
+# PERL5OPT is split at spaces and can only name a module, but code may follow the name. A module of our own would stop
+# every Perl whose wrapper replaces PERL5LIB. $! is put back because `die` takes its exit status from it.
+_PERL_OPTION = "-Mstrict();BEGIN{local($!,$@);do($ENV{HARNESS_PIN_PERL})if!${^TAINT}&&$ENV{HARNESS_PIN_PERL}}"
+_LUA_VERSIONED = re.compile(r"LUA_INIT_5_[2-9]")
+
+_REACH = {
+    "random": "start Python without -I, -E or -S, Perl without -T and Lua without -E, and let wrappers add to "
+    "PYTHONPATH, NODE_OPTIONS, PERL5OPT and RUBYOPT, not replace them",
+    "clock": "start Python without -I, -E or -S, and let wrappers add to PYTHONPATH and NODE_OPTIONS, not replace them",
+}
 _OTHERWISE = {
-    "random": "give any other program $HARNESS_SEED",
-    "clock": "for any other program, hide the times with filters",
+    "random": "for any other program, use pin: system, or give it $HARNESS_SEED",
+    "clock": "for any other program, use pin: system, or hide the times with filters",
 }
 _UNREACHED = {
-    "random": "it reached no Python (3.8 or later), Node or bash script",
+    "random": "it reached no Python (3.8 or later), Node, Perl, Ruby, Lua or bash script",
     "clock": "it reached no Python (3.8 or later) or Node program",
 }
 _ONLY_BASH = {
@@ -30,9 +41,15 @@ def pinned(command: Command, case: Case, log_path: str) -> Command:
     own = command.env
     env = {name: value for name, value in own.items() if not name.startswith("HARNESS_PIN_")}
     env["HARNESS_PIN_LOG"] = log_path
-    if "random" in case.pin:
+    has_system = "system" in case.pin
+    if has_system:
+        # Each of Go's threads has its own generator.
+        env.setdefault("GOMAXPROCS", "1")
+    if has_system or "random" in case.pin:
         env["HARNESS_PIN_RANDOM"] = str(case.seed)
-    if "clock" in case.pin:
+        env["HARNESS_PIN_RANDOM_32"] = str(_in_32_bits(case.seed))
+        env |= _for_perl(own) | _for_ruby(own, log_path) | _for_lua(own)
+    if "clock" in case.pin and not has_system:
         env["HARNESS_PIN_CLOCK"] = str(START)
 
     env["PYTHONPATH"] = _joined(os.pathsep, os.path.join(_SHIMS, "python"), own.get("PYTHONPATH"))
@@ -47,6 +64,8 @@ def pinned(command: Command, case: Case, log_path: str) -> Command:
 
 def notes(case: Case, log_path: str) -> list[str]:
     """Each shim logs a line: the name of its runtime, and then the pins that it applied."""
+    if "system" in case.pin:
+        return []
     try:
         with open(log_path, encoding="ascii", errors="replace") as log:
             words = set(log.read().split())
@@ -54,10 +73,51 @@ def notes(case: Case, log_path: str) -> list[str]:
         words = set()
     causes = _ONLY_BASH if "bash" in words else _UNREACHED
     return [
-        f"pin: {pin} took no effect: {causes[pin]}; {_REACH}; {_OTHERWISE[pin]}"
+        f"pin: {pin} took no effect: {causes[pin]}; {_REACH[pin]}; {_OTHERWISE[pin]}"
         for pin in dict.fromkeys(case.pin)
-        if pin not in words
+        if pin in causes and pin not in words
     ]
+
+
+def _in_32_bits(seed: int) -> int:
+    """Perl and older Luas keep only 32 bits of a seed, and Perl and Ruby drop its sign. Seeds that would lose something
+    go to a range of their own. Users' goldens depend on this, so it must never change."""
+    return seed if 0 <= seed < 2**31 else 2**31 + zlib.crc32(str(seed).encode()) % (2**31 - 2)
+
+
+def _for_perl(own: dict[str, str]) -> dict[str, str]:
+    # A hash seed of 0 also means PERL_PERTURB_KEYS=0. That is left unset, so a case's own seed keeps its meaning.
+    env = {"PERL_HASH_SEED": own.get("PERL_HASH_SEED", "0"), "HARNESS_PIN_PERL": os.path.join(_SHIMS, "startup.pl")}
+    # -T counts only in first place, and then Perl reads no other option.
+    if not own.get("PERL5OPT", "").lstrip().startswith("-T"):
+        env["PERL5OPT"] = _joined(" ", _PERL_OPTION, own.get("PERL5OPT"))
+    return env
+
+
+def _for_ruby(own: dict[str, str], log_path: str) -> dict[str, str]:
+    """RUBYOPT is split at spaces and has no quoting, so a shim whose path has one is named through a link. RUBYLIB is
+    the last resort, since Ruby does not start if a wrapper then replaces it."""
+    env = {}
+    shim = os.path.join(_SHIMS, "ruby", "harness_pin.rb")
+    if re.search(r"\s", shim):
+        link = log_path + ".rb"
+        with contextlib.suppress(OSError):
+            os.symlink(shim, link)
+        if os.path.exists(link) and not re.search(r"\s", link):
+            shim = link
+        else:
+            folder, shim = os.path.split(shim)
+            env["RUBYLIB"] = _joined(os.pathsep, folder, own.get("RUBYLIB"))
+    # Only the first option may go without its hyphen.
+    options = re.sub(r"^(?=[^-])", "-", own.get("RUBYOPT", "").strip())
+    return env | {"RUBYOPT": _joined(" ", f"-r{shim}", options)}
+
+
+def _for_lua(own: dict[str, str]) -> dict[str, str]:
+    """Lua reads one variable only, the one for its version if that is set. The shim runs the case's own value."""
+    names = ["LUA_INIT", *filter(_LUA_VERSIONED.fullmatch, own)]
+    kept = {f"HARNESS_PIN_{name}": own[name] for name in names if name in own}
+    return kept | dict.fromkeys(names, "@" + os.path.join(_SHIMS, "startup.lua"))
 
 
 def _joined(separator: str, ours: str, theirs: str | None) -> str:
