@@ -29,9 +29,20 @@ MAX_NAMED = 10
 @click.option("--program", help="A folder in programs/, in place of a command.")
 @click.option("--mode", type=click.Choice(["pty", "pipe", "screen"]), help="screen is for full-screen programs.")
 @click.option("--exit", metavar="STATUS", help="The status, or the signal, with which the program rightly ends.")
+@click.option("--pin", "pins", multiple=True, metavar="PIN", help="Record under this pin, such as system. Repeatable.")
+@click.option("--timing", is_flag=True, help="With --pin system, keep your pauses as steps.")
 @click.option("--force", is_flag=True, help="Replace the case if it exists.")
 @options.color
-def record(file: str, command: tuple[str, ...], name: str | None, force: bool, color: str, **flags: str | None) -> int:
+def record(
+    file: str,
+    command: tuple[str, ...],
+    name: str | None,
+    pins: tuple[str, ...],
+    timing: bool,
+    force: bool,
+    color: str,
+    **flags: str | None,
+) -> int:
     """Play a program by hand, and save the case and its golden.
 
     When stdin is not a terminal, the lines come from it. The golden comes from replaying the case, and is saved only
@@ -39,7 +50,9 @@ def record(file: str, command: tuple[str, ...], name: str | None, force: bool, c
     """
     console = Console(color)
     given = {key: text for key, text in flags.items() if text is not None}
-    request = workflow.Request(file, name, command, {}, force)
+    request = workflow.Request(file, name, command, {}, force, timing)
+    if pins:
+        request.settings["pin"] = [word.strip() for pin in pins for word in pin.split(",")]
     for key, text in given.items():
         request.settings[key] = number if key in ("seed", "exit") and (number := integer(text)) is not None else text
     results, written, warnings = workflow.record(request, console)

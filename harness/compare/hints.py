@@ -48,20 +48,21 @@ def editor_hint(expected: bytes, actual: bytes) -> str | None:
     return f"they differ only in {' and '.join(needed)}; if git or an editor changed the golden, {remedy}"
 
 
-def steadying_hint(difference: Difference, follows_clock: bool) -> str:
+def steadying_hint(difference: Difference, follows_clock: bool, pins: tuple[str, ...]) -> str:
     """What would make two runs agree, judged by the text around their first difference."""
     at = difference.offset - difference.actual.offset
     data = difference.actual.data
     near = data[max(data.rfind(b"\n", 0, at) + 1, at - 40) : at + 40].partition(b"\n")[0]
+    hide = "" if difference.output else ", or hide that part with a filter such as {replace: REGEX, with: TEXT}"
+    if "pid" in pins:
+        return f"its clock and ids are pinned, so look for a race between threads, an address or a file's time{hide}"
+    if "system" in pins:
+        return f"its clock and entropy are pinned, so it may use its process id; set pin: [system, pid]{hide}"
     if follows_clock:
         cause = "the clock is the likely cause, or else a file that run 1 left: runs in one second agree"
-        return f"{cause}; use pin: [clock], seed it from $HARNESS_SEED, or hide the time with filters"
-    if difference.output:
-        return "give the program $HARNESS_SEED, or use pin: [random, clock]; filters do not apply to saved files"
-    replace = "a filter such as {replace: REGEX, with: TEXT}"
+        return f"{cause}; set pin: system{hide}"
     if re.search(rb"0x[0-9a-f]{6}|\b(?i:pid|process)\b", near):
-        return f"it looks like an address or a process id; hide it with {replace}"
+        return f"it looks like an address or a process id; for an id, set pin: [system, pid]{hide}"
     if re.search(rb"\d:\d\d|\b\d{4}-\d\d(?![0-9a-f])|\b1\d{9}|\d ?(?:[mnu]?s|sec|seconds)\b", near):
-        return f"it looks like a time; use pin: [clock], or hide it with {replace}"
-    remedies = f"give the program $HARNESS_SEED, use pin: [random, clock], or hide the part that varies with {replace}"
-    return f"the clock or a random seed is the likely cause; {remedies}"
+        return f"it looks like a time from the clock; set pin: system{hide}"
+    return f"the clock or a random seed is the likely cause; give the program $HARNESS_SEED, set pin: system{hide}"

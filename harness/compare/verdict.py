@@ -154,7 +154,7 @@ def unstable(
     differences = later.differences or run.differences
     text = f"run 1 {ending(first.exit)}, and run {number} {ending(again.exit)}"
     if found := between("repeat", ("run 1", f"run {number}"), first, again, case):
-        hint = again.haste or steadying_hint(found, follows_clock)
+        hint = again.haste or steadying_hint(found, follows_clock, case.pin)
         differences = (found._replace(hint=hint), *differences)
         text = f"run {number} gave other output than run 1"
     elif again.haste:

@@ -16,13 +16,14 @@ import pexpect
 
 from harness.drive import failures, hosting
 from harness.drive.capture.stream import Stream
+from harness.drive.lookout import Lookout
 from harness.drive.program.connection import TICK, Connection, TimedOut, TooMuchOutput
 from harness.drive.program.process import Process
 from harness.drive.program.system import system
 from harness.drive.program.terminal import Settings, Terminal
 from harness.drive.readiness.history import History
 from harness.drive.readiness.types import Timing
-from harness.drive.turns import Turns
+from harness.drive.real_time import RealTime
 from harness.model.case import Case
 
 InWorker = Callable[..., Any]
@@ -86,8 +87,9 @@ class Child(Terminal):
         connection = Connection(
             self, inspector, capture.feed, float("inf") if seconds is None else seconds, self._case.max_output
         )
+        lookout = Lookout(connection, capture, history.timing, self._case.prompt, bounds_regexes=False)
         try:
-            is_waiting = Turns(connection, capture, history, self._case.prompt, bounds_regexes=False).await_turn("line")
+            is_waiting = RealTime(lookout, history).await_turn("line")
             connection.drain()
         except TimedOut:
             doing = f"; {failures.activity(connection, history.timing)}" if inspector else ""

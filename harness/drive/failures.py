@@ -2,10 +2,12 @@
 
 import re
 
+from harness.drive.lookout import Lookout
 from harness.drive.program.connection import Connection
 from harness.drive.readiness.types import Decision, Thread, Timing
 from harness.model.case import Case
 from harness.model.status import Status, ending
+from harness.model.steps import Pause
 from harness.model.text import counted, quoted
 from harness.model.transcript import Problem
 
@@ -82,19 +84,39 @@ def bad_regex(error: re.error) -> Problem:
     return Problem("aborted", f"with its variables replaced, {quoted(str(error.pattern))} is no regex: {error}")
 
 
-def timed_out(case: Case, turn: int | None, last: Decision, connection: Connection, timing: Timing) -> list[Problem]:
+def timed_out(case: Case, turn: int | None, last: Decision, lookout: Lookout) -> list[Problem]:
     """`turn` is the one that did not come, or None if the exit did not."""
     if turn is None and last.basis in ("timers", "blocked", "out-of-patience"):
         return [needs_input(case)]
     awaited, advice = _awaited(case, turn)
-    doing = f"; {activity(connection, timing)}" if connection.inspector else ""
+    connection = lookout.connection
+    doing = f"; {activity(connection, lookout.timing)}" if connection.inspector else ""
+    is_awaiting_text = turn is not None and turn <= len(case.steps) and case.steps[turn - 1].need == "nothing"
+    if not case.owns_clock and not is_awaiting_text and case.mode != "pipe" and _redraws_on_a_timer(lookout):
+        doing, advice = (
+            "; it redraws on a timer, and so never rests",
+            "set pin: system, to own its clock, or add a wait step",
+        )
     problem = Problem("timeout", f"timed out after {case.timeout:g} s waiting for {awaited}{doing}; {advice}")
     return [problem, needs_input(case, certainly=False)] if turn is None and last.basis == "unseen" else [problem]
+
+
+def _redraws_on_a_timer(lookout: Lookout) -> bool:
+    """It was still printing long after its last input, and sleeps or polls in between."""
+    snapshot, timing = lookout.connection.snapshot(), lookout.timing
+    since_input, silence = snapshot.now - snapshot.last_input, snapshot.now - snapshot.last_output
+    if silence > min(timing.short_timer, since_input / 2):
+        return False
+    # One look may catch it in the middle of a redraw.
+    looks = (snapshot, *(lookout.connection.snapshot() for _ in range(200)))
+    return any(thread.timeout is not None for one in looks for thread in one.threads or ())
 
 
 def _awaited(case: Case, turn: int | None) -> tuple[str, str]:
     """What the harness was waiting for, and what to try."""
     if turn is not None and turn <= len(case.steps) and (step := case.steps[turn - 1]).need == "nothing":
+        if isinstance(step, Pause):
+            return f"the program to come to rest in step {turn} ({step.label})", "raise timeout if it is only slow"
         return f"the output to match step {turn} ({step.label})", f"{_CHECK_REGEX}; a line's echo never matches"
     if case.mode == "pipe" and case.end in ("stop", "wait"):
         return "the program to exit", f"end: {case.end} has no effect on a pipe, so use a signal step or a terminal"
@@ -123,8 +145,8 @@ def activity(connection: Connection, timing: Timing) -> str:
         doing = states[thread.state]
     elif thread.reading:
         doing = "polling the terminal" if timing.wakes_soon(thread) else "waiting on the terminal"
-    elif thread.timeout is not None:
-        doing = "sleeping"
+    elif thread.timeout is not None or thread.call == "pause":
+        doing = "sleeping" if thread.timeout is not None else "sleeping, or waiting for a signal"
     elif thread.call == "write":
         doing = "blocked in a write that nothing takes"
     else:

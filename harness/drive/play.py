@@ -5,21 +5,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from harness.drive import failures
-from harness.drive.capture.types import Capture
-from harness.drive.program.connection import Connection, TimedOut, TooMuchOutput
-from harness.drive.readiness.history import History
+from harness.drive.lookout import Lookout, SlowRegex
+from harness.drive.program.connection import TimedOut, TooMuchOutput
 from harness.drive.readiness.types import Modes
 from harness.drive.senders import Sender
-from harness.drive.turns import SlowRegex, Turns
+from harness.drive.turns import Turns
 from harness.model.case import Case
-from harness.model.steps import Action, Awaiting, Resizing, Signalling, Step, Typing
+from harness.model.steps import Action, Awaiting, Pausing, Resizing, Signalling, Step, Typing
 from harness.model.transcript import Problem
 
 
 class Parts(NamedTuple):
-    connection: Connection
-    capture: Capture
-    history: History
+    lookout: Lookout
     turns: Turns
     sender: Sender
 
@@ -42,7 +39,8 @@ class Player:
     def __init__(self, case: Case, steps: Sequence[Step], parts: Parts, confirming: bool) -> None:
         """`steps` are the case's, with their variables replaced."""
         self._case, self._steps, self._confirming = case, steps, confirming
-        self._connection, self._capture, self._history, self._turns, self._sender = parts
+        self._lookout, self._turns, self._sender = parts
+        self._connection, self._capture = parts.lookout.connection, parts.lookout.capture
         self._has_frames = case.mode == "screen"
         self.sent: list[Sent] = []
         self.problems: list[Problem] = []
@@ -63,9 +61,7 @@ class Player:
             self.problems += refusal.args
         except TimedOut:
             waiting_for = None if self._awaits_exit else self._number
-            self.problems += failures.timed_out(
-                self._case, waiting_for, self._turns.decision, self._connection, self._history.timing
-            )
+            self.problems += failures.timed_out(self._case, waiting_for, self._turns.decision, self._lookout)
         except TooMuchOutput:
             self.problems.append(failures.too_much_output(self._case))
         except SlowRegex as error:
@@ -107,17 +103,18 @@ class Player:
         return True
 
     def _await(self, action: Action) -> bool:
-        assert isinstance(action, Awaiting)
-        if not self._turns.await_text(action.pattern):
-            self._sender.finish(self._history.timing)
-            if not self._turns.has_text(action.pattern):
+        if isinstance(action, Pausing):
+            self._turns.pause(action.seconds)
+        elif isinstance(action, Awaiting) and not self._turns.await_text(action.pattern):
+            self._sender.finish()
+            if not self._lookout.has_text(action.pattern):
                 return False
         # The text may have come before the step's turn, so the step counts as sent once it has matched.
         self._checkpoint(None)
         return True
 
     def _checkpoint(self, modes: Modes | None) -> None:
-        """A wait step has no turn of its own, so one frame serves both it and the step before it."""
+        """A wait or a pause has no turn of its own, so one frame serves both it and the step before it."""
         # The label is that of the step as written, which holds no path.
         title = f"after step {self._number}: {self._case.steps[self._number - 1].label}" if self._has_frames else ""
         self.sent.append(Sent(self._capture.checkpoint(title, modes is None), len(self._capture.printed), modes))
@@ -147,18 +144,11 @@ class Player:
         return modes is not None
 
     def _note_haste(self) -> None:
-        """A polling loop that shows no prompt, or goes on to print, may really have been a chain of silent timers."""
-        if self._confirming:
-            is_suspect = self._connection.last_input < self._history.polling_since < self._connection.last_output
-        else:
-            is_suspect = (
-                self._turns.decision.basis == "polling" and self._turns.expects_prompt and self._turns.expects_output()
-            )
-        if is_suspect and self.haste is None:
+        if self.haste is None and self._turns.is_hasty():
             self.haste = failures.polled_in_silence(self._case, self._number)
 
     def _see_out(self, first_unsent: int) -> None:
-        left_unread = self._sender.finish(self._history.timing)
+        left_unread = self._sender.finish()
         self.exited = True
         is_unmatched = first_unsent <= len(self._steps) and self._steps[first_unsent - 1].need == "nothing"
         if left_unread and not is_unmatched:

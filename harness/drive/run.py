@@ -9,16 +9,18 @@ from harness.drive import failures, launching
 from harness.drive.capture.stream import Stream
 from harness.drive.capture.types import Capture
 from harness.drive.command import Command, LaunchError
+from harness.drive.lookout import Lookout
 from harness.drive.play import Parts, Player
 from harness.drive.prepare import pins
 from harness.drive.prepare.environment import Environment, home_hints
 from harness.drive.prepare.scratch import Scratch
 from harness.drive.program.pipes import Pipes
-from harness.drive.program.process import Launcher, Process, launch
+from harness.drive.program.process import Launcher, launch
 from harness.drive.program.terminal import Terminal
 from harness.drive.program.warm import NotWarmable
 from harness.drive.readiness.history import History
 from harness.drive.readiness.types import Timing
+from harness.drive.real_time import RealTime
 from harness.drive.recording.passwords import hides_line
 from harness.drive.senders import Feeder, Keyboard, piped
 from harness.drive.turns import Turns
@@ -56,12 +58,12 @@ def _run(case: Case, policy: Policy, steps: Sequence[Step], command: Command, sc
         except NotWarmable as error:
             notes.append(f"warm has no effect, and the launch was cold: {error}")
     with contextlib.closing(_capture(case)) as capture:
-        parts, given = _start(case, policy, steps, command, launcher, capture)
+        parts, given = _start(case, policy, steps, launching.starter(case, command, scratch, launcher), capture)
         player = Player(case, steps, parts, policy.confirming)
-        with contextlib.closing(parts.connection):
+        with contextlib.closing(parts.lookout.connection):
             player.play(given)
         screen = capture.transcript()
-    status = parts.connection.process.status if player.exited else None
+    status = parts.lookout.connection.process.status if player.exited else None
     on_terminal = case.mode != "pipe"
     notes += pins.notes(case, scratch.pin_log) if case.pin else []
     notes += [FALLBACK] if on_terminal and parts.turns.fell_back and policy.sync == "auto" else []
@@ -82,7 +84,7 @@ def _run(case: Case, policy: Policy, steps: Sequence[Step], command: Command, sc
         hints=tuple(hints),
         sync=("quiet" if parts.turns.fell_back else "kernel") if on_terminal else None,
         warm=launcher is not launch,
-        left_children=parts.connection.process.had_orphans,
+        left_children=parts.lookout.connection.process.had_orphans,
     )
 
 
@@ -98,7 +100,7 @@ def _capture(case: Case) -> Capture:
 
 
 def _start(
-    case: Case, policy: Policy, steps: Sequence[Step], command: Command, launcher: Launcher, capture: Capture
+    case: Case, policy: Policy, steps: Sequence[Step], start: launching.Start, capture: Capture
 ) -> tuple[Parts, int]:
     """Also gives the number of steps that were in the program's pipe before it started."""
     first: list[bytes] = []
@@ -106,17 +108,20 @@ def _start(
     if case.mode == "pipe":
         actions = itertools.takewhile(lambda one: isinstance(one, Typing), (step.action(capture.key) for step in steps))
         first = [piped(action) for action in actions if isinstance(action, Typing)]
-        channel = Pipes(b"".join(first), len(first) == len(steps), lambda ends: Process(launcher(command, ends)))
+        channel = Pipes(b"".join(first), len(first) == len(steps), start)
     else:
-        channel = launching.on_terminal(case, command, launcher)
+        channel = launching.on_terminal(case, start)
     connection = launching.connect(case, channel, policy.sync, capture.feed)
-    history = History(Timing(case.settle), policy.confirming)
-    connection.deadline += history.timing.confirmation * policy.confirming
-    turns = Turns(connection, capture, history, case.prompt, program=case.implementations)
+    lookout = Lookout(connection, capture, Timing(case.settle), case.prompt)
+    turns: Turns
+    if case.owns_clock:
+        turns = launching.pinned_time(case, channel, lookout)
+    else:
+        connection.deadline += lookout.timing.confirmation * policy.confirming
+        turns = RealTime(lookout, History(lookout.timing, policy.confirming), case.implementations)
     if isinstance(channel, Pipes):
-        return Parts(connection, capture, history, turns, Feeder(channel, connection, turns)), len(first)
-    keyboard = Keyboard(channel, connection, capture, turns, lone_enter=case.mode == "screen")
-    return Parts(connection, capture, history, turns, keyboard), 0
+        return Parts(lookout, turns, Feeder(channel, connection, turns)), len(first)
+    return Parts(lookout, turns, Keyboard(channel, connection, capture, turns, lone_enter=case.mode == "screen")), 0
 
 
 def _advised(case: Case, player: Player, capture: Capture, hints: list[str]) -> list[Problem]:

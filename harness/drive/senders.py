@@ -6,13 +6,12 @@ import signal
 import termios
 from typing import Protocol
 
-from harness.drive import leftovers
 from harness.drive.capture.types import Capture, Echo
-from harness.drive.program.connection import TICK, Connection
+from harness.drive.program.connection import Connection
 from harness.drive.program.pipes import Pipes
 from harness.drive.program.system import system
 from harness.drive.program.terminal import Terminal
-from harness.drive.readiness.types import Modes, Timing
+from harness.drive.readiness.types import Modes
 from harness.drive.turns import Turns
 from harness.model.steps import Signal, Step, Typing
 
@@ -38,7 +37,7 @@ class Sender(Protocol):
 
     def end_input(self) -> None: ...
 
-    def finish(self, timing: Timing) -> bool:
+    def finish(self) -> bool:
         """Take the last output of a program that has exited. Says whether it left the last typing unread."""
 
 
@@ -63,7 +62,7 @@ class Keyboard:
             self._begin_reply()
         if not (typing.enter and typing.data and self._lone_enter):
             return self._type(typing.data + b"\r" * typing.enter, modes, after_wait)
-        if not self._type(typing.data, modes, after_wait) or not (then := self._await_room(after_wait)):
+        if not self._type(typing.data, modes, after_wait) or not (then := self._turns.await_rest_of_step(after_wait)):
             return False
         self._held = 0
         self._press(b"\r", then, Echo(typing.data, by_program=not modes.echo))
@@ -74,7 +73,7 @@ class Keyboard:
         """Type a line at a time, and a long line in pieces, each in its turn."""
         start = 0
         while start < len(data):
-            if not (modes := self._await_room(after_wait) if start else first):
+            if not (modes := self._turns.await_rest_of_step(after_wait) if start else first):
                 return False
             room = system.LINE_LIMIT - self._held if modes.lines else RAW_PIECE
             line_end = _LINE_END.search(data, start, start + room + 1)
@@ -90,10 +89,6 @@ class Keyboard:
             start = end
         self._turns.expects_prompt = data.endswith((b"\r", b"\n"))
         return True
-
-    def _await_room(self, after_wait: bool) -> Modes | None:
-        by_pattern = after_wait or self._turns.decision.basis in ("prompt", "wait-step")
-        return self._turns.await_reading() if by_pattern else self._turns.await_turn()
 
     def _begin_reply(self, echo: Echo | None = None) -> None:
         self._capture.begin_reply(echo)
@@ -146,10 +141,10 @@ class Keyboard:
             with contextlib.suppress(OSError):
                 self._terminal.sendeof()
 
-    def finish(self, timing: Timing) -> bool:
+    def finish(self) -> bool:
         if self._left_unread is None:
             self._left_unread = self._terminal.unread_bytes()
-            leftovers.collect(self._connection, timing, self._terminal.hang_up)
+            self._turns.see_out(self._terminal.hang_up)
         return bool(self._last_piece) and self._left_unread >= len(self._last_piece)
 
 
@@ -165,12 +160,8 @@ class Feeder:
         connection.unsent = pipes.left_over
         self._finished = False
 
-    def _send_all(self) -> None:
-        while self._connection.unsent and self._connection.is_running:
-            self._connection.exchange(TICK)
-
     def await_turn(self, step: Step, after_wait: bool) -> Modes | None:
-        self._send_all()
+        self._turns.await_sent()
         if isinstance(step, Signal) and not after_wait:
             self._turns.await_idle()
         return self._pipes.modes() if self._connection.is_running or not isinstance(step, Signal) else None
@@ -186,13 +177,12 @@ class Feeder:
         self._connection.signal(name)
 
     def end_input(self) -> None:
-        self._send_all()
+        self._turns.await_sent()
         self._pipes.end_input()
-        while self._connection.is_running:
-            self._connection.exchange(None if self._connection.process.descriptor is None else TICK)
+        self._turns.await_end()
 
-    def finish(self, timing: Timing) -> bool:
+    def finish(self) -> bool:
         if not self._finished:
             self._finished = True
-            leftovers.collect(self._connection, timing)
+            self._turns.see_out(None)
         return False

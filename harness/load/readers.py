@@ -14,6 +14,7 @@ from harness.model.steps import STEPS, Line, Reader, Secret, Step
 from harness.model.text import quoted
 
 FILTERS = ("ansi", "crlf", "trailing-space")
+PINS = ("system", "pid", "random", "clock")
 MAX_STEPS = 1_000_000
 
 
@@ -79,6 +80,7 @@ STEP_READERS: dict[Reader, values.Read[str]] = {
     "regex": values.regex,
     "size": lambda node: "{}x{}".format(*values.size(node)),
     "signal": values.signal_name,
+    "seconds": lambda node: f"{values.seconds(node, may_be_zero=True):.12g}",
 }
 
 
@@ -111,6 +113,13 @@ def lines(text: str, place: Place) -> tuple[Step, ...]:
         message = f"there are more than the limit of {MAX_STEPS:,} steps; use input_file with mode: pipe"
         raise invalid(place, message)
     return tuple(Line(line) for line in lines_of(text))
+
+
+def pins(node: Node) -> tuple[str, ...]:
+    listed = values.one_or_list(values.choice("pin", *PINS))(node)
+    if "pid" in listed and "system" not in listed:
+        raise invalid(node.place, "pid works only beside system; write pin: [system, pid]")
+    return listed
 
 
 def status(node: Node) -> Status:

@@ -64,7 +64,6 @@ _SECONDS = _either(
 _COMMAND = _one_or_list(TEXT)
 _KEY = _in_any_case([*KEYS, *KEY_ALIASES])
 _STEP = _either(TEXT, *(_record({name: _KEY if kind.reader == "key" else TEXT}, name) for name, kind in STEPS.items()))
-_PINS = ("random", "clock")
 
 SETTINGS: dict[str, Setting] = {
     "program": Setting(values.name, TEXT, "A folder in `programs/`, whose `program.yaml` gives defaults."),
@@ -152,9 +151,16 @@ SETTINGS: dict[str, Setting] = {
         "`{replace: REGEX, with: TEXT}`.",
     ),
     "pin": Setting(
-        values.one_or_list(values.choice("pin", *_PINS)),
-        _one_or_list({"enum": list(_PINS)}),
-        "`random`, `clock`: make an unmodified Python, Node or bash program repeatable.",
+        readers.pins,
+        _one_or_list({"enum": list(readers.PINS)}),
+        "Makes an unmodified program repeatable. `system` owns its clock, timers and entropy in any language, and "
+        "`pid` its process ids. `random` and `clock` reach some runtimes with no tracing.",
+    ),
+    "pace": Setting(
+        lambda node: values.seconds(node, may_be_zero=True),
+        _either(_SECONDS, {"const": 0}),
+        "With `pin: system`: the seconds of program time that pass before each step, and before `end` acts.",
+        "`1`",
     ),
     "warm": Setting(
         values.boolean, _BOOLEAN, "`true` forks a Python program from an interpreter that has started.", "`false`"

@@ -120,10 +120,10 @@ def integer(word: str) -> int | None:
     return int(word) if re.fullmatch(r"[-+]?[0-9](?:_?[0-9]){0,99}", word) else None
 
 
-def seconds(node: Node) -> float:
-    wanted = f"a number of seconds, above 0 and at most {MAX_SECONDS:,}"
+def seconds(node: Node, may_be_zero: bool = False) -> float:
+    wanted = f"a number of seconds, {'from' if may_be_zero else 'above'} 0 and at most {MAX_SECONDS:,}"
     value = float(matching(node, DECIMAL, wanted)[0])
-    if not 0 < value <= MAX_SECONDS:
+    if value > MAX_SECONDS or not (value or may_be_zero):
         raise wrong(node, wanted)
     return value
 

@@ -66,6 +66,7 @@ class Case(NamedTuple):
     outputs: tuple[str, ...] = ()
     filters: tuple[Filter, ...] = ()
     pin: tuple[str, ...] = ()
+    pace: float = 1.0
     warm: bool = False
     tags: tuple[str, ...] = ()
     skip: str | None = None
@@ -76,6 +77,10 @@ class Case(NamedTuple):
     def is_stopped(self) -> bool:
         """Whether the harness kills the program once it waits after the last step."""
         return self.end in ("stop", "wait")
+
+    @property
+    def owns_clock(self) -> bool:
+        return "system" in self.pin
 
     def turn(self, number: int) -> str:
         """What the harness does in that turn: a step or, after the last, the end."""

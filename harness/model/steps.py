@@ -1,16 +1,17 @@
 """Each kind of step, described once: how it is written and named, what it waits for, and what it sends."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from harness.model.keys import SIGNAL_KEYS
 from harness.model.text import encode, quoted
 
 Need = Literal["line", "reader", "rest", "nothing"]
 """What a step needs of the program: to be asking for a line, to be reading, only to be at rest, or nothing at all."""
-Reader = Literal["text", "key", "secret", "regex", "size", "signal"]
+Reader = Literal["text", "key", "secret", "regex", "size", "signal", "seconds"]
 """What a case file must hold after the step's name. The loader has a reader and a schema for each."""
+Written = str | Mapping[str, Any]
 KeyEncoder = Callable[[str], bytes]
 """The bytes of a key, by its name, in the form that the program has asked for."""
 
@@ -36,7 +37,11 @@ class Awaiting(NamedTuple):
     pattern: str
 
 
-Action = Typing | Resizing | Signalling | Awaiting
+class Pausing(NamedTuple):
+    seconds: float
+
+
+Action = Typing | Resizing | Signalling | Awaiting | Pausing
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ class Step:
         return "reader"
 
     @property
-    def written(self) -> str | dict[str, str]:
+    def written(self) -> Written:
         """As a case file has it."""
         return {self.kind: self.value}
 
@@ -137,6 +142,22 @@ class Wait(Step):
         return Awaiting(self.value)
 
 
+class Pause(Step):
+    kind = "pause"
+    reader = "seconds"
+
+    @property
+    def need(self) -> Need:
+        return "nothing"
+
+    @property
+    def written(self) -> Written:
+        return {self.kind: float(self.value)}
+
+    def action(self, keys: KeyEncoder) -> Action:
+        return Pausing(float(self.value))
+
+
 class Resize(Step):
     kind = "resize"
     reader = "size"
@@ -157,5 +178,5 @@ class Signal(Step):
         return Signalling(self.value)
 
 
-STEPS: dict[str, type[Step]] = {step.kind: step for step in (Text, Key, Secret, Wait, Resize, Signal)}
+STEPS: dict[str, type[Step]] = {step.kind: step for step in (Text, Key, Secret, Wait, Pause, Resize, Signal)}
 """The steps that are written as `{name: value}`. Any other item is a line."""

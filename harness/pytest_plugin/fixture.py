@@ -61,6 +61,10 @@ def spawn(test_file: str, cleanup: contextlib.ExitStack, command: Any = None, **
     if unfit := sorted(settings.keys() - LIVE_SETTINGS):
         raise ValueError(f"a live child takes no {unfit[0]}; its settings are {', '.join(sorted(LIVE_SETTINGS))}")
     case = _case(test_file, command, settings)
+    if case.owns_clock:
+        raise ValueError(
+            "pin: system moves the clock between a case's steps, and a live child has none; use harness_session"
+        )
     pool = cleanup.enter_context(Pool(1, fork=False))
 
     def in_worker(function: Callable[..., object], *arguments: object) -> object:

@@ -11,6 +11,7 @@ from harness.goldens import store
 from harness.model.case import Case, Implementation
 from harness.model.policy import Policy
 from harness.model.results import CaseResult, RunResult
+from harness.model.steps import Pause
 from harness.model.transcript import Problem, Transcript
 from harness.workers.pool import Later, Task
 
@@ -42,8 +43,12 @@ class FirstRun(NamedTuple):
 
 def allowance(cases: Iterable[Case], times: int = 1) -> float:
     """Seconds that playing the cases cannot rightly exceed, with the silences of the fallback and a cold retry."""
-    each = ((1 + c.warm) * len(c.implementations) * (2 * c.timeout + c.settle * (len(c.steps) + 16)) for c in cases)
-    return 8 + times * sum(each)
+
+    def one_run(case: Case) -> float:
+        pauses = sum(float(step.value) for step in case.steps if isinstance(step, Pause))
+        return 2 * case.timeout + pauses + case.settle * (2 * len(case.steps) + 16)
+
+    return 8 + times * sum((1 + case.warm) * len(case.implementations) * one_run(case) for case in cases)
 
 
 def transcribe(case: Case, implementation: Implementation, policy: Policy) -> Transcript:

@@ -40,6 +40,8 @@ class Request(NamedTuple):
     settings: dict[str, Value]
     """What the flags gave."""
     force: bool
+    timing: bool = False
+    """Keep the player's pauses."""
 
 
 class CaseInput(NamedTuple):
@@ -61,12 +63,14 @@ class Recorded(NamedTuple):
 def record(request: Request, console: Console) -> Recorded:
     file = CaseFile(request.file, request.name, request.force)
     launch, settings = _launch(request, file), dict(request.settings)
-    launch |= {key: settings.pop(key) for key in ("program", "mode") if key in settings}
+    launch |= {key: settings.pop(key) for key in ("program", "mode", "pin") if key in settings}
     _, (case, *_) = file.edited(launch, settings | {"input": []})
     if not request.force and not case.shares_golden and os.path.lexists(case.golden):
         raise HarnessError(f"the golden {visible(relative_path(case.golden))} exists; replace it with --force")
     by_hand = sys.stdin is not None and sys.stdin.isatty()
-    typed = _play_by_hand(case, console) if by_hand else _read_lines(case)
+    if request.timing and not (case.owns_clock and by_hand):
+        raise HarnessError("--timing keeps a player's pauses, so it needs --pin system, and a terminal to play at")
+    typed = _play_by_hand(case, request.timing, console) if by_hand else _read_lines(case)
     settings["input"] = writing.steps(writing.as_typed(typed.steps))
     if typed.end != case.end and case.mode != "pipe":
         settings["end"] = typed.end
@@ -110,12 +114,12 @@ def _launch(request: Request, file: CaseFile) -> dict[str, Value]:
     return {"command": list(request.command)} | ({} if cwd == "." and file.is_new else {"cwd": cwd})
 
 
-def _play_by_hand(case: Case, console: Console) -> CaseInput:
+def _play_by_hand(case: Case, timing: bool, console: Console) -> CaseInput:
     console.say("recording; play until the program ends, or press Ctrl-] to stop it here", "dim")
     if case.mode == "screen" and any(map(int.__lt__, shutil.get_terminal_size(), case.size)):
         console.say("this terminal is smaller than the case's {}x{}, so the screen may look wrong".format(*case.size))
     with live.restoring_terminal(), Pool(1, terminal=True) as pool:
-        recording = pool.one(Task(live.record, (case,), math.inf))
+        recording = pool.one(Task(live.record, (case, timing), math.inf))
     if isinstance(recording, Lost):
         raise HarnessError(visible(f"nothing was recorded: {recording.why}"))
     console.say("replaying", "dim")
@@ -124,11 +128,15 @@ def _play_by_hand(case: Case, console: Console) -> CaseInput:
         "the case and its golden hold those keys as they are"
         for number in recording.exposed
     )
+    if recording.used_timers and not timing:
+        warnings += (
+            f"the replay lets {case.pace:g} s pass before each step; to keep your own pauses, record with --timing",
+        )
     return _input_of(recording, case)._replace(warnings=warnings)
 
 
 def _input_of(recording: live.Recording, case: Case) -> CaseInput:
-    steps, status, output, cue, _ = recording
+    steps, status, output, cue, *_ = recording
     if status is None:
         return CaseInput([*steps, *([Wait(re.escape(cue))] if cue else [])], case.end if case.is_stopped else "stop", 0)
     # The user has seen how it ended, so an ordinary status is theirs to keep. A crash must be asked for by --exit.

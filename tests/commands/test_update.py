@@ -42,7 +42,7 @@ def test_any_bytes_survive_an_update_and_any_one_byte_change_fails(suite):
         ({"command": "true", "input": ["a"]}, "(unread-input)"),
         ({"command": "yes", "max_output": 99}, "(output-limit)"),
         ({"command": sh("echo pid $$")}, "process id"),
-        ({"command": python("import time; print(time.time())")}, "pin: [clock]"),
+        ({"command": python("import time; print(time.time())")}, "pin: system"),
         ({"command": sh("echo 1234-56ab $(tr -dc g-z </dev/urandom | head -c 20)")}, "give the program $HARNESS_SEED"),
         ({"command": sh("test ! -e flag && touch flag")}, "run 2 exited with status 1"),
         ({"implementations": {"a": "echo 1", "b": "echo 2"}}, "a (-) against b (+)"),

@@ -7,10 +7,11 @@ import pytest
 from support import python, sh
 
 from harness.drive.capture.stream import Stream
+from harness.drive.lookout import Lookout
 from harness.drive.program.connection import Connection
 from harness.drive.readiness.history import History
 from harness.drive.readiness.types import Modes, Thread, Timing
-from harness.drive.turns import Turns
+from harness.drive.real_time import RealTime
 
 
 class Program:
@@ -23,7 +24,7 @@ class Program:
         self.events, self.late = [], []
         self.capture = Stream()
         connection = Connection(self, self, self.capture.feed, 30, 1000)
-        self.turns = Turns(connection, self.capture, History(Timing()), None)
+        self.turns = RealTime(Lookout(connection, self.capture, Timing(), None), History(Timing()))
 
     def receive(self):
         self.events.append("read")

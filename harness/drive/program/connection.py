@@ -84,7 +84,7 @@ class Connection:
             raise TimedOut
         if seconds is None:
             seconds = min(TICK, max(0.0001, now - max(self.last_input, self.last_output)))
-        ending = self.process.descriptor if self.is_running else None
+        ending = self.process.wakeup
         readable = [] if self.output_ended else [self.channel.source]
         if ending is not None:
             readable.append(ending)

@@ -4,7 +4,7 @@ import contextlib
 import errno
 import os
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from harness.drive.command import Command, LaunchError, executable
 from harness.drive.program.system import system
@@ -21,7 +21,13 @@ Launcher = Callable[[Command, Stdio], int]
 
 
 def launch(command: Command, stdio: Stdio, extra: tuple[int, ...] = ()) -> int:
-    path = executable(command)
+    with launching(command, path := executable(command)):
+        return system.spawn(path, command.argv, command.env, stdio, extra)
+
+
+@contextlib.contextmanager
+def launching(command: Command, path: str) -> Iterator[None]:
+    """Be in the command's folder, and explain a failure to start it."""
     home = os.getcwd()
     try:
         # posix_spawn takes no folder, and a worker has no other thread that could see the change.
@@ -29,7 +35,7 @@ def launch(command: Command, stdio: Stdio, extra: tuple[int, ...] = ()) -> int:
     except OSError as error:
         raise LaunchError(f"cannot enter the working folder {quoted(command.cwd, 200)}: {cause(error)}") from None
     try:
-        return system.spawn(path, command.argv, command.env, stdio, extra)
+        yield
     except OSError as error:
         raise _explained(path, error) from None
     except ValueError as error:
@@ -67,6 +73,11 @@ class Process:
         self.had_orphans = False
         self.descriptor = system.exit_descriptor(pid)
         """Readable once the process has ended, on systems that have such a thing."""
+
+    @property
+    def wakeup(self) -> int | None:
+        """A descriptor that turns readable when `poll` has work to do."""
+        return self.descriptor if self.status is None else None
 
     def poll(self) -> None:
         """Reap whatever has ended. That includes adopted orphans, which must not linger as zombies."""

@@ -37,7 +37,7 @@ class History:
     """`observe` is the only method that changes it."""
 
     def __init__(self, timing: Timing, confirming: bool = False) -> None:
-        self.timing = timing
+        self.timing, self.confirming = timing, confirming
         self.doubts_polling = confirming
         """A chain of silent timers looks like a polling loop, and comes to an end. One that goes on ends the doubt."""
         self.heartbeats: set[int] = set()

@@ -22,6 +22,8 @@ class Thread(NamedTuple):
     """It is a helper thread in a timed wait for a lock. Runtimes keep such threads, so it seldom means an answer."""
     role: Role = "involved"
     """What its process has to do with those that read the terminal."""
+    sockets: tuple[int, ...] = ()
+    """The inodes of the sockets that it waits on."""
 
 
 class Modes(NamedTuple):
@@ -104,17 +106,23 @@ class Goal(NamedTuple):
 
 
 class Go(NamedTuple):
-    basis: Literal["read", "polling", "rest", "prompt", "wait-step", "silence", "patience"]
+    basis: Literal["read", "polling", "rest", "prompt", "wait-step", "silence", "patience", "pace"]
 
 
 class Wait(NamedTuple):
-    basis: Literal["working", "drawing", "settling", "no-prompt", "timers", "unseen"]
+    basis: Literal["working", "drawing", "settling", "no-prompt", "timers", "unseen", "network"]
 
 
 class GiveUp(NamedTuple):
     """The program wants input, and there is none."""
 
     basis: Literal["blocked", "out-of-patience"]
+
+
+class Advance(NamedTuple):
+    """Under `pin: system`: move the clock to this time, or to the first timer that is due by then."""
+
+    to: int
 
 
 Decision = Go | Wait | GiveUp

@@ -6,7 +6,7 @@ import termios
 from harness.drive.readiness.types import Modes
 from harness.drive.recording.passwords import hides_keys
 from harness.model.keys import APPLICATION_KEYS, KEYS
-from harness.model.steps import Key, Line, Secret, Step, Text
+from harness.model.steps import Key, Line, Pause, Secret, Step, Text
 
 MAX_PASSWORD = 200
 KEYSTROKE = re.compile(
@@ -57,6 +57,7 @@ class Scribe:
         self._line_has_steps = False
         self._last_raw = ""
         self._field = _Field()
+        self._pause: int | None = None
         self.exposed: list[int] = []
         """The number of the first step of each password that could not be made a secret."""
 
@@ -64,7 +65,25 @@ class Scribe:
         self._field.saw(shown)
         self._leave_field()
         self._flush()
+        self._write_pause()
         return self._steps
+
+    def paused(self, milliseconds: int, modes: Modes) -> None:
+        """Before a keystroke. In line mode the program sees nothing before Enter, so a line has one pause."""
+        if not modes.lines:
+            self._flush()
+        self._pause = (self._pause or 0) + milliseconds
+        if not modes.lines:
+            self._write_pause()
+
+    def _write_pause(self) -> None:
+        if self._pause is not None:
+            self._steps.append(Pause(f"{self._pause / 1000:.3f}".rstrip("0").removesuffix(".")))
+            self._pause = None
+
+    def _add(self, step: Step) -> None:
+        self._write_pause()
+        self._steps.append(step)
 
     def typed(self, keystroke: bytes, modes: Modes, shown: bytes) -> None:
         """`shown` is what appeared on the screen since the last keystroke."""
@@ -88,7 +107,7 @@ class Scribe:
             self._line += text
         else:
             self._flush()
-            self._steps.append(Key(_NAMES[text]) if text in _NAMES else Text(text))
+            self._add(Key(_NAMES[text]) if text in _NAMES else Text(text))
             self._line_has_steps = True
 
     def _ends_password(self, key: str, modes: Modes) -> bool:
@@ -116,9 +135,9 @@ class Scribe:
 
     def _enter(self, modes: Modes) -> None:
         if self._line or modes.lines:
-            self._steps.append((Secret if self._hidden and self._line else Line)(self._line))
+            self._add((Secret if self._hidden and self._line else Line)(self._line))
         else:
-            self._steps.append(Key("enter"))
+            self._add(Key("enter"))
         self._line, self._line_has_steps = "", False
 
     def _edit(self, keystroke: bytes, modes: Modes) -> bool:
@@ -137,6 +156,6 @@ class Scribe:
     def _flush(self) -> None:
         # Half a password, given up with Ctrl-C, never reached the program or the screen.
         if self._line and not self._hidden:
-            self._steps.append(Text(self._line))
+            self._add(Text(self._line))
             self._line_has_steps = True
         self._line = ""

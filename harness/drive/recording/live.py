@@ -10,13 +10,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.drive import launching, leftovers
-from harness.drive.command import Command, LaunchError
+from harness.drive.capture.stream import Stream
+from harness.drive.command import LaunchError
 from harness.drive.failures import too_much_output
+from harness.drive.lookout import Lookout
 from harness.drive.prepare.scratch import Scratch
 from harness.drive.program.connection import TICK, TooMuchOutput
 from harness.drive.readiness import rules
 from harness.drive.readiness.types import Go, Timing
 from harness.drive.recording.keystrokes import KEYSTROKE, Scribe, is_answer
+from harness.drive.recording.pacer import Pacer
 from harness.model.case import Case, Implementation
 from harness.model.errors import HarnessError
 from harness.model.status import Status
@@ -54,6 +57,8 @@ class Recording(NamedTuple):
     """If it was stopped while it did not read, its last line, which a replay must wait for."""
     exposed: tuple[int, ...] = ()
     """The numbers of the steps that begin what looks like a password, and could not be made a secret."""
+    used_timers: bool = False
+    """Under `pin: system`, a timer of the program's fired."""
 
 
 @contextlib.contextmanager
@@ -66,14 +71,14 @@ def restoring_terminal() -> Iterator[None]:
             termios.tcsetattr(KEYBOARD, termios.TCSADRAIN, saved)
 
 
-def record(case: Case) -> Recording:
+def record(case: Case, timing: bool) -> Recording:
     """Runs in a worker that has the user's terminal as its standard input and output.
 
     It plays the first implementation that has to be there, or else the first that is.
     """
     for implementation in sorted(case.implementations, key=lambda one: one.optional):
         try:
-            return _record(case, implementation)
+            return _record(case, implementation, timing)
         except LaunchError as error:
             failure = error
             if not (error.absent and implementation.optional):
@@ -81,10 +86,10 @@ def record(case: Case) -> Recording:
     raise HarnessError(str(failure))
 
 
-def _record(case: Case, implementation: Implementation) -> Recording:
+def _record(case: Case, implementation: Implementation, timing: bool) -> Recording:
     with Scratch() as scratch, restoring_terminal():
-        command = launching.prepared(case, implementation, scratch)
-        with contextlib.closing(_Recorder(case, command, _pass_keys_through(case))) as recorder:
+        start = launching.starter(case, launching.prepared(case, implementation, scratch), scratch)
+        with contextlib.closing(_Recorder(case, start, _pass_keys_through(case), timing)) as recorder:
             try:
                 return recorder.follow()
             except TooMuchOutput:
@@ -105,11 +110,13 @@ def _pass_keys_through(case: Case) -> bytes:
 
 
 class _Recorder:
-    def __init__(self, case: Case, command: Command, erase: bytes) -> None:
-        self._terminal = launching.on_terminal(case, command)
+    def __init__(self, case: Case, start: launching.Start, erase: bytes, timing: bool) -> None:
+        self._terminal = launching.on_terminal(case, start)
         self._connection = launching.connect(case._replace(timeout=math.inf), self._terminal, "auto", self._display)
         self._timing = Timing(case.settle)
-        self._erase = erase
+        self._erase, self._keeps_pauses = erase, timing
+        lookout = Lookout(self._connection, Stream(), self._timing, None)
+        self._pacer = Pacer(launching.pinned_time(case, self._terminal, lookout)) if case.owns_clock else None
         self._scribe = Scribe(secrets=case.echo)
         self._output = bytearray()
         self._keys = b""
@@ -132,19 +139,35 @@ class _Recorder:
     def follow(self) -> Recording:
         while self._connection.is_running:
             found = KEYSTROKE.match(self._keys)
-            if found and self._is_due(found[0]):
+            has_caught_up = self._pacer is None or self._pacer.catch_up()
+            if found and self._connection.is_running and self._is_due(found[0], has_caught_up):
                 if found[0] == STOP:
-                    return self._recording(self._last_line())
+                    self._note_pause()
+                    return self._recording("" if self._keeps_pauses else self._last_line())
                 self._keys = self._keys[found.end() :]
                 self._deliver(found[0])
             else:
-                self._listen(TICK / 10 if found or self._connection.unsent else None)
-        leftovers.collect(self._connection, self._timing, self._terminal.hang_up)
+                self._listen(TICK / 10 if found or self._connection.unsent else TICK / 2 if self._pacer else None)
+        if self._pacer:
+            self._pacer.time.see_out(self._terminal.hang_up)
+        else:
+            leftovers.collect(self._connection, self._timing, self._terminal.hang_up)
         return self._recording()
+
+    def _note_pause(self) -> None:
+        if self._pacer and self._keeps_pauses:
+            self._scribe.paused(self._pacer.lap(), self._terminal.modes())
 
     def _recording(self, last_line: str = "") -> Recording:
         steps, status = self._scribe.steps(bytes(self._output[self._answer_from :])), self._terminal.process.status
-        return Recording(steps, status, bytes(self._output[-4096:]), last_line, tuple(self._scribe.exposed))
+        return Recording(
+            steps,
+            status,
+            bytes(self._output[-4096:]),
+            last_line,
+            tuple(self._scribe.exposed),
+            bool(self._pacer and self._pacer.time.timers_fired),
+        )
 
     def _last_line(self) -> str:
         threads = self._connection.snapshot().threads
@@ -162,11 +185,13 @@ class _Recorder:
             self._keys += keys
         self._connection.exchange(0)
 
-    def _is_due(self, keystroke: bytes) -> bool:
+    def _is_due(self, keystroke: bytes, has_caught_up: bool) -> bool:
         if is_answer(keystroke) or time.monotonic() - self._held_since >= HOLD:
             return True
         snapshot = self._connection.snapshot()
-        return isinstance(rules.for_keystroke(snapshot, keystroke == snapshot.modes.characters[termios.VINTR]), Go)
+        return has_caught_up and isinstance(
+            rules.for_keystroke(snapshot, keystroke == snapshot.modes.characters[termios.VINTR]), Go
+        )
 
     def _deliver(self, keystroke: bytes) -> None:
         self._connection.drain()
@@ -176,6 +201,7 @@ class _Recorder:
         if keystroke == modes.characters[termios.VSUSP] and modes.flags & termios.ISIG:
             return
         if not is_answer(keystroke):
+            self._note_pause()
             self._scribe.typed(keystroke, modes, bytes(self._output[self._answer_from :]))
             self._answer_from = len(self._output)
         if keystroke in b"\r\n":

@@ -1,8 +1,10 @@
 """Decodes a line of /proc/PID/task/TID/syscall: what the thread waits for, and for how long."""
 
+import contextlib
 import os
 import re
 import select
+import stat
 import struct
 import time
 from collections.abc import Callable, Iterable
@@ -32,6 +34,8 @@ _NUMBERS: dict[str, tuple[int | None, int | None]] = {
     "rt_sigsuspend": (130, 133),
     "write": (1, 64),
     "recvfrom": (45, 207),
+    "recvmsg": (47, 212),
+    "connect": (42, 203),
     "accept4": (288, 242),
     "restart_syscall": (219, 128),
     "io_uring_enter": (426, 426),
@@ -44,7 +48,16 @@ NAMES = (
 # What these wait for is not in their arguments.
 OPAQUE = ("restart_syscall", "io_uring_enter")
 
-_INPUT_ARGUMENT = {"read": 0, "readv": 0, "preadv2": 0, "splice": 0, "sendfile": 1}
+_INPUT_ARGUMENT = {
+    "read": 0,
+    "readv": 0,
+    "preadv2": 0,
+    "splice": 0,
+    "sendfile": 1,
+    "recvfrom": 0,
+    "recvmsg": 0,
+    "connect": 0,
+}
 _READABLE = select.POLLIN | select.POLLRDNORM
 _MAX_DESCRIPTORS = 1 << 16
 _TIMER_ABSTIME = 1
@@ -64,6 +77,8 @@ class Call:
         self.name = NAMES.get(words[0], "")
         self.words = words
         self.is_terminal = is_terminal
+        self.sockets: list[int] = []
+        """The inodes of the sockets that it waits on, once `wait` has been called."""
 
     def argument(self, index: int) -> int:
         return int(self.words[index + 1], 16)
@@ -80,9 +95,13 @@ class Call:
             count = min(self.integer(0), _MAX_DESCRIPTORS) if self.argument(1) else 0
             bits = int.from_bytes(self._memory(1, (count + 7) // 8), "little")
             wanted = (fd for fd in range(min(count, bits.bit_length())) if bits >> fd & 1)
+            if self.argument(2):
+                out = int.from_bytes(self._memory(2, (min(self.integer(0), _MAX_DESCRIPTORS) + 7) // 8), "little")
+                self._note_sockets(fd for fd in range(out.bit_length()) if out >> fd & 1)
             return self._on(wanted, self._span(4, 1e6 if name == "select" else 1e9))
         if name in ("poll", "ppoll"):
-            entries = struct.iter_unpack("ihh", self._memory(0, 8 * min(self.integer(1), _MAX_DESCRIPTORS)))
+            entries = list(struct.iter_unpack("ihh", self._memory(0, 8 * min(self.integer(1), _MAX_DESCRIPTORS))))
+            self._note_sockets(fd for fd, events, _ in entries if events & select.POLLOUT)
             wanted = (fd for fd, events, _ in entries if fd >= 0 and events & _READABLE)
             return self._on(wanted, self._milliseconds(2) if name == "poll" else self._span(2))
         if name.startswith("epoll"):
@@ -113,11 +132,21 @@ class Call:
             timeouts += [] if inner.timeout is None else [inner.timeout]
         return Wait(reading, min(timeouts, default=None))
 
+    def _note_sockets(self, descriptors: Iterable[int]) -> None:
+        """For those that it waits to write to, as while a connection is being made."""
+        for descriptor in descriptors:
+            with contextlib.suppress(OSError):
+                if stat.S_ISSOCK((status := os.stat(f"{self.task}/fd/{descriptor}")).st_mode):
+                    self.sockets.append(status.st_ino)
+
     def _descriptor(self, descriptor: int, depth: int) -> Wait:
         path = f"{self.task}/fd/{descriptor}"
         status = os.stat(path)
         if status.st_rdev:
             return Wait(reading=status.st_mode & 0o170000 == 0o020000 and self.is_terminal(descriptor, status.st_rdev))
+        if stat.S_ISSOCK(status.st_mode):
+            self.sockets.append(status.st_ino)
+            return Wait()
         kind = os.readlink(path)
         if kind not in ("anon_inode:[eventpoll]", "anon_inode:[timerfd]") or depth > 3:
             return Wait()
@@ -126,6 +155,7 @@ class Call:
         if timer := re.search(rb"it_value: \((\d+), (\d+)\)", info):
             return Wait(timeout=int(timer[1]) + int(timer[2]) / 1e9 or None)
         watched = re.findall(rb"tfd:\s*(\d+) events:\s*(\w+)", info)
+        self._note_sockets(int(fd) for fd, events in watched if not int(events, 16) & _READABLE)
         return self._on((int(fd) for fd, events in watched if int(events, 16) & _READABLE), None, depth + 1)
 
     def _memory(self, index: int, length: int) -> bytes:

@@ -7,7 +7,7 @@ import signal
 import termios
 from collections.abc import Collection, Mapping, Sequence
 
-from harness.drive.program.system import libc, proc, spawning
+from harness.drive.program.system import libc, portable, proc, spawning
 from harness.drive.program.system.types import Inspector, Stdio
 
 LINE_LIMIT = 4095
@@ -78,6 +78,29 @@ def spawn(path: str, argv: Sequence[str], env: Mapping[str, str], stdio: Stdio, 
         _use_cores_of("worker")
 
 
+def fork_program(stdio: Stdio) -> int:
+    """As `spawn`, for a caller that has more to do in the child before its exec. Gives 0 there."""
+    with contextlib.ExitStack() as stack:
+        if isinstance(stdio, str):
+            stack.callback(os.close, terminal := os.open(stdio, os.O_RDWR | os.O_NOCTTY))
+            fcntl.ioctl(terminal, termios.TIOCSCTTY, 0)
+        if pid := os.fork():
+            return pid
+        try:
+            _use_cores_of("program")
+            if isinstance(stdio, str):
+                spawning.become_job(terminal, _gives_way)
+            else:
+                spawning.take_usual_scheduler(_gives_way)
+                os.setsid()
+            for target, descriptor in enumerate([terminal] * 3 if isinstance(stdio, str) else (*stdio, stdio[1])):
+                os.dup2(descriptor, target)
+            portable.reset_signals()
+        except BaseException:
+            os._exit(127)
+        return 0
+
+
 def children() -> list[int]:
     return proc.own_children()
 
@@ -94,6 +117,10 @@ def interrupt(master: int, number: int) -> None:
     """Signal a terminal's foreground job as the terminal itself does, which also reaches a setuid program."""
     with contextlib.suppress(OSError):
         fcntl.ioctl(master, _TIOCSIG, number)
+
+
+def inspects() -> bool:
+    return proc.tells()
 
 
 def inspector(root: int, device: int | None, adopter: int, others: Collection[int]) -> Inspector | None:

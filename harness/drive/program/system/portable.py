@@ -44,6 +44,13 @@ def spawn(path: str, argv: Sequence[str], env: Mapping[str, str], stdio: Stdio, 
     return fork_and_exec(path, argv, env, (None, None) if isinstance(stdio, str) else stdio, prepare)
 
 
+def reset_signals() -> None:
+    for number in signal.valid_signals():
+        with contextlib.suppress(OSError, ValueError):
+            signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+
+
 def fork_and_exec(
     path: str,
     argv: Sequence[str],
@@ -55,10 +62,7 @@ def fork_and_exec(
 
     def in_the_child() -> None:
         prepare()
-        for number in signal.valid_signals():
-            with contextlib.suppress(OSError, ValueError):
-                signal.signal(number, signal.SIG_DFL)
-        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+        reset_signals()
 
     stdin, out = ends
     child = subprocess.Popen(
@@ -81,6 +85,10 @@ def interrupt(master: int, number: int) -> None:
     with contextlib.suppress(OSError):
         if (group := os.tcgetpgrp(master)) > 1:
             os.killpg(group, number)
+
+
+def inspects() -> bool:
+    return False
 
 
 def inspector(root: int, device: int | None, adopter: int, others: Collection[int]) -> Inspector | None:

@@ -191,7 +191,9 @@ class ProcInspector:
                 self._usual = b"%s %s " % (words[0], words[1]), f"{call.task}/fd/{call.integer(0)}"
             reading, timeout = call.wait()
             parked = call.name == "futex" and timeout is not None and not self._is_main(pid, tid)
-            thread = Thread(pid, tid, "blocked", stamp, call.name, reading, timeout, parked)
+            thread = Thread(
+                pid, tid, "blocked", stamp, call.name, reading, timeout, parked, sockets=tuple(call.sockets)
+            )
             return thread._replace(state="opaque") if call.name in OPAQUE else thread
         except (OSError, struct.error, IndexError, OverflowError):
             # It may not be inspected, or it has moved on or gone. The second look tells which.

@@ -21,21 +21,26 @@ _OPAQUE = ctypes.c_long * 128
 """Larger than any of the structures that posix_spawn takes."""
 
 
+def take_usual_scheduler(wanted: bool) -> None:
+    if wanted:
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+
+
+def become_job(terminal: int, usual_scheduler: bool) -> None:
+    """In a forked child."""
+    take_usual_scheduler(usual_scheduler)
+    os.setpgid(0, 0)
+    signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+    os.tcsetpgrp(terminal, os.getpid())
+
+
 def on_terminal(path: str, argv: Sequence[str], env: Mapping[str, str], terminal: str, usual_scheduler: bool) -> int:
     descriptor = os.open(terminal, os.O_RDWR | os.O_NOCTTY)
-
-    def take_the_terminal() -> None:
-        if usual_scheduler:
-            os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
-        os.setpgid(0, 0)
-        signal.signal(signal.SIGTTOU, signal.SIG_IGN)
-        os.tcsetpgrp(descriptor, os.getpid())
-
     try:
         fcntl.ioctl(descriptor, termios.TIOCSCTTY, 0)
         if SPAWNS_JOBS:
             return spawn(path, argv, env, [descriptor] * 3, usual_scheduler, as_job=True)
-        return fork_and_exec(path, argv, env, (descriptor, descriptor), take_the_terminal)
+        return fork_and_exec(path, argv, env, (descriptor, descriptor), lambda: become_job(descriptor, usual_scheduler))
     finally:
         os.close(descriptor)
 

@@ -1,0 +1,58 @@
+"""Answers the calls that read a clock, and slows a thread that does nothing else."""
+
+import errno
+import struct
+
+from harness.drive.tracing.world import SECOND, Call, Handler
+
+HONEST_READS = 20_000
+"""A JVM reads the clock thousands of times as it starts. A thread that goes past this with no wait is watching it."""
+READS_OF_A_SPINNER = 100
+SHORT_STEP, LONG_STEP, SHORT_STEPS = 10**6, 10**7, 1000
+_LAST_CLOCK = 11
+
+
+def spins(call: Call, weight: int = 1) -> bool:
+    """A loop that watches the clock never rests, so the clock would never move. Each of its looks becomes a sleep."""
+    thread = call.thread
+    if thread.is_released:
+        thread.is_released = False
+        return False
+    thread.spins += weight
+    if not thread.is_spinner and thread.spins > HONEST_READS:
+        thread.is_spinner, thread.spins = True, READS_OF_A_SPINNER + 1
+    if not thread.is_spinner or thread.spins <= READS_OF_A_SPINNER:
+        return False
+    call.hold = SHORT_STEP if thread.spins <= READS_OF_A_SPINNER + SHORT_STEPS * weight else LONG_STEP
+    return True
+
+
+def _now(call: Call, clock: int) -> int:
+    return (call.world.origin(clock) or 0) + call.world.schedule.now
+
+
+def _clock_gettime(call: Call) -> None:
+    if (clock := call.integer(0)) > _LAST_CLOCK:
+        call.answer(-errno.EINVAL)
+    elif not spins(call):
+        call.write_time(call.argument(1), _now(call, clock))
+        call.answer(0)
+
+
+def _gettimeofday(call: Call) -> None:
+    if not spins(call):
+        call.write_time(call.argument(0), _now(call, 0), 1000)
+        if zone := call.argument(1):
+            call.write(zone, bytes(8))
+        call.answer(0)
+
+
+def _time(call: Call) -> None:
+    if not spins(call):
+        seconds = _now(call, 0) // SECOND
+        if address := call.argument(0):
+            call.write(address, struct.pack("q", seconds))
+        call.answer(seconds)
+
+
+HANDLERS: dict[int, Handler] = {96: _gettimeofday, 201: _time, 228: _clock_gettime}

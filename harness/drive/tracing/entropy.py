@@ -1,0 +1,72 @@
+"""A stream of random bytes for each thread, from the seed and the thread's place in the tree."""
+
+import errno
+import hashlib
+import os
+import stat
+import struct
+
+from harness.drive.tracing import ptrace
+from harness.drive.tracing.world import Call, Handler
+
+MAX_DRAW = 1 << 25
+_DEVICES = (os.makedev(1, 8), os.makedev(1, 9))
+_READV = 19
+_IGNORED, _RANDOM_BYTES, _VDSO = 1, 25, 33
+
+
+def is_source(file: os.stat_result | None) -> bool:
+    """Whether it is /dev/random or /dev/urandom."""
+    return file is not None and file.st_rdev in _DEVICES and stat.S_ISCHR(file.st_mode)
+
+
+def _fill(call: Call, address: int, length: int) -> int:
+    thread, length = call.thread, min(length, MAX_DRAW)
+    thread.draws += 1
+    call.write(
+        address, hashlib.shake_128(repr((call.world.pins.seed, thread.place, thread.draws)).encode()).digest(length)
+    )
+    return length
+
+
+def answer_read(call: Call) -> None:
+    if call.number == _READV:
+        buffers = struct.iter_unpack("QQ", call.read(call.argument(1), 16 * call.integer(2)))
+        call.answer(sum(_fill(call, *buffer) for buffer in buffers))
+    else:
+        call.answer(_fill(call, call.argument(1), call.argument(2)))
+
+
+def prepare_image(call: Call) -> None:
+    """After an exec: seed the bytes that the kernel hands every program, and hide its way to read clocks unseen."""
+    stack = call.registers[ptrace.STACK]
+    (count,) = struct.unpack("q", call.read(stack, 8))
+    # After the count come the arguments and the environment, each ended by a zero, and then pairs of a key and a value.
+    address = stack + 8 * (count + 2)
+    while 0 not in (words := memoryview(call.read(address, 512)).cast("Q").tolist()):
+        address += 512
+    address += 8 * (words.index(0) + 1)
+    data = call.read(address, 1024)
+    for index, (key, value) in enumerate(struct.iter_unpack("QQ", data[: len(data) // 16 * 16])):
+        if not key:
+            break
+        if key == _VDSO:
+            call.write(address + 16 * index, struct.pack("QQ", _IGNORED, 0))
+        elif key == _RANDOM_BYTES:
+            _fill(call, value, 16)
+
+
+def _getrandom(call: Call) -> None:
+    call.answer(_fill(call, call.argument(0), call.argument(1)))
+
+
+def _copy_in_the_kernel(source: int) -> Handler:
+    def refuse_for_entropy(call: Call) -> None:
+        """Programs then fall back on reading."""
+        if is_source(call.file(call.integer(source))):
+            call.answer(-errno.EINVAL)
+
+    return refuse_for_entropy
+
+
+HANDLERS: dict[int, Handler] = {318: _getrandom, 40: _copy_in_the_kernel(1), 275: _copy_in_the_kernel(0)}

@@ -1,0 +1,113 @@
+"""`pin: pid`: shows each process an id that follows the seed, and translates it in the calls that take or give one."""
+
+import ctypes
+import hashlib
+import re
+import struct
+
+from harness.drive.tracing import ptrace, waits
+from harness.drive.tracing.schedule import Place
+from harness.drive.tracing.world import Call, Handler, World
+
+FIRST_ID, LAST_ID = 4_200_000, 9_999_999
+"""Above every real id, and still of seven digits, so that a real one fits in its place in a path."""
+_GET_FOREGROUND, _SET_FOREGROUND = 0x540F, 0x5410
+_SENDER_IN_SIGINFO = 16
+_SET_OWNER = 8
+
+
+def assign(world: World, pid: int, place: Place) -> None:
+    digest = hashlib.sha256(repr((world.pins.seed, place)).encode()).digest()
+    shown = FIRST_ID + int.from_bytes(digest) % (LAST_ID - FIRST_ID - 100_000)
+    while shown in world.real_ids:
+        shown += 1
+    world.shown_ids[pid], world.real_ids[shown] = shown, pid
+
+
+def _translated(ids: dict[int, int], value: int) -> int:
+    """A negative id names a process group."""
+    return ids.get(value, value) if value >= 0 else -ids.get(-value, -value)
+
+
+def show_result(call: Call) -> None:
+    if call.result > 0:
+        call.set(ptrace.RESULT, _translated(call.world.shown_ids, call.result))
+
+
+def _translate_in_memory(call: Call, address: int, ids: dict[int, int]) -> None:
+    if address:
+        (value,) = struct.unpack("i", call.read(address, 4))
+        call.write(address, struct.pack("i", _translated(ids, value)))
+
+
+def show_sender(world: World, tid: int) -> None:
+    """At the delivery of a signal that a process sent, or of SIGCHLD."""
+    info = (ctypes.c_int * 32)()
+    ptrace.request(ptrace.GETSIGINFO, tid, ctypes.addressof(info))
+    if (sender := info[_SENDER_IN_SIGINFO // 4]) in world.shown_ids:
+        info[_SENDER_IN_SIGINFO // 4] = world.shown_ids[sender]
+        ptrace.request(ptrace.SETSIGINFO, tid, ctypes.addressof(info))
+
+
+def _taking(*indexes: int, then: Handler = lambda call: None) -> Handler:
+    def handle(call: Call) -> None:
+        for index in indexes:
+            call.change_argument(index, _translated(call.world.real_ids, call.integer(index)))
+        call.thread.on_exit = then
+
+    return handle
+
+
+def _show_child(call: Call) -> None:
+    if call.result == 0 and call.argument(2):
+        _translate_in_memory(call, call.argument(2) + _SENDER_IN_SIGINFO, call.world.shown_ids)
+
+
+def _ioctl(call: Call) -> None:
+    address = call.argument(2)
+    if call.integer(1) == _SET_FOREGROUND:
+        _translate_in_memory(call, address, call.world.real_ids)
+    if call.integer(1) in (_GET_FOREGROUND, _SET_FOREGROUND):
+        call.thread.on_exit = lambda call: _translate_in_memory(call, address, call.world.shown_ids)
+    waits.ioctl(call)
+
+
+def _fcntl(call: Call) -> None:
+    if call.integer(1) == _SET_OWNER:
+        _taking(2)(call)
+
+
+def _with_path(index: int) -> Handler:
+    def handle(call: Call) -> None:
+        address = call.argument(index)
+        found = re.match(rb"/proc/\d{7}(?:/task/\d{7})?(?=[/\0])", call.read(address, 32)) if address else None
+        if found:
+            # More slashes make up for a shorter number.
+            real = re.sub(
+                rb"\d+", lambda id_: (b"%d" % _translated(call.world.real_ids, int(id_[0]))).rjust(7, b"/"), found[0]
+            )
+            call.write(address, real)
+            call.thread.on_exit = lambda call: call.write(address, found[0])
+
+    return handle
+
+
+HANDLERS: dict[int, Handler] = {
+    # getpid, getppid, getpgrp, setsid, gettid
+    **dict.fromkeys((39, 110, 111, 112, 186), _taking(then=show_result)),
+    # wait4, getpgid, getsid
+    **dict.fromkeys((61, 121, 124), _taking(0, then=show_result)),
+    # kill, rt_sigqueueinfo, the sched_ calls, tkill, prlimit64, pidfd_open
+    **dict.fromkeys((62, 129, 142, 143, 144, 145, 200, 203, 204, 302, 434), _taking(0)),
+    # setpgid, tgkill, rt_tgsigqueueinfo
+    **dict.fromkeys((109, 234, 297), _taking(0, 1)),
+    # getpriority, setpriority
+    **dict.fromkeys((140, 141), _taking(1)),
+    247: _taking(1, then=_show_child),  # waitid
+    16: _ioctl,
+    72: _fcntl,
+    # open, stat, lstat, access, chdir, readlink
+    **dict.fromkeys((2, 4, 6, 21, 80, 89), _with_path(0)),
+    # openat, newfstatat, readlinkat, faccessat, statx, faccessat2
+    **dict.fromkeys((257, 262, 267, 269, 332, 439), _with_path(1)),
+}

@@ -1,0 +1,240 @@
+"""Follows every thread of a run, and hands each stop to its handler."""
+
+import contextlib
+import ctypes
+import errno
+import os
+import re
+import signal
+import struct
+from collections.abc import Callable
+
+from harness.drive.command import LaunchError
+from harness.drive.program import process
+from harness.drive.program.system import libc
+from harness.drive.tracing import alarms, clocks, entropy, pids, ptrace, waits
+from harness.drive.tracing.world import Call, Handler, Pins, Process, Thread, World
+
+MAX_STOPS_AT_ONCE = 200
+"""After this many, the caller gets to read the output and look at its deadline."""
+_STOPPING = (signal.SIGSTOP, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU)
+_PTRACE, _SIGNALFD = 101, 289
+
+
+def cannot_pin(why: str) -> LaunchError:
+    return LaunchError(f"pin: system cannot be applied: {why}")
+
+
+def _refuse_tracing(call: Call) -> None:
+    raise cannot_pin("the program traces others, as a debugger or a leak checker does; turn that off, or drop the pin")
+
+
+def handlers(pins: Pins) -> dict[int, Handler]:
+    own = clocks.HANDLERS | entropy.HANDLERS | waits.HANDLERS | alarms.HANDLERS | {_PTRACE: _refuse_tracing}
+    return own | pids.HANDLERS if pins.pids else own
+
+
+class Tracer(process.Process):
+    """A program's process, for which `poll` also serves the stops of all its threads and descendants."""
+
+    def __init__(self, pid: int, pins: Pins) -> None:
+        self.pid, self.status, self.had_orphans = pid, None, False
+        self.world = World(pins)
+        self.world.threads[pid] = Thread(pid, Process(pid), ())
+        if pins.pids:
+            pids.assign(self.world, os.getpid(), (0,))
+            pids.assign(self.world, pid, ())
+        self._call, self._handlers = Call(self.world), handlers(pins)
+        self._unplaced: set[int] = set()
+        """New threads that stopped before their parent reported them. They wait for their place in the tree."""
+        self.stops = 0
+        self.has_started = False
+        self.may_rest = False
+        """The latest stop was at the start of a wait."""
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
+        mask = ctypes.c_ulong(1 << signal.SIGCHLD - 1)
+        self._signals = libc.syscall(_SIGNALFD, -1, ctypes.addressof(mask), 8, os.O_NONBLOCK | os.O_CLOEXEC)
+        self.descriptor = self._signals
+
+    @property
+    def wakeup(self) -> int:
+        return self._signals
+
+    def poll(self) -> None:
+        is_cleared = False
+        for _ in range(MAX_STOPS_AT_ONCE):
+            try:
+                tid, status = os.waitpid(-1, os.WNOHANG | ptrace.ALL_CHILDREN)
+            except ChildProcessError:
+                tid = 0
+            if tid:
+                self.stops += 1
+                is_cleared = False
+                self._guarded(self._on_event, tid, status)
+            elif is_cleared:
+                return
+            else:
+                # The descriptor is cleared before the last look, so that no stop goes unannounced.
+                with contextlib.suppress(BlockingIOError):
+                    os.read(self._signals, 128)
+                is_cleared = True
+
+    def advance(self, to: int) -> bool:
+        """Move the clock, as far as the first timer. Says whether one fired."""
+        try:
+            return self.world.schedule.advance(to)
+        except ProcessLookupError:
+            return True
+
+    def _guarded(self, handle: Callable[[int, int], None], tid: int, status: int) -> None:
+        """A thread can be killed while it is stopped. Its end is then the next thing to be reported."""
+        try:  # noqa: SIM105  # This runs at every stop, and `suppress` is slower.
+            handle(tid, status)
+        except (ProcessLookupError, FileNotFoundError):
+            pass
+
+    def _on_event(self, tid: int, status: int) -> None:
+        thread, event, number = self.world.threads.get(tid), status >> 16, status >> 8 & 0xFF
+        self.may_rest = False
+        if not os.WIFSTOPPED(status):
+            self._on_end(tid, status)
+        elif thread is None:
+            self._unplaced.add(tid)
+        elif event == ptrace.EVENT_SECCOMP:
+            self._on_call(thread)
+        elif number == ptrace.CALL_EXIT:
+            self._on_call_exit(thread)
+        elif event == ptrace.EVENT_STOP:
+            ptrace.request(ptrace.LISTEN if number in _STOPPING else ptrace.CONT, tid)
+        elif event == ptrace.EVENT_EXEC:
+            self._on_exec(thread)
+        elif event:
+            self._on_birth(thread)
+        else:
+            self._on_signal(thread, number)
+
+    def _on_call(self, thread: Thread) -> None:
+        call = self._call
+        call.load(thread)
+        try:
+            # Another filter of the program's may ask for a stop too.
+            if handle := self._handlers.get(call.number):
+                handle(call)
+        except ValueError:
+            call.answer(-errno.EINVAL)
+        except (OSError, OverflowError, struct.error):
+            call.answer(-errno.EFAULT)
+        if call.hold is None:
+            self.may_rest = thread.on_exit is not None
+            call.resume()
+            return
+
+        def release() -> None:
+            thread.timer, thread.is_released = None, True
+            self._on_call(thread)
+
+        schedule, self.may_rest = self.world.schedule, True
+        thread.timer = schedule.add(schedule.now + call.hold, thread.place, thread.process.pid, release)
+
+    def _on_call_exit(self, thread: Thread) -> None:
+        call = self._call
+        call.load(thread)
+        for register, value in thread.changed.items():
+            call.set(register, value)
+        thread.changed.clear()
+        finish, thread.on_exit = thread.on_exit, None
+        # The program may have passed a bad address, and then has the kernel's own answer.
+        with contextlib.suppress(OSError, OverflowError, struct.error):
+            if finish:
+                finish(call)
+        call.resume()
+
+    def _on_birth(self, parent: Thread) -> None:
+        tid = ptrace.event_message(parent.tid)
+        parent.children += 1
+        place = (*parent.place, parent.children)
+        is_thread = os.path.exists(f"/proc/{parent.process.pid}/task/{tid}")
+        self.world.threads[tid] = Thread(tid, parent.process if is_thread else Process(tid), place)
+        if self.world.pins.pids and not is_thread:
+            pids.assign(self.world, tid, place)
+            parent.on_exit = pids.show_result
+        if tid in self._unplaced:
+            self._unplaced.remove(tid)
+            with contextlib.suppress(ProcessLookupError):
+                ptrace.request(ptrace.CONT, tid)
+        ptrace.request(ptrace.SYSCALL if parent.on_exit else ptrace.CONT, parent.tid)
+
+    def _on_exec(self, leader: Thread) -> None:
+        """If another thread called exec, it has taken the leader's id."""
+        self.world.schedule.cancel(leader.timer)
+        thread = self.world.threads.pop(ptrace.event_message(leader.tid), leader)
+        self.world.threads[leader.tid] = thread
+        thread.tid, thread.timer, thread.on_exit, thread.restarting = leader.tid, None, None, None
+        thread.process.forget_image()
+        self.has_started = True
+        self._call.load(thread)
+        if self._call.registers[ptrace.CODE_SEGMENT] != ptrace.SEGMENT_OF_64_BITS:
+            raise cannot_pin("it starts a 32-bit program; build that for x86-64")
+        try:
+            entropy.prepare_image(self._call)
+        except PermissionError:
+            raise cannot_pin("it starts a program that this user may not read, and so may not trace") from None
+        except (OSError, struct.error, TypeError):
+            # It was killed meanwhile, or its stack is not to be had. Either way it must not run unpinned.
+            os.kill(leader.tid, signal.SIGKILL)
+        self._call.resume()
+
+    def _on_signal(self, thread: Thread, number: int) -> None:
+        if thread.restarting and _has_handler(thread.tid, number):
+            thread.restarting = None
+        if self.world.pins.pids:
+            pids.show_sender(self.world, thread.tid)
+        ptrace.request(ptrace.CONT, thread.tid, number)
+
+    def _on_end(self, tid: int, status: int) -> None:
+        process.NOT_IN_A_RUN.discard(tid)
+        self._unplaced.discard(tid)
+        if thread := self.world.threads.pop(tid, None):
+            self.world.schedule.cancel(thread.timer)
+            if tid == thread.process.pid:
+                thread.process.forget_image()
+                if thread.process.alarm:
+                    thread.process.alarm.stop()
+        if tid == self.pid and self.status is None:
+            self.status = process.status_name(status)
+
+    def end(self, close: Callable[[], None]) -> None:
+        """A traced id stays ours until we have taken its end, and a process cannot be reaped before its threads are."""
+        try:
+            while living := {*self.world.threads, *self._unplaced}:
+                for tid in living:
+                    with contextlib.suppress(OSError):
+                        os.kill(tid, signal.SIGKILL)
+                self._take_ends(living)
+        finally:
+            close()
+            os.close(self._signals)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+        process.end_children()
+
+    def _take_ends(self, killed: set[int]) -> None:
+        while killed:
+            try:
+                tid, status = os.waitpid(-1, ptrace.ALL_CHILDREN)
+            except ChildProcessError:
+                self.world.threads.clear()
+                self._unplaced.clear()
+                return
+            if not os.WIFSTOPPED(status):
+                self._on_end(tid, status)
+                killed.discard(tid)
+            elif tid not in killed:
+                # It was born as its parent was killed.
+                os.kill(tid, signal.SIGKILL)
+                killed.add(tid)
+
+
+def _has_handler(tid: int, number: int) -> bool:
+    with open(f"/proc/{tid}/status", "rb") as file:
+        caught = re.search(rb"SigCgt:\s*(\w+)", file.read())
+    return caught is not None and bool(int(caught[1], 16) >> number - 1 & 1)

@@ -1,0 +1,189 @@
+"""Makes each sleep and timed wait endless, and ends it when the run's clock reaches its deadline."""
+
+import contextlib
+import errno
+import os
+import struct
+from collections.abc import Callable
+
+from harness.drive.program.system import calls
+from harness.drive.tracing import clocks, entropy, ptrace
+from harness.drive.tracing.seccomp import FUTEX
+from harness.drive.tracing.world import Call, Handler
+
+POLL_WEIGHT = 10
+"""A poll that does not wait counts as this many looks at the clock."""
+
+_RESTART_UNLESS_HANDLED = -514
+_INTERRUPTED = (-errno.EINTR, -512, -513, _RESTART_UNLESS_HANDLED, -516)
+_PAUSE, _SYSCALL_LENGTH = 34, 2
+_ABSOLUTE, _MILLISECOND, _FIONREAD = 1, 10**6, 0x541B
+_FUTEX_WAIT, _FUTEX_WAIT_BITSET, _FUTEX_COMMAND, _FUTEX_WALL_CLOCK = 0, 9, 0x7F, 0x100
+_DEV_TTY = os.makedev(5, 0)
+
+Ending = Callable[[Call, bool, int], None]
+"""Finishes a call. It is told whether the timer ended it, and the time that was left."""
+
+
+def _wait(call: Call, deadline: int | None, ending: Ending | None = None, timed_out: int = 0) -> None:
+    """The caller has taken the timeout out of the call."""
+    thread, schedule, site = call.thread, call.world.schedule, call.site
+    if thread.restarting and thread.restarting[0] == site:
+        deadline = thread.restarting[1]
+    thread.restarting, thread.spins = None, 0
+    if deadline is not None:
+        thread.timer = schedule.add(
+            deadline, thread.place, thread.process.pid, lambda: ptrace.request(ptrace.INTERRUPT, thread.tid)
+        )
+
+    def finish(call: Call) -> None:
+        has_fired = thread.timer is not None and not schedule.cancel(thread.timer)
+        thread.timer, is_interrupted = None, call.result in _INTERRUPTED
+        if is_interrupted and has_fired:
+            call.set(ptrace.RESULT, timed_out)
+        elif is_interrupted:
+            _restart(call)
+            thread.restarting = None if deadline is None else (site, deadline)
+        if ending and deadline is not None:
+            ending(call, has_fired, max(0, deadline - schedule.now))
+
+    thread.on_exit = finish
+
+
+def _restart(call: Call) -> None:
+    """A traced call is broken into even by a signal that is ignored. Only one with a handler may end it."""
+    if call.result == -errno.EINTR:
+        # The kernel restarts a call only on its way to handle a signal, and this makes sure that it goes that way.
+        ptrace.request(ptrace.INTERRUPT, call.thread.tid)
+    if call.number not in _READS:
+        call.set(ptrace.RESULT, _RESTART_UNLESS_HANDLED)
+
+
+def _is_terminal(call: Call, device: int) -> bool:
+    return call.world.keyboard is not None and device in (call.world.keyboard.device, _DEV_TTY)
+
+
+def _peek(call: Call, is_at_terminal: Callable[[], bool]) -> None:
+    """A look for input that does not wait."""
+    world = call.world
+    if not clocks.spins(call, POLL_WEIGHT) and not world.peeked and world.keyboard:
+        world.peeked = not world.keyboard.has_unread_input() and is_at_terminal()
+
+
+def _polls_terminal(call: Call) -> bool:
+    words = [b"%d" % call.number, *(b"%x" % (call.argument(index) % 2**64) for index in range(6))]
+    with contextlib.suppress(OSError, struct.error):
+        return (
+            calls.Call(f"/proc/{call.thread.tid}", words, lambda _, device: _is_terminal(call, device)).wait().reading
+        )
+    return False
+
+
+def _in_milliseconds(index: int) -> Handler:
+    def handle(call: Call) -> None:
+        if not (length := call.integer(index)):
+            _peek(call, lambda: _polls_terminal(call))
+            return
+        call.change_argument(index, -1)
+        _wait(call, call.world.schedule.now + length * _MILLISECOND if length > 0 else None)
+
+    return handle
+
+
+def _by_pointer(
+    index: int, unit: int = 1, *, tells_left: bool = True, has_sets: bool = False, timed_out: int = 0
+) -> Handler:
+    def ending(call: Call, has_fired: bool, left: int) -> None:
+        if tells_left:
+            call.write_time(call.argument(index), left, unit)
+        if has_sets and has_fired and call.result == 0:
+            for address in filter(None, map(call.argument, (1, 2, 3))):
+                call.write(address, bytes((call.integer(0) + 63) // 64 * 8))
+
+    def handle(call: Call) -> None:
+        length = call.read_time(address, unit) if (address := call.argument(index)) else None
+        if length == 0:
+            _peek(call, lambda: _polls_terminal(call))
+            return
+        call.change_argument(index, 0)
+        _wait(call, None if length is None else call.world.schedule.now + length, ending, timed_out)
+
+    return handle
+
+
+def _sleep(call: Call, deadline: int, left_at: int) -> None:
+    def ending(call: Call, has_fired: bool, left: int) -> None:
+        call.write_time(0 if has_fired else left_at, left)
+
+    _wait(call, deadline, ending)
+    call.change(ptrace.NUMBER, _PAUSE)
+
+
+def _nanosleep(call: Call) -> None:
+    if length := call.read_time(call.argument(0)):
+        _sleep(call, call.world.schedule.now + length, call.argument(1))
+    else:
+        clocks.spins(call, POLL_WEIGHT)
+
+
+def _clock_nanosleep(call: Call) -> None:
+    time, origin = call.read_time(call.argument(2)), call.world.origin(call.integer(0)) or 0
+    if call.integer(1) & _ABSOLUTE:
+        _sleep(call, time - origin, 0)
+    elif time:
+        _sleep(call, call.world.schedule.now + time, call.argument(3))
+    else:
+        clocks.spins(call, POLL_WEIGHT)
+
+
+def _futex(call: Call) -> None:
+    command, world = call.integer(1) & _FUTEX_COMMAND, call.world
+    if command not in (_FUTEX_WAIT, _FUTEX_WAIT_BITSET):
+        return
+    origin = world.origin(0 if call.integer(1) & _FUTEX_WALL_CLOCK else 1) or 0
+    deadline = call.read_time(call.argument(3)) + (world.schedule.now if command == _FUTEX_WAIT else -origin)
+    call.change_argument(3, 0)
+    _wait(call, deadline, timed_out=-errno.ETIMEDOUT)
+
+
+def _read(call: Call) -> None:
+    file, keyboard = call.file(call.integer(0)), call.world.keyboard
+    if entropy.is_source(file):
+        entropy.answer_read(call)
+    elif not (file and keyboard and _is_terminal(call, file.st_rdev)) or keyboard.has_unread_input():
+        call.thread.spins = 0
+    elif limit := keyboard.modes().read_timeout:
+        _wait(call, call.world.schedule.now + round(limit * 1000) * _MILLISECOND, _end_timed_read)
+    else:
+        _peek(call, lambda: True)
+
+
+def _end_timed_read(call: Call, has_fired: bool, left: int) -> None:
+    """The terminal's own timer (VTIME) cannot be stopped. Each time that it ends the read too early, read again."""
+    if call.result == 0 and not has_fired:
+        call.thread.restarting = call.site, call.world.schedule.now + left
+        call.set(ptrace.INSTRUCTION, call.registers[ptrace.INSTRUCTION] - _SYSCALL_LENGTH)
+        call.set(ptrace.RESULT, call.number)
+
+
+def ioctl(call: Call) -> None:
+    if call.integer(1) == _FIONREAD and (file := call.file(call.integer(0))) and _is_terminal(call, file.st_rdev):
+        _peek(call, lambda: True)
+
+
+_READS = (0, 19)
+HANDLERS: dict[int, Handler] = {
+    **dict.fromkeys(_READS, _read),
+    7: _in_milliseconds(2),  # poll
+    16: ioctl,
+    23: _by_pointer(4, 1000, has_sets=True),  # select
+    35: _nanosleep,
+    128: _by_pointer(2, tells_left=False, timed_out=-errno.EAGAIN),  # rt_sigtimedwait
+    FUTEX: _futex,
+    230: _clock_nanosleep,
+    232: _in_milliseconds(3),  # epoll_wait
+    270: _by_pointer(4, has_sets=True),  # pselect6
+    271: _by_pointer(2),  # ppoll
+    281: _in_milliseconds(3),  # epoll_pwait
+    441: _by_pointer(3, tells_left=False),  # epoll_pwait2
+}

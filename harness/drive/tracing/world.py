@@ -1,0 +1,223 @@
+"""What the tracer knows of a run: its processes, their threads, and the call that one has stopped in."""
+
+import ctypes
+import errno
+import os
+import struct
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from harness.drive.readiness.types import Modes
+from harness.drive.tracing import ptrace
+from harness.drive.tracing.schedule import Place, Schedule, Timer
+
+SECOND = 10**9
+MONOTONIC_START = 1000 * SECOND
+_WALL_CLOCKS = (0, 5, 8, 11)
+_STEADY_CLOCKS = (1, 4, 6, 7, 9)
+_SCRATCH_BELOW_STACK = 512
+
+
+class Pins(NamedTuple):
+    seed: int
+    start: int
+    """The wall clock at the launch, in seconds."""
+    pids: bool
+    folder: str
+    """A folder that the tracer may make, for its own files."""
+
+
+class Keyboard(Protocol):
+    """The run's terminal."""
+
+    device: int
+
+    def modes(self) -> Modes: ...
+
+    def has_unread_input(self) -> bool: ...
+
+
+class Countdown:
+    """A timer that a program sets and reads, and that may repeat. `ring` is told how often it has expired."""
+
+    def __init__(self, schedule: Schedule, origin: int | None, ring: Callable[[int], bool]) -> None:
+        """`origin` is what its clock showed at the launch. `ring` says whether anyone still listens."""
+        self._schedule, self.origin, self._ring = schedule, origin, ring
+        self._timer: Timer | None = None
+        self.interval = 0
+
+    @property
+    def left(self) -> int:
+        return max(1, self._timer.deadline - self._schedule.now) if self._timer else 0
+
+    def stop(self) -> None:
+        self._schedule.cancel(self._timer)
+        self._timer, self.interval = None, 0
+
+    def start(self, deadline: int, interval: int, place: Place, pid: int) -> None:
+        def expire() -> None:
+            count = 1 + (self._schedule.now - deadline) // interval if interval else 1
+            self._timer = None
+            if self._ring(count) and interval:
+                self.start(deadline + count * interval, interval, place, pid)
+
+        self.stop()
+        self._timer, self.interval = self._schedule.add(deadline, place, pid, expire), interval
+
+
+class Process:
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
+        self.alarm: Countdown | None = None
+        self.timers: dict[int, Countdown] = {}
+        """Its POSIX timers, by their ids."""
+        self._memory = -1
+
+    @property
+    def memory(self) -> int:
+        """An open file, which stays readable if the process later forbids inspection."""
+        if self._memory < 0:
+            self._memory = os.open(f"/proc/{self.pid}/mem", os.O_RDWR)
+        return self._memory
+
+    def forget_image(self) -> None:
+        """At an exec or the exit. An alarm outlives an exec."""
+        for timer in self.timers.values():
+            timer.stop()
+        self.timers.clear()
+        if self._memory >= 0:
+            os.close(self._memory)
+            self._memory = -1
+
+
+class Thread:
+    def __init__(self, tid: int, process: Process, place: Place) -> None:
+        self.tid, self.process, self.place = tid, process, place
+        self.children = 0
+        self.draws = 0
+        """How often it has taken entropy."""
+        self.timer: Timer | None = None
+        """That of the wait that it is in."""
+        self.on_exit: Callable[[Call], None] | None = None
+        self.changed: dict[int, int] = {}
+        """The registers that were changed for its current call, with their own values."""
+        self.restarting: tuple[tuple[int, ...], int] | None = None
+        """A wait that a signal broke into and that the kernel will start again, with its deadline."""
+        self.spins = 0
+        """How much it has looked at the clock or polled since it last waited."""
+        self.is_spinner = self.is_released = False
+
+
+class World:
+    def __init__(self, pins: Pins) -> None:
+        self.pins = pins
+        self.schedule = Schedule()
+        self.threads: dict[int, Thread] = {}
+        self.keyboard: Keyboard | None = None
+        self.peeked = False
+        """Since the last input, the program has looked for a key and found none."""
+        self.timer_files: dict[tuple[int, int], tuple[str, Countdown]] = {}
+        """What stands in for each timerfd, by its device and inode."""
+        self.shown_ids: dict[int, int] = {}
+        self.real_ids: dict[int, int] = {}
+
+    def origin(self, clock: int) -> int | None:
+        """What a clock showed at the launch. None for one that counts CPU time."""
+        if clock in _WALL_CLOCKS:
+            return self.pins.start * SECOND
+        return MONOTONIC_START if clock in _STEADY_CLOCKS else None
+
+    def begin_turn(self) -> None:
+        self.peeked = False
+        for thread in self.threads.values():
+            thread.spins = 0
+
+
+class Call:
+    """The system call that a thread has stopped in. One object serves every stop, since there are thousands."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.registers = (ctypes.c_long * ptrace.REGISTER_COUNT)()
+        self._address = ctypes.addressof(self.registers)
+        self.thread: Thread
+        self._is_changed = False
+        self.hold: int | None = None
+        """Set by a handler: keep the thread stopped for this long, and then handle the call again."""
+
+    def load(self, thread: Thread) -> None:
+        self.thread, self._is_changed, self.hold = thread, False, None
+        ptrace.request(ptrace.GETREGS, thread.tid, self._address)
+
+    def resume(self) -> None:
+        thread = self.thread
+        if self._is_changed:
+            ptrace.request(ptrace.SETREGS, thread.tid, self._address)
+        ptrace.request(ptrace.SYSCALL if thread.on_exit else ptrace.CONT, thread.tid)
+
+    @property
+    def number(self) -> int:
+        return int(self.registers[ptrace.NUMBER])
+
+    @property
+    def result(self) -> int:
+        return int(self.registers[ptrace.RESULT])
+
+    @property
+    def site(self) -> tuple[int, ...]:
+        return self.number, self.registers[ptrace.INSTRUCTION], self.registers[ptrace.STACK]
+
+    @property
+    def scratch(self) -> int:
+        """An address below the stack, where a call can be given a short text."""
+        return int(self.registers[ptrace.STACK]) - _SCRATCH_BELOW_STACK
+
+    def argument(self, index: int) -> int:
+        return int(self.registers[ptrace.ARGUMENTS[index]])
+
+    def integer(self, index: int) -> int:
+        """An argument that is a C int, whose register may hold anything in its upper half."""
+        return ((self.argument(index) & 0xFFFFFFFF) ^ 0x80000000) - 0x80000000
+
+    def set(self, register: int, value: int) -> None:
+        self.registers[register], self._is_changed = value, True
+
+    def answer(self, result: int) -> None:
+        """At its start: skip the call."""
+        self.registers[ptrace.NUMBER] = -1
+        self.set(ptrace.RESULT, result)
+
+    def change(self, register: int, value: int) -> None:
+        """For this call alone. It needs an `on_exit`, before which the register gets its value back."""
+        self.thread.changed.setdefault(register, self.registers[register])
+        self.set(register, value)
+
+    def change_argument(self, index: int, value: int) -> None:
+        self.change(ptrace.ARGUMENTS[index], value)
+
+    def read(self, address: int, length: int) -> bytes:
+        return os.pread(self.thread.process.memory, length, address)
+
+    def write(self, address: int, data: bytes) -> None:
+        if os.pwrite(self.thread.process.memory, data, address) < len(data):
+            raise OSError(errno.EFAULT, "the program's buffer is too short")
+
+    def read_time(self, address: int, unit: int = 1) -> int:
+        """A timespec or, with a `unit` of 1000, a timeval. Raises ValueError as the kernel gives EINVAL."""
+        seconds, fraction = struct.unpack("qq", self.read(address, 16))
+        if seconds < 0 or fraction < 0 or (unit == 1 and fraction >= SECOND):
+            raise ValueError
+        return int(seconds * SECOND + fraction * unit)
+
+    def write_time(self, address: int, time: int, unit: int = 1) -> None:
+        if address:
+            self.write(address, struct.pack("qq", time // SECOND, time % SECOND // unit))
+
+    def file(self, descriptor: int) -> os.stat_result | None:
+        try:
+            return os.stat(f"/proc/{self.thread.tid}/fd/{descriptor}")
+        except OSError:
+            return None
+
+
+Handler = Callable[[Call], None]
