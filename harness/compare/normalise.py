@@ -137,6 +137,8 @@ def normalised(transcript: Transcript, case: Case) -> Transcript:
         outputs = [(name, hide(data, secrets)) for name, data in outputs]
     for step in case.filters:
         screen = _filtered(screen, step)
+    if header := transcript.header:
+        screen = Marked(header + screen.data, tuple(mark + len(header) for mark in screen.marks))
     return transcript._replace(
         screen=screen.data, marks=screen.marks, outputs=tuple(outputs), problems=tuple(problems), stream=None
     )

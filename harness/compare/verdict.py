@@ -195,7 +195,7 @@ def _sent(case: Case, transcript: Transcript, excerpt: Excerpt) -> tuple[Sent, .
         step, offset = case.steps[index], marks[index]
         text = encode(step.value) if isinstance(step, Line | Text) and case.echo and case.mode == "pty" else b""
         echo = len(text) if transcript.screen.startswith(text, offset) else 0
-        repeats_secret = holds_secret(encode(step.value), transcript.secrets)
+        repeats_secret = holds_secret(encode(step.text), transcript.secrets)
         sent.append(Sent(index + 1, "secret" if repeats_secret else step.label, offset, echo))
     return tuple(sent)
 

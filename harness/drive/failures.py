@@ -65,6 +65,10 @@ def did_not_wait(case: Case, status: Status | None) -> Problem:
     return Problem("exit", f"{ending(status)}, and end: wait expects it to be still running; {advice}")
 
 
+def bad_step(case: Case, number: int, why: str) -> Problem:
+    return Problem("bad-step", f"step {number} ({case.steps[number - 1].label}) cannot be sent: {why}")
+
+
 def secret_would_echo(number: int) -> Problem:
     text = f"the terminal would echo the secret of step {number}; the program must turn echo off to read it"
     return Problem("secret-echoed", text)
@@ -75,9 +79,9 @@ def too_much_output(case: Case) -> Problem:
     return Problem("output-limit", f"printed more than {limit}; raise max_output if that is right")
 
 
-def slow_regex(pattern: str) -> Problem:
+def slow_regex(which: str) -> Problem:
     advice = "simplify it, such as by removing nested repeats"
-    return Problem("timeout", f"the regex {quoted(pattern)} used up the timeout; {advice}")
+    return Problem("timeout", f"the regex {which} used up the timeout; {advice}")
 
 
 def bad_regex(error: re.error) -> Problem:
@@ -95,7 +99,7 @@ def timed_out(case: Case, turn: int | None, last: Decision, lookout: Lookout) ->
     if not case.owns_clock and not is_awaiting_text and case.mode != "pipe" and _redraws_on_a_timer(lookout):
         doing, advice = (
             "; it redraws on a timer, and so never rests",
-            "set pin: system, to own its clock, or add a wait step",
+            "set pin: system, or mask what it redraws, or add a wait step",
         )
     problem = Problem("timeout", f"timed out after {case.timeout:g} s waiting for {awaited}{doing}; {advice}")
     return [problem, needs_input(case, certainly=False)] if turn is None and last.basis == "unseen" else [problem]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from harness.drive import failures
@@ -11,8 +12,22 @@ from harness.drive.readiness.types import Modes
 from harness.drive.senders import Sender
 from harness.drive.turns import Turns
 from harness.model.case import Case
-from harness.model.steps import Action, Awaiting, Pausing, Resizing, Signalling, Step, Typing
+from harness.model.policy import Policy
+from harness.model.steps import (
+    Action,
+    Awaiting,
+    Framing,
+    NamedFrame,
+    Pausing,
+    Resizing,
+    Signalling,
+    Step,
+    Typing,
+    Unsendable,
+)
 from harness.model.transcript import Problem
+
+_UNBOUNDED = nullcontext()
 
 
 class Parts(NamedTuple):
@@ -36,12 +51,12 @@ class _Refused(Exception):
 
 
 class Player:
-    def __init__(self, case: Case, steps: Sequence[Step], parts: Parts, confirming: bool) -> None:
+    def __init__(self, case: Case, steps: Sequence[Step], parts: Parts, policy: Policy) -> None:
         """`steps` are the case's, with their variables replaced."""
-        self._case, self._steps, self._confirming = case, steps, confirming
+        self._case, self._steps, self._confirming = case, steps, policy.confirming
         self._lookout, self._turns, self._sender = parts
         self._connection, self._capture = parts.lookout.connection, parts.lookout.capture
-        self._has_frames = case.mode == "screen"
+        self._screen_format = case.screen_format(policy)
         self.sent: list[Sent] = []
         self.problems: list[Problem] = []
         self.haste: str | None = None
@@ -59,6 +74,8 @@ class Player:
             self._play(given)
         except _Refused as refusal:
             self.problems += refusal.args
+        except Unsendable as error:
+            self.problems.append(failures.bad_step(self._case, self._number, str(error)))
         except TimedOut:
             waiting_for = None if self._awaits_exit else self._number
             self.problems += failures.timed_out(self._case, waiting_for, self._turns.decision, self._lookout)
@@ -73,34 +90,45 @@ class Player:
         after_wait = False
         for number, step in enumerate(self._steps[given:], given + 1):
             self._number = number
-            if not self._take(step, after_wait):
-                self._see_out(self._number)
+            if not all(self._take(step, after_wait and not press, is_first=not press) for press in range(step.times)):
+                self._see_out(number)
                 return
-            after_wait = step.need == "nothing"
+            # A frame has had the turn of the step that follows it, and must not make a pinned clock move twice.
+            keeps_turn = isinstance(step, NamedFrame) and (after_wait or self._case.owns_clock)
+            after_wait = step.need == "nothing" or keeps_turn
         self._number = len(self._steps) + 1
         if self._end(after_wait):
             self._see_out(self._number)
 
-    def _take(self, step: Step, after_wait: bool) -> bool:
+    def _take(self, step: Step, after_wait: bool, is_first: bool) -> bool:
         """Wait for the step's turn, take a checkpoint, and act. False if the program has ended instead."""
         if step.need == "nothing":
-            return self._await(step.action(self._capture.key))
+            return self._await(step.action(self._capture))
         modes = self._sender.await_turn(step, after_wait)
         self._note_haste()
-        if modes is None:
+        if modes is None and not isinstance(step, NamedFrame):
             return False
-        action = step.action(self._capture.key)
-        if isinstance(action, Typing) and action.hidden and modes.echo:
+        action = step.action(self._capture)
+        if isinstance(action, Typing) and action.hidden and modes and modes.echo:
             raise _Refused(failures.secret_would_echo(self._number))
-        self._checkpoint(modes)
-        if isinstance(action, Typing):
+        if is_first:
+            self._checkpoint(modes)
+        if isinstance(action, Typing) and modes:
             self._last_typed = self._number
             return self._sender.type(action, modes, after_wait)
         if isinstance(action, Resizing):
             self._sender.resize(*action)
         elif isinstance(action, Signalling):
             self._sender.signal(action.name)
+        elif isinstance(action, Framing):
+            if modes is None:
+                self._sender.finish()
+            with self._bounding_masks():
+                self._capture.name_frame(action.name)
         return True
+
+    def _bounding_masks(self) -> AbstractContextManager[None]:
+        return self._lookout.searching("of a mask") if self._capture.has_masks else _UNBOUNDED
 
     def _await(self, action: Action) -> bool:
         if isinstance(action, Pausing):
@@ -115,9 +143,13 @@ class Player:
 
     def _checkpoint(self, modes: Modes | None) -> None:
         """A wait or a pause has no turn of its own, so one frame serves both it and the step before it."""
-        # The label is that of the step as written, which holds no path.
-        title = f"after step {self._number}: {self._case.steps[self._number - 1].label}" if self._has_frames else ""
-        self.sent.append(Sent(self._capture.checkpoint(title, modes is None), len(self._capture.printed), modes))
+        title = ""
+        if self._screen_format:
+            # The label is that of the step as written, which holds no path.
+            label = self._case.steps[self._number - 1].label
+            title = f"after step {self._number}: {label}" if self._screen_format == 1 else f"after {label}"
+        with self._bounding_masks():
+            self.sent.append(Sent(self._capture.checkpoint(title, modes is None), len(self._capture.printed), modes))
 
     def _end(self, after_wait: bool) -> bool:
         """Apply `end`. False if the program is to be stopped where it is."""

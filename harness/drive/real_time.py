@@ -152,7 +152,7 @@ class RealTime:
     def is_hasty(self) -> bool:
         """A polling loop that shows no prompt, or goes on to print, may really have been a chain of silent timers."""
         if self._history.confirming:
-            return self._connection.last_input < self._history.polling_since < self._connection.last_output
+            return self._connection.last_input < self._history.polling_since < self._lookout.last_change
         return self.decision.basis == "polling" and self.expects_prompt and self._expects_output()
 
     def _expects_output(self) -> bool:

@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterator, Sequence
 
 from harness.drive import failures, launching
+from harness.drive.alarm import OutOfTime, time_limit
+from harness.drive.capture.paths import Paths
 from harness.drive.capture.stream import Stream
 from harness.drive.capture.types import Capture
 from harness.drive.command import Command, LaunchError
@@ -26,6 +28,7 @@ from harness.drive.senders import Feeder, Keyboard, piped
 from harness.drive.turns import Turns
 from harness.model.case import Case, Implementation
 from harness.model.policy import Policy
+from harness.model.screens import HEADER
 from harness.model.steps import Line, Secret, Step, Typing, Wait
 from harness.model.transcript import Problem, Transcript
 
@@ -35,7 +38,7 @@ FALLBACK = "the system does not show when this program waits, so steps were type
 
 def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcript:
     started = time.monotonic()
-    with Scratch() as scratch:
+    with Scratch(steady=case.screen_format(policy) == 2) as scratch:
         steps = Environment(case, scratch).steps()
         try:
             transcript = _run(case, policy, steps, launching.prepared(case, implementation, scratch), scratch)
@@ -57,12 +60,12 @@ def _run(case: Case, policy: Policy, steps: Sequence[Step], command: Command, sc
             launcher = launching.warm_launcher(case, steps, command, scratch)
         except NotWarmable as error:
             notes.append(f"warm has no effect, and the launch was cold: {error}")
-    with contextlib.closing(_capture(case)) as capture:
+    with contextlib.closing(_capture(case, policy, scratch)) as capture:
         parts, given = _start(case, policy, steps, launching.starter(case, command, scratch, launcher), capture)
-        player = Player(case, steps, parts, policy.confirming)
+        player = Player(case, steps, parts, policy)
         with contextlib.closing(parts.lookout.connection):
             player.play(given)
-        screen = capture.transcript()
+        screen = _last_frame(player, parts.lookout)
     status = parts.lookout.connection.process.status if player.exited else None
     on_terminal = case.mode != "pipe"
     notes += pins.notes(case, scratch.pin_log) if case.pin else []
@@ -72,6 +75,7 @@ def _run(case: Case, policy: Policy, steps: Sequence[Step], command: Command, sc
     outputs = scratch.outputs(case, problems)
     return Transcript(
         screen=screen,
+        header=HEADER if case.screen_format(policy) == 2 else b"",
         # The frames of a full screen do not hold all that was printed, and a secret must be in none of it.
         stream=bytes(capture.printed) if case.mode == "screen" else None,
         marks=tuple(sent.offset for sent in player.sent) if on_terminal else (),
@@ -88,15 +92,33 @@ def _run(case: Case, policy: Policy, steps: Sequence[Step], command: Command, sc
     )
 
 
-def _capture(case: Case) -> Capture:
+def _last_frame(player: Player, lookout: Lookout) -> bytes:
+    """The transcript. A mask's regex that runs out of time leaves none."""
+    try:
+        with (
+            time_limit(max(0.5, lookout.connection.deadline - time.monotonic()))
+            if lookout.capture.has_masks
+            else contextlib.nullcontext()
+        ):
+            return lookout.capture.transcript(has_fault=bool(player.problems))
+    except OutOfTime:
+        player.problems = [failures.slow_regex("of a mask")]
+        return b""
+
+
+def _capture(case: Case, policy: Policy, scratch: Scratch) -> Capture:
     if case.mode != "screen":
         return Stream(on_terminal=case.mode == "pty")
     try:
         # The emulator is an extra, and takes a third of a second to load.
-        from harness.drive.capture.screen import Screen
+        from harness.drive.capture.screen import Layout, Screen
     except (ImportError, OSError):
         raise LaunchError(NO_EMULATOR) from None
-    return Screen(case.size, has_waits=any(isinstance(step, Wait) for step in case.steps))
+    paths = Paths({"HARNESS_WORK": scratch.work, "HARNESS_DIR": case.folder}, scratch.random_part)
+    layout = (
+        Layout(2, case.mask, case.styles, case.names_frames, paths) if case.screen_format(policy) == 2 else Layout(1)
+    )
+    return Screen(case.size, any(isinstance(step, Wait) for step in case.steps), layout)
 
 
 def _start(
@@ -106,8 +128,8 @@ def _start(
     first: list[bytes] = []
     channel: Terminal | Pipes
     if case.mode == "pipe":
-        actions = itertools.takewhile(lambda one: isinstance(one, Typing), (step.action(capture.key) for step in steps))
-        first = [piped(action) for action in actions if isinstance(action, Typing)]
+        actions = itertools.takewhile(lambda one: isinstance(one, Typing), (step.action(capture) for step in steps))
+        first = [piped(one) * step.times for one, step in zip(actions, steps, strict=False) if isinstance(one, Typing)]
         channel = Pipes(b"".join(first), len(first) == len(steps), start)
     else:
         channel = launching.on_terminal(case, start)

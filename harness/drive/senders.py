@@ -60,12 +60,25 @@ class Keyboard:
         self._last_piece = self._last_piece if typing.is_key else b""
         if not typing.data and not typing.enter:
             self._begin_reply()
-        if not (typing.enter and typing.data and self._lone_enter):
-            return self._type(typing.data + b"\r" * typing.enter, modes, after_wait)
-        if not self._type(typing.data, modes, after_wait) or not (then := self._turns.await_rest_of_step(after_wait)):
+        if typing.enter and self._lone_enter:
+            return self._type_line_apart(typing.data, modes, after_wait)
+        if typing.at_once and typing.data and not modes.lines:
+            self._press(typing.data, modes)
+        elif not self._type(typing.data + b"\r" * typing.enter, modes, after_wait):
+            return False
+        for piece in typing.then:
+            if not (then := self._turns.await_rest_of_step(after_wait)):
+                return False
+            self._press(piece, then)
+        return True
+
+    def _type_line_apart(self, line: bytes, first: Modes, after_wait: bool) -> bool:
+        if not self._type(line, first, after_wait):
+            return False
+        if not (modes := self._turns.await_rest_of_step(after_wait) if line else first):
             return False
         self._held = 0
-        self._press(b"\r", then, Echo(typing.data, by_program=not modes.echo))
+        self._press(self._capture.key("enter"), modes, Echo(line, by_program=not modes.echo) if line else None)
         self._turns.expects_prompt = True
         return True
 

@@ -5,17 +5,14 @@ import shlex
 
 from harness.load import values
 from harness.load.nodes import Mapping, Node, Scalar, Sequence
-from harness.load.textfile import lines_of
 from harness.model.case import Filter, Fixture, Implementation
-from harness.model.errors import Place, invalid, suggestion
-from harness.model.keys import KEY_ALIASES, KEYS
+from harness.model.errors import invalid
+from harness.model.screens import Mask
 from harness.model.status import Status
-from harness.model.steps import STEPS, Line, Reader, Secret, Step
 from harness.model.text import quoted
 
 FILTERS = ("ansi", "crlf", "trailing-space")
 PINS = ("system", "pid", "random", "clock")
-MAX_STEPS = 1_000_000
 
 
 def command(node: Node) -> tuple[str, ...]:
@@ -57,62 +54,23 @@ def env(node: Node) -> dict[str, str]:
     return dict(values.each(lambda entry: (variable(entry[0]), values.argument(entry[1])), entries))
 
 
-def key(node: Node) -> str:
-    written = values.text(node, "a key's name")
-    name = written.lower().replace("+", "-")
-    name = KEY_ALIASES.get(name, name)
-    if name not in KEYS:
-        advice = suggestion(name, KEYS, "use a name such as enter, up, f1 or ctrl-c, or {text: ...} for characters")
-        raise invalid(node.place, f"unknown key {quoted(written)}; {advice}")
-    return name
+def mask(node: Node) -> Mask:
+    given = values.fields(node, "{rows: 1, columns: 70-80} or {text: REGEX}", (), ("rows", "columns", "text"))
+    if not given or ("text" in given and len(given) > 1):
+        raise invalid(node.place, "a mask has rows and columns, or else text; give each its own list item")
+    if "text" in given:
+        return Mask(text=values.regex(given["text"]))
+    rows, columns = (_span(given[name]) if name in given else None for name in ("rows", "columns"))
+    return Mask(rows, columns)
 
 
-def secret(node: Node) -> str:
-    if value := values.text(node):
-        return value
-    raise invalid(node.place, 'a secret cannot be empty; write "" for an empty line')
-
-
-STEP_READERS: dict[Reader, values.Read[str]] = {
-    "text": values.text,
-    "key": key,
-    "secret": secret,
-    "regex": values.regex,
-    "size": lambda node: "{}x{}".format(*values.size(node)),
-    "signal": values.signal_name,
-    "seconds": lambda node: f"{values.seconds(node, may_be_zero=True):.12g}",
-}
-
-
-def step(node: Node) -> Step:
-    if not isinstance(node, Mapping):
-        return Line(values.text(node, "a line of text or a step"))
-    if len(node.entries) != 1:
-        raise invalid(node.place, "a step has one key; give each its own list item, and put text in quotes")
-    ((name, (_, value)),) = node.entries.items()
-    if kind := STEPS.get(name):
-        return kind(STEP_READERS[kind.reader](value))
-    advice = suggestion(name, STEPS, "the steps are " + ", ".join(STEPS) + ".")
-    raise invalid(node.place, f'unknown step {quoted(name)}; {advice} A line that holds ": " needs quotes')
-
-
-def steps(node: Node) -> tuple[Step, ...]:
-    if isinstance(node, Sequence):
-        listed = values.each(step, node.items)
-        # A password that is typed again, to confirm it, is as secret the second time.
-        secrets = {one.value for one in listed if isinstance(one, Secret)}
-        return tuple(Secret(one.value) if isinstance(one, Line) and one.value in secrets else one for one in listed)
-    if isinstance(node, Scalar) and node.plain and node.end[0] > node.place.line:
-        message = 'YAML joins these lines into one; write "input: |" above them, or "- " before each'
-        raise invalid(node.place, message)
-    return lines(values.text(node, "a list of steps, or a block of text"), node.place)
-
-
-def lines(text: str, place: Place) -> tuple[Step, ...]:
-    if text.count("\n") > MAX_STEPS:
-        message = f"there are more than the limit of {MAX_STEPS:,} steps; use input_file with mode: pipe"
-        raise invalid(place, message)
-    return tuple(Line(line) for line in lines_of(text))
+def _span(node: Node) -> tuple[int, int]:
+    wanted = f"a number from 1 to {values.MAX_SIDE}, or a range such as 70-80"
+    found = values.matching(node, r"(\d{1,4})(?: ?- ?(\d{1,4}))?", wanted)
+    first, last = int(found[1]), int(found[2] or found[1])
+    if not 1 <= first <= last <= values.MAX_SIDE:
+        raise values.wrong(node, wanted)
+    return first, last
 
 
 def pins(node: Node) -> tuple[str, ...]:

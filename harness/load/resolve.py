@@ -5,9 +5,10 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
-from harness.load import readers, values
+from harness.load import values
 from harness.load.nodes import Mapping, Node, Scalar, Sequence, parse
-from harness.load.settings import ALTERNATIVES, SETTINGS
+from harness.load.settings import ALTERNATIVES, ONLY_IN_MODE, SETTINGS
+from harness.load.steps import lines, misfit
 from harness.load.textfile import MAX_INPUT_BYTES, read_text
 from harness.model.case import Case, Implementation, relative_path
 from harness.model.errors import Fault, InvalidFiles, Place, invalid, suggestion
@@ -164,9 +165,12 @@ class Loader:
         if "input_file" in settings:
             sources.append(settings["input_file"])
             steps, notes = self._once(_input_file, settings["input_file"], settings.get("mode") == "pipe")
-        elif unfit := next((step for step in steps if settings.get("mode", "pty") not in step.modes), None):
-            message = f"a {unfit.kind} step needs a terminal; use mode: {' or '.join(unfit.modes)}"
-            self.faults.append(Fault(given["input"].place, message))
+        elif problem := misfit(steps, settings.get("mode", "pty")):
+            self.faults.append(Fault(given["input"].place, problem))
+        # Such a setting may be a default for the other cases of its file, but a case's own is a mistake.
+        for key, mode in ONLY_IN_MODE.items():
+            if key in layers[-1] and settings.get("mode", "pty") != mode:
+                self.faults.append(Fault(given[key].place, f'"{key}" needs mode: {mode}; add that, or remove it'))
         variants = self._variants(path, given, sources)
         stem = os.path.splitext(path)[0]
         stem = stem if name is None else os.path.join(stem, name)
@@ -310,6 +314,6 @@ def _input_file(path: str, piped: bool) -> tuple[tuple[Step, ...], tuple[str, ..
     )
     notes = (note,) if encoding != "utf-8" and not mark else ()
     if not piped:
-        return readers.lines(text, Place(relative_path(path))), notes
+        return lines(text, Place(relative_path(path))), notes
     # A pipe takes its input all at once, so one step can hold millions of lines.
     return ((Text(text.removesuffix("\n") + "\n"),) if text else ()), notes

@@ -23,7 +23,7 @@ class Usage(NamedTuple):
 def usage(case: Case) -> Usage:
     known = {"HARNESS_DIR": case.folder, "HARNESS_SEED": str(case.seed), "HARNESS_LANG": case.lang}
     written = [text for one in case.implementations for text in (*one.command, *(value for _, value in one.env))]
-    written += [step.value for step in case.steps[:1000] if len(step.value) < 1000]
+    written += [step.text for step in case.steps[:1000] if len(step.text) < 1000]
     written += [fixture.text for fixture in case.files or ()]
     texts = tuple(
         re.sub(VARIABLE, lambda found: known.get(found[2] or found[3], found[0]), text) for text in set(written)

@@ -120,6 +120,14 @@ def integer(word: str) -> int | None:
     return int(word) if re.fullmatch(r"[-+]?[0-9](?:_?[0-9]){0,99}", word) else None
 
 
+def count(node: Node, most: int) -> int:
+    wanted = f"a whole number from 1 to {most:,}"
+    number = integer(text(node, wanted))
+    if number is None or not 1 <= number <= most:
+        raise wrong(node, wanted)
+    return number
+
+
 def seconds(node: Node, may_be_zero: bool = False) -> float:
     wanted = f"a number of seconds, {'from' if may_be_zero else 'above'} 0 and at most {MAX_SECONDS:,}"
     value = float(matching(node, DECIMAL, wanted)[0])

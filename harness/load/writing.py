@@ -74,7 +74,7 @@ def steps(given: Iterable[Step]) -> list[Value]:
 
 def as_typed(given: Iterable[Step]) -> tuple[Step, ...]:
     """Steps that send exactly this text, even where it looks like a variable."""
-    return tuple(step.with_value(literal(step.value)) for step in given)
+    return tuple(step.with_value(literal(step.text)) for step in given)
 
 
 def value_of(node: nodes.Node) -> Value:

@@ -4,8 +4,10 @@ import os
 from typing import Literal, NamedTuple
 
 from harness.model.errors import Place
+from harness.model.policy import Policy
+from harness.model.screens import Mask
 from harness.model.status import Status
-from harness.model.steps import Step
+from harness.model.steps import NamedFrame, Step
 
 Mode = Literal["pty", "pipe", "screen"]
 
@@ -66,6 +68,8 @@ class Case(NamedTuple):
     outputs: tuple[str, ...] = ()
     filters: tuple[Filter, ...] = ()
     pin: tuple[str, ...] = ()
+    mask: tuple[Mask, ...] = ()
+    styles: bool = True
     pace: float = 1.0
     warm: bool = False
     tags: tuple[str, ...] = ()
@@ -81,6 +85,16 @@ class Case(NamedTuple):
     @property
     def owns_clock(self) -> bool:
         return "system" in self.pin
+
+    @property
+    def names_frames(self) -> bool:
+        return any(isinstance(step, NamedFrame) for step in self.steps)
+
+    def screen_format(self, policy: Policy) -> int | None:
+        """None unless it is in screen mode."""
+        if self.mode != "screen":
+            return None
+        return 1 if policy.old_screens and not self.mask and self.styles and not self.names_frames else 2
 
     def turn(self, number: int) -> str:
         """What the harness does in that turn: a step or, after the last, the end."""

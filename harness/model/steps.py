@@ -1,19 +1,37 @@
 """Each kind of step, described once: how it is written and named, what it waits for, and what it sends."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 
 from harness.model.keys import SIGNAL_KEYS
 from harness.model.text import encode, quoted
 
 Need = Literal["line", "reader", "rest", "nothing"]
 """What a step needs of the program: to be asking for a line, to be reading, only to be at rest, or nothing at all."""
-Reader = Literal["text", "key", "secret", "regex", "size", "signal", "seconds"]
+Reader = Literal["text", "key", "secret", "regex", "size", "signal", "seconds", "target", "direction", "path", "title"]
 """What a case file must hold after the step's name. The loader has a reader and a schema for each."""
 Written = str | Mapping[str, Any]
-KeyEncoder = Callable[[str], bytes]
-"""The bytes of a key, by its name, in the form that the program has asked for."""
+MouseEvent = Literal["press", "release", "motion", "wheel"]
+Point = tuple[int, int]
+"""A row and a column, from 1."""
+
+
+class Unsendable(Exception):
+    """The program, as it now stands, cannot be given the step. The text says why."""
+
+
+class Encoder(Protocol):
+    """Gives input in the form that the program has asked for, or raises Unsendable."""
+
+    def key(self, name: str) -> bytes: ...
+
+    def paste(self, text: str) -> bytes: ...
+
+    def mouse(self, event: MouseEvent, button: str, at: Point | None) -> bytes:
+        """The wheel has a direction for its button. With no place, it is the middle of the screen."""
+
+    def locate(self, text: str) -> Point: ...
 
 
 class Typing(NamedTuple):
@@ -22,6 +40,10 @@ class Typing(NamedTuple):
     hidden: bool = False
     """The terminal must not echo it."""
     is_key: bool = False
+    at_once: bool = False
+    """It goes in one write, unless the terminal is in line mode."""
+    then: tuple[bytes, ...] = ()
+    """More to send, each in a turn of its own."""
 
 
 class Resizing(NamedTuple):
@@ -41,15 +63,22 @@ class Pausing(NamedTuple):
     seconds: float
 
 
-Action = Typing | Resizing | Signalling | Awaiting | Pausing
+class Framing(NamedTuple):
+    name: str
+
+
+Action = Typing | Resizing | Signalling | Awaiting | Pausing | Framing
 
 
 @dataclass(frozen=True)
 class Step:
-    value: str
+    value: Any
+    """What stands after the step's name. Any further field may stand beside it, under its own name."""
+    times: int = 1
 
     kind: ClassVar[str]
     reader: ClassVar[Reader] = "text"
+    options: ClassVar[tuple[str, ...]] = ()
     modes: ClassVar[tuple[str, ...]] = ("pty", "pipe", "screen")
     types_text: ClassVar[bool] = False
     """Whether `value` is text that goes to the program."""
@@ -57,7 +86,10 @@ class Step:
     @property
     def label(self) -> str:
         """How reports name the step. It never holds a secret's text."""
-        return f"{self.kind} {quoted(self.value) if self.reader in ('text', 'regex') else self.value}"
+        is_text = isinstance(self.value, str) and self.reader in ("text", "regex", "target", "title")
+        words = [f"{self.kind} {quoted(self.value) if is_text else _in_words(self.value)}"]
+        words += [f"{value} times" if name == "times" else f"{name} {_in_words(value)}" for name, value in self._given]
+        return ", ".join(words)
 
     @property
     def need(self) -> Need:
@@ -66,13 +98,29 @@ class Step:
     @property
     def written(self) -> Written:
         """As a case file has it."""
-        return {self.kind: self.value}
+        return {self.kind: self.value, **dict(self._given)}
 
-    def action(self, keys: KeyEncoder) -> Action:
+    @property
+    def _given(self) -> list[tuple[str, Any]]:
+        values = ((one, getattr(self, one.name)) for one in fields(self) if one.name in self.options)
+        return [(one.name, value) for one, value in values if value != one.default]
+
+    def action(self, encoder: Encoder) -> Action:
         raise NotImplementedError
 
     def with_value(self, value: str) -> Self:
-        return replace(self, value=value)
+        """A place on the screen is no text, and stays as it is."""
+        return replace(self, value=value) if isinstance(self.value, str) else self
+
+    @property
+    def text(self) -> str:
+        return self.value if isinstance(self.value, str) else ""
+
+
+def _in_words(value: Any) -> str:
+    if not isinstance(value, tuple):
+        return str(value)
+    return " to ".join(map(_in_words, value)) if isinstance(value[0], tuple) else "{},{}".format(*value)
 
 
 class Line(Step):
@@ -89,9 +137,9 @@ class Line(Step):
 
     @property
     def written(self) -> str:
-        return self.value
+        return self.text
 
-    def action(self, keys: KeyEncoder) -> Action:
+    def action(self, encoder: Encoder) -> Action:
         return Typing(encode(self.value), enter=True)
 
 
@@ -107,27 +155,80 @@ class Secret(Step):
     def need(self) -> Need:
         return "line"
 
-    def action(self, keys: KeyEncoder) -> Action:
+    def action(self, encoder: Encoder) -> Action:
         return Typing(encode(self.value), enter=True, hidden=True)
 
 
 class Text(Step):
     kind = "text"
+    options = ("times",)
     types_text = True
 
-    def action(self, keys: KeyEncoder) -> Action:
+    def action(self, encoder: Encoder) -> Action:
         return Typing(encode(self.value))
+
+
+class Paste(Step):
+    kind = "paste"
+    types_text = True
+
+    def action(self, encoder: Encoder) -> Action:
+        return Typing(encoder.paste(self.value), at_once=True)
 
 
 class Key(Step):
     kind = reader = "key"
+    options = ("times",)
 
     @property
     def need(self) -> Need:
         return "rest" if self.value in SIGNAL_KEYS else "reader"
 
-    def action(self, keys: KeyEncoder) -> Action:
-        return Typing(keys(self.value), is_key=True)
+    def action(self, encoder: Encoder) -> Action:
+        return Typing(encoder.key(self.value), is_key=True)
+
+
+@dataclass(frozen=True)
+class Click(Step):
+    button: str = "left"
+
+    kind = "click"
+    reader = "target"
+    options = ("button",)
+    modes = ("screen",)
+
+    def action(self, encoder: Encoder) -> Action:
+        at = encoder.locate(self.value) if isinstance(self.value, str) else self.value
+        return Typing(encoder.mouse("press", self.button, at) + encoder.mouse("release", self.button, at), at_once=True)
+
+
+@dataclass(frozen=True)
+class Scroll(Step):
+    at: Point | None = None
+
+    kind = "scroll"
+    reader = "direction"
+    options = ("at", "times")
+    modes = ("screen",)
+
+    def action(self, encoder: Encoder) -> Action:
+        return Typing(encoder.mouse("wheel", self.value, self.at), at_once=True)
+
+
+@dataclass(frozen=True)
+class Drag(Step):
+    button: str = "left"
+
+    kind = "drag"
+    reader = "path"
+    options = ("button",)
+    modes = ("screen",)
+
+    def action(self, encoder: Encoder) -> Action:
+        start, end = self.value
+        press = encoder.mouse("press", self.button, start)
+        rest = encoder.mouse("motion", self.button, end), encoder.mouse("release", self.button, end)
+        return Typing(press, at_once=True, then=tuple(filter(None, rest)))
 
 
 class Wait(Step):
@@ -138,7 +239,7 @@ class Wait(Step):
     def need(self) -> Need:
         return "nothing"
 
-    def action(self, keys: KeyEncoder) -> Action:
+    def action(self, encoder: Encoder) -> Action:
         return Awaiting(self.value)
 
 
@@ -154,8 +255,17 @@ class Pause(Step):
     def written(self) -> Written:
         return {self.kind: float(self.value)}
 
-    def action(self, keys: KeyEncoder) -> Action:
+    def action(self, encoder: Encoder) -> Action:
         return Pausing(float(self.value))
+
+
+class NamedFrame(Step):
+    kind = "frame"
+    reader = "title"
+    modes = ("screen",)
+
+    def action(self, encoder: Encoder) -> Action:
+        return Framing(self.value)
 
 
 class Resize(Step):
@@ -163,7 +273,7 @@ class Resize(Step):
     reader = "size"
     modes = ("pty", "screen")
 
-    def action(self, keys: KeyEncoder) -> Action:
+    def action(self, encoder: Encoder) -> Action:
         return Resizing(*map(int, self.value.split("x")))
 
 
@@ -174,9 +284,11 @@ class Signal(Step):
     def need(self) -> Need:
         return "rest"
 
-    def action(self, keys: KeyEncoder) -> Action:
+    def action(self, encoder: Encoder) -> Action:
         return Signalling(self.value)
 
 
-STEPS: dict[str, type[Step]] = {step.kind: step for step in (Text, Key, Secret, Wait, Pause, Resize, Signal)}
+STEPS: dict[str, type[Step]] = {
+    step.kind: step for step in (Text, Key, Secret, Paste, Click, Scroll, Drag, Wait, Pause, NamedFrame, Resize, Signal)
+}
 """The steps that are written as `{name: value}`. Any other item is a line."""

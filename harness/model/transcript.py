@@ -17,6 +17,7 @@ Reason = Literal[
     "unstable",
     "bad-output",
     "aborted",
+    "bad-step",
 ]
 
 
@@ -31,6 +32,8 @@ class Transcript(NamedTuple):
     screen: bytes = b""
     stream: bytes | None = None
     """In screen mode, the bytes from which the frames in `screen` were rendered."""
+    header: bytes = b""
+    """What stands before the screen in its golden. No filter applies to it."""
     marks: tuple[int, ...] = ()
     """For each step that was sent, the length of the screen at that moment. Empty in pipe mode."""
     unechoed: tuple[int, ...] = ()

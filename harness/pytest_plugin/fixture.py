@@ -81,7 +81,9 @@ def run_session(test_file: str, command: Any = None, **settings: Any) -> Session
     __tracebackhide__ = True
     case = _case(test_file, command, settings)
     with Pool(1, fork=False) as pool:
-        played = pool.one(Task(play, (case, Policy(cold=True), 1, dict.fromkeys(case.goldens)), allowance([case])))
+        played = pool.one(
+            Task(play, (case, Policy(cold=True, old_screens=True), 1, dict.fromkeys(case.goldens)), allowance([case]))
+        )
     if isinstance(played, Lost):
         pytest.fail(played.why)
     if not played.result.acceptable:

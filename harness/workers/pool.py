@@ -127,7 +127,8 @@ class _Worker:
     def join(self) -> None:
         with contextlib.suppress(ChildProcessError):
             self.wait()
-        scratch.remove(self.root)
+        if os.path.lexists(self.root):
+            scratch.remove_root(self.root)
 
 
 class Pool:

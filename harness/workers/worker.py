@@ -51,7 +51,7 @@ def keep(root: str, terminal: int, core: int, *descriptors: int) -> NoReturn:
         os.kill(pid, signal.SIGKILL)
         os.waitpid(pid, 0)
         end_children()
-        scratch.remove(root)
+        scratch.remove_root(root)
     finally:
         os._exit(0)
 

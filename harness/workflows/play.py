@@ -11,6 +11,7 @@ from harness.goldens import store
 from harness.model.case import Case, Implementation
 from harness.model.policy import Policy
 from harness.model.results import CaseResult, RunResult
+from harness.model.screens import is_format_1
 from harness.model.steps import Pause
 from harness.model.transcript import Problem, Transcript
 from harness.workers.pool import Later, Task
@@ -46,7 +47,7 @@ def allowance(cases: Iterable[Case], times: int = 1) -> float:
 
     def one_run(case: Case) -> float:
         pauses = sum(float(step.value) for step in case.steps if isinstance(step, Pause))
-        return 2 * case.timeout + pauses + case.settle * (2 * len(case.steps) + 16)
+        return 2 * case.timeout + pauses + case.settle * (3 * sum(step.times for step in case.steps) + 16)
 
     return 8 + times * sum((1 + case.warm) * len(case.implementations) * one_run(case) for case in cases)
 
@@ -82,6 +83,8 @@ def run_implementations(case: Case, policy: Policy) -> Iterator[FirstRun]:
 def play(case: Case, policy: Policy, repeat: int = 1, goldens: verdict.Goldens | None = None) -> Played:
     """Run every implementation, against the stored goldens unless others are given."""
     goldens = store.read_all(case) if goldens is None else goldens
+    if case.mode == "screen" and is_format_1(goldens[None]):
+        policy = policy._replace(old_screens=True)
     runs: list[RunResult] = []
     transcripts: dict[str, Transcript] = {}
     for implementation, transcript, skipped in run_implementations(case, policy):

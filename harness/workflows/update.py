@@ -30,7 +30,7 @@ class Proposal(NamedTuple):
 
 def seconds(group: Group, repeat: int = 1) -> float:
     cases = *group.cases, *group.others
-    return allowance(cases, repeat + 2) + 2 * Timing().confirmation * sum(len(case.implementations) for case in cases)
+    return allowance(cases, repeat + 3) + 2 * Timing().confirmation * sum(len(case.implementations) for case in cases)
 
 
 def task(group: Group, policy: Policy, repeat: int = 1) -> Task[list[CaseResult]]:
@@ -45,7 +45,7 @@ def proposal_task(group: Group) -> Task[Proposal]:
 
 def begin(group: Group, policy: Policy, repeat: int, finish: Callable[[Group, list[Played]], T]) -> T | Later[T]:
     """Play the group. If a golden is to change, the rest waits until the clock shows another second."""
-    played = _first_runs(group, policy, repeat)
+    played = _in_the_new_format(group, _first_runs(group, policy, repeat))
     if not _differing(played) or _refusal(group, played):
         return finish(group, played)
     return Later(next_second(played), Task(finish, (group, played), seconds(group)))
@@ -57,10 +57,11 @@ def _write(group: Group, played: list[Played]) -> list[CaseResult]:
 
 def write_approved(group: Group, policy: Policy, approved: Collection[Change]) -> list[CaseResult]:
     """Write only these very changes. The run that showed them was in an earlier second, so there is no wait."""
-    results, files = proposal = _propose(group, _first_runs(group, policy, 1))
-    if any(change not in approved for change in _changes(files)):
+    played = _first_runs(group, policy, 1)
+    if not _refusal(group, played) and any(change not in approved for change in _changes(_differing(played))):
+        results = [one.result for one in played[: len(group.cases)]]
         return _refused(results, "the output is no longer the one that was reviewed; run it again")
-    return _written(proposal)
+    return _written(_propose(group, _in_the_new_format(group, played)))
 
 
 def _written(proposal: Proposal) -> list[CaseResult]:
@@ -86,6 +87,18 @@ def _first_runs(group: Group, policy: Policy, repeat: int) -> list[Played]:
     if any(one.result.status == "failed" for one in played) and not _unsound(played, len(played)):
         played += [play(case, cold) for case in group.others]
     return played
+
+
+def _in_the_new_format(group: Group, played: list[Played]) -> list[Played]:
+    """A screen golden of format 1 that has to change is written in format 2, from runs made for that."""
+    changing = _differing(played)
+
+    def anew(one: Played) -> Played:
+        if not one.policy.old_screens or one.case.golden not in changing:
+            return one
+        return play(one.case, one.policy._replace(old_screens=False), 1, {**one.goldens, None: None})
+
+    return played if _refusal(group, played) else list(map(anew, played))
 
 
 def _refusal(group: Group, played: list[Played]) -> str | None:

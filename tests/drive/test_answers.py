@@ -64,7 +64,7 @@ say(f"{early} {os.read(0, 9)}")"""
 @needs("vim")
 def test_vims_first_frame_is_the_same_under_load(suite):
     # vim chooses two rows of its splash screen by the clock.
-    appeal = r"^(\|.*(Uganda|iccf|[Ss]ponsor|register).*|style 1[34],.*)\n"
+    appeal = r"^(\|.*(Uganda|iccf|[Ss]ponsor|register).*|style .*)\n"
     settings = {"mode": "screen", "end": "stop", "filters": [{"replace": appeal, "with": ""}]}
     suite.case(command="vim -u DEFAULTS -i NONE", seed=list(range(60)), **settings)
     assert len({case["runs"][0]["differences"][0]["actual_digest"] for case in suite.run("-j", 12).cases}) == 1

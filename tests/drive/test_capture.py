@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.drive.capture.screen import Screen
+from harness.drive.capture.screen import Layout, Screen
 from harness.drive.capture.stream import Stream
 from harness.drive.capture.types import Echo
 
@@ -65,7 +65,7 @@ def test_application_keys_follow_combined_and_split_sequences():
     [(b"\r\n", None), (b"\r> backup\r\n", None), (b"\r\nbackup", True), (b"\r\x1b[Kdid backup", False)],
 )
 def test_the_row_of_a_typed_line_never_meets_a_wait(reply, is_new):
-    screen = Screen((20, 4), has_waits=True)
+    screen = Screen((20, 4), has_waits=True, layout=Layout())
     screen.feed(b"> ")
     screen.checkpoint("typing")
     screen.feed(b"backup")
@@ -76,7 +76,7 @@ def test_the_row_of_a_typed_line_never_meets_a_wait(reply, is_new):
 
 
 def test_a_row_that_is_drawn_again_is_still_old():
-    screen = Screen((20, 4), has_waits=True)
+    screen = Screen((20, 4), has_waits=True, layout=Layout())
     screen.feed(b"job 0 done")
     screen.begin_reply()
     screen.feed(b"\rjob 0 done")

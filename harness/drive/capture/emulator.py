@@ -1,8 +1,10 @@
-"""A terminal emulator. This is the only module that knows pyghostty."""
+"""A terminal emulator. Only this module and `encoders.py` know pyghostty."""
 
+import re
 from typing import Any
 
 from pyghostty import Terminal, ffi, lib
+from pyghostty.core import init_sized, read_buf
 
 from harness.drive.capture.frame import Cell, Frame
 
@@ -10,6 +12,11 @@ _COLOURS = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white
 _ATTRIBUTES = ("bold", "faint", "italic", "blink", "inverse", "invisible", "strikethrough", "overline")
 _UNDERLINES = ("", "underline", "double-underline", "curly-underline", "dotted-underline", "dashed-underline")
 _APPLICATION_CURSOR_KEYS, _SYNCHRONISED_UPDATE = 1, 2026
+CELL_WIDTH, CELL_HEIGHT = 8, 16
+"""In pixels, for a program that asks."""
+_HISTORY_ROWS, _CHUNK = 1 << 20, 1 << 12
+_HIDES_HISTORY = re.compile(rb"(?=\x1b(?:c|\[\??3J|\[\?[\d;]*(?:1049|47)[\d;]*h))")
+_CLEAR_HISTORY = b"\x1b[3J"
 
 
 def _colour(value: tuple[str, Any]) -> str:
@@ -20,20 +27,71 @@ def _colour(value: tuple[str, Any]) -> str:
 
 
 class Emulator:
-    def __init__(self, columns: int, rows: int) -> None:
+    def __init__(self, columns: int, rows: int, as_released: bool = False) -> None:
+        """`as_released`: as goldens of format 1 knew it, with no history, and no answer to a query for its size."""
         # A program that asks for the default colours gets those of a dark terminal.
-        self._terminal = Terminal(columns, rows, scrollback=0, fg=(255, 255, 255), bg=(0, 0, 0))
+        history = 0 if as_released else _HISTORY_ROWS
+        self._terminal = Terminal(columns, rows, scrollback=history, fg=(255, 255, 255), bg=(0, 0, 0))
+        self.handle = self._terminal._t[0]
+        self._as_released = as_released
         self._replies: list[bytes] = []
         self._terminal.on_reply(self._replies.append)
+        self.scrolled: list[str] = []
+        self.bells = 0
+        """These two gather until their reader resets them."""
+        self._history_taken = 0
+        self._callbacks = {
+            lib.GHOSTTY_TERMINAL_OPT_BELL: ffi.callback("GhosttyTerminalBellFn", self._ring),
+            lib.GHOSTTY_TERMINAL_OPT_SIZE: ffi.callback("GhosttyTerminalSizeFn", self._tell_size),
+        }
+        if not as_released:
+            lib.ghostty_terminal_set(
+                self.handle, lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_BYTES, ffi.new("size_t*", 1 << 30)
+            )
+            for option, callback in self._callbacks.items():
+                lib.ghostty_terminal_set(self.handle, option, callback)
+
+    def _ring(self, *_: object) -> None:
+        self.bells += 1
+
+    def _tell_size(self, terminal: object, context: object, size: Any) -> bool:
+        size.columns, size.rows, size.cell_width, size.cell_height = *self.size, CELL_WIDTH, CELL_HEIGHT
+        return True
 
     def feed(self, data: bytes) -> bytes:
         """Show the program's output, and give the answers to any queries in it."""
-        self._terminal.feed(data)
+        for part in [data] if self._as_released else _HIDES_HISTORY.split(data):
+            for start in range(0, len(part), _CHUNK):
+                self._terminal.feed(part[start : start + _CHUNK])
+                self._take_history()
         return self._take_replies()
 
     def resize(self, columns: int, rows: int) -> bytes:
-        self._terminal.resize(columns, rows)
+        self._terminal.resize(columns, rows, CELL_WIDTH, CELL_HEIGHT)
+        self._take_history()
         return self._take_replies()
+
+    def _take_history(self) -> None:
+        """Move the rows that have scrolled away out of the emulator, before the program can erase or hide them."""
+        if self._as_released or self.is_on_alternate_screen:
+            return
+        count = self._terminal.get("scrollback_rows", "size_t")
+        if (new := count - self._history_taken) > 0:
+            rows = self._text_between((0, self._history_taken), (self.size[0] - 1, count - 1), "history").split("\n")
+            self.scrolled += [row.rstrip(" ") for row in rows] + [""] * (new - len(rows))
+        # In the middle of one of the program's sequences, ours would break it.
+        if count and self._terminal.get("vt_ground", "bool"):
+            self._terminal.feed(_CLEAR_HISTORY)
+            count = 0
+        self._history_taken = count
+
+    def _text_between(self, start: tuple[int, int], end: tuple[int, int], area: str) -> str:
+        selection, options = init_sized("GhosttySelection"), init_sized("GhosttyTerminalSelectionFormatOptions")
+        selection.start, selection.end = (self._terminal.ref(*place, area)[0] for place in (start, end))
+        options.emit, options.trim, options.selection = lib.GHOSTTY_FORMATTER_FORMAT_PLAIN, True, selection
+        return str(
+            read_buf(lambda *buffer: lib.ghostty_terminal_selection_format_buf(self.handle, options[0], *buffer))
+        )
 
     def _take_replies(self) -> bytes:
         replies = b"".join(self._replies)
@@ -49,10 +107,19 @@ class Emulator:
         return columns, rows
 
     @property
-    def cursor(self) -> tuple[int, int] | None:
-        """Its row and column from 1, or None while it is hidden."""
-        column, row = self._terminal.cursor
-        return (row + 1, column + 1) if self._terminal.get("cursor_visible", "bool") else None
+    def is_on_alternate_screen(self) -> bool:
+        return bool(self._terminal.get("active_screen", "int"))
+
+    @property
+    def kitty_flags(self) -> int:
+        return int(self._terminal.get("kitty_keyboard_flags", "uint8_t"))
+
+    @property
+    def tracks_mouse(self) -> bool:
+        return bool(self._terminal.get("mouse_tracking", "bool"))
+
+    def mode(self, number: int) -> bool:
+        return bool(self._terminal.mode(number))
 
     @property
     def application_keys(self) -> bool:
@@ -63,7 +130,25 @@ class Emulator:
         return bool(self._terminal.mode(_SYNCHRONISED_UPDATE))
 
     def frame(self) -> Frame:
-        return Frame(list(map(self._row, range(self.size[1]))), self.size, self.cursor)
+        rows = list(map(self._row, range(self.size[1])))
+        x, y = self._terminal.cursor
+        rows[y][x] = rows[y][x]._replace(has_cursor=True)
+        title = self._terminal.get("title", "GhosttyString")
+        return Frame(
+            rows,
+            self.size,
+            self._terminal.get("cursor_visible", "bool"),
+            set(filter(self._wraps, range(len(rows)))),
+            self.scrolled,
+            ffi.buffer(title.ptr, title.len)[:].decode(errors="replace") if title.len else "",
+            self.bells,
+        )
+
+    def _wraps(self, y: int) -> bool:
+        row, wraps = ffi.new("GhosttyRow*"), ffi.new("bool*")
+        lib.ghostty_grid_ref_row(self._terminal.ref(0, y), row)
+        lib.ghostty_row_get(row[0], lib.GHOSTTY_ROW_DATA_WRAP, wraps)
+        return bool(wraps[0])
 
     def text(self) -> str:
         return str(self._terminal.text())

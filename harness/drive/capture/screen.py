@@ -2,11 +2,19 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
 
+from harness.drive.capture import encoders, formats
 from harness.drive.capture.emulator import Emulator
-from harness.drive.capture.frame import as_text
-from harness.drive.capture.stream import Stream, key_bytes
+from harness.drive.capture.frame import Frame, text_of
+from harness.drive.capture.masks import masked
+from harness.drive.capture.paths import Paths
+from harness.drive.capture.stream import BRACKETED_PASTE, Stream, pasted
 from harness.drive.capture.types import Echo, Found
+from harness.model.screens import Mask
+from harness.model.steps import MouseEvent, Point, Unsendable
+from harness.model.text import quoted
 
 MAX_ANSWERS = 1 << 16
 """A program that asks and never reads must not make the queue grow without end."""
@@ -20,12 +28,24 @@ def _matches(pattern: str, text: str) -> Counter[str]:
     return Counter(found[0] for found in re.finditer(pattern, text, re.MULTILINE))
 
 
+class Layout(NamedTuple):
+    """What the frames hold."""
+
+    format: int = 2
+    masks: Sequence[Mask] = ()
+    styles: bool = True
+    only_named: bool = False
+    paths: Paths | None = None
+
+
 class Screen:
-    def __init__(self, size: tuple[int, int], has_waits: bool) -> None:
-        self._emulator = Emulator(*size)
+    def __init__(self, size: tuple[int, int], has_waits: bool, layout: Layout) -> None:
+        self._emulator = Emulator(*size, as_released=layout.format == 1)
         self._stream = Stream()
         self.printed, self.answers = self._stream.printed, self._stream.answers
+        self._layout, self.has_masks = layout, bool(layout.masks)
         self._frames = bytearray()
+        self._last_seen: list[str] = []
         self._title = "start"
         self._has_waits = has_waits
         self._before_step = self._before_reply = ""
@@ -38,18 +58,58 @@ class Screen:
 
     def feed(self, data: bytes) -> None:
         self._stream.feed(data)
+        for printed, named in self._layout.paths.in_the_stream(data) if self._layout.paths else [(data, data)]:
+            # On the alternate screen a program remembers what it drew, and later redraws only parts of it.
+            self._show(printed if printed != named and self._emulator.is_on_alternate_screen else named)
+
+    def _show(self, data: bytes) -> None:
         self._answer(self._emulator.feed(data))
 
     def _answer(self, answers: bytes) -> None:
         if len(self.answers) < MAX_ANSWERS:
             self.answers += answers
 
+    def _catch_up(self) -> None:
+        """At a turn, the emulator gets the unfinished line that was held back for its path."""
+        if self._layout.paths:
+            self._show(self._layout.paths.release())
+
+    def _judged(self, frame: Frame) -> Frame:
+        """Masks by place go by the cells as the program drew them, so they come before the paths move any."""
+        layout = self._layout
+        frame = masked(frame, [mask for mask in layout.masks if mask.text is None], layout.styles)
+        frame = layout.paths.in_a_frame(frame) if layout.paths else frame
+        return masked(frame, [mask for mask in layout.masks if mask.text], styles=True)
+
+    def _write_frame(self, title: str) -> None:
+        self._catch_up()
+        if self._layout.format == 1:
+            lines = [f"== {title}", *formats.format_1(self._emulator.frame())]
+        else:
+            frame = self._judged(self._emulator.frame())
+            self._emulator.scrolled, self._emulator.bells = [], 0
+            seen, happened = formats.format_2(frame), formats.happenings(frame)
+            lines = (
+                [f"== {title}", *happened, *seen] if happened or seen != self._last_seen else [f"-- {title}: no change"]
+            )
+            self._last_seen = seen
+        self._frames += "\n".join([*lines, ""]).encode()
+
     def checkpoint(self, title: str, shares_frame: bool = False) -> int:
         if not shares_frame:
-            self._frames += as_text(self._emulator.frame(), self._title)
+            self._catch_up()
+            if not self._layout.only_named:
+                self._write_frame(self._title)
             self._before_step = self._emulator.text() if self._has_waits else ""
         self._title = title
         return len(self._frames)
+
+    def name_frame(self, name: str) -> None:
+        self._write_frame(name)
+
+    def picture(self) -> object:
+        frame = self._emulator.frame()
+        return len(frame.scrolled), frame.bells, formats.format_2(self._judged(frame._replace(scrolled=())))
 
     def begin_reply(self, echo: Echo | None = None) -> None:
         # The line itself has been echoed by now, though the program may draw it again.
@@ -85,13 +145,28 @@ class Screen:
         self._stream.skip(found)
 
     def key(self, name: str) -> bytes:
-        return key_bytes(name, self._emulator.application_keys)
+        return encoders.key(self._emulator, name, as_released=self._layout.format == 1)
+
+    def paste(self, text: str) -> bytes:
+        return pasted(text, self._emulator.mode(BRACKETED_PASTE))
+
+    def mouse(self, event: MouseEvent, button: str, at: Point | None) -> bytes:
+        return encoders.mouse(self._emulator, event, button, at)
+
+    def locate(self, text: str) -> Point:
+        self._catch_up()
+        for row, cells in enumerate(self._emulator.frame().rows, 1):
+            if (start := text_of(cells).find(text)) >= 0:
+                return row, [column for column, cell in enumerate(cells, 1) for _ in cell.text][start]
+        raise Unsendable(f"the text {quoted(text)} is not on the screen, so the mouse cannot go to it")
 
     def resize(self, columns: int, rows: int) -> None:
         self._answer(self._emulator.resize(columns, rows))
 
-    def transcript(self) -> bytes:
-        return bytes(self._frames) + as_text(self._emulator.frame(), self._title)
+    def transcript(self, has_fault: bool = False) -> bytes:
+        if has_fault or not self._layout.only_named:
+            self._write_frame(self._title)
+        return bytes(self._frames)
 
     def close(self) -> None:
         self._emulator.close()

@@ -4,7 +4,8 @@ import re
 
 from harness.drive.capture.echo import own_echo
 from harness.drive.capture.types import Echo, Found
-from harness.model.keys import APPLICATION_KEYS, KEYS
+from harness.model.keys import xterm_bytes
+from harness.model.steps import MouseEvent, Point, Unsendable
 from harness.model.text import ANSI, decode, encode
 
 LOOK_BACK = 1 << 16
@@ -14,11 +15,12 @@ PROMPT_WINDOW = 4096
 _ESCAPE = re.compile(ANSI.decode())
 _MODE = re.compile(rb"\x1b\[\?([\d;]{1,60})([hl])")
 _LONGEST_MODE = 64
-_APPLICATION_KEYS = b"1"
+APPLICATION_KEYS, BRACKETED_PASTE = 1, 2004
 
 
-def key_bytes(name: str, application_keys: bool) -> bytes:
-    return (APPLICATION_KEYS if application_keys and name in APPLICATION_KEYS else KEYS)[name].encode()
+def pasted(text: str, is_bracketed: bool) -> bytes:
+    """Without brackets, a terminal sends each line's end as Enter."""
+    return b"\x1b[200~%s\x1b[201~" % encode(text) if is_bracketed else re.sub(rb"\r?\n", b"\r", encode(text))
 
 
 def _at_end(pattern: str) -> str:
@@ -43,7 +45,7 @@ def _search(pattern: str, text: str) -> tuple[str, int] | None:
 
 
 class Stream:
-    is_drawing = False
+    is_drawing = has_masks = False
 
     def __init__(self, on_terminal: bool = True) -> None:
         self.printed = bytearray()
@@ -52,7 +54,7 @@ class Stream:
         self._reply_from = self._search_from = 0
         self._echo: Echo | None = None
         self._modes_read = 0
-        self._application_keys = False
+        self._modes: dict[bytes, bool] = {}
 
     def feed(self, data: bytes) -> None:
         self.printed += data
@@ -98,20 +100,39 @@ class Stream:
         if found.end is not None:
             self._search_from, self._echo = found.end, None
 
-    def key(self, name: str) -> bytes:
-        if not self._on_terminal:
-            return b"\n" if name == "enter" else key_bytes(name, False)
+    def _is_set(self, mode: int) -> bool:
         # A sequence may have been cut in two by the last look, and one that is read again changes nothing.
         for numbers, state in _MODE.findall(self.printed, max(0, self._modes_read - _LONGEST_MODE)):
-            if _APPLICATION_KEYS in numbers.split(b";"):
-                self._application_keys = state == b"h"
+            self._modes |= dict.fromkeys(numbers.split(b";"), state == b"h")
         self._modes_read = len(self.printed)
-        return key_bytes(name, self._application_keys)
+        return self._modes.get(b"%d" % mode, False)
+
+    def key(self, name: str) -> bytes:
+        if not self._on_terminal and name == "enter":
+            return b"\n"
+        if (data := xterm_bytes(name, self._on_terminal and self._is_set(APPLICATION_KEYS))) is None:
+            raise Unsendable(f"only mode: screen can send {name}")
+        return data
+
+    def paste(self, text: str) -> bytes:
+        return pasted(text, self._is_set(BRACKETED_PASTE)) if self._on_terminal else encode(text)
+
+    def mouse(self, event: MouseEvent, button: str, at: Point | None) -> bytes:
+        raise Unsendable("only mode: screen has a mouse")
+
+    def locate(self, text: str) -> Point:
+        raise Unsendable("only mode: screen has rows and columns")
+
+    def picture(self) -> object:
+        """With no masks, all output is a change."""
+
+    def name_frame(self, name: str) -> None:
+        raise Unsendable("only mode: screen has frames")
 
     def resize(self, columns: int, rows: int) -> None:
         """Bytes have no size."""
 
-    def transcript(self) -> bytes:
+    def transcript(self, has_fault: bool = False) -> bytes:
         return bytes(self.printed)
 
     def close(self) -> None:

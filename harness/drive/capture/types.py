@@ -2,6 +2,8 @@
 
 from typing import NamedTuple, Protocol
 
+from harness.model.steps import Encoder
+
 
 class Echo(NamedTuple):
     """A line that is being typed, whose echo a wait step must not take for the answer."""
@@ -20,7 +22,8 @@ class Found(NamedTuple):
     """False for text that was there before the last step, or may be its echo."""
 
 
-class Capture(Protocol):
+class Capture(Encoder, Protocol):
+    has_masks: bool
     printed: bytearray
     """All that the program has printed."""
     answers: bytearray
@@ -49,11 +52,14 @@ class Capture(Protocol):
     def skip(self, found: Found) -> None:
         """Have the next wait step look only after this match."""
 
-    def key(self, name: str) -> bytes:
-        """A key's bytes, in the form that the program has asked for."""
+    def picture(self) -> object:
+        """With masks: a value that changes only when something outside them does."""
+
+    def name_frame(self, name: str) -> None: ...
 
     def resize(self, columns: int, rows: int) -> None: ...
 
-    def transcript(self) -> bytes: ...
+    def transcript(self, has_fault: bool = False) -> bytes:
+        """A run with a fault of its own always shows its last frame."""
 
     def close(self) -> None: ...

@@ -41,7 +41,7 @@ class Environment:
                 return step.with_value(self.expand(step.value))
             return Wait(re.sub(VARIABLE, lambda found: re.escape(self.expand(found[0])), step.value))
 
-        return [expanded(step) if "$" in step.value else step for step in self._case.steps]
+        return [expanded(step) if "$" in step.text else step for step in self._case.steps]
 
     def command(self, implementation: Implementation) -> Command:
         case = self._case

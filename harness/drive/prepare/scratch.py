@@ -15,6 +15,7 @@ from harness.model.transcript import Problem
 UMASK = 0o022
 """For the folders, their files and the program, whatever the caller's is."""
 _FOLDERS = ("work", "work.home", "work.tmp")
+_STEADY_PLACE, _STEADY_NAME = "/tmp", "harness-{}-scratch"
 _root: str | None = None
 
 
@@ -33,6 +34,16 @@ def use_root(root: str) -> None:
     """Make the folders of this process's runs under `root`."""
     global _root
     _root = root
+
+
+def remove_root(root: str) -> None:
+    """Also the steady folder of a run that was killed."""
+    start, end = _STEADY_NAME.format(root[-12:] + "/").split("/")
+    with contextlib.suppress(OSError):
+        for name in os.listdir(_STEADY_PLACE):
+            if name.startswith(start) and name.endswith(end):
+                remove(os.path.join(_STEADY_PLACE, name))
+    remove(root)
 
 
 def remove(path: str) -> None:
@@ -62,10 +73,16 @@ class Scratch:
     under a new name.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, steady: bool = False) -> None:
+        """`steady`: for a screen, whose layout shows a path's length. The path then does not depend on TMPDIR."""
         assert _root is not None, "use_root comes first"
-        self._spare = os.path.join(_root, "spare")
+        self._spare: str | None = os.path.join(_root, "spare")
         self._parent = os.path.join(_root, os.urandom(4).hex())
+        self.random_part = ""
+        if steady:
+            self._spare, self.random_part = None, _root[-12:] + os.urandom(2).hex()
+            place = _STEADY_PLACE if os.access(_STEADY_PLACE, os.W_OK | os.X_OK) else _root
+            self._parent = os.path.join(os.path.realpath(place), _STEADY_NAME.format(self.random_part))
         self.work, self.home, self.temporary = (f"{self._parent}/{name}" for name in _FOLDERS)
         self.pin_log = self.work + ".pins"
 
@@ -78,8 +95,10 @@ class Scratch:
         with contextlib.suppress(OSError):
             folders = self.work, self.home, self.temporary
             mode = os.lstat(self._parent).st_mode
-            if len(os.listdir(self._parent)) == len(folders) and all(
-                os.lstat(folder).st_mode == mode and not os.listdir(folder) for folder in folders
+            if (
+                self._spare
+                and len(os.listdir(self._parent)) == len(folders)
+                and all(os.lstat(folder).st_mode == mode and not os.listdir(folder) for folder in folders)
             ):
                 os.rename(self._parent, self._spare)
                 return
@@ -87,11 +106,13 @@ class Scratch:
 
     def fill(self, fixtures: tuple[Fixture, ...]) -> None:
         try:
-            if os.path.isdir(self._spare):
+            if self._spare and os.path.isdir(self._spare):
                 os.rename(self._spare, self._parent)
             else:
+                # Others can write in /tmp, so this must be a new folder, and a private one.
+                os.mkdir(self._parent, 0o755 if self._spare else 0o700)
                 for folder in (self.work, self.home, self.temporary):
-                    os.makedirs(folder)
+                    os.mkdir(folder)
             for fixture in fixtures:
                 place(fixture, self.work)
         except OSError as error:

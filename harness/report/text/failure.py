@@ -11,6 +11,7 @@ _PHRASES = {
     "launch": "could not be started",
     "aborted": "was cut short",
     "secret-echoed": "showed a secret",
+    "bad-step": "could not be given a step",
     "timeout": "timed out",
     "output-limit": "printed too much",
     "needs-input": "wanted more input",

@@ -139,7 +139,7 @@ class Search:
         """A step of the written cases is its own sort. Made-up text is sorted by the kinds of character in it."""
         if any(step in case.steps for case in self._written):
             return step
-        return frozenset(unicodedata.category(character)[0] + str(character.isascii()) for character in step.value)
+        return frozenset(unicodedata.category(character)[0] + str(character.isascii()) for character in step.text)
 
     def _shrink(self, case: Case, symptom: Symptom) -> tuple[Case, Symptom]:
         """Take steps away, many at a time and then fewer, until no single one can go."""

@@ -9,8 +9,9 @@ from harness.compare import verdict
 from harness.model.case import Case
 from harness.model.policy import Policy
 from harness.model.results import CaseResult
+from harness.model.screens import HEADER
 from harness.model.status import Status
-from harness.model.steps import Key, Line, Signal, Step, Text
+from harness.model.steps import Key, Line, NamedFrame, Signal, Step, Text
 from harness.model.text import encode
 from harness.model.transcript import Transcript
 from harness.workflows.play import play, run_implementations, transcribe
@@ -63,9 +64,14 @@ def _replies(case: Case, transcript: Transcript) -> list[tuple[bytes, bytes]]:
         return [(b"", transcript.screen[:MAX_SCREEN])]
     bounds = itertools.pairwise((0, *transcript.marks, len(transcript.screen)))
     replies = []
-    for typed, (start, end) in zip((b"", *(encode(step.value) for step in case.steps)), bounds, strict=False):
+    for typed, (start, end) in zip((b"", *(encode(step.text) for step in case.steps)), bounds, strict=False):
         text = transcript.screen[start : min(end, start + MAX_SCREEN)]
-        replies.append((typed, text.partition(b"\n")[2] if case.mode == "screen" else text.removeprefix(typed)))
+        if case.mode != "screen":
+            replies.append((typed, text.removeprefix(typed)))
+        else:
+            # A frame that equals the one before it is only a title.
+            rows = text.removeprefix(HEADER).partition(b"\n")[2]
+            replies.append((typed, rows or (replies[-1][1] if replies else b"")))
     return replies
 
 
@@ -144,7 +150,7 @@ def _parting(case: Case, one: Transcript, other: Transcript) -> tuple[int | None
     difference = verdict.between("peer", ("", ""), one, other, case)
     if difference is None:
         return None, (one.exit, other.exit)
-    typed = encode(case.steps[difference.step - 1].value) if difference.step else b""
+    typed = encode(case.steps[difference.step - 1].text) if difference.step else b""
     at = difference.offset - difference.actual.offset
     start = difference.actual.data.rfind(b"\n", 0, at) + 1
     lines = (side.data[start:].partition(b"\n")[0] for side in (difference.expected, difference.actual))
@@ -174,6 +180,8 @@ def steps_of(case: Case) -> tuple[Step, ...]:
     """A case's steps, a line at a time, up to the first that would end the program from outside."""
     steps: list[Step] = []
     for step in case.steps:
+        if isinstance(step, NamedFrame):
+            continue
         if isinstance(step, Signal) or step in _ENDING_KEYS:
             break
         if case.mode == "pipe" and isinstance(step, Text) and step.value.endswith("\n"):

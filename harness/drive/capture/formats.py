@@ -1,0 +1,84 @@
+"""The one place where a frame becomes the text of a golden. docs/screens.md describes both formats."""
+
+import itertools
+import json
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from harness.drive.capture.frame import Cell, Frame, text_of
+
+_SEEN_ON_A_BLANK = ("inverse", "underline", "strikethrough", "overline")
+_AREAS_WIDTH = 90
+
+
+def _seen_styles(cells: Sequence[Cell]) -> list[str]:
+    """The styles of a row, with no trace of how its blanks were drawn, so that equal pictures give equal frames."""
+
+    def on_a_blank(style: str) -> str:
+        shows = any(word in style for word in _SEEN_ON_A_BLANK)
+        return style if shows else "".join(word for word in style.split() if word.startswith("bg="))
+
+    styles = [on_a_blank(cell.style) if cell.text == " " and cell.style else cell.style for cell in cells]
+    # Blanks between words of one style take that style, which keeps a phrase in one run.
+    for left, right in itertools.pairwise(x for x, cell in enumerate(cells) if cell.text != " "):
+        if styles[left] == styles[right] and set(styles[left + 1 : right]) == {on_a_blank(styles[left])}:
+            styles[left:right] = [styles[left]] * (right - left)
+    return styles
+
+
+def _runs(frame: Frame) -> Iterator[tuple[int, int, int, str]]:
+    """Each styled stretch: its row, its first and last column, and its style."""
+    for row, cells in enumerate(frame.rows, 1):
+        column = 1
+        for style, run in itertools.groupby(_seen_styles(cells)):
+            width = len(list(run))
+            if style:
+                yield row, column, column + width - 1, style
+            column += width
+
+
+def _rows(frame: Frame) -> list[str]:
+    return ["|" + text_of(cells).rstrip(" ") for cells in frame.rows]
+
+
+def _last_line(frame: Frame) -> str:
+    cursor = "{},{}".format(*place) if (place := frame.cursor) else "masked"
+    return "size {}x{} cursor {}".format(*frame.size, cursor if frame.shows_cursor else "hidden")
+
+
+def format_1(frame: Frame) -> list[str]:
+    return [*_rows(frame), *("style {},{}-{} {}".format(*run) for run in _runs(frame)), _last_line(frame)]
+
+
+def _span(first: int, last: int) -> str:
+    return str(first) if first == last else f"{first}-{last}"
+
+
+def _style_lines(frame: Frame) -> Iterator[str]:
+    """A style's runs that stand one above the other become one area. Styles are sorted, so a change moves no other."""
+    areas: dict[str, list[list[int]]] = {}
+    above: dict[tuple[int, int, int, str], list[int]] = {}
+    for row, first, last, style in _runs(frame):
+        if area := above.pop((row - 1, first, last, style), None):
+            area[1] = row
+        else:
+            areas.setdefault(style, []).append(area := [row, row, first, last])
+        above[row, first, last, style] = area
+    for style in sorted(areas):
+        text = " ".join(f"{_span(*area[:2])},{_span(*area[2:])}" for area in areas[style])
+        yield from (f"style {style}: {part}" for part in textwrap.wrap(text, _AREAS_WIDTH, break_on_hyphens=False))
+
+
+def format_2(frame: Frame) -> list[str]:
+    """What is to be seen."""
+    rows = _rows(frame)
+    while rows and rows[-1] == "|":
+        rows.pop()
+    title = [f"title {json.dumps(frame.title, ensure_ascii=False)}"] if frame.title else []
+    return [*rows, *_style_lines(frame), *title, _last_line(frame)]
+
+
+def happenings(frame: Frame) -> list[str]:
+    """What format 2 also holds, before the rows: all that happened since the last frame, and cannot be seen."""
+    bell = ["bell" if frame.bells == 1 else f"bell {frame.bells} times"] if frame.bells else []
+    return [*bell, *("^" + row for row in frame.scrolled)]
