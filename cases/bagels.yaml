@@ -2,16 +2,19 @@ program: bagels
 mode: pipe
 seed: secret-638
 cases:
-  # The goldens of the cases tagged "published" come from the game's source. Never update them.
+  # The goldens of the cases tagged "published" come from the game's source.
   - name: win
     tags: [published]
+    locked: true
     input: [123, 456, 638, no]
   - name: win-fr
     tags: [published]
+    locked: true
     lang: fr
     input: [123, 456, 638, non]
   - name: win-zh
     tags: [published]
+    locked: true
     lang: zh
     input: [123, 456, 638, 否]
   - name: german-falls-back-to-english

@@ -1,11 +1,13 @@
 program: hangman
 cases:
-  # The goldens of the cases tagged "published" come from the game's source. Never update them.
+  # The goldens of the cases tagged "published" come from the game's source.
   - name: basic
     tags: [published]
+    locked: true
     input_file: hangman/basic.txt
   - name: bad-input
     tags: [published]
+    locked: true
     input_file: hangman/bad-input.txt
 
   # Gives up two words, to show them.

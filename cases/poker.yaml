@@ -1,13 +1,15 @@
 program: poker
 seed: published-deal
 cases:
-  # The goldens of the cases tagged "published" come from the game's source. Never update them.
+  # The goldens of the cases tagged "published" come from the game's source.
   - name: published-round
     tags: [published]
+    locked: true
     env: {POKER_DECK: 9C 3S 5H 5S TD 6S 5C 7H}
     input: [5, 34, -1]
   - name: scoring-test
     tags: [published]
+    locked: true
     command: $HARNESS_PYTHON $HARNESS_DIR/../programs/poker/check_scores.py
 
   - name: published-deal-from-the-generator

@@ -10,6 +10,7 @@ import click
 from harness.model.errors import HarnessError, InvalidFiles
 from harness.model.text import visible
 from harness.report.text.console import Console
+from harness.workers import shared
 from harness.workers.worker import describe
 
 WRONG_CALL, INTERRUPTED = 2, 130
@@ -61,6 +62,13 @@ def _interrupt(*_: object) -> None:
 
 
 def status_of(arguments: list[str]) -> int:
+    try:
+        return _status_of(arguments)
+    finally:
+        shared.clear()
+
+
+def _status_of(arguments: list[str]) -> int:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)

@@ -29,6 +29,11 @@ def _shard(context: click.Context, parameter: click.Parameter, value: str | None
     return Shard(int(found[1]), int(found[2]))
 
 
+def listed(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    """A flag may be repeated, or hold several values with commas between."""
+    return tuple(dict.fromkeys(word.strip() for value in values for word in value.split(",")))
+
+
 class Seconds(click.types.FloatParamType):
     name = "seconds"
 
@@ -47,6 +52,8 @@ selection = together(
     click.option(
         "--implementation", "implementations", multiple=True, metavar="NAME", help="Only this implementation."
     ),
+    click.option("--lang", "langs", multiple=True, callback=listed, metavar="LANG", help="Only this language."),
+    click.option("--seed", "seeds", multiple=True, callback=listed, metavar="SEED", help="Only this seed."),
     click.option("--shard", callback=_shard, metavar="I/N", help="Only part I of N."),
 )
 jobs = click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Workers; by default, one a core.")

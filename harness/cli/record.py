@@ -7,6 +7,7 @@ import click
 
 from harness.cli import options
 from harness.load.values import integer
+from harness.load.writing import Value
 from harness.model.case import relative_path
 from harness.model.results import CaseResult
 from harness.model.text import counted, visible
@@ -20,16 +21,22 @@ from harness.workflows.review import Review
 MAX_NAMED = 10
 
 
+def _setting(key: str, given: str | tuple[str, ...]) -> Value:
+    if isinstance(given, tuple):
+        return _setting(key, given[0]) if len(given) == 1 else [_setting(key, one) for one in given]
+    return number if key in ("seed", "exit") and (number := integer(given)) is not None else given
+
+
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False))
 @click.argument("command", nargs=-1, type=click.Path(readable=False), metavar="[-- COMMAND...]")
 @click.option("--name", help="Add a case of this name to FILE, with FILE's program.")
-@click.option("--seed", help="An integer, or a named seed.")
-@click.option("--lang", help="A language code.")
+@click.option("--seed", multiple=True, callback=options.listed, help="An integer, or a named seed. Repeatable.")
+@click.option("--lang", multiple=True, callback=options.listed, help="A language code. Repeatable.")
 @click.option("--program", help="A folder in programs/, in place of a command.")
 @click.option("--mode", type=click.Choice(["pty", "pipe", "screen"]), help="screen is for full-screen programs.")
 @click.option("--exit", metavar="STATUS", help="The status, or the signal, with which the program rightly ends.")
-@click.option("--pin", "pins", multiple=True, metavar="PIN", help="Record under this pin, such as system. Repeatable.")
+@click.option("--pin", multiple=True, callback=options.listed, help="A pin, such as system. Repeatable.")
 @click.option("--timing", is_flag=True, help="With --pin system, keep your pauses as steps.")
 @click.option("--force", is_flag=True, help="Replace the case if it exists.")
 @options.color
@@ -37,11 +44,10 @@ def record(
     file: str,
     command: tuple[str, ...],
     name: str | None,
-    pins: tuple[str, ...],
     timing: bool,
     force: bool,
     color: str,
-    **flags: str | None,
+    **flags: str | tuple[str, ...] | None,
 ) -> int:
     """Play a program by hand, and save the case and its golden.
 
@@ -49,12 +55,8 @@ def record(
     if two replays agree.
     """
     console = Console(color)
-    given = {key: text for key, text in flags.items() if text is not None}
-    request = workflow.Request(file, name, command, {}, force, timing)
-    if pins:
-        request.settings["pin"] = [word.strip() for pin in pins for word in pin.split(",")]
-    for key, text in given.items():
-        request.settings[key] = number if key in ("seed", "exit") and (number := integer(text)) is not None else text
+    settings = {key: _setting(key, given) for key, given in flags.items() if given is not None and given != ()}
+    request = workflow.Request(file, name, command, settings, force, timing)
     results, written, warnings = workflow.record(request, console)
     for case in results:
         if case.status == "failed" and not case.acceptable:

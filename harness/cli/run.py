@@ -14,6 +14,7 @@ from harness.report.overview import Overview
 from harness.report.text.console import Console
 from harness.report.text.lines import as_argument
 from harness.report.text.terminal import Reporter
+from harness.workers import shared
 from harness.workers.pool import Pool
 from harness.workflows import report as reporting
 from harness.workflows import results as stored
@@ -28,6 +29,7 @@ from harness.workflows import results as stored
 @options.timeout
 @options.sync
 @click.option("--update", is_flag=True, help="Write the goldens of sound, stable runs.")
+@click.option("--from", "reference", metavar="NAME", help="With --update, take the goldens from this implementation.")
 @click.option("--watch", is_flag=True, help="Go on, and rerun the cases that each change touches.")
 @click.option("-q", "--quiet", is_flag=True, help="Show only failures and the summary.")
 @click.option("-v", "--verbose", is_flag=True, help="Also show times and the slowest cases.")
@@ -42,6 +44,7 @@ def run(
     timeout: float | None,
     sync: Literal["auto", "quiet"],
     update: bool,
+    reference: str | None,
     watch: bool,
     quiet: bool,
     verbose: bool,
@@ -61,6 +64,8 @@ def run(
     """
     if watch and update:
         raise click.UsageError("--watch with --update would accept every change unseen; use `harness review`")
+    if reference is not None and not update:
+        raise click.UsageError("--from says where --update takes its goldens from; add --update")
     plan = reporting.plan({"html": html, "junit": junit, "markdown": markdown, "tap": tap}, against, [reports])
     console = Console(color, errors=plan.takes_stdout)
     # The watcher has a thread, so its workers cannot be forks.
@@ -68,7 +73,7 @@ def run(
         pool.prepare()
         # Late: the worker loads the driver while this process loads these.
         from harness.workflows import run as running
-        from harness.workflows.select import Selection, select
+        from harness.workflows.select import Selection, require_reference, select
 
         selection = Selection(**chosen)
         failed: list[str] = []
@@ -77,9 +82,12 @@ def run(
                 console.say("no case failed in the last run, so there is nothing to run")
                 return 0
             selection = selection.only(failed)
-        settings = running.Options(update, repeat, exitfirst, timeout, sync, selection.implementations)
+        settings = running.Options(update, repeat, exitfirst, timeout, sync, selection.implementations, reference)
 
         def once(cases: Sequence[Case], shard: Shard | None) -> int:
+            if reference is not None:
+                require_reference(reference, cases)
+            shared.clear()
             stored.prepare(reports)
             reporter = Reporter(console, verbose - quiet)
             with console.progress("running", len(cases)):

@@ -31,7 +31,8 @@ def init(folder: str) -> None:
 @click.option("--into", default=".", type=click.Path(file_okay=False), metavar="DIR", help="The suite to add to.")
 @click.option("--command", metavar="COMMAND", help="For a folder: how to start its program.")
 @click.option("--force", is_flag=True, help="Overwrite files that exist.")
-def import_(source: str, into: str, command: str | None, force: bool) -> None:
+@click.option("--locked", is_flag=True, help="Lock the goldens that it brings.")
+def import_(source: str, into: str, command: str | None, force: bool, locked: bool) -> None:
     """Make cases from an EML project file or a run-and-diff folder.
 
     It runs nothing, and stores the expected screens as they are.
@@ -40,7 +41,7 @@ def import_(source: str, into: str, command: str | None, force: bool) -> None:
     if command is not None and not os.path.isdir(source):
         raise click.UsageError("--command is for a folder; an EML project brings its own program")
     plan = importing.folder(source, command, into) if os.path.isdir(source) else importing.eml_project(source)
-    plan.write(into, force)
+    plan.write(into, force, locked)
     console = Console()
     file, program = (
         relative_path(os.path.join(into, path)) for path in (f"cases/{plan.name}.yaml", f"programs/{plan.name}")

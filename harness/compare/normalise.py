@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from harness.compare import spellings
-from harness.model.case import Case, Filter
+from harness.model.case import STDERR, Case, Filter
 from harness.model.steps import Secret
 from harness.model.text import ANSI, decode, encode
 from harness.model.transcript import Problem, Transcript
@@ -16,6 +16,7 @@ _BUILT_IN = {
     "ansi": ANSI,
     "crlf": rb"(?<!\r)\r+(?=\n)",
     "trailing-space": rb"(?<![ \t])[ \t]++(?=\r*(?:\n|\Z))",
+    "blank-lines": rb"(?m)^[ \t\r]*+\n",
 }
 # What a line editor puts between the characters that it echoes, as when it wraps a line.
 _DECORATION = ANSI + rb"| \r|[\x00-\x09\x0b-\x1f]"
@@ -99,6 +100,14 @@ def _name_folders(output: Marked, folders: tuple[tuple[str, str], ...]) -> Marke
 def _filtered(output: Marked, step: Filter) -> Marked:
     if step.name == "replace":
         return output.sub_text(step.pattern, step.replacement)
+    if step.name == "lowercase":
+        return output.sub(rb"[A-Z\x80-\xff]+", lambda found: encode(decode(found[0]).lower()))
+    if step.name == "spaces":
+        return output.sub(rb"[ \t]{2,}|\t", lambda _: b" ")
+    if step.name == "sort":
+        # Sorted lines no longer belong to a step, so the marks go.
+        body = output.data.removesuffix(b"\n")
+        return Marked(b"\n".join(sorted(body.split(b"\n"))) + output.data[len(body) :])
     return output.sub(_BUILT_IN[step.name], lambda _: b"")
 
 
@@ -120,6 +129,11 @@ def _leaks(data: bytes, secrets: tuple[str, ...]) -> bool:
     return holds_secret(data, secrets) or holds_secret(re.sub(_DECORATION, b"", data), secrets)
 
 
+def _without_secret(name: str, data: bytes, secrets: tuple[str, ...]) -> bytes:
+    hidden = hide(data, secrets)
+    return HIDDEN if name == STDERR and _leaks(hidden.replace(HIDDEN, b"\n"), secrets) else hidden
+
+
 def normalised(transcript: Transcript, case: Case) -> Transcript:
     screen = _name_folders(Marked(transcript.screen, transcript.marks), transcript.folders)
     outputs = [(name, _name_folders(Marked(data), transcript.folders).data) for name, data in transcript.outputs]
@@ -132,11 +146,12 @@ def normalised(transcript: Transcript, case: Case) -> Transcript:
         if _leaks(printed, secrets) or _leaks(screen.data, secrets):
             problems.append(Problem("secret-echoed", "printed a secret; it must neither echo nor show one"))
             screen = _without_secrets(screen, secrets, case)
-        if saved := [name for name, data in outputs if holds_secret(data, secrets)]:
+        if saved := [name for name, data in outputs if (_leaks if name == STDERR else holds_secret)(data, secrets)]:
             problems.append(Problem("secret-echoed", f"saved a secret in {saved[0]}, which cannot have a golden"))
-        outputs = [(name, hide(data, secrets)) for name, data in outputs]
-    for step in case.filters:
+        outputs = [(name, _without_secret(name, data, secrets)) for name, data in outputs]
+    for step in () if transcript.never_ran else case.filters:
         screen = _filtered(screen, step)
+        outputs = [(name, _filtered(Marked(data), step).data if name == STDERR else data) for name, data in outputs]
     if header := transcript.header:
         screen = Marked(header + screen.data, tuple(mark + len(header) for mark in screen.marks))
     return transcript._replace(

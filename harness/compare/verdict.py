@@ -8,6 +8,7 @@ from harness.compare import diff
 from harness.compare.hints import steadying_hint
 from harness.compare.normalise import hide, holds_secret
 from harness.model.case import Case, relative_path
+from harness.model.folders import entry_at
 from harness.model.policy import Policy
 from harness.model.results import CaseResult, Difference, Excerpt, RunResult, Sent, Verdict
 from harness.model.status import ending
@@ -112,12 +113,14 @@ def _own_problems(case: Case, transcript: Transcript) -> list[Problem]:
 def judge(case: Case, implementation: str, transcript: Transcript, goldens: Goldens, policy: Policy) -> RunResult:
     problems = _own_problems(case, transcript)
     differences = []
-    for output, content in contents(transcript).items() if not transcript.has("launch") else ():
+    for output, content in contents(transcript).items() if case.has_golden and not transcript.never_ran else ():
         golden = goldens[output]
         if golden is None or not same(output, golden, content):
             names = relative_path(case.goldens[output]), implementation
             kind: Literal["golden", "missing"] = "missing" if golden is None else "golden"
-            differences.append(difference(kind, names, output, golden or b"", case, transcript))
+            found = difference(kind, names, output, golden or b"", case, transcript)
+            entry = entry_at(content, found.offset) if output and golden else None
+            differences.append(found._replace(hint=f"that is in {output}/{entry}") if entry else found)
     reasons = ["no-transcript" if one.kind == "missing" else "mismatch" for one in differences]
     reasons += ["mismatch" for problem in problems if problem.reason == "bad-output"]
     reasons += [problem.reason for problem in problems]
@@ -207,25 +210,10 @@ def outline(case: Case, status: Verdict, runs: Sequence[RunResult] = ()) -> Case
         runs=tuple(runs),
         file=case.place.file,
         line=case.place.line,
-        golden=relative_path(case.golden),
+        golden=relative_path(case.golden) if case.has_golden else "",
         mode=case.mode,
         seed=case.seed,
         lang=case.lang,
         tags=case.tags,
         skip=case.skip,
     )
-
-
-def conclude(case: Case, runs: Sequence[RunResult], transcripts: Mapping[str, Transcript]) -> CaseResult:
-    """`transcripts` holds those of the implementations that ran."""
-    result = outline(case, "failed" if any(run.status == "failed" for run in runs) else "passed", runs)
-    if len(transcripts) < 2:
-        return result
-    (name, first), *rest = transcripts.items()
-    other = next((other for other, transcript in rest if not agree(first, transcript)), None)
-    if other is None:
-        return result._replace(equal=True)
-    # Where one implementation matches the golden, the other's difference from the golden says it all.
-    shown_by_golden = any(not run.differences for run in runs if run.implementation in (name, other))
-    conflict = None if shown_by_golden else between("peer", (name, other), first, transcripts[other], case)
-    return result._replace(equal=False, conflict=conflict)

@@ -1,15 +1,17 @@
 """What is launched, as `prepare` makes it and `program` starts it."""
 
 import os
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from harness.model.text import quoted
 
+Stage = Literal["launch", "build", "setup"]
+
 
 class LaunchError(Exception):
-    def __init__(self, text: str, absent: bool = False) -> None:
+    def __init__(self, text: str, absent: bool = False, stage: Stage = "launch", output: bytes = b"") -> None:
         super().__init__(text)
-        self.absent = absent
+        self.absent, self.stage, self.output = absent, stage, output
 
 
 class Command(NamedTuple):
@@ -37,5 +39,5 @@ def executable(command: Command) -> str:
         f"write {quoted('./' + name)} for the file in the working folder" if beside else "install it, or give its path"
     )
     if "$" in command.env.get("PATH", ""):
-        advice = "env replaces only the five HARNESS_ variables, so write PATH out in full"
+        advice = "env replaces only the HARNESS_ variables, so write PATH out in full"
     raise LaunchError(f"there is no program {quoted(name, 200)} on the PATH; {advice}", absent=True)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from harness.drive import chores
 from harness.drive.command import Command, LaunchError
 from harness.drive.lookout import Lookout
 from harness.drive.prepare import pins
@@ -31,8 +32,13 @@ _STOPS_A_JOB = {Key("ctrl-z"), Signal("SIGTSTP"), Signal("SIGTTIN"), Signal("SIG
 
 
 def prepared(case: Case, implementation: Implementation, scratch: Scratch) -> Command:
+    if implementation.build:
+        chores.ensure_built(implementation.build, case.timeout)
     scratch.fill(case.files or ())
-    command = Environment(case, scratch).command(implementation)
+    environment = Environment(case, implementation, scratch)
+    for words in implementation.setup:
+        chores.run(environment.command(words), "setup", case.timeout)
+    command = environment.command(implementation.command)
     return pins.pinned(command, case, scratch.pin_log) if case.pin else command
 
 
@@ -53,6 +59,8 @@ def warm_launcher(case: Case, steps: Sequence[Step], command: Command, scratch: 
     """Raises NotWarmable with the reason."""
     if case.owns_clock:
         raise warm.NotWarmable("pin: system must trace the program from its start")
+    if case.stderr == "separate":
+        raise warm.NotWarmable("a fork has one stream for its output, and stderr: separate needs two")
     return warm.launcher(command, case.mode != "pipe", scratch.home, not _STOPS_A_JOB.isdisjoint(steps))
 
 

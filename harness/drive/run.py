@@ -15,7 +15,8 @@ from harness.drive.lookout import Lookout
 from harness.drive.play import Parts, Player
 from harness.drive.prepare import pins
 from harness.drive.prepare.environment import Environment, home_hints
-from harness.drive.prepare.scratch import Scratch
+from harness.drive.prepare.outputs import collect
+from harness.drive.prepare.scratch import Scratch, build_folder
 from harness.drive.program.pipes import Pipes
 from harness.drive.program.process import Launcher, launch
 from harness.drive.program.terminal import Terminal
@@ -26,7 +27,7 @@ from harness.drive.real_time import RealTime
 from harness.drive.recording.passwords import hides_line
 from harness.drive.senders import Feeder, Keyboard, piped
 from harness.drive.turns import Turns
-from harness.model.case import Case, Implementation
+from harness.model.case import STDERR, Case, Implementation
 from harness.model.policy import Policy
 from harness.model.screens import HEADER
 from harness.model.steps import Line, Secret, Step, Typing, Wait
@@ -39,20 +40,29 @@ FALLBACK = "the system does not show when this program waits, so steps were type
 def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcript:
     started = time.monotonic()
     with Scratch(steady=case.screen_format(policy) == 2) as scratch:
-        steps = Environment(case, scratch).steps()
+        steps: Sequence[Step] = ()
+        folders = {"HARNESS_WORK": scratch.work}
+        folders |= {"HARNESS_BUILD": build_folder(implementation.build)} if implementation.build else {}
+        folders["HARNESS_DIR"] = case.folder
         try:
-            transcript = _run(case, policy, steps, launching.prepared(case, implementation, scratch), scratch)
+            steps = Environment(case, implementation, scratch).steps()
+            transcript = _run(case, policy, steps, launching.prepared(case, implementation, scratch), scratch, folders)
         except LaunchError as error:
-            transcript = Transcript(problems=(Problem("launch", str(error)),), absent=error.absent)
+            # A file that the implementation's own build should have made is not merely absent.
+            is_unbuilt = error.stage == "launch" and implementation.build and "/" in implementation.command[0]
+            problem = Problem(error.stage, str(error))
+            transcript = Transcript(error.output, problems=(problem,), absent=error.absent and not is_unbuilt)
     return transcript._replace(
         seconds=round(time.monotonic() - started, 4),
         ended=time.time(),
-        folders=(("HARNESS_WORK", scratch.work), ("HARNESS_DIR", case.folder)),
+        folders=tuple(folders.items()),
         secrets=tuple(step.value for step in steps if isinstance(step, Secret)),
     )
 
 
-def _run(case: Case, policy: Policy, steps: Sequence[Step], command: Command, scratch: Scratch) -> Transcript:
+def _run(
+    case: Case, policy: Policy, steps: Sequence[Step], command: Command, scratch: Scratch, folders: dict[str, str]
+) -> Transcript:
     notes = list(case.notes)
     launcher: Launcher = launch
     if case.warm and not policy.cold:
@@ -60,7 +70,9 @@ def _run(case: Case, policy: Policy, steps: Sequence[Step], command: Command, sc
             launcher = launching.warm_launcher(case, steps, command, scratch)
         except NotWarmable as error:
             notes.append(f"warm has no effect, and the launch was cold: {error}")
-    with contextlib.closing(_capture(case, policy, scratch)) as capture:
+    with contextlib.closing(
+        _capture(case, policy, Paths(folders, scratch.random_part) if case.mode == "screen" else None)
+    ) as capture:
         parts, given = _start(case, policy, steps, launching.starter(case, command, scratch, launcher), capture)
         player = Player(case, steps, parts, policy)
         with contextlib.closing(parts.lookout.connection):
@@ -72,7 +84,8 @@ def _run(case: Case, policy: Policy, steps: Sequence[Step], command: Command, sc
     notes += [FALLBACK] if on_terminal and parts.turns.fell_back and policy.sync == "auto" else []
     hints = list(home_hints(command, scratch.home, capture.printed) if status not in (None, case.exit) else ())
     problems = _advised(case, player, capture, hints)
-    outputs = scratch.outputs(case, problems)
+    outputs = collect(case, scratch.work, problems)
+    outputs += [(STDERR, bytes(parts.lookout.connection.errors))] if case.stderr == "separate" else []
     return Transcript(
         screen=screen,
         header=HEADER if case.screen_format(policy) == 2 else b"",
@@ -83,7 +96,7 @@ def _run(case: Case, policy: Policy, steps: Sequence[Step], command: Command, sc
         haste=player.haste,
         exit=status,
         problems=tuple(problems),
-        outputs=outputs,
+        outputs=tuple(outputs),
         notes=tuple(notes),
         hints=tuple(hints),
         sync=("quiet" if parts.turns.fell_back else "kernel") if on_terminal else None,
@@ -106,7 +119,7 @@ def _last_frame(player: Player, lookout: Lookout) -> bytes:
         return b""
 
 
-def _capture(case: Case, policy: Policy, scratch: Scratch) -> Capture:
+def _capture(case: Case, policy: Policy, paths: Paths | None) -> Capture:
     if case.mode != "screen":
         return Stream(on_terminal=case.mode == "pty")
     try:
@@ -114,7 +127,6 @@ def _capture(case: Case, policy: Policy, scratch: Scratch) -> Capture:
         from harness.drive.capture.screen import Layout, Screen
     except (ImportError, OSError):
         raise LaunchError(NO_EMULATOR) from None
-    paths = Paths({"HARNESS_WORK": scratch.work, "HARNESS_DIR": case.folder}, scratch.random_part)
     layout = (
         Layout(2, case.mask, case.styles, case.names_frames, paths) if case.screen_format(policy) == 2 else Layout(1)
     )
@@ -130,7 +142,7 @@ def _start(
     if case.mode == "pipe":
         actions = itertools.takewhile(lambda one: isinstance(one, Typing), (step.action(capture) for step in steps))
         first = [piped(one) * step.times for one, step in zip(actions, steps, strict=False) if isinstance(one, Typing)]
-        channel = Pipes(b"".join(first), len(first) == len(steps), start)
+        channel = Pipes(b"".join(first), len(first) == len(steps), start, case.stderr == "separate")
     else:
         channel = launching.on_terminal(case, start)
     connection = launching.connect(case, channel, policy.sync, capture.feed)

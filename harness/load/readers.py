@@ -1,17 +1,19 @@
 """Readers for the settings that have a shape of their own: commands, steps, filters, files."""
 
 import os
+import re
 import shlex
 
 from harness.load import values
 from harness.load.nodes import Mapping, Node, Scalar, Sequence
-from harness.model.case import Filter, Fixture, Implementation
+from harness.model.case import Build, Filter, Fixture, Implementation
 from harness.model.errors import invalid
 from harness.model.screens import Mask
 from harness.model.status import Status
 from harness.model.text import quoted
+from harness.model.variables import VARIABLE
 
-FILTERS = ("ansi", "crlf", "trailing-space")
+FILTERS = ("ansi", "crlf", "trailing-space", "lowercase", "spaces", "blank-lines", "sort")
 PINS = ("system", "pid", "random", "clock")
 
 
@@ -30,19 +32,44 @@ def command(node: Node) -> tuple[str, ...]:
 
 
 def implementations(node: Node) -> tuple[Implementation, ...]:
+    """A build's folder is filled in later, when the case is resolved."""
+
     def one(entry: tuple[Scalar, Node]) -> Implementation:
         name, value = values.name(entry[0]), entry[1]
         if not isinstance(value, Mapping):
             return Implementation(name, command(value))
-        given = values.fields(value, "{command, env, optional}", ("command",), ("env", "optional"))
-        variables = env(given["env"]) if "env" in given else {}
-        optional = "optional" in given and values.boolean(given["optional"])
-        return Implementation(name, command(given["command"]), tuple(variables.items()), optional)
+        given = values.fields(value, "{command: ...}", ("command",), ("env", "optional", "build", "setup", "filters"))
+        return Implementation(
+            name,
+            command(given["command"]),
+            tuple(env(given["env"]).items()) if "env" in given else (),
+            "optional" in given and values.boolean(given["optional"]),
+            Build(build(given["build"]), "") if "build" in given else None,
+            (command(given["setup"]),) if "setup" in given else (),
+            filters(given["filters"]) if "filters" in given else (),
+        )
 
     entries = values.mapping(node, "a mapping from names to commands")
     if not entries:
         raise invalid(node.place, "there are no implementations; add one, as NAME: COMMAND")
     return tuple(values.each(one, entries.values()))
+
+
+def build(node: Node) -> tuple[str, ...]:
+    words = command(node)
+    for found in re.finditer(VARIABLE, " ".join(words)):
+        if not found[1] and (name := found[2] or found[3]) in ("HARNESS_SEED", "HARNESS_LANG", "HARNESS_WORK"):
+            raise invalid(node.place, f"one build serves every run, so it has no ${name}; use setup for that")
+    return words
+
+
+def differs(node: Node) -> dict[str, str]:
+    def one(entry: tuple[Scalar, Node]) -> tuple[str, str]:
+        if not (reason := values.text(entry[1], "the reason why it differs")).strip():
+            raise values.wrong(entry[1], "the reason why it differs")
+        return values.name(entry[0]), reason
+
+    return dict(values.each(one, values.mapping(node, "implementations' names, each with a reason").values()))
 
 
 def variable(node: Node) -> str:
@@ -95,6 +122,9 @@ def filter_(node: Node) -> Filter:
         return Filter(values.choice("filter", *FILTERS)(node))
     given = values.fields(node, "{replace: REGEX, with: TEXT}", ("replace", "with"))
     return Filter("replace", values.regex(given["replace"]), values.text(given["with"]))
+
+
+filters = values.one_or_list(filter_)
 
 
 def files(node: Node) -> tuple[Fixture, ...]:

@@ -3,36 +3,27 @@
 import itertools
 import os
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from harness.load import values
 from harness.load.nodes import Mapping, Node, Scalar, Sequence, parse
+from harness.load.ports import Given, Layer, implementations
 from harness.load.settings import ALTERNATIVES, ONLY_IN_MODE, SETTINGS
 from harness.load.steps import lines, misfit
-from harness.load.textfile import MAX_INPUT_BYTES, read_text
-from harness.model.case import Case, Implementation, relative_path
+from harness.load.textfile import MAX_INPUT_BYTES, read_bytes, read_text
+from harness.model.case import Case, relative_path
 from harness.model.errors import Fault, InvalidFiles, Place, invalid, suggestion
-from harness.model.steps import Step, Text
-from harness.model.text import quoted
+from harness.model.steps import Step, Text, Wait
+from harness.model.text import decode, quoted
+from harness.model.variables import literal
 
 T = TypeVar("T")
 
 MAX_MATRIX = 10_000
 MAX_CASES_IN_FILE = 100_000
 SUFFIXES = (".yaml", ".yml")
-SOLE_IMPLEMENTATION = "default"
 
-_AS_READ = (SETTINGS.keys() & Case._fields) - {"implementations", "seed", "lang", "cwd"}
-
-
-class Given(NamedTuple):
-    value: Any
-    """None where the value is at fault."""
-    place: Place
-
-
-Layer = dict[str, Given]
-"""The settings that one program, file or case gives."""
+_AS_READ = (SETTINGS.keys() & Case._fields) - {"implementations", "seed", "lang", "cwd", "golden", "stderr"}
 
 
 def upwards(folder: str) -> Iterator[str]:
@@ -116,7 +107,7 @@ class Loader:
                 self.faults.append(Fault(key.place, f'"{name}" belongs {where}; move it, or remove it'))
             else:
                 self.faults.append(values.unknown_key(key, [*SETTINGS, *filter(None, [own_key])]))
-        for one, other in ALTERNATIVES:
+        for one, other in (pair for keys in ALTERNATIVES for pair in itertools.combinations(keys, 2)):
             if one in layer and other in layer:
                 self.faults.append(Fault(layer[other].place, f'"{one}" and "{other}" are both given; keep one'))
         return layer
@@ -165,12 +156,12 @@ class Loader:
         if "input_file" in settings:
             sources.append(settings["input_file"])
             steps, notes = self._once(_input_file, settings["input_file"], settings.get("mode") == "pipe")
+        elif "stdin_file" in settings:
+            sources.append(settings["stdin_file"])
+            steps = self._once(_stdin_file, settings["stdin_file"])
         elif problem := misfit(steps, settings.get("mode", "pty")):
             self.faults.append(Fault(given["input"].place, problem))
-        # Such a setting may be a default for the other cases of its file, but a case's own is a mistake.
-        for key, mode in ONLY_IN_MODE.items():
-            if key in layers[-1] and settings.get("mode", "pty") != mode:
-                self.faults.append(Fault(given[key].place, f'"{key}" needs mode: {mode}; add that, or remove it'))
+        self.faults += _misplaced(layers[-1], given, settings.get("mode", "pty"))
         variants = self._variants(path, given, sources)
         stem = os.path.splitext(path)[0]
         stem = stem if name is None else os.path.join(stem, name)
@@ -185,20 +176,26 @@ class Loader:
             sources=tuple(sources),
             steps=steps,
             notes=notes,
-            implementations=_launches(layers),
+            implementations=implementations(layers, folder),
+            has_golden=settings.get("golden", True),
+            stderr=settings.get("stderr", "merged") if settings.get("mode") == "pipe" else "merged",
             **{key: settings[key] for key in settings.keys() & _AS_READ},
         )
+        if _unjudged(base):
+            advice = "give it a wait step or a second implementation"
+            raise invalid(given["golden"].place, f"with no golden, nothing would judge this case; {advice}")
         return [
             base._replace(
                 id=base.id + (f"[{','.join(f'{k}={v}' for k, v in listed.items())}]" if listed else ""),
                 golden=base.golden or ".".join([stem, *listed.values(), "screen"]),
                 seed=seed,
+                seed_name=seed_name,
                 lang=lang,
             )
-            for listed, seed, lang in variants
+            for listed, seed, seed_name, lang in variants
         ]
 
-    def _variants(self, path: str, given: Layer, sources: list[str]) -> list[tuple[dict[str, str], int, str]]:
+    def _variants(self, path: str, given: Layer, sources: list[str]) -> list[tuple[dict[str, str], int, str, str]]:
         """Each pair of a seed and a language, with those of the two that came from a list, as they were written."""
         axes: dict[str, list[Scalar]] = {}
         listed = []
@@ -215,7 +212,7 @@ class Loader:
         program = given["program"].value if "program" in given else None
         seeds = values.each(lambda node: self._seed(node, path, program, sources), axes["seed"])
         return [
-            ({key: {"seed": node, "lang": lang}[key].text for key in listed}, seed, lang.text)
+            ({key: {"seed": node, "lang": lang}[key].text for key in listed}, seed, node.text, lang.text)
             for node, seed in zip(axes["seed"], seeds, strict=True)
             for lang in axes["lang"]
         ]
@@ -291,19 +288,21 @@ def _merged(layers: list[Layer]) -> Layer:
     return merged
 
 
-def _launches(layers: list[Layer]) -> tuple[Implementation, ...]:
-    """The implementations. The `env` of each overrides that beside it, and gives way to that of a later layer."""
-    env: dict[str, str] = {}
-    launches: list[tuple[Implementation, dict[str, str]]] = []
-    for layer in layers:
-        own = {key: value for key, (value, _) in layer.items() if value is not None}
-        env |= own.get("env", {})
-        if "command" in own or "implementations" in own:
-            listed = own.get("implementations") or [Implementation(SOLE_IMPLEMENTATION, own["command"])]
-            launches = [(one, env | dict(one.env)) for one in listed]
-        else:
-            launches = [(one, variables | own.get("env", {})) for one, variables in launches]
-    return tuple(one._replace(env=tuple(variables.items())) for one, variables in launches)
+def _stdin_file(path: str) -> tuple[Step, ...]:
+    data = read_bytes(path, MAX_INPUT_BYTES)
+    return (Text(literal(decode(data))),) if data else ()
+
+
+def _misplaced(own: Layer, given: Layer, mode: str) -> Iterator[Fault]:
+    """A setting for another mode may be a default for a file's other cases, but a case's own is a mistake."""
+    for key, needed in ONLY_IN_MODE.items():
+        if key in (given if key == "stdin_file" else own) and mode != needed:
+            yield Fault(given[key].place, f'"{key}" needs mode: {needed}; add that, or remove it')
+
+
+def _unjudged(case: Case) -> bool:
+    compared = len(case.implementations) - len(case.differing)
+    return not case.has_golden and compared == 1 and not any(isinstance(step, Wait) for step in case.steps)
 
 
 def _input_file(path: str, piped: bool) -> tuple[tuple[Step, ...], tuple[str, ...]]:

@@ -31,6 +31,11 @@ def _choice(what: str, words: tuple[str, ...], meaning: str, default: str) -> Se
 
 
 _COMMAND = one_or_list(TEXT)
+_FILTERS = one_or_list(
+    either({"enum": list(readers.FILTERS)}, record({"replace": TEXT, "with": TEXT}, "replace", "with"))
+)
+_IMPLEMENTATION = dict.fromkeys(("command", "build", "setup"), _COMMAND)
+_IMPLEMENTATION |= {"env": named(TEXT), "optional": BOOLEAN, "filters": _FILTERS}
 
 SETTINGS: dict[str, Setting] = {
     "program": Setting(values.name, TEXT, "A folder in `programs/`, whose `program.yaml` gives defaults."),
@@ -39,9 +44,21 @@ SETTINGS: dict[str, Setting] = {
     ),
     "implementations": Setting(
         readers.implementations,
-        named(either(_COMMAND, record({"command": _COMMAND, "env": named(TEXT), "optional": BOOLEAN}, "command"))),
-        "In place of `command`: names, each with a command or `{command, env, optional}`. All must give the one "
-        "golden. An `optional` one is skipped when its executable is absent; a case in which none ran fails.",
+        named(either(_COMMAND, record(_IMPLEMENTATION, "command"))),
+        "In place of `command`: names, each with a command or `{command, env, optional, build, setup, filters}`. All "
+        "must give the one golden. An `optional` one is skipped when its executable is absent; a case in which none "
+        "ran fails.",
+    ),
+    "differs": Setting(
+        readers.differs, named(TEXT), "Implementations that are held to goldens of their own, each with the reason."
+    ),
+    "build": Setting(
+        readers.build,
+        _COMMAND,
+        "A command that runs once, in `$HARNESS_DIR`, and may fill the folder `$HARNESS_BUILD`.",
+    ),
+    "setup": Setting(
+        readers.command, _COMMAND, "A command that runs before each run, in its folder, which is then a fresh one."
     ),
     "mode": _choice(
         "mode",
@@ -52,6 +69,11 @@ SETTINGS: dict[str, Setting] = {
     ),
     "input": Setting(steps.steps, either(TEXT, list_of(steps.SCHEMA)), "A list of steps, or a block of lines."),
     "input_file": Setting(values.existing("file", os.path.isfile), TEXT, "In place of `input`: a text file of lines."),
+    "stdin_file": Setting(
+        values.existing("file", os.path.isfile),
+        TEXT,
+        "In `pipe` mode, in place of `input`: a file whose bytes are given exactly as they are.",
+    ),
     "seed": Setting(
         readers.axis,
         one_or_list(TEXT),
@@ -96,7 +118,7 @@ SETTINGS: dict[str, Setting] = {
     "cwd": Setting(
         values.existing("folder", os.path.isdir),
         TEXT,
-        "The working folder, unless `files` or `outputs` ask for a fresh one.",
+        "The working folder, unless `files`, `outputs` or `setup` ask for a fresh one.",
         "`$HARNESS_DIR`",
     ),
     "files": Setting(
@@ -107,15 +129,19 @@ SETTINGS: dict[str, Setting] = {
     "outputs": Setting(
         values.one_or_list(values.inner_path),
         one_or_list(TEXT),
-        "Files that the program must leave in its folder, which is then a fresh one. Each is held to a golden.",
+        "Files or folders that the program must leave in its folder, which is then a fresh one. Each has a golden.",
+    ),
+    "stderr": _choice(
+        "way to treat stderr",
+        ("merged", "separate"),
+        "`separate`, in `pipe` mode, holds stderr to a golden of its own.",
+        "`merged`",
     ),
     "filters": Setting(
-        values.one_or_list(readers.filter_),
-        one_or_list(
-            either({"enum": list(readers.FILTERS)}, record({"replace": TEXT, "with": TEXT}, "replace", "with"))
-        ),
-        "Applied in order before the output is judged or stored: `ansi`, `crlf`, `trailing-space`, "
-        "`{replace: REGEX, with: TEXT}`.",
+        readers.filters,
+        _FILTERS,
+        "Applied in order before the output is judged or stored: `ansi`, `crlf`, `trailing-space`, `lowercase`, "
+        "`spaces`, `blank-lines`, `sort`, `{replace: REGEX, with: TEXT}`.",
     ),
     "mask": Setting(
         values.one_or_list(readers.mask),
@@ -142,14 +168,24 @@ SETTINGS: dict[str, Setting] = {
         values.boolean, BOOLEAN, "`true` forks a Python program from an interpreter that has started.", "`false`"
     ),
     "transcript": Setting(readers.transcript, TEXT, "The golden's path. Cases may share one by naming it."),
+    "golden": Setting(
+        values.boolean,
+        BOOLEAN,
+        "`false` stores nothing. The case is judged by its `wait` steps, its exit and the agreement of its "
+        "implementations.",
+        "`true`",
+    ),
+    "locked": Setting(
+        values.boolean, BOOLEAN, "`true` keeps every command from changing or deleting its goldens.", "`false`"
+    ),
     "tags": Setting(values.one_or_list(values.text), one_or_list(TEXT), "Labels to select by."),
     "skip": Setting(readers.skip, TEXT, "A reason not to run the case."),
 }
 
-ONLY_IN_MODE = {"mask": "screen", "styles": "screen"}
+ONLY_IN_MODE = {"mask": "screen", "styles": "screen", "stderr": "pipe", "stdin_file": "pipe"}
 
-# Giving one of a pair replaces the other, where that was inherited.
-ALTERNATIVES = (("command", "implementations"), ("input", "input_file"))
+# Giving one of these replaces the others, where they were inherited.
+ALTERNATIVES = (("command", "implementations"), ("input", "input_file", "stdin_file"))
 
 
 def json_schema() -> Schema:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from harness.load import schemas, values
+from harness.load import readers, schemas, values
 from harness.load.nodes import Mapping, Node, Scalar, Sequence
 from harness.load.schemas import TEXT, Schema
 from harness.load.textfile import lines_of
@@ -25,7 +25,13 @@ def _key(node: Node) -> str:
     raise invalid(node.place, f"unknown key {quoted(written)}; {suggestion(written.lower(), keys.KEYS, otherwise)}")
 
 
+class _FromEnvironment(str):
+    """The name of the variable that holds a secret."""
+
+
 def _secret(node: Node) -> str:
+    if isinstance(node, Mapping):
+        return _FromEnvironment(readers.variable(values.fields(node, "{env: NAME}", ("env",))["env"]))
     if value := values.text(node):
         return value
     raise invalid(node.place, 'a secret cannot be empty; write "" for an empty line')
@@ -65,7 +71,7 @@ _VALUES: dict[str, _Value] = {
     # What stands after a step's name, by its `reader`.
     "text": _Value(values.text, TEXT),
     "key": _Value(_key, schemas.either({"enum": list(keys.KEYS)}, {"type": "string", "pattern": _KEY_PATTERN})),
-    "secret": _Value(_secret, TEXT),
+    "secret": _Value(_secret, schemas.either(TEXT, schemas.record({"env": TEXT}, "env"))),
     "regex": _Value(values.regex, TEXT),
     "size": _Value(lambda node: "{}x{}".format(*values.size(node)), TEXT),
     "signal": _Value(values.signal_name, TEXT),
@@ -109,14 +115,15 @@ def _step(node: Node) -> Step:
         elif name != kind.kind:
             advice = suggestion(name, kind.options) if kind.options else "remove it"
             raise invalid(key.place, f"a {kind.kind} step takes no {quoted(name)}; {advice}")
-    return kind(_VALUES[kind.reader].read(node.entries[kind.kind][1]), **options)
+    given = _VALUES[kind.reader].read(node.entries[kind.kind][1])
+    return Secret("", variable=str(given)) if isinstance(given, _FromEnvironment) else kind(given, **options)
 
 
 def steps(node: Node) -> tuple[Step, ...]:
     if isinstance(node, Sequence):
         listed = values.each(_step, node.items)
         # A password that is typed again, to confirm it, is as secret the second time.
-        secrets = {one.value for one in listed if isinstance(one, Secret)}
+        secrets = {one.value for one in listed if isinstance(one, Secret) and not one.variable}
         return tuple(Secret(one.value) if isinstance(one, Line) and one.value in secrets else one for one in listed)
     if isinstance(node, Scalar) and node.plain and node.end[0] > node.place.line:
         message = 'YAML joins these lines into one; write "input: |" above them, or "- " before each'

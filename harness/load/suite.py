@@ -92,7 +92,8 @@ def collisions(cases: Iterable[Case]) -> list[Fault]:
     faults = []
     users: dict[str, tuple[Case, str | None, str]] = {}
     for case in cases:
-        for output, path in case.goldens.items():
+        views = case, *map(case.as_held, case.differing)
+        for output, path in (golden for view in views for golden in view.goldens.items()):
             other, other_output, other_path = users.setdefault(key := fold(path), (case, output, path))
             if (output, path) == (other_output, other_path) and (
                 other is case or case.shares_golden or other.shares_golden

@@ -3,9 +3,10 @@
 import glob
 import os
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from harness.model.case import Case
+from harness.model.case import Case, Implementation
 from harness.model.variables import VARIABLE
 
 
@@ -20,9 +21,18 @@ class Usage(NamedTuple):
     """Those commands, variables and steps, with the values of the case's own variables."""
 
 
+def _words(implementation: Implementation) -> Iterator[str]:
+    yield from (word for command in (implementation.command, *implementation.setup) for word in command)
+    yield from (value for _, value in implementation.env)
+    build = implementation.build
+    while build:
+        yield from build.command
+        build = build.after
+
+
 def usage(case: Case) -> Usage:
     known = {"HARNESS_DIR": case.folder, "HARNESS_SEED": str(case.seed), "HARNESS_LANG": case.lang}
-    written = [text for one in case.implementations for text in (*one.command, *(value for _, value in one.env))]
+    written = [text for one in case.implementations for text in _words(one)]
     written += [step.text for step in case.steps[:1000] if len(step.text) < 1000]
     written += [fixture.text for fixture in case.files or ()]
     texts = tuple(

@@ -12,11 +12,10 @@ from harness.model.steps import NamedFrame, Step
 Mode = Literal["pty", "pipe", "screen"]
 
 
-class Implementation(NamedTuple):
-    name: str
-    command: tuple[str, ...]
-    env: tuple[tuple[str, str], ...] = ()
-    optional: bool = False
+STDERR = "(stderr)"
+"""With `stderr: separate`, that stream counts as an output of this name."""
+BUILD_PATIENCE = 10
+"""A build may take this many times the case's timeout."""
 
 
 class Filter(NamedTuple):
@@ -25,6 +24,28 @@ class Filter(NamedTuple):
     name: str
     pattern: str = ""
     replacement: str = ""
+
+
+class Build(NamedTuple):
+    """Equal builds are one build."""
+
+    command: tuple[str, ...]
+    folder: str
+    after: "Build | None" = None
+    """For an implementation's own build, that of its case, whose products it starts with."""
+
+
+class Implementation(NamedTuple):
+    name: str
+    command: tuple[str, ...]
+    env: tuple[tuple[str, str], ...] = ()
+    optional: bool = False
+    build: Build | None = None
+    setup: tuple[tuple[str, ...], ...] = ()
+    """The case's command, and then its own."""
+    filters: tuple[Filter, ...] = ()
+    differs: str | None = None
+    """Why it is held to a golden of its own."""
 
 
 class Fixture(NamedTuple):
@@ -54,6 +75,8 @@ class Case(NamedTuple):
     mode: Mode = "pty"
     steps: tuple[Step, ...] = ()
     seed: int = 0
+    seed_name: str = ""
+    """The seed as it is written."""
     lang: str = "en"
     pass_env: tuple[str, ...] = ()
     exit: Status = 0
@@ -71,6 +94,9 @@ class Case(NamedTuple):
     mask: tuple[Mask, ...] = ()
     styles: bool = True
     pace: float = 1.0
+    stderr: Literal["merged", "separate"] = "merged"
+    has_golden: bool = True
+    locked: bool = False
     warm: bool = False
     tags: tuple[str, ...] = ()
     skip: str | None = None
@@ -94,19 +120,40 @@ class Case(NamedTuple):
         """None unless it is in screen mode."""
         if self.mode != "screen":
             return None
-        return 1 if policy.old_screens and not self.mask and self.styles and not self.names_frames else 2
+        return (
+            1
+            if policy.old_screens and not self.mask and self.styles and not self.names_frames and not self.differing
+            else 2
+        )
 
     def turn(self, number: int) -> str:
         """What the harness does in that turn: a step or, after the last, the end."""
         return f"step {number}" if number <= len(self.steps) else f"end: {self.end}"
 
     def output_golden(self, output: str) -> str:
-        return f"{self.golden.removesuffix('.screen')}.{output.replace('/', '--')}.golden"
+        name = "stderr" if output == STDERR else output.replace("/", "--")
+        return f"{self.golden.removesuffix('.screen')}.{name}.golden"
 
     @property
     def goldens(self) -> dict[str | None, str]:
-        """The path of each golden: the screen's under None, and each saved file's under its name."""
-        return {None: self.golden} | {output: self.output_golden(output) for output in self.outputs}
+        """The path of each common golden: the screen's under None, and each output's under its name."""
+        outputs = (*self.outputs, STDERR) if self.stderr == "separate" else self.outputs
+        return {None: self.golden} | {name: self.output_golden(name) for name in outputs} if self.has_golden else {}
+
+    @property
+    def differing(self) -> list[str]:
+        """The implementations that have goldens of their own."""
+        return [one.name for one in self.implementations if one.differs]
+
+    def as_held(self, implementation: str) -> "Case":
+        """The case with the goldens that this implementation is held to."""
+        if implementation not in self.differing:
+            return self
+        return self._replace(golden=f"{self.golden.removesuffix('.screen')}.differs-{implementation}.screen")
+
+    @property
+    def all_goldens(self) -> list[str]:
+        return [path for case in (self, *map(self.as_held, self.differing)) for path in case.goldens.values()]
 
 
 def relative_path(path: str) -> str:

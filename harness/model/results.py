@@ -7,6 +7,8 @@ from harness.model.status import Status
 from harness.model.transcript import Problem
 
 Verdict = Literal["passed", "failed", "skipped"]
+STANDINGS = ("conform", "differ as declared", "fail", "skipped")
+SOLE_IMPLEMENTATION = "default"
 
 
 class Excerpt(NamedTuple):
@@ -93,6 +95,15 @@ class RunResult(NamedTuple):
     """The end of the screen, for a failed run whose `differences` do not hold it."""
     sent: tuple[Sent, ...] = ()
     """For a failed run, the steps that fall within its excerpt of the screen, and the one before them."""
+    differs: str | None = None
+    """Why it is held to a golden of its own."""
+    group: int | None = None
+    """The same for the runs of a case that printed, saved and ended alike. None if it did not run."""
+
+    @property
+    def standing(self) -> str:
+        """One of STANDINGS."""
+        return {"passed": STANDINGS[bool(self.differs)], "failed": STANDINGS[2], "skipped": STANDINGS[3]}[self.status]
 
     @property
     def acceptable(self) -> bool:
@@ -114,7 +125,7 @@ class CaseResult(NamedTuple):
     tags: tuple[str, ...] = ()
     skip: str | None = None
     updated: bool = False
-    """Its goldens were written. It then counts as passed."""
+    """Its goldens were written. It then counts as passed, unless --from left an implementation behind."""
     rejected: bool = False
     """Its change was turned down in `review`."""
     refusal: str | None = None
@@ -123,6 +134,10 @@ class CaseResult(NamedTuple):
     """Why an update would be refused, or might be, though the case's only fault is its output."""
     conflict: Difference | None = None
     """How two runs differ from each other, where no golden shows it."""
+    more_conflicts: tuple[Difference, ...] = ()
+    """With no golden, how each further group of implementations differs from the first."""
+    locked: bool = False
+    """It differs from a golden that no command may change."""
 
     @property
     def seconds(self) -> float:
@@ -132,7 +147,9 @@ class CaseResult(NamedTuple):
     def acceptable(self) -> bool:
         """Whether it failed in a way that accepting its output would mend."""
         sound = all(run.acceptable for run in self.runs)
-        return self.status == "failed" and sound and self.equal is not False and self.refusal is None
+        return (
+            self.status == "failed" and sound and self.equal is not False and self.refusal is None and not self.locked
+        )
 
     @property
     def signature(self) -> tuple[str, ...]:
@@ -188,6 +205,14 @@ class Results(NamedTuple):
     @property
     def failed(self) -> list[CaseResult]:
         return [case for case in self.cases if case.status == "failed"]
+
+    @property
+    def standings(self) -> dict[str, Counter[str]]:
+        """For each named implementation, how many cases have each of STANDINGS."""
+        counts: dict[str, Counter[str]] = {}
+        for run in (run for case in self.cases for run in case.runs if run.implementation != SOLE_IMPLEMENTATION):
+            counts.setdefault(run.implementation, Counter())[run.standing] += 1
+        return counts
 
     @property
     def failing(self) -> list[str]:

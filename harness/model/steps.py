@@ -143,13 +143,21 @@ class Line(Step):
         return Typing(encode(self.value), enter=True)
 
 
+@dataclass(frozen=True)
 class Secret(Step):
+    variable: str = ""
+    """The caller's variable that holds its text, which is then read only as a run starts."""
+
     kind = reader = "secret"
     types_text = True
 
     @property
     def label(self) -> str:
         return "secret"
+
+    @property
+    def written(self) -> Written:
+        return {self.kind: {"env": self.variable} if self.variable else self.value}
 
     @property
     def need(self) -> Need:

@@ -18,6 +18,9 @@ Reason = Literal[
     "bad-output",
     "aborted",
     "bad-step",
+    "build",
+    "setup",
+    "no-longer-differs",
 ]
 
 
@@ -60,6 +63,11 @@ class Transcript(NamedTuple):
     folders: tuple[tuple[str, str], ...] = ()
     """The paths that the output must give by name: HARNESS_WORK and HARNESS_DIR."""
     secrets: tuple[str, ...] = ()
+
+    @property
+    def never_ran(self) -> bool:
+        """After a failed build or setup, `screen` holds the output of that."""
+        return self.has("launch", "build", "setup")
 
     def has(self, *reasons: Reason) -> bool:
         return any(problem.reason in reasons for problem in self.problems)

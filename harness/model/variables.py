@@ -1,8 +1,8 @@
-"""The five variables that commands, `env` and steps may use."""
+"""The variables that commands, `env` and steps may use."""
 
 import re
 
-_NAME = "HARNESS_(?:SEED|LANG|PYTHON|DIR|WORK)"
+_NAME = "HARNESS_(?:SEED|LANG|PYTHON|DIR|WORK|BUILD)"
 VARIABLE = rf"(\$?)\$(?:\{{({_NAME})\}}|({_NAME})(?![0-9A-Za-z_]))"
 """A use of one. The first group is the extra "$" that makes it literal; one of the others is the name."""
 

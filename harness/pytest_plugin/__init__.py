@@ -4,7 +4,7 @@ import contextlib
 import functools
 import os
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -60,3 +60,12 @@ def harness_spawn(request: pytest.FixtureRequest) -> Iterator[Callable[..., "Chi
 
     with contextlib.ExitStack() as cleanup:
         yield functools.partial(spawn, str(request.path), cleanup)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    """xdist's workers share their builds, so that none rebuilds a program which another is running."""
+    if node.config.pluginmanager.has_plugin("harness-cases"):
+        from harness.workers import shared
+
+        node.workerinput["harness_builds"] = shared.folder()

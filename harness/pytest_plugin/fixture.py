@@ -20,9 +20,9 @@ from harness.report.text.lines import plain
 from harness.workers.pool import Pool, Task
 from harness.workers.worker import Lost
 from harness.workflows.casefile import loaded
-from harness.workflows.play import allowance, play
+from harness.workflows.play import allowance, no_goldens, play
 
-LIVE_SETTINGS = {"program", "seed", "lang", "env", "pass_env", "echo", "size", "cwd", "files", "pin"}
+LIVE_SETTINGS = {"program", "seed", "lang", "env", "pass_env", "echo", "size", "cwd", "files", "pin", "build", "setup"}
 LIVE_SETTINGS |= {"timeout", "max_output", "prompt", "settle"}
 
 
@@ -81,12 +81,10 @@ def run_session(test_file: str, command: Any = None, **settings: Any) -> Session
     __tracebackhide__ = True
     case = _case(test_file, command, settings)
     with Pool(1, fork=False) as pool:
-        played = pool.one(
-            Task(play, (case, Policy(cold=True, old_screens=True), 1, dict.fromkeys(case.goldens)), allowance([case]))
-        )
+        played = pool.one(Task(play, (case, Policy(cold=True, old_screens=True), 1, no_goldens), allowance([case])))
     if isinstance(played, Lost):
         pytest.fail(played.why)
-    if not played.result.acceptable:
+    if played.result.status != "passed" and not played.result.acceptable:
         result = played.result.without_goldens()
         pytest.fail(f"{headline(result)}\n{plain(details(result))}")
     return SessionResult(played.transcript.screen, played.transcript.exit, dict(played.transcript.outputs))

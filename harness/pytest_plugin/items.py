@@ -20,9 +20,11 @@ from harness.model.results import CaseResult
 from harness.model.text import visible
 from harness.report.text.failure import explain
 from harness.report.text.lines import plain
+from harness.workers import shared
 from harness.workers.pool import Later, Pool, Task
 from harness.workers.worker import Lost
 from harness.workflows import update
+from harness.workflows.remarks import Remarks
 from harness.workflows.run import Advisor, Options, batches, outcome
 from harness.workflows.sharing import Group, Sharing
 
@@ -47,9 +49,12 @@ class Cases:
         self._folders = {folder for file in self._files for folder in upwards(os.path.dirname(file))}
         self._updating = bool(config.getoption("harness_update"))
         self._updated: list[str] = []
+        if builds := getattr(config, "workerinput", {}).get("harness_builds"):
+            shared.borrow(builds)
         # xdist's workers have threads, so forking is not safe here.
         self._pool = Pool(1, fork=False)
         self._begun: dict[str, list[CaseResult] | Later[list[CaseResult]] | Lost] = {}
+        self._remarks = Remarks()
         self.loader = Loader()
         self.collected: list[Case] = []
         self.markers: set[str] = set()
@@ -125,7 +130,9 @@ class Cases:
         """The account of the item's failure, or None."""
         case = item.case
         (result,) = outcome([case], self._play(case))
-        result = self._advisor.advised(case, {case.id: result})
+        result = self._remarks.added(case, self._advisor.advised(case, {case.id: result}))
+        if result.status == "skipped":
+            pytest.skip(visible(result.skip or ""))
         if result.updated:
             item.user_properties.append(("updated", result.golden))
         for note in dict.fromkeys(note for run in result.runs for note in run.notes):

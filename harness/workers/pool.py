@@ -14,7 +14,7 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 from harness.drive.prepare import scratch
 from harness.files import undisturbed
 from harness.model.errors import HarnessError, cause
-from harness.workers import cores
+from harness.workers import cores, shared
 from harness.workers.worker import LENGTH_BYTES, Lost, keep
 
 T = TypeVar("T")
@@ -24,8 +24,8 @@ QUICK = 0.1
 """A worker whose last task took less than this may be given its next one early."""
 MAX_EARLY_BYTES = 4096
 """An early task must fit in the pipe, since the worker is not reading."""
-_START = "import sys; sys.path[:] = sys.argv[7:]; from harness.workers.worker import keep; "
-_START += "keep(sys.argv[1], *map(int, sys.argv[2:7]))"
+_START = "import sys; sys.path[:] = sys.argv[8:]; from harness.workers.worker import keep; "
+_START += "keep(*sys.argv[1:3], *map(int, sys.argv[3:8]))"
 
 
 class Task(NamedTuple, Generic[T]):
@@ -60,13 +60,13 @@ def _wrapped(function: Callable[..., T], *arguments: object) -> list[T]:
 class _Worker:
     def __init__(self, fork: bool, terminal: bool, core: int) -> None:
         self.core = core
-        self.root = scratch.new_root()
+        builds, self.root = shared.folder(), scratch.new_root()
         (their_tasks, tasks), (results, their_results), (their_lifeline, self.lifeline) = (os.pipe() for _ in range(3))
         theirs = (their_tasks, their_results, their_lifeline)
         self.wait: Callable[[], object]
         if fork:
             if not (pid := os.fork()):
-                keep(self.root, terminal, core, *theirs)
+                keep(self.root, builds, terminal, core, *theirs)
             self.wait = lambda: os.waitpid(pid, 0)
         else:
             import subprocess
@@ -77,6 +77,7 @@ class _Worker:
                 "-c",
                 _START,
                 self.root,
+                builds,
                 *map(str, (int(terminal), core, *theirs)),
                 *map(os.path.abspath, sys.path),
             ]
@@ -119,6 +120,9 @@ class _Worker:
         return data
 
     def stop(self) -> None:
+        # A lifeline that closes with no word means that the harness was killed.
+        with contextlib.suppress(OSError):
+            os.write(self.lifeline, b".")
         os.close(self.lifeline)
         os.close(self.results)
         with contextlib.suppress(OSError):

@@ -27,7 +27,7 @@ class Lost(NamedTuple):
     why: str
 
 
-def keep(root: str, terminal: int, core: int, *descriptors: int) -> NoReturn:
+def keep(root: str, shared: str, terminal: int, core: int, *descriptors: int) -> NoReturn:
     """Run a worker until it ends or the lifeline closes, as it also does when the harness is killed.
 
     With `terminal`, the worker keeps the standard input and output. `core` is the one to stay on, or -1.
@@ -41,7 +41,7 @@ def keep(root: str, terminal: int, core: int, *descriptors: int) -> NoReturn:
         if not (pid := os.fork()):
             os.close(lifeline)
             os.close(ended)
-            _work(root, core, tasks, results)
+            _work(root, shared, core, tasks, results)
         for descriptor in (tasks, results, alive):
             os.close(descriptor)
         select.select([lifeline, ended], [], [])
@@ -52,6 +52,8 @@ def keep(root: str, terminal: int, core: int, *descriptors: int) -> NoReturn:
         os.waitpid(pid, 0)
         end_children()
         scratch.remove_root(root)
+        if select.select([lifeline], [], [], 0)[0] and not os.read(lifeline, 1):
+            scratch.remove(shared)
     finally:
         os._exit(0)
 
@@ -81,14 +83,14 @@ def _leave(*_: object) -> None:
     sys.exit()
 
 
-def _work(root: str, core: int, tasks: int, results: int) -> NoReturn:
+def _work(root: str, shared: str, core: int, tasks: int, results: int) -> NoReturn:
     try:
         signal.signal(signal.SIGTERM, _leave)
         system.adopt_orphans()
         system.end_with_parent()
         system.give_way(core)
         system.lead_session()
-        scratch.use_root(root)
+        scratch.use_root(root, shared)
         importlib.import_module("harness.drive.run")
         with open(tasks, "rb") as source, open(results, "wb") as sink:
             while True:

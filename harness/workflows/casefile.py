@@ -57,7 +57,7 @@ class CaseFile:
             root
             and not listed
             and name is not None
-            and ({"input", "input_file"} & root.entries.keys() or self._played())
+            and ({"input", "input_file", "stdin_file"} & root.entries.keys() or self._played())
         ):
             self._name_the_first(name)
 

@@ -39,7 +39,7 @@ def check(targets: Sequence[str]) -> Checked:
     # What an invalid file uses cannot be known, so what lies in its usual places is not called unused.
     doubtful = tuple(os.path.splitext(os.path.abspath(fault.place.file))[0] + end for fault in faults for end in "./")
     found = [golden for path in paths for golden in _goldens(path) if not golden.startswith(doubtful)]
-    own = {fold(os.path.realpath(golden)) for case in cases for golden in case.goldens.values()}
+    own = {fold(os.path.realpath(golden)) for case in cases for golden in case.all_goldens}
     if unused := [golden for golden in dict.fromkeys(found) if fold(os.path.realpath(golden)) not in own]:
         survey = Survey(paths)
         unused = _unused(unused, [*cases, *survey.cases], set(survey.links.values()))
@@ -62,7 +62,7 @@ def _unused(goldens: list[str], cases: list[Case], linked: set[str]) -> list[str
         read, named, own_texts = usage(case)
         # Every case's folder holds goldens, so to name that folder, or one above it, is not to use them all.
         used |= {path for path in named if not within(os.path.realpath(case.sources[0]), {path})}
-        used |= read | set(map(os.path.realpath, case.goldens.values()))
+        used |= read | set(map(os.path.realpath, case.all_goldens))
         texts.update(own_texts)
     for folder in list(filter(os.path.isdir, {one.source or "" for case in cases for one in case.files or ()})):
         used.update(map(os.path.realpath, walk(folder, lambda _: False, strict=False)))
@@ -72,13 +72,20 @@ def _unused(goldens: list[str], cases: list[Case], linked: set[str]) -> list[str
     computed = re.findall(r"[\w.*?${}%-]*[*?$}%][\w.*?${}%-]*\.(?:screen|golden)", text)
     patterns = {re.sub(r"\$?\{\w*\}|\$\w+|%\w", "*", name) for name in computed}
     used = set(map(fold, used))
+    # A locked case also keeps what it had before its seeds, languages or outputs changed.
+    locked = tuple(_stem(case) + "." for case in cases if case.locked)
     return [
         golden
         for golden in goldens
         if not within(fold(os.path.realpath(golden)), used)
+        and not golden.startswith(locked)
         and not re.search(rf"(?<![\w.-]){re.escape(os.path.basename(golden))}", text)
         and not any(fnmatch.fnmatchcase(os.path.basename(golden), pattern) for pattern in patterns)
     ]
+
+
+def _stem(case: Case) -> str:
+    return os.path.join(os.path.splitext(case.sources[0])[0], *filter(None, [case.name]))
 
 
 def _script(path: str) -> str:

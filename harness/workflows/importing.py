@@ -8,9 +8,11 @@ from typing import Any
 
 from harness.eml.api import EmlError, transpile
 from harness.files import write
+from harness.goldens import store
 from harness.load import writing
 from harness.load.resolve import fold
 from harness.load.suite import is_case_file
+from harness.load.survey import Survey
 from harness.load.textfile import MAX_INPUT_BYTES, TextFile, lines_of, read_bytes, read_text
 from harness.load.values import integer, name_problem
 from harness.load.writing import Value
@@ -64,10 +66,13 @@ class Import:
         else:
             self.add(f"cases/{stem}.screen", golden)
 
-    def write(self, target: str, force: bool) -> None:
+    def write(self, target: str, force: bool, locked: bool) -> None:
         names = [fold(str(case["name"])) for case in self.cases if isinstance(case, dict)]
         if len(set(names)) < len(names):
             raise HarnessError(visible(f"{self.source}: two cases would have the same name; rename one"))
+        for case in self.cases:
+            if locked and isinstance(case, dict) and case["name"] not in self.without_golden:
+                case["locked"] = True
         self.add(f"cases/{self.name}.yaml", writing.document({"program": self.name, "cases": self.cases}))
         files = {os.path.join(target, path): content for path, content in self.files.items()}
         inside = os.path.join(os.path.realpath(target), "")
@@ -80,6 +85,11 @@ class Import:
             raise HarnessError(
                 visible(f"this would overwrite {relative_path(existing[0])}{more}; use --into DIR, or --force")
             )
+        kept = Survey([os.path.abspath(target)]).cases if force and os.path.isdir(target) else []
+        replaced = {os.path.realpath(path): content for path, content in files.items()}
+        for golden in (golden for case in kept if case.locked for golden in case.all_goldens):
+            if (old := store.read(golden)) is not None and replaced.get(os.path.realpath(golden), old) != old:
+                raise HarnessError(visible(f"{relative_path(golden)} is locked, so nothing was written"))
         write(files)
 
 

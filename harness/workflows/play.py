@@ -1,14 +1,18 @@
 """The one path of a case through the stages: drive, normalise, judge. It runs in a worker."""
 
+import contextlib
 import math
-from collections.abc import Iterable, Iterator
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from harness.compare import verdict
+from harness.compare import ports, verdict
 from harness.compare.normalise import normalised
 from harness.drive.alarm import OutOfTime, time_limit
+from harness.drive.command import LaunchError
 from harness.goldens import store
-from harness.model.case import Case, Implementation
+from harness.model.case import BUILD_PATIENCE, Build, Case, Implementation, relative_path
 from harness.model.policy import Policy
 from harness.model.results import CaseResult, RunResult
 from harness.model.screens import is_format_1
@@ -26,7 +30,8 @@ class Played(NamedTuple):
     result: CaseResult
     transcripts: dict[str, Transcript]
     """Those of the implementations that ran."""
-    goldens: verdict.Goldens
+    goldens: dict[str, verdict.Goldens]
+    """What each implementation was held to."""
     policy: Policy
 
     @property
@@ -47,7 +52,8 @@ def allowance(cases: Iterable[Case], times: int = 1) -> float:
 
     def one_run(case: Case) -> float:
         pauses = sum(float(step.value) for step in case.steps if isinstance(step, Pause))
-        return 2 * case.timeout + pauses + case.settle * (3 * sum(step.times for step in case.steps) + 16)
+        chores = max((len(one.setup) + 2 * BUILD_PATIENCE * bool(one.build) for one in case.implementations), default=0)
+        return (2 + chores) * case.timeout + pauses + case.settle * (3 * sum(step.times for step in case.steps) + 16)
 
     return 8 + times * sum((1 + case.warm) * len(case.implementations) * one_run(case) for case in cases)
 
@@ -60,6 +66,7 @@ def transcribe(case: Case, implementation: Implementation, policy: Policy) -> Tr
     # A fork kills itself when it is about to differ from a cold launch. The worker then launches that command cold.
     if transcript.warm and transcript.exit == "SIGKILL":
         transcript = drive(case, implementation, policy)
+    case = case._replace(filters=implementation.filters + case.filters) if implementation.filters else case
     if not any(step.name == "replace" for step in case.filters):
         return normalised(transcript, case)
     try:
@@ -80,26 +87,36 @@ def run_implementations(case: Case, policy: Policy) -> Iterator[FirstRun]:
     return map(run, case.implementations)
 
 
-def play(case: Case, policy: Policy, repeat: int = 1, goldens: verdict.Goldens | None = None) -> Played:
-    """Run every implementation, against the stored goldens unless others are given."""
-    goldens = store.read_all(case) if goldens is None else goldens
-    if case.mode == "screen" and is_format_1(goldens[None]):
+def no_goldens(case: Case) -> verdict.Goldens:
+    return dict.fromkeys(case.goldens)
+
+
+def play(
+    case: Case, policy: Policy, repeat: int = 1, read: Callable[[Case], verdict.Goldens] = store.read_all
+) -> Played:
+    """Run every implementation against the goldens that `read` gives."""
+    common = read(case)
+    goldens = {one.name: read(case.as_held(one.name)) if one.differs else common for one in case.implementations}
+    if case.mode == "screen" and is_format_1(common.get(None)):
         policy = policy._replace(old_screens=True)
     runs: list[RunResult] = []
     transcripts: dict[str, Transcript] = {}
     for implementation, transcript, skipped in run_implementations(case, policy):
-        run = _judged(case, implementation, policy, transcript, repeat, goldens)
+        held, own = case.as_held(implementation.name), goldens[implementation.name]
+        run = _judged(held, implementation, policy, transcript, repeat, own)
         # A warm program leads its session, so its exit may have cut off a child that was still printing.
         if transcript.warm and (run.status == "failed" or transcript.left_children):
             why = WARM_DIFFERS if run.status == "failed" else WARM_CHILDREN
             cold = policy._replace(cold=True)
             transcript = transcribe(case, implementation, cold)
-            run = _judged(case, implementation, cold, transcript, repeat, goldens)
+            run = _judged(held, implementation, cold, transcript, repeat, own)
             run = run._replace(notes=(*run.notes, why)) if run.status == "passed" else run
-        if not transcript.has("launch"):
+        if not transcript.never_ran:
             # A screen that matches is held once, however large it is.
-            screen = goldens[None] if run.status == "passed" else None
+            screen = own.get(None) if run.status == "passed" else None
             transcripts[implementation.name] = transcript if screen is None else transcript._replace(screen=screen)
+        if "no-transcript" in run.reasons:
+            run = run._replace(notes=(*run.notes, *_left_over(held)))
         runs.append(run._replace(status="skipped") if skipped else run)
         del transcript
     if all(run.status == "skipped" for run in runs):
@@ -107,7 +124,35 @@ def play(case: Case, policy: Policy, repeat: int = 1, goldens: verdict.Goldens |
             run._replace(status="failed", notes=("every implementation is absent, and one must run",)) for run in runs
         ]
     runs = [run._replace(reasons=()) if run.status == "skipped" else run for run in runs]
-    return Played(case, verdict.conclude(case, runs, transcripts), transcripts, goldens, policy)
+    return Played(case, ports.conclude(case, runs, transcripts, common), transcripts, goldens, policy)
+
+
+def _left_over(case: Case) -> list[str]:
+    """When a seed or a language becomes a list, its golden gets another name."""
+    listed = re.search(r"\[((?:seed|lang)=.*)\]\Z", case.id)
+    parts = [f".{part.partition('=')[2]}" for part in re.split(r",(?=lang=)", listed[1])] if listed else []
+    stem = case.golden.removesuffix("".join(parts) + ".screen")
+    earlier = {stem + kept + ".screen" for kept in ("", *parts)} - {case.golden}
+    advice = "is left over from before this was a list; rename it for its seed and language, or delete it"
+    return [f"{relative_path(path)} {advice}" for path in sorted(earlier) if parts and os.path.isfile(path)]
+
+
+def build(one: Build, case_timeout: float) -> None:
+    """Each case that needs a build finds out for itself how it went."""
+    # Only workers pay for importing the driver.
+    from harness.drive.chores import ensure_built
+
+    with contextlib.suppress(LaunchError):
+        ensure_built(one, case_timeout)
+
+
+def build_tasks(cases: Iterable[Case]) -> list[Task[None]]:
+    """So that different builds run side by side. Without them, each is made when a run first needs it."""
+    timeouts: dict[Build, float] = {}
+    for case in cases:
+        for one in filter(None, (implementation.build for implementation in case.implementations if not case.skip)):
+            timeouts[one] = max(timeouts.get(one, 0), case.timeout)
+    return [Task(build, (one, timeout), 8 + 2 * BUILD_PATIENCE * timeout) for one, timeout in timeouts.items()]
 
 
 def _judged(
@@ -147,7 +192,16 @@ def play_again(played: Played, number: int) -> CaseResult:
             runs[index] = runs[index]._replace(notes=(*runs[index].notes, WARM_DIFFERS))
         if not verdict.agree(first, again):
             follows_clock = again.seconds < 0.5 and verdict.agree(again, transcribe(case, implementation, cold))
-            runs[index] = verdict.unstable(case, runs[index], first, again, number, goldens, policy, follows_clock)
+            runs[index] = verdict.unstable(
+                case.as_held(implementation.name),
+                runs[index],
+                first,
+                again,
+                number,
+                goldens[implementation.name],
+                policy,
+                follows_clock,
+            )._replace(differs=implementation.differs)
     failed = any(run.status == "failed" for run in runs)
     return result._replace(status="failed" if failed else result.status, runs=tuple(runs))
 

@@ -11,7 +11,8 @@ from harness.model.policy import Policy, Sync
 from harness.model.results import CaseResult, Results
 from harness.workers.pool import Pool, Task
 from harness.workers.worker import Lost
-from harness.workflows.play import aborted, allowance, result_of
+from harness.workflows.play import aborted, allowance, build_tasks, result_of
+from harness.workflows.remarks import Remarks
 from harness.workflows.select import narrowed
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ class Options(NamedTuple):
     sync: Sync = "auto"
     implementations: Sequence[str] = ()
     """Run only these. An update runs them all, since all must agree."""
+    reference: str | None = None
+    """The implementation that an update takes its goldens from."""
 
     def applied(self, case: Case) -> Case:
         case = case if self.update else narrowed(case, self.implementations)
@@ -53,7 +56,8 @@ def batches(cases: Sequence[Case], options: Options) -> list[Batch]:
 
     groups = Sharing(cases).groups(cases)
     groups = [group._replace(others=tuple(map(options.applied, group.others))) for group in groups]
-    return [(group.cases, update.task(group, options.policy, options.repeat)) for group in groups]
+    task = functools.partial(update.task_from, options.reference) if options.reference else update.task
+    return [(group.cases, task(group, options.policy, options.repeat)) for group in groups]
 
 
 def outcome(cases: Sequence[Case], value: list[CaseResult] | Lost) -> list[CaseResult]:
@@ -101,10 +105,10 @@ def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[C
     results: list[CaseResult] = []
     stopping = interrupted = False
 
-    advisor = Advisor(cases)
+    advisor, remarks = Advisor(cases), Remarks()
 
     def release(case: Case) -> None:
-        results.append(advisor.advised(case, finished))
+        results.append(remarks.added(case, advisor.advised(case, finished)))
         report(results[-1])
 
     # With -x, the results end at the first failure in the order of the cases, whichever finished first. An update
@@ -121,6 +125,7 @@ def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[C
     # The last tasks go only to a worker that is free, so that two slow ones do not end up behind each other.
     early = 0 if options.stop_at_failure else max(0, len(planned) * 9 // 10 - 8)
     try:
+        list(pool.ordered(build_tasks(case for chosen, _ in planned for case in chosen)))
         for number, value in pool.unordered(tasks, early):
             for result in outcome(planned[number][0], value):
                 finished[result.id] = result

@@ -1,4 +1,4 @@
-"""Which cases a command acts on: paths and ids, narrowed by words, tags, implementations, failures and shards."""
+"""Which cases a command acts on: paths and ids, narrowed by the flags that select."""
 
 import os
 from collections.abc import Sequence
@@ -16,6 +16,8 @@ class Selection(NamedTuple):
     keywords: Sequence[str] = ()
     tags: Sequence[str] = ()
     implementations: Sequence[str] = ()
+    langs: Sequence[str] = ()
+    seeds: Sequence[str] = ()
     ids: frozenset[str] | None = None
     shard: Shard | None = None
 
@@ -35,6 +37,8 @@ def select(selection: Selection) -> tuple[list[Case], Shard | None]:
         )
     _require("tag", selection.tags, {tag for case in cases for tag in case.tags})
     _require("implementation", selection.implementations, {i.name for case in cases for i in case.implementations})
+    _require("language", selection.langs, {case.lang for case in cases})
+    _require("seed", selection.seeds, {name for case in cases for name in (case.seed_name, str(case.seed))})
     cases = [case for case in cases if _matches(case, selection)]
     if not cases:
         raise HarnessError("no cases match the selection; `harness list` shows the ids")
@@ -48,12 +52,20 @@ def _require(what: str, wanted: Sequence[str], known: set[str]) -> None:
             raise HarnessError(visible(f"no cases have the {what} {quoted(name)}; {advice}"))
 
 
+def require_reference(name: str, cases: Sequence[Case]) -> None:
+    _require("implementation", [name], {one.name for case in cases for one in case.implementations})
+    if case := next((case for case in cases if name in case.differing), None):
+        raise HarnessError(visible(f"{name} is said to differ in {case.id}, so it cannot give the common golden"))
+
+
 def _matches(case: Case, selection: Selection) -> bool:
     names = (implementation.name for implementation in case.implementations)
     return (
         (not selection.keywords or any(word.casefold() in case.id.casefold() for word in selection.keywords))
         and (not selection.tags or any(tag in selection.tags for tag in case.tags))
         and (not selection.implementations or any(name in selection.implementations for name in names))
+        and (not selection.langs or case.lang in selection.langs)
+        and (not selection.seeds or case.seed_name in selection.seeds or str(case.seed) in selection.seeds)
         and (selection.ids is None or case.id in selection.ids)
     )
 

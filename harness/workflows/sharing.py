@@ -25,7 +25,7 @@ class Group(NamedTuple):
 
 
 def _paths(case: Case) -> list[str]:
-    return list(map(os.path.realpath, case.goldens.values()))
+    return list(map(os.path.realpath, case.all_goldens))
 
 
 class Sharing:
@@ -56,7 +56,7 @@ class Sharing:
 
     def groups(self, cases: Sequence[Case]) -> list[Group]:
         """Raises if an invalid file may share a golden, since nothing can then be said about who uses it."""
-        if faults := self._survey.doubts(path for case in cases for path in case.goldens.values()):
+        if faults := self._survey.doubts(path for case in cases for path in case.all_goldens):
             raise InvalidFiles(faults)
         order = {case.id: number for number, case in enumerate(cases)}
         groups, done = [], set[str]()
@@ -75,7 +75,9 @@ class Sharing:
         """A case may read another's golden. But a file with no golden's name is first of all somebody's input."""
         protected = {}
         for case in sharers:
-            for path, golden in zip(_paths(case), case.goldens.values(), strict=True):
+            for path, golden in zip(_paths(case), case.all_goldens, strict=True):
+                if case.locked and os.path.exists(path):
+                    protected[path] = f"{relative_path(golden)} is locked by {case.id}; mend the program"
                 is_plain = not case.shares_golden and not os.path.islink(golden)
                 own = not is_plain and path in _inputs(case)
                 if reader := case.id if own else None if store.is_golden(path) else self._readers.get(path):
@@ -96,7 +98,7 @@ class Sharing:
         return self._obstacles[sharers[0].id]
 
     def _obstacle(self, sharers: list[Case], results: Mapping[str, CaseResult]) -> str | None:
-        if faults := self._survey.doubts(path for case in sharers for path in case.goldens.values()):
+        if faults := self._survey.doubts(path for case in sharers for path in case.all_goldens):
             return f"{faults[-1].place.file} is invalid and may share the golden; mend that file first"
         if protected := self._protected(sharers):
             return next(iter(protected.values()))

@@ -1,14 +1,15 @@
 """The rules for writing a golden, which `run --update`, `review`, `record` and pytest share."""
 
+import functools
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from harness.compare import verdict
 from harness.compare.diff import digest
 from harness.drive.readiness.types import Timing
 from harness.goldens import store
-from harness.model.case import relative_path
+from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError
 from harness.model.policy import Policy
 from harness.model.results import CaseResult, RunResult
@@ -38,6 +39,33 @@ def task(group: Group, policy: Policy, repeat: int = 1) -> Task[list[CaseResult]
     return Task(begin, (group, policy, repeat, _write), seconds(group, repeat))
 
 
+def task_from(reference: str, group: Group, policy: Policy, repeat: int) -> Task[list[CaseResult]]:
+    """The same, by the word of one implementation. The others are then judged against what it gave."""
+
+    def narrowed(case: Case) -> Case:
+        if reference not in (one.name for one in case.implementations if not one.differs) or not case.has_golden:
+            return case
+        return case._replace(
+            implementations=tuple(one for one in case.implementations if one.differs or one.name == reference)
+        )
+
+    alone = group._replace(cases=tuple(map(narrowed, group.cases)), others=tuple(map(narrowed, group.others)))
+    return Task(
+        begin,
+        (alone, policy, repeat, functools.partial(_write_and_judge, group.cases, policy)),
+        2 * seconds(group, repeat),
+    )
+
+
+def _write_and_judge(cases: Sequence[Case], policy: Policy, group: Group, played: list[Played]) -> list[CaseResult]:
+    return [
+        result
+        if result.status != "passed" or case == alone
+        else play(case, policy).result._replace(updated=result.updated)
+        for case, alone, result in zip(cases, group.cases, _write(group, played), strict=True)
+    ]
+
+
 def proposal_task(group: Group) -> Task[Proposal]:
     """Says what the group's goldens should become, and writes nothing."""
     return Task(begin, (group, Policy(), 1, _propose), seconds(group))
@@ -48,7 +76,7 @@ def begin(group: Group, policy: Policy, repeat: int, finish: Callable[[Group, li
     played = _in_the_new_format(group, _first_runs(group, policy, repeat))
     if not _differing(played) or _refusal(group, played):
         return finish(group, played)
-    return Later(next_second(played), Task(finish, (group, played), seconds(group)))
+    return Later(next_second(played), Task(finish, (group, played), 4 * seconds(group)))
 
 
 def _write(group: Group, played: list[Played]) -> list[CaseResult]:
@@ -96,9 +124,13 @@ def _in_the_new_format(group: Group, played: list[Played]) -> list[Played]:
     def anew(one: Played) -> Played:
         if not one.policy.old_screens or one.case.golden not in changing:
             return one
-        return play(one.case, one.policy._replace(old_screens=False), 1, {**one.goldens, None: None})
+        return play(one.case, one.policy._replace(old_screens=False), 1, _without_the_screen)
 
     return played if _refusal(group, played) else list(map(anew, played))
+
+
+def _without_the_screen(case: Case) -> verdict.Goldens:
+    return {**store.read_all(case), None: None}
 
 
 def _refusal(group: Group, played: list[Played]) -> str | None:
@@ -134,12 +166,11 @@ def _disagreement(played: list[Played]) -> str | None:
     """Cases must give the same content for each golden that they share, though they may end differently."""
     first_users: dict[str, tuple[Played, bytes]] = {}
     for one in played:
-        for output, content in verdict.contents(one.transcript).items():
-            golden = one.case.goldens[output]
+        for name, output, golden, content in _contents(one):
             earlier, theirs = first_users.setdefault(os.path.realpath(golden), (one, content))
             if not verdict.same(output, theirs, content):
                 names = earlier.case.id, one.case.id
-                conflict = verdict.difference("peer", names, output, theirs, one.case, one.transcript)
+                conflict = verdict.difference("peer", names, output, theirs, one.case, one.transcripts[name])
                 shown_in = next(index for index, side in enumerate(played) if side.result.status == "failed")
                 side = played[shown_in]
                 played[shown_in] = side._replace(result=side.result._replace(conflict=conflict))
@@ -156,13 +187,20 @@ def _unsteady(played: list[Played]) -> str | None:
     return None
 
 
+def _contents(played: Played) -> Iterator[tuple[str, str | None, str, bytes]]:
+    """What each implementation gave for each of its goldens: its name, the output, the path and the content."""
+    for name, transcript in played.transcripts.items() if played.case.has_golden else ():
+        paths = played.case.as_held(name).goldens
+        yield from ((name, output, paths[output], content) for output, content in verdict.contents(transcript).items())
+
+
 def _differing(played: list[Played]) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     for one in played:
-        for output, content in verdict.contents(one.transcript).items() if one.transcripts else ():
-            old = one.goldens[output]
+        for name, output, path, content in _contents(one):
+            old = one.goldens[name][output]
             if old is None or not verdict.same(output, old, content):
-                files[one.case.goldens[output]] = content
+                files.setdefault(path, content)
     return files
 
 
@@ -176,9 +214,8 @@ def accepted(result: CaseResult) -> CaseResult:
         return result
 
     def passed(run: RunResult) -> RunResult:
-        return RunResult(
-            run.implementation, "passed", seconds=run.seconds, exit=run.exit, sync=run.sync, notes=run.notes
-        )
+        kept = {field: getattr(run, field) for field in ("seconds", "exit", "sync", "differs", "group")}
+        return RunResult(run.implementation, "passed", notes=run.notes, **kept)
 
     runs = tuple(passed(run) if run.status == "failed" else run for run in result.runs)
     return result._replace(status="passed", runs=runs, updated=True)

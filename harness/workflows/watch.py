@@ -17,7 +17,7 @@ from harness.workflows.select import Selection, select
 
 
 def _own_files(case: Case) -> set[str]:
-    return set(map(os.path.realpath, (*case.sources, *case.goldens.values())))
+    return set(map(os.path.realpath, (*case.sources, *case.all_goldens)))
 
 
 def _program_paths(case: Case) -> set[str]:

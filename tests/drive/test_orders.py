@@ -17,6 +17,7 @@ from harness.drive.real_time import RealTime
 class Program:
     """Stands for a channel and its inspector. It always seems to wait, and prints the next of `late` at each look."""
 
+    error_source = -1
     process = SimpleNamespace(pid=1, status=None, descriptor=None, poll=lambda: None)
 
     def __init__(self):

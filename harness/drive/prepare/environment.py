@@ -1,14 +1,16 @@
-"""The clean environment of a run, and the five variables that a case may use."""
+"""The clean environment of a run, and the variables that a case may use."""
 
 import contextlib
 import os
 import re
 import sys
+from collections.abc import Mapping, Sequence
 
 from harness.drive.command import Command, LaunchError, executable
-from harness.drive.prepare.scratch import Scratch
+from harness.drive.prepare.scratch import Scratch, build_folder
 from harness.model.case import Case, Implementation
-from harness.model.steps import Step, Wait
+from harness.model.steps import Secret, Step, Wait
+from harness.model.text import quoted
 from harness.model.variables import VARIABLE
 
 # macOS before 15.4 has no C.UTF-8.
@@ -16,9 +18,24 @@ _LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 _VERSION_MANAGER = rb"(?im)^(?:\w+: )?(?:rustup|(?:py|rb|nod|go|j|pl)env|asdf|mise|volta|nvm|sdkman)\b|\.tool-versions"
 
 
+def expand(text: str, variables: Mapping[str, str]) -> str:
+    """A case with no build has no HARNESS_BUILD, and the name is then left to the program."""
+    if "$" not in text:
+        return text
+    return re.sub(
+        VARIABLE, lambda found: found[0][1:] if found[1] else variables.get(found[2] or found[3], found[0]), text
+    )
+
+
+def _from_the_caller(variable: str) -> Secret:
+    if not (text := os.environ.get(variable)):
+        raise LaunchError(f"a secret step needs the variable {quoted(variable)}, which is unset or empty; set it")
+    return Secret(text)
+
+
 class Environment:
-    def __init__(self, case: Case, scratch: Scratch) -> None:
-        self._case = case
+    def __init__(self, case: Case, implementation: Implementation, scratch: Scratch) -> None:
+        self._case, self._implementation = case, implementation
         self._scratch = scratch
         self._variables = {
             "HARNESS_SEED": str(case.seed),
@@ -28,23 +45,29 @@ class Environment:
             "HARNESS_WORK": scratch.work,
         }
 
+        if implementation.build:
+            self._variables["HARNESS_BUILD"] = build_folder(implementation.build)
+
     def expand(self, text: str) -> str:
-        if "$" not in text:
-            return text
-        return re.sub(VARIABLE, lambda found: found[0][1:] if found[1] else self._variables[found[2] or found[3]], text)
+        return expand(text, self._variables)
 
     def steps(self) -> list[Step]:
         """A wait step's regex matches the variables' values as they are, whatever characters they hold."""
 
         def expanded(step: Step) -> Step:
-            if step.kind != "wait":
+            if isinstance(step, Secret) and step.variable:
+                return _from_the_caller(step.variable)
+            if "$" not in step.text:
+                return step
+            if not isinstance(step, Wait):
                 return step.with_value(self.expand(step.value))
             return Wait(re.sub(VARIABLE, lambda found: re.escape(self.expand(found[0])), step.value))
 
-        return [expanded(step) if "$" in step.text else step for step in self._case.steps]
+        return list(map(expanded, self._case.steps))
 
-    def command(self, implementation: Implementation) -> Command:
-        case = self._case
+    def command(self, words: Sequence[str]) -> Command:
+        """For the implementation's command, or for its setup."""
+        case, implementation = self._case, self._implementation
         env = {
             "PATH": os.environ.get("PATH", os.defpath),
             "HOME": self._scratch.home,
@@ -58,8 +81,8 @@ class Environment:
             **{name: os.environ[name] for name in case.pass_env if name in os.environ},
             **{name: self.expand(value) for name, value in implementation.env},
         }
-        fresh = case.files is not None or case.outputs
-        return Command(list(map(self.expand, implementation.command)), env, self._scratch.work if fresh else case.cwd)
+        fresh = case.files is not None or case.outputs or implementation.setup
+        return Command(list(map(self.expand, words)), env, self._scratch.work if fresh else case.cwd)
 
 
 def home_hints(command: Command, fresh_home: str, output: bytes | bytearray) -> tuple[str, ...]:

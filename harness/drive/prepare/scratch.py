@@ -2,38 +2,46 @@
 
 import contextlib
 import os
-import stat
 from typing import Self
 
 from harness.drive.command import LaunchError
 from harness.drive.prepare.fixtures import place
-from harness.model.case import Case, Fixture
+from harness.model.case import Build, Fixture
 from harness.model.errors import cause
-from harness.model.text import counted, quoted
-from harness.model.transcript import Problem
 
 UMASK = 0o022
 """For the folders, their files and the program, whatever the caller's is."""
 _FOLDERS = ("work", "work.home", "work.tmp")
 _STEADY_PLACE, _STEADY_NAME = "/tmp", "harness-{}-scratch"
 _root: str | None = None
+_shared = ""
+
+
+def new_name() -> str:
+    """For a folder in the place for temporary files. It has one length, so that paths wrap alike in every run."""
+    places = filter(None, (os.environ.get("TMPDIR"), "/tmp", "/var/tmp"))
+    place = next((one for one in places if os.path.isdir(one) and os.access(one, os.W_OK | os.X_OK)), "/tmp")
+    return os.path.join(os.path.realpath(place), f"harness-{os.urandom(6).hex()}")
 
 
 def new_root() -> str:
-    """A private folder for one worker's runs. Its name has one length, so that paths wrap alike in every run."""
-    for parent in filter(None, (os.environ.get("TMPDIR"), "/tmp", "/var/tmp")):
-        try:
-            os.mkdir(path := os.path.join(os.path.realpath(parent), f"harness-{os.urandom(6).hex()}"), 0o700)
-            return path
-        except OSError as error:
-            failure = error
-    raise failure
+    """A private folder for one worker's runs."""
+    os.mkdir(path := new_name(), 0o700)
+    return path
 
 
-def use_root(root: str) -> None:
-    """Make the folders of this process's runs under `root`."""
-    global _root
-    _root = root
+def use_root(root: str, shared: str) -> None:
+    """Make the folders of this process's runs under `root`, and those of builds in `shared`."""
+    global _root, _shared
+    _root, _shared = root, shared
+
+
+def build_folder(build: Build) -> str:
+    """Its $HARNESS_BUILD."""
+    # Late: hashlib loads OpenSSL, which most runs do without.
+    import hashlib
+
+    return os.path.join(_shared, hashlib.sha256(ascii(build).encode()).hexdigest()[:12])
 
 
 def remove_root(root: str) -> None:
@@ -118,21 +126,3 @@ class Scratch:
         except OSError as error:
             where = f": {error.filename}" if error.filename else ""
             raise LaunchError(f"cannot set up the run's folder: {cause(error)}{where}") from None
-
-    def outputs(self, case: Case, problems: list[Problem]) -> tuple[tuple[str, bytes], ...]:
-        found = []
-        for name in case.outputs:
-            path = os.path.join(self.work, name)
-            try:
-                status = os.stat(path)
-                if not stat.S_ISREG(status.st_mode):
-                    problems.append(Problem("bad-output", f"the output {quoted(name)} is not a regular file"))
-                elif status.st_size > case.max_output:
-                    limit = counted(case.max_output, "byte")
-                    problems.append(Problem("output-limit", f"{quoted(name)} is over {limit}; raise max_output"))
-                else:
-                    with open(path, "rb") as file:
-                        found.append((name, file.read()))
-            except OSError as error:
-                problems.append(Problem("bad-output", f"did not leave the output {quoted(name)}: {cause(error)}"))
-        return tuple(found)

@@ -28,6 +28,8 @@ class Channel(Protocol):
 
     source: int
     sink: int
+    error_source: int
+    """Negative, unless stderr is kept apart."""
 
     @property
     def process(self) -> Process: ...
@@ -63,11 +65,17 @@ class Connection:
         self.last_input = self.last_output = self._started = time.monotonic()
         self.deadline = self._started + timeout
         self.unsent = memoryview(b"")
-        self.output_ended = False
+        self.errors = bytearray()
+        self._sources = [source for source in (channel.source, channel.error_source) if source >= 0]
+        """Those that have not ended."""
         # Like a read, a poll first has the kernel finish delivering what was printed. Finding nothing costs it less.
-        poller = select.poll()
-        poller.register(channel.source, select.POLLIN)
-        self._has_output = poller.poll
+        self._poller = select.poll()
+        for source in self._sources:
+            self._poller.register(source, select.POLLIN)
+
+    @property
+    def output_ended(self) -> bool:
+        return not self._sources
 
     @property
     def is_running(self) -> bool:
@@ -85,16 +93,15 @@ class Connection:
         if seconds is None:
             seconds = min(TICK, max(0.0001, now - max(self.last_input, self.last_output)))
         ending = self.process.wakeup
-        readable = [] if self.output_ended else [self.channel.source]
-        if ending is not None:
-            readable.append(ending)
+        readable = self._sources if ending is None else [*self._sources, ending]
         ready, writable = self._select(
             readable, [self.channel.sink] if self.unsent else [], min(seconds, self.deadline - now)
         )
         if writable:
             self._flush()
-        if self.channel.source in ready:
-            self._read()
+        for source in ready:
+            if source != ending:
+                self._read(source)
         if ending is None or ending in ready or (seconds >= TICK and not ready):
             self.process.poll()
         return bool(ready)
@@ -105,7 +112,7 @@ class Connection:
             return select.select(readable, writable, [], seconds)[:2]
         except ValueError:
             time.sleep(seconds)
-            return readable, writable
+            return list(readable), writable
 
     def note_input(self) -> None:
         self.last_input = time.monotonic()
@@ -126,19 +133,24 @@ class Connection:
         """Read all that has been printed, and say whether there was any."""
         before = self._room
         # An endless printer must not keep the caller from its deadline.
-        while not self.output_ended and self._has_output(0) and self._read() and before - self._room < 1 << 20:
+        while (
+            (ready := self._poller.poll(0)) and sum(self._read(fd) for fd, _ in ready) and before - self._room < 1 << 20
+        ):
             pass
         return self._room < before
 
-    def _read(self) -> bool:
-        data = self.channel.receive()
-        self.output_ended = data is None
-        if data:
-            self.take_output(data)
+    def _read(self, source: int) -> bool:
+        is_main = source == self.channel.source
+        data = self.channel.receive() if is_main else os.read(source, 1 << 16) or None
+        if data is None:
+            self._sources.remove(source)
+            self._poller.unregister(source)
+        elif data:
+            self.take_output(data, None if is_main else self.errors.extend)
         return bool(data)
 
-    def take_output(self, data: bytes) -> None:
-        self._on_output(data[: self._room])
+    def take_output(self, data: bytes, keep: Callable[[bytes], None] | None = None) -> None:
+        (keep or self._on_output)(data[: self._room])
         self._room -= len(data)
         self.last_output = time.monotonic()
         if self._room < 0:

@@ -7,29 +7,34 @@ import termios
 from collections.abc import Callable
 
 from harness.drive.program.process import Process
+from harness.drive.program.system.types import Stdio
 from harness.drive.readiness.types import Modes
 
 
 class Pipes:
     device: int | None = None
 
-    def __init__(self, first: bytes, is_all: bool, start: Callable[[tuple[int, int]], Process]) -> None:
-        """What fits of `first` is there before the launch, as with a file, so a program that peeks always finds it."""
+    def __init__(self, first: bytes, is_all: bool, start: Callable[[Stdio], Process], splits: bool = False) -> None:
+        """What fits of `first` is there before the launch, as with a file, so a program that peeks always finds it.
+
+        `splits`: stderr has a pipe of its own.
+        """
         stdin, self.sink = os.pipe()
         self.source, stdout = os.pipe()
+        self.error_source, stderr = os.pipe() if splits else (-1, stdout)
         try:
             os.set_blocking(self.sink, False)
             os.set_blocking(self.source, False)
             self.left_over = memoryview(first)[os.write(self.sink, first) :]
             if is_all and not self.left_over:
                 self.end_input()
-            self.process = start((stdin, stdout))
+            self.process = start((stdin, stdout, stderr) if splits else (stdin, stdout))
         except BaseException:
             self._disconnect()
             raise
         finally:
-            os.close(stdin)
-            os.close(stdout)
+            for descriptor in {stdin, stdout, stderr}:
+                os.close(descriptor)
 
     def receive(self) -> bytes | None:
         try:
@@ -59,6 +64,8 @@ class Pipes:
     def _disconnect(self) -> None:
         self.end_input()
         os.close(self.source)
+        if self.error_source >= 0:
+            os.close(self.error_source)
 
     def close(self) -> None:
         self.process.end(self._disconnect)

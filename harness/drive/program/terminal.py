@@ -38,6 +38,8 @@ class Settings(NamedTuple):
 class Terminal(_Spawn):
     """It keeps the program's end open too, to see whether input is still unread."""
 
+    error_source = -1
+
     def __init__(self, settings: Settings, start: Callable[[str], Process]) -> None:
         """`start` launches the program on the terminal of that path."""
         # Given a command, pexpect would split it at spaces and search our own PATH for it.

@@ -24,6 +24,7 @@ from harness.model.case import Case, Implementation
 from harness.model.errors import HarnessError
 from harness.model.status import Status
 from harness.model.steps import Step
+from harness.model.text import decode
 
 STOP = b"\x1d"
 """Ctrl-], which ends the recording of a program that has no end."""
@@ -83,7 +84,10 @@ def record(case: Case, timing: bool) -> Recording:
             failure = error
             if not (error.absent and implementation.optional):
                 break
-    raise HarnessError(str(failure))
+    stage = "" if failure.stage == "launch" else f"{failure.stage}: "
+    raise HarnessError(
+        f"{stage}{failure}" + (f"; it printed: {decode(failure.output[-2000:])}" if failure.output else "")
+    )
 
 
 def _record(case: Case, implementation: Implementation, timing: bool) -> Recording:

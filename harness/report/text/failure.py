@@ -7,7 +7,12 @@ from harness.model.text import visible
 from harness.report.text.diff import diff_lines, screen_lines, tail_lines
 from harness.report.text.lines import Line, as_argument, command
 
+LOCKED = "the golden is locked, so the program has to be mended"
+MAX_CHORE_LINES = 80
+
 _PHRASES = {
+    "build": "could not be built",
+    "setup": "could not be set up",
     "launch": "could not be started",
     "aborted": "was cut short",
     "secret-echoed": "showed a secret",
@@ -19,6 +24,7 @@ _PHRASES = {
     "unread-input": "left input unread",
     "bad-output": "left a missing or invalid file",
     "unstable": "gave different output from run to run",
+    "no-longer-differs": "no longer differs from the others",
     "mismatch": "did not match the golden",
     "no-transcript": "had no golden to match",
 }
@@ -32,9 +38,11 @@ def _names(runs: list[RunResult]) -> str:
 def headline(case: CaseResult) -> str:
     """What went wrong, in one line."""
     failed = [run for run in case.runs if run.status == "failed"]
-    passed = [run for run in case.runs if run.status == "passed"]
+    passed = [run for run in case.runs if run.status == "passed" and not run.differs]
     reasons = {reason for run in failed for reason in run.reasons}
-    if passed and reasons == {"mismatch"}:
+    if reasons == {"mismatch"} and all(one.kind == "peer" for run in failed for one in run.differences):
+        return f"{_names(failed)} {'differs' if len(failed) == 1 else 'differ'} from {_names(passed)}"
+    if passed and reasons == {"mismatch"} and not any(run.differs for run in failed):
         verbs = "differs" if len(failed) == 1 else "differ", "matches" if len(passed) == 1 else "match"
         return f"{_names(failed)} {verbs[0]} from {_names(passed)}, which {verbs[1]} the golden"
     worst = next((reason for reason in _PHRASES if reason in reasons), None)
@@ -93,9 +101,25 @@ def _run_lines(run: RunResult, mode: str, whole: bool) -> list[Line]:
     repeats = [difference for difference in run.differences if difference.kind == "repeat"]
     for difference in repeats or run.differences:
         lines += _difference_lines(difference, mode, run, whole)
-    if run.screen and run.screen.data and run.problems:
+    if run.screen and run.screen.data and {"build", "setup"} & set(run.reasons):
+        lines += [
+            [("", "  it printed")],
+            *tail_lines(run.screen, "", whole=run.screen.data.count(b"\n") < MAX_CHORE_LINES),
+        ]
+    elif run.screen and run.screen.data and run.problems:
         lines += [[("", "  the screen ended with")], *tail_lines(run.screen, mode)]
     return lines + [[("warn", f"  note: {visible(note)}")] for note in run.notes]
+
+
+def agreement(case: CaseResult) -> str | None:
+    """Who agrees with whom, where three or more implementations ran and they do not all agree."""
+    groups: dict[int, list[str]] = {}
+    for run in case.runs:
+        if run.group is not None:
+            groups.setdefault(run.group, []).append(visible(run.implementation) + " (as declared)" * bool(run.differs))
+    if len(groups) < 2 or sum(map(len, groups.values())) < 3:
+        return None
+    return f"{len(groups)} different outputs: " + " | ".join(map(", ".join, groups.values()))
 
 
 def details(case: CaseResult, whole: bool = False) -> list[Line]:
@@ -104,15 +128,19 @@ def details(case: CaseResult, whole: bool = False) -> list[Line]:
     for run in case.runs:
         if run.status == "failed":
             lines = _run_lines(run, case.mode, whole)
-            if alike := next((runs for runs, theirs in groups if theirs == lines), None):
+            if alike := next((runs for runs, theirs in groups if theirs == lines and runs[0].group == run.group), None):
                 alike.append(run)
             else:
                 groups.append(([run], lines))
-    out: list[Line] = []
+    out: list[Line] = [[("", f"  {text}")] for text in filter(None, [agreement(case)])]
     for runs, lines in groups:
         out += [[("bold", f"  under {_names(runs)}:")], *lines] if len(groups) > 1 else lines
-    if case.conflict:
-        out += _difference_lines(case.conflict, case.mode, None)
+    for conflict in filter(None, (case.conflict, *case.more_conflicts)):
+        out += _difference_lines(conflict, case.mode, None)
+    if case.updated:
+        out.append([("good", "  wrote "), ("", visible(case.golden))])
+    if case.locked and not case.refusal:
+        out.append([("warn", f"  {LOCKED}")])
     if case.obstacle:
         out.append([("warn", f"  before an update: {visible(case.obstacle)}")])
     if case.refusal:

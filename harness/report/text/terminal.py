@@ -1,6 +1,6 @@
 """A run as it goes: a line for each case, an account of each failure, and a summary."""
 
-from harness.model.results import CaseResult, Results
+from harness.model.results import STANDINGS, CaseResult, Results
 from harness.model.text import counted, visible
 from harness.report.overview import summary
 from harness.report.text.console import Console
@@ -8,6 +8,16 @@ from harness.report.text.failure import explain
 from harness.report.text.lines import Line
 
 SLOWEST = 10
+
+
+def standings(results: Results) -> dict[str, str]:
+    """For each named implementation, how its cases went."""
+    return {
+        visible(name): ", ".join(
+            f"{counts[word]} {word}" for word in STANDINGS if counts[word] or word in STANDINGS[::2]
+        )
+        for name, counts in results.standings.items()
+    }
 
 
 class Reporter:
@@ -34,7 +44,12 @@ class Reporter:
         else:
             remarks = [f"wrote {case.golden}"] if case.updated else []
             if case.equal:
-                remarks.append("equal: " + ", ".join(run.implementation for run in case.runs if run.status == "passed"))
+                remarks.append(
+                    "equal: " + ", ".join(run.implementation for run in case.runs if run.standing == "conform")
+                )
+            remarks += [
+                f"{run.implementation} differs: {run.differs}" for run in case.runs if run.standing == STANDINGS[1]
+            ]
             remarks += [f"skipped: {run.implementation}" for run in case.runs if run.status == "skipped"]
             remarks += [f"{case.seconds:.2f} s"] if self._verbosity > 0 else []
             line = [("good", "ok   "), ("", name), ("dim", "".join(f"  {visible(remark)}" for remark in remarks))]
@@ -54,8 +69,10 @@ class Reporter:
         failed = results.failed
         shard = f" (shard {results.shard.number}/{results.shard.total})" if results.shard else ""
         text = f"{'interrupted: ' * results.interrupted}{summary(results)} in {results.seconds:.1f} s{shard}"
-        self.console.say(
-            "\n" * (self._verbosity >= 0 or bool(failed)) + text, "bad" if failed or results.interrupted else "good"
-        )
+        self.console.write([[]] * (self._verbosity >= 0 or bool(failed)))
+        lines = standings(results)
+        for name, counts in lines.items():
+            self.console.say(f"  {name + ':':<{max(map(len, lines)) + 1}} {counts}")
+        self.console.say(text, "bad" if failed or results.interrupted else "good")
         if (count := sum(case.acceptable and not case.obstacle for case in failed)) > 1:
             self.console.say(f"next: harness review, to accept or reject the output of {counted(count, 'case')}")

@@ -10,7 +10,22 @@ from harness.load.textfile import read_text
 from harness.workflows.casefile import loaded
 from harness.workflows.explore.search import Finding
 
-_NOT_COPIED = ("name", "cases", "input", "input_file", "seed", "lang", "end", "exit", "transcript", "tags", "skip")
+_NOT_COPIED = (
+    "name",
+    "cases",
+    "input",
+    "input_file",
+    "stdin_file",
+    "golden",
+    "locked",
+    "seed",
+    "lang",
+    "end",
+    "exit",
+    "transcript",
+    "tags",
+    "skip",
+)
 _COMMENT = "Found by `harness explore`. Once the fault is mended, write the golden with `harness run --update`."
 
 

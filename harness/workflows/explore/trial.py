@@ -14,7 +14,7 @@ from harness.model.status import Status
 from harness.model.steps import Key, Line, NamedFrame, Signal, Step, Text
 from harness.model.text import encode
 from harness.model.transcript import Transcript
-from harness.workflows.play import play, run_implementations, transcribe
+from harness.workflows.play import no_goldens, play, run_implementations, transcribe
 
 Kind = Literal["disagreement", "crash", "hang"]
 
@@ -79,7 +79,7 @@ def attempt(case: Case, normal: frozenset[Status]) -> Trial:
     """`normal` holds the statuses with which the program may rightly end."""
     transcripts: dict[str, Transcript] = {}
     for implementation, transcript, skipped in run_implementations(case, Policy()):
-        if not transcript.has("launch"):
+        if not transcript.never_ran:
             transcripts[implementation.name] = transcript
         elif not skipped:
             return Trial(0, (), (), (), (), 0, None, transcript.problems[0].text)
@@ -121,7 +121,9 @@ def _symptom(case: Case, transcripts: dict[str, Transcript], normal: frozenset[S
     def sent(transcript: Transcript) -> int:
         return len(case.steps if case.mode == "pipe" else transcript.marks)
 
-    (name, first), *rest = transcripts.items()
+    # An implementation that is known to differ can still crash or hang.
+    common = [entry for entry in transcripts.items() if entry[0] not in case.differing]
+    (name, first), *rest = common or list(transcripts.items())[:1]
     found: list[tuple[int, Symptom]] = []
     for who, transcript in transcripts.items():
         if kind := _broke_down(transcript, normal):
@@ -164,9 +166,8 @@ def _parting(case: Case, one: Transcript, other: Transcript) -> tuple[int | None
 
 def confirm(case: Case, kind: Kind) -> CaseResult | None:
     """Play a shrunk session cold, under the case's own timeout. None if the fault is not there, or not steadily."""
-    goldens: verdict.Goldens = dict.fromkeys(case.goldens)
     # Two implementations disagree by chance if either disagrees with itself.
-    result = play(case, Policy(cold=True), 2 if kind == "disagreement" else 1, goldens).result
+    result = play(case, Policy(cold=True), 2 if kind == "disagreement" else 1, no_goldens).result
     reasons = {reason for run in result.runs for reason in run.reasons}
     is_there = {
         "disagreement": result.equal is False and "unstable" not in reasons,

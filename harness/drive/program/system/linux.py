@@ -73,7 +73,7 @@ def spawn(path: str, argv: Sequence[str], env: Mapping[str, str], stdio: Stdio, 
     try:
         if isinstance(stdio, str):
             return spawning.on_terminal(path, argv, env, stdio, _gives_way)
-        return spawning.spawn(path, argv, env, (*stdio, stdio[1], *extra), _gives_way)
+        return spawning.spawn(path, argv, env, (*stdio[:2], stdio[-1], *extra), _gives_way)
     finally:
         _use_cores_of("worker")
 
@@ -93,7 +93,7 @@ def fork_program(stdio: Stdio) -> int:
             else:
                 spawning.take_usual_scheduler(_gives_way)
                 os.setsid()
-            for target, descriptor in enumerate([terminal] * 3 if isinstance(stdio, str) else (*stdio, stdio[1])):
+            for target, descriptor in enumerate([terminal] * 3 if isinstance(stdio, str) else (*stdio[:2], stdio[-1])):
                 os.dup2(descriptor, target)
             portable.reset_signals()
         except BaseException:

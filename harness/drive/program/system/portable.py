@@ -55,7 +55,7 @@ def fork_and_exec(
     path: str,
     argv: Sequence[str],
     env: Mapping[str, str],
-    ends: tuple[int | None, int | None],
+    ends: Sequence[int | None],
     prepare: Callable[[], None],
 ) -> int:
     import subprocess
@@ -64,9 +64,15 @@ def fork_and_exec(
         prepare()
         reset_signals()
 
-    stdin, out = ends
     child = subprocess.Popen(
-        argv, executable=path, env=env, stdin=stdin, stdout=out, stderr=out, close_fds=False, preexec_fn=in_the_child
+        argv,
+        executable=path,
+        env=env,
+        stdin=ends[0],
+        stdout=ends[1],
+        stderr=ends[-1],
+        close_fds=False,
+        preexec_fn=in_the_child,
     )
     # The caller reaps it; without a status, Popen would do so behind the caller's back.
     child.returncode = 0

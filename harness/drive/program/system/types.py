@@ -4,8 +4,8 @@ from typing import Protocol
 
 from harness.drive.readiness.types import Thread
 
-Stdio = str | tuple[int, int]
-"""The path of a terminal, or the descriptors of the input and output pipes."""
+Stdio = str | tuple[int, ...]
+"""The path of a terminal, or the pipes for input and output, and perhaps a third for stderr."""
 
 
 class Inspector(Protocol):

@@ -1,0 +1,96 @@
+"""Judges the implementations of one case against each other: who agrees with whom, and who rightly does not."""
+
+from collections.abc import Mapping, Sequence
+
+from harness.compare import verdict
+from harness.model.case import Case
+from harness.model.results import CaseResult, Difference, RunResult
+from harness.model.status import ending
+from harness.model.steps import Wait
+from harness.model.transcript import Problem, Transcript
+
+NOTHING_TO_COMPARE = "it has no golden, and only one implementation ran"
+
+
+def conclude(
+    case: Case, runs: Sequence[RunResult], transcripts: Mapping[str, Transcript], goldens: verdict.Goldens
+) -> CaseResult:
+    """`transcripts` holds those of the implementations that ran, and `goldens` the common ones."""
+    groups = _groups(transcripts)
+    common = [names for group in groups if (names := [name for name in group if name not in case.differing])]
+    # The largest group comes first. With no golden, it is the one that the others are held to.
+    common.sort(key=len, reverse=True)
+    numbers = {name: number for number, group in enumerate(groups) for name in group}
+    reasons = {one.name: one.differs for one in case.implementations}
+    runs = [run._replace(group=numbers.get(run.implementation), differs=reasons[run.implementation]) for run in runs]
+    if case.has_golden:
+        agreed = verdict.contents(transcripts[common[0][0]]) if len(common) == 1 else goldens
+        runs = [_still_differing(run, transcripts.get(run.implementation), agreed) for run in runs]
+    else:
+        runs = [_against_peers(case, run, transcripts, common) for run in runs]
+    result = verdict.outline(case, "failed" if any(run.status == "failed" for run in runs) else "passed", runs)
+    if case.locked and any(one.kind == "golden" for run in runs for one in run.differences):
+        result = result._replace(locked=True)
+    if sum(map(len, common)) < 2:
+        is_judged = case.has_golden or result.status == "failed" or any(isinstance(step, Wait) for step in case.steps)
+        return result if is_judged else result._replace(status="skipped", skip=NOTHING_TO_COMPARE)
+    conflicts = _conflicts(case, runs, transcripts, common) if case.has_golden else []
+    return result._replace(
+        equal=len(common) == 1, conflict=next(iter(conflicts), None), more_conflicts=tuple(conflicts[1:])
+    )
+
+
+def _groups(transcripts: Mapping[str, Transcript]) -> list[list[str]]:
+    groups: list[list[str]] = []
+    for name, transcript in transcripts.items():
+        if group := next((group for group in groups if verdict.agree(transcripts[group[0]], transcript)), None):
+            group.append(name)
+        else:
+            groups.append([name])
+    return groups
+
+
+def _failed(run: RunResult, problem: Problem) -> RunResult:
+    return run._replace(status="failed", reasons=(*run.reasons, problem.reason), problems=(*run.problems, problem))
+
+
+def _still_differing(run: RunResult, transcript: Transcript | None, common: verdict.Goldens) -> RunResult:
+    if not run.differs or transcript is None or run.problems:
+        return run
+    for output, content in verdict.contents(transcript).items():
+        if (theirs := common.get(output)) is None or not verdict.same(output, theirs, content):
+            return run
+    text = f"it now gives the common output; remove {run.implementation} from differs"
+    return _failed(run._replace(reasons=(), differences=(), screen=None), Problem("no-longer-differs", text))
+
+
+def _between(case: Case, transcripts: Mapping[str, Transcript], one: list[str], other: list[str]) -> Difference | None:
+    names = ", ".join(one), ", ".join(other)
+    return verdict.between("peer", names, transcripts[one[0]], transcripts[other[0]], case)
+
+
+def _against_peers(
+    case: Case, run: RunResult, transcripts: Mapping[str, Transcript], common: list[list[str]]
+) -> RunResult:
+    own = next((group for group in common[1:] if run.implementation in group), None)
+    if own is None:
+        return run
+    transcript = transcripts[run.implementation]
+    if found := _between(case, transcripts, common[0], own):
+        run = run._replace(status="failed", reasons=("mismatch", *run.reasons), differences=(found, *run.differences))
+    elif run.status == "passed":
+        theirs = transcripts[common[0][0]].exit
+        run = _failed(run, Problem("exit", f"{ending(transcript.exit)}, and {common[0][0]} {ending(theirs)}"))
+    return verdict.with_screen(run, case, transcript)
+
+
+def _conflicts(
+    case: Case, runs: Sequence[RunResult], transcripts: Mapping[str, Transcript], common: list[list[str]]
+) -> list[Difference]:
+    """How the groups differ, where their differences from the golden do not say it all."""
+    differences = {run.implementation: run.differences for run in runs}
+    if not all(differences[group[0]] for group in common):
+        return []
+    has_none = any(one.kind == "missing" for group in common for one in differences[group[0]])
+    others = common[1:] if has_none else common[1:2]
+    return [found for group in others if (found := _between(case, transcripts, common[0], group))]

@@ -1,0 +1,27 @@
+"""One folder that all workers of a command share, for its builds. It is made by the first worker that needs it."""
+
+import atexit
+import os
+
+from harness.drive.prepare import scratch
+
+_folder: list[str] = []
+
+
+def folder() -> str:
+    if not _folder:
+        _folder.append(scratch.new_name() + "-builds")
+        atexit.register(clear)
+    return _folder[0]
+
+
+def borrow(path: str) -> None:
+    """Use that of another process, which clears it."""
+    atexit.unregister(clear)
+    _folder[:] = [path]
+
+
+def clear() -> None:
+    """No worker may be running. Whatever is needed next is built anew."""
+    if _folder and os.path.lexists(_folder[0]):
+        scratch.remove(_folder[0])
