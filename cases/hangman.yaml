@@ -33,6 +33,12 @@ cases:
   - name: only-ascii-counts
     input: [１, 2, ٧, "", " 1 ", "\ts", é, "\u212A", " SPOON ", 4]
 
+  # Nothing is stored: the interpreter and the projection only have to agree.
+  - name: any-seed
+    golden: false
+    seed: [1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233]
+    input: [2, $HARNESS_SEED, 1, e, a, "?", "", 1, t, "?", "", 3, 4]
+
   - name: input-ends-early
     input: [1, e]
     end: eof

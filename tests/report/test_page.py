@@ -242,3 +242,16 @@ def test_a_large_suite_is_drawn_a_page_at_a_time_and_searched_whole(visit, suite
     expect(page.locator("summary:focus")).to_contain_text("f399.")
     page.locator("#search").fill("p9499.")
     assert grid_ids(page) == ["p9499."]
+
+
+def test_the_grid_counts_each_implementation_and_a_card_says_who_agrees(visit, suite):
+    commands = {"a": "echo 1", "b": "echo 2", "c": "echo 3"}
+    suite.case("1\n", implementations=commands, differs={"b": "it counts from 2"})
+    suite.write("cases/t.differs-b.screen", "2\n")
+    suite.run("--html", "reports/index.html")
+    page = visit(suite)
+    expect(page.locator("#standings li")).to_have_text(
+        ["a: 1 conform, 0 fail", "b: 0 conform, 1 differ as declared, 0 fail", "c: 0 conform, 1 fail"]
+    )
+    expect(page.locator("td.verdict")).to_have_text(["✓", "≈", "✕"])
+    expect(page.locator(".agreement")).to_have_text("3 different outputs: a | b (as declared) | c")

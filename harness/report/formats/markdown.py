@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from harness.model.results import CaseResult, same_changes
+from harness.model.results import STANDINGS, CaseResult, Results, same_changes
 from harness.model.text import counted, visible
 from harness.report.formats.account import account, clipped
 from harness.report.overview import Changes, Overview
@@ -20,6 +20,8 @@ def render(overview: Overview) -> str:
     blocks = [f"## {_MARKS[overview.verdict]} Transcripts {overview.verdict}: {overview.summary}"]
     if overview.gaps:
         blocks += ["**These results are incomplete.**", _list(overview.gaps)]
+    if overview.results.standings:
+        blocks += _fitting([_standings(overview.results)], LIMIT // 4)
     if overview.changes:
         blocks += _fitting(_changes(overview.changes), LIMIT // 4)
     groups = same_changes(overview.results.failed)
@@ -53,6 +55,13 @@ def _code(text: str) -> str:
 def _list(items: Sequence[str]) -> str:
     more = [f"- and {len(items) - MAX_LISTED:,} more"] if len(items) > MAX_LISTED else []
     return "\n".join([f"- {_code(item)}" for item in items[:MAX_LISTED]] + more)
+
+
+def _standings(results: Results) -> str:
+    rows = [["Implementation", *map(str.capitalize, STANDINGS)], ["---"] * (len(STANDINGS) + 1)]
+    for name, counts in results.standings.items():
+        rows.append([_code(name).replace("|", r"\x7c"), *(str(counts[word]) for word in STANDINGS)])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def _changes(changes: Changes) -> Iterator[str]:

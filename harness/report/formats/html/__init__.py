@@ -15,6 +15,7 @@ from harness.report.formats.account import account
 from harness.report.formats.html.data import page_data
 from harness.report.overview import Overview
 from harness.report.text.failure import headline
+from harness.report.text.terminal import standings
 
 STYLES = ("page.css", "output.css")
 SCRIPTS = ("dom.js", "text.js", "diff.js", "screen.js", "replay.js", "failure.js", "page.js")
@@ -33,6 +34,7 @@ def render(overview: Overview) -> str:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
     return environment.from_string(_joined(("page.html",))).render(
         overview=overview,
+        standings=standings(overview.results),
         counts=overview.results.summary,
         started=visible(overview.results.started).replace("T", " ").replace("Z", " UTC"),
         plain=[(visible(case.id), headline(case), "\n".join(account(case))) for case, *_ in groups[:MAX_PLAIN]],

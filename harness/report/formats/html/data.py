@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from wcwidth import wcwidth
 
-from harness.model.results import CaseResult, Difference, same_changes
+from harness.model.results import STANDINGS, CaseResult, Difference, same_changes
 from harness.model.text import ANSI, visible, visible_character
 from harness.report.formats.account import bare_account, reasons
 from harness.report.formats.html.panels import Data, Panels
 from harness.report.overview import Changes, Overview
-from harness.report.text.failure import headline, next_commands
+from harness.report.text.failure import LOCKED, agreement, headline, next_commands
 
 
 def page_data(overview: Overview) -> Data:
@@ -34,12 +34,16 @@ def _row(case: CaseResult) -> Data:
     # Results that name no file hold only the fixed fields, and their seed and language are not known.
     known = {"seed": str(case.seed), "lang": visible(case.lang)} if case.file else {}
     notes = [visible(note) for run in case.runs if run.status != "failed" for note in run.notes]
+    notes += [visible(f"{run.implementation} differs: {run.differs}") for run in case.runs if run.differs]
     remarks = [f"wrote {visible(case.golden)}"] * case.updated + [visible(case.skip or "")] + notes
     return known | {
         "id": visible(case.id),
         "status": case.status,
         "equal": case.equal,
-        "runs": [[visible(run.implementation), run.status] for run in case.runs],
+        "runs": [
+            [visible(run.implementation), "differs" if run.standing == STANDINGS[1] else run.status]
+            for run in case.runs
+        ],
         "tags": list(map(visible, case.tags)),
         "time": f"{case.seconds:.2f}" if case.runs else None,
         "remark": "; ".join(dict.fromkeys(filter(None, remarks))),
@@ -53,6 +57,7 @@ def _failure(case: CaseResult, panels: Panels) -> Data:
         if run.status != "failed":
             continue
         part: Data = {
+            "group": run.group,
             "problems": [[visible(reason), visible(text)] for reason, text in run.problems],
             "notes": list(map(visible, run.notes)),
             "panels": panels.of_run(
@@ -71,8 +76,9 @@ def _failure(case: CaseResult, panels: Panels) -> Data:
         "place": visible(f"{case.file}:{case.line}") if case.file else None,
         "mode": visible(case.mode),
         "parts": [part | {"names": names} for names, part in parts],
-        "conflict": case.conflict and panels.of_difference(case.conflict, case.mode),
-        "refusal": visible(case.refusal or case.obstacle or ""),
+        "agreement": agreement(case),
+        "conflicts": [panels.of_difference(one, case.mode) for one in (case.conflict, *case.more_conflicts) if one],
+        "refusal": visible(case.refusal or case.obstacle or LOCKED * case.locked),
         "commands": next_commands(case),
     }
 

@@ -1,6 +1,6 @@
 // The card of a failure, or of several that show the same change. Its body is drawn when it is opened.
 
-const SIGNS = { passed: "✓", failed: "✕", skipped: "–", removed: "∅" };
+const SIGNS = { passed: "✓", failed: "✕", differs: "≈", skipped: "–", removed: "∅" };
 const MEMBERS_PER_PAGE = 12;
 
 const sign = (status) => withProperties(el(`span.sign.${status}`, SIGNS[status]), { role: "img", ariaLabel: status });
@@ -45,7 +45,7 @@ function drawCommand([label, command]) {
 }
 
 function drawCase(one) {
-  const { parts, conflict, refusal, commands, place, mode } = one.failure;
+  const { parts, agreement, conflicts, refusal, commands, place, mode } = one.failure;
   const runs = one.runs ?? [];
   const problem = ([reason, text]) => el("p.problem", el("b", `${reason}: `), text);
   const facts = place ? [place, mode, `seed ${one.seed}`, `lang ${one.lang}`] : [];
@@ -56,6 +56,7 @@ function drawCase(one) {
       facts.map((fact) => el("span", fact)),
       (one.tags ?? []).map((tag) => el("span.badge", tag)),
     ),
+    agreement && el("p.agreement", agreement),
     ...parts.map(({ names, problems, panels, notes }) =>
       el(
         "div.part",
@@ -65,7 +66,7 @@ function drawCase(one) {
         notes.map((note) => el("p.note", el("b", "note: "), note)),
       ),
     ),
-    conflict && el("div.part", el("h3", "between the runs"), drawPanel(conflict, "")),
+    ...conflicts.map((panel) => el("div.part", el("h3", "between the runs"), drawPanel(panel, ""))),
     refusal && problem(["not updated", refusal]),
     el("div.commands", Object.entries(commands).map(drawCommand)),
   ];

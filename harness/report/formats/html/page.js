@@ -23,8 +23,8 @@ let groups = [];
 let moreCards;
 
 function searchText(one) {
-  const { headline, reasons = [], parts = [], conflict } = one.failure ?? {};
-  const panels = [...parts.flatMap((part) => part.panels), ...(conflict ? [conflict] : [])];
+  const { headline, reasons = [], parts = [], conflicts = [] } = one.failure ?? {};
+  const panels = [...parts.flatMap((part) => part.panels), ...conflicts];
   const changed = panels.flatMap(({ edits = [], expected, actual }) =>
     edits.flatMap(({ rows }) => rows.flatMap(([a, b]) => [DATA.lines[expected.lines[a]], DATA.lines[actual.lines[b]]])),
   );

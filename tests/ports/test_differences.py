@@ -1,0 +1,97 @@
+"""Who agrees with whom, declared differences, references, locks and languages."""
+
+import pytest
+from support import sh
+
+
+def ports(suite, golden=None, differs=None, **words):
+    commands = {name: sh(f"echo {word}; seq 30") for name, word in words.items()}
+    return suite.case(golden, implementations=commands, **({"differs": differs} if differs else {}))
+
+
+def first_line(suite, name="t"):
+    return suite.text(f"cases/{name}.screen").split()[0]
+
+
+def test_a_declared_difference_has_its_own_golden_through_update_review_and_check(suite):
+    differs = {"old": "it rounds up"}
+    ports(suite, differs=differs, new=2.5, old=3).run("--update").passes().says("old: 0 conform, 1 differ as declared")
+    assert (first_line(suite), first_line(suite, "t.differs-old")) == ("2.5", "3")
+    suite.harness("check").says("0 unused goldens")
+    ports(suite, differs=differs, new=2.5, old=4).run().says("accept:")
+    assert suite.harness("review", stdin=b"a\n").status == 0 and first_line(suite, "t.differs-old") == "4"
+    ports(suite, differs=differs, new=7, old=2.5).run("--update").passes()
+    ports(suite, differs=differs, new=7, old=7).run("--update").says("remove old from differs", "not updated")
+    assert first_line(suite, "t.differs-old") == "2.5"
+
+
+@pytest.mark.parametrize(
+    ("differs", "words"),
+    [
+        ({"c": "why"}, 'unknown implementation "c"'),
+        (dict.fromkeys("ab", "why"), "every implementation"),
+        ({"a": ""}, "the reason"),
+    ],
+)
+def test_a_wrong_declaration(suite, differs, words):
+    ports(suite, differs=differs, a=1, b=2).run().refuses(words)
+
+
+@pytest.mark.parametrize("golden", [None, "old\n"])
+def test_each_group_is_shown_with_its_first_difference(suite, golden):
+    outcome = ports(suite, golden, a="apple", b="birch", c="apple", d="cedar").run("--markdown", "-")
+    outcome.says("3 different outputs: a, c | b | d", "under a and c:", "apple", "birch", "cedar")
+    assert "| `d` | 0 | 0 | 1 | 0 |" in outcome.stdout
+
+
+def test_goldens_from_a_reference(suite):
+    outcome = ports(suite, port="wrong", reference="right").run("--update", "--from", "reference")
+    assert [run["status"] for run in outcome.says("wrote cases/t.screen").cases[0]["runs"]] == ["failed", "passed"]
+    ports(suite, port="wrong", reference="$$").run("--update", "--from", "reference").says("not updated")
+    assert first_line(suite) == "right"
+    suite.run("--from", "reference").refuses("--update")
+    suite.run("--update", "--from", "refrence").refuses('"reference"')
+
+
+def test_with_no_golden_the_odd_one_out_fails(suite):
+    commands = {"a": "echo $HARNESS_SEED", "b": "echo 1", "c": "echo 1"}
+    suite.case(implementations=commands, seed=[1, 2])
+    suite.write("cases/t.yaml", suite.text("cases/t.yaml").replace("{", '{"golden": false,', 1))
+    outcome = suite.run("--update").says("a differs from b and c")
+    assert [case["status"] for case in outcome.cases] == ["passed", "failed"] and "accept:" not in outcome.text
+    assert [case["status"] for case in suite.run("--implementation", "a").cases] == ["skipped"] * 2
+    assert not list(suite.root.glob("cases/*.screen"))
+
+
+def test_nothing_changes_a_locked_golden(suite):
+    suite.case(command="echo old", locked=True).run("--update").passes()
+    suite.case(stem="u", command="echo new", transcript="t.screen").case(command="echo new", locked=True)
+    text = suite.run().text + suite.run("cases/u.yaml").text
+    assert "locked" in text and "--update" not in text and "harness review" not in text
+    for arguments in (
+        ["run", "--update"],
+        ["run", "cases/u.yaml", "--update"],
+        ["review"],
+        ["record", "cases/t.yaml", "--force"],
+    ):
+        assert suite.harness(*arguments, stdin=b"a\n" * (arguments == ["review"])).status == 1
+    (suite.root / "cases/u.yaml").unlink()
+    suite.case(command="echo new", locked=True, seed=[1, 2]).harness("check", "--prune")
+    assert suite.text("cases/t.screen") == "old\n"
+
+
+def test_import_locks_what_it_brings(suite):
+    suite.write("from/a.in", "x\n")
+    suite.write("from/a.out", "x\n")
+    assert suite.harness("import", "from", "--command", "cat", "--locked").status == 0
+    suite.write("from/a.out", "y\n")
+    suite.harness("import", "from", "--command", "cat", "--force").refuses("cases/from/a.screen is locked")
+
+
+def test_a_language_is_added(suite):
+    suite.case("hello\n", command="echo hello", lang=["en", "fr"]).run().says("cases/t.screen is left over")
+    suite.run("--update").passes(2).says("fr gives the very same screen as en")
+    suite.case(command="echo $HARNESS_LANG", lang=["en", "fr"], seed=[1, 2])
+    assert "very same" not in suite.run("--update").passes(4).text
+    assert suite.run("--lang", "fr", "--seed", 2).ids == ["cases/t.yaml[seed=2,lang=fr]"]
+    suite.harness("list", "--lang", "de").refuses('language "de"')
