@@ -174,13 +174,30 @@ class PinnedTime:
             tracer.may_rest, stops, began = False, tracer.stops, time.monotonic()
             snapshot = self._lookout.snapshot()
             tracer.poll()
-            is_busy = any(thread.state == "busy" for thread in snapshot.threads or ())
-            if is_busy or tracer.stops != stops or (snapshot.exiting and not after_exit):
+            if self._is_busy(snapshot) or tracer.stops != stops or (snapshot.exiting and not after_exit):
                 # A look at many threads is slow, and the program waits for the tracer meanwhile.
                 delay = min(TICK, max(1.5 * delay, 2 * (time.monotonic() - began)))
-            elif not connection.drain() and not self._lookout.answer_queries(snapshot):
+            elif not self._move_bytes() and not self._lookout.answer_queries(snapshot) and tracer.stops == stops:
                 return snapshot
         return None
+
+    def _is_busy(self, snapshot: Snapshot) -> bool:
+        threads = snapshot.threads or ()
+        # The parent of a vfork sleeps in the way of a thread that waits for the disk.
+        seen = {thread.tid for thread in threads}
+        lenders = {parent for child, parent in self._tracer.lenders.items() if child in seen}
+        if any(thread.state == "busy" and thread.tid not in lenders for thread in threads):
+            return True
+        sockets = [inode for thread in threads for inode in thread.sockets]
+        if not sockets or not self._network.leads_inside(sockets, {thread.pid for thread in threads}):
+            return False
+        # What was in transit may have arrived since the snapshot, so it takes another.
+        return self._network.is_delivering(sockets, threads[0].pid) or self._lookout.snapshot().threads != threads
+
+    def _move_bytes(self) -> bool:
+        """Says whether any moved. A program that has emptied its pipe is not at rest while we have more for it."""
+        connection, unsent = self._connection, len(self._connection.unsent)
+        return (bool(unsent) and connection.exchange(0)) or len(connection.unsent) < unsent or connection.drain()
 
     def _rest(self, snapshot: Snapshot) -> Rest:
         world, threads = self._world, snapshot.threads or ()

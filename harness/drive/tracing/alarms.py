@@ -10,7 +10,7 @@ import struct
 
 from harness.drive.program.system import libc
 from harness.drive.tracing import ptrace
-from harness.drive.tracing.world import SECOND, Call, Countdown, Handler
+from harness.drive.tracing.world import SECOND, Call, Countdown, Handler, has_signal
 
 _REAL_TIMER, _ABSOLUTE = 0, 1
 _BY_NO_SIGNAL, _TO_A_THREAD = 1, 4
@@ -73,23 +73,29 @@ def _timer_create(call: Call) -> None:
     if event := call.argument(1):
         value, number, how, tid = struct.unpack("qiii", call.read(event, 20))
     targets = (process.pid, call.world.real_ids.get(tid, tid)) if how == _TO_A_THREAD else (process.pid,)
+    if how != _BY_NO_SIGNAL and not 0 < number < signal.NSIG:
+        raise ValueError
+
+    def is_pending() -> bool:
+        which = "SigPnd" if how == _TO_A_THREAD else "ShdPnd"
+        return process.last_senders.get(number) is timer and has_signal(targets[-1], which, number)
 
     def ring(count: int) -> bool:
         info = ctypes.create_string_buffer(
             struct.pack("iii4xiiq", number, 0, _FROM_A_TIMER, timer_id, count - 1, value), 128
         )
-        if how != _BY_NO_SIGNAL:
-            with contextlib.suppress(OSError):
-                libc.syscall(
-                    _QUEUE_THREAD_SIGNAL if how == _TO_A_THREAD else _QUEUE_SIGNAL,
-                    *targets,
-                    number,
-                    ctypes.addressof(info),
-                )
+        with contextlib.suppress(OSError):
+            if is_pending():
+                process.overruns[timer_id] += count
+            elif how != _BY_NO_SIGNAL:
+                process.overruns[timer_id], process.last_senders[number] = count - 1, timer
+                queue = _QUEUE_THREAD_SIGNAL if how == _TO_A_THREAD else _QUEUE_SIGNAL
+                libc.syscall(queue, *targets, number, ctypes.addressof(info))
         return True
 
+    timer = Countdown(call.world.schedule, call.world.origin(call.integer(0)), ring)
     call.write(call.argument(2), struct.pack("i", timer_id))
-    process.timers[timer_id] = Countdown(call.world.schedule, call.world.origin(call.integer(0)), ring)
+    process.timers[timer_id], process.overruns[timer_id] = timer, 0
     call.answer(0)
 
 
@@ -108,6 +114,11 @@ def _timer_gettime(call: Call) -> None:
     call.answer(0)
 
 
+def _timer_getoverrun(call: Call) -> None:
+    _timer(call)
+    call.answer(call.thread.process.overruns[call.integer(0)])
+
+
 def _timer_delete(call: Call) -> None:
     _timer(call).stop()
     del call.thread.process.timers[call.integer(0)]
@@ -121,7 +132,7 @@ def _take_ticks(path: str) -> int:
 
 def _timerfd_create(call: Call) -> None:
     """Nothing outside a process can make its timerfd ready, so it gets a named pipe, and reads the ticks from that."""
-    world = call.world
+    world, origin = call.world, call.world.origin(call.integer(0))
     os.makedirs(world.pins.folder, exist_ok=True)
     os.mkfifo(path := os.path.join(world.pins.folder, str(len(world.timer_files))))
 
@@ -134,7 +145,7 @@ def _timerfd_create(call: Call) -> None:
         return True
 
     file = os.stat(path)
-    world.timer_files[file.st_dev, file.st_ino] = path, Countdown(world.schedule, world.origin(call.integer(0)), ring)
+    world.timer_files[file.st_dev, file.st_ino] = path, Countdown(world.schedule, origin, ring)
     text = os.fsencode(path) + b"\0"
     address, flags = call.scratch - len(text), call.integer(1)
     own = call.read(address, len(text))
@@ -170,7 +181,7 @@ HANDLERS: dict[int, Handler] = {
     222: _timer_create,
     223: _timer_settime,
     224: _timer_gettime,
-    225: lambda call: call.answer(0),  # timer_getoverrun
+    225: _timer_getoverrun,
     226: _timer_delete,
     283: _timerfd_create,
     286: _timerfd_settime,

@@ -1,6 +1,5 @@
 """Answers the calls that read a clock, and slows a thread that does nothing else."""
 
-import errno
 import struct
 
 from harness.drive.tracing.world import SECOND, Call, Handler
@@ -9,7 +8,6 @@ HONEST_READS = 20_000
 """A JVM reads the clock thousands of times as it starts. A thread that goes past this with no wait is watching it."""
 READS_OF_A_SPINNER = 100
 SHORT_STEP, LONG_STEP, SHORT_STEPS = 10**6, 10**7, 1000
-_LAST_CLOCK = 11
 
 
 def spins(call: Call, weight: int = 1) -> bool:
@@ -32,10 +30,8 @@ def _now(call: Call, clock: int) -> int:
 
 
 def _clock_gettime(call: Call) -> None:
-    if (clock := call.integer(0)) > _LAST_CLOCK:
-        call.answer(-errno.EINVAL)
-    elif not spins(call):
-        call.write_time(call.argument(1), _now(call, clock))
+    if not spins(call):
+        call.write_time(call.argument(1), _now(call, call.integer(0)))
         call.answer(0)
 
 

@@ -1,18 +1,19 @@
 """A stream of random bytes for each thread, from the seed and the thread's place in the tree."""
 
+import contextlib
 import errno
 import hashlib
 import os
 import stat
 import struct
 
-from harness.drive.tracing import ptrace
+from harness.drive.tracing import ptrace, vdso
 from harness.drive.tracing.world import Call, Handler
 
 MAX_DRAW = 1 << 25
 _DEVICES = (os.makedev(1, 8), os.makedev(1, 9))
-_READV = 19
-_IGNORED, _RANDOM_BYTES, _VDSO = 1, 25, 33
+_READV, _PREAD, _PREADV, _PREADV2 = 19, 17, 295, 327
+_IGNORED, _RANDOM_BYTES = 1, 25
 
 
 def is_source(file: os.stat_result | None) -> bool:
@@ -30,7 +31,7 @@ def _fill(call: Call, address: int, length: int) -> int:
 
 
 def answer_read(call: Call) -> None:
-    if call.number == _READV:
+    if call.number in (_READV, _PREADV, _PREADV2):
         buffers = struct.iter_unpack("QQ", call.read(call.argument(1), 16 * call.integer(2)))
         call.answer(sum(_fill(call, *buffer) for buffer in buffers))
     else:
@@ -50,14 +51,23 @@ def prepare_image(call: Call) -> None:
     for index, (key, value) in enumerate(struct.iter_unpack("QQ", data[: len(data) // 16 * 16])):
         if not key:
             break
-        if key == _VDSO:
+        if key == vdso.KEY:
             call.write(address + 16 * index, struct.pack("QQ", _IGNORED, 0))
+            # Some kernels let no tracer write to code. Hiding it serves nearly every program there too.
+            with contextlib.suppress(OSError):
+                for offset, code in vdso.patches():
+                    call.write(value + offset, code)
         elif key == _RANDOM_BYTES:
             _fill(call, value, 16)
 
 
 def _getrandom(call: Call) -> None:
     call.answer(_fill(call, call.argument(0), call.argument(1)))
+
+
+def _read_at_offset(call: Call) -> None:
+    if is_source(call.file(call.integer(0))):
+        answer_read(call)
 
 
 def _copy_in_the_kernel(source: int) -> Handler:
@@ -69,4 +79,9 @@ def _copy_in_the_kernel(source: int) -> Handler:
     return refuse_for_entropy
 
 
-HANDLERS: dict[int, Handler] = {318: _getrandom, 40: _copy_in_the_kernel(1), 275: _copy_in_the_kernel(0)}
+HANDLERS: dict[int, Handler] = {
+    **dict.fromkeys((_PREAD, _PREADV, _PREADV2), _read_at_offset),
+    40: _copy_in_the_kernel(1),  # sendfile
+    275: _copy_in_the_kernel(0),  # splice
+    318: _getrandom,
+}

@@ -7,13 +7,12 @@ import struct
 
 from harness.drive.tracing import ptrace, waits
 from harness.drive.tracing.schedule import Place
+from harness.drive.tracing.seccomp import FCNTL, GET_FOREGROUND, IOCTL, SET_FOREGROUND, SET_OWNER
 from harness.drive.tracing.world import Call, Handler, World
 
 FIRST_ID, LAST_ID = 4_200_000, 9_999_999
 """Above every real id, and still of seven digits, so that a real one fits in its place in a path."""
-_GET_FOREGROUND, _SET_FOREGROUND = 0x540F, 0x5410
 _SENDER_IN_SIGINFO = 16
-_SET_OWNER = 8
 
 
 def assign(world: World, pid: int, place: Place) -> None:
@@ -65,15 +64,15 @@ def _show_child(call: Call) -> None:
 
 def _ioctl(call: Call) -> None:
     address = call.argument(2)
-    if call.integer(1) == _SET_FOREGROUND:
+    if call.integer(1) == SET_FOREGROUND:
         _translate_in_memory(call, address, call.world.real_ids)
-    if call.integer(1) in (_GET_FOREGROUND, _SET_FOREGROUND):
+    if call.integer(1) in (GET_FOREGROUND, SET_FOREGROUND):
         call.thread.on_exit = lambda call: _translate_in_memory(call, address, call.world.shown_ids)
     waits.ioctl(call)
 
 
 def _fcntl(call: Call) -> None:
-    if call.integer(1) == _SET_OWNER:
+    if call.integer(1) == SET_OWNER:
         _taking(2)(call)
 
 
@@ -104,8 +103,8 @@ HANDLERS: dict[int, Handler] = {
     # getpriority, setpriority
     **dict.fromkeys((140, 141), _taking(1)),
     247: _taking(1, then=_show_child),  # waitid
-    16: _ioctl,
-    72: _fcntl,
+    IOCTL: _ioctl,
+    FCNTL: _fcntl,
     # open, stat, lstat, access, chdir, readlink
     **dict.fromkeys((2, 4, 6, 21, 80, 89), _with_path(0)),
     # openat, newfstatat, readlinkat, faccessat, statx, faccessat2

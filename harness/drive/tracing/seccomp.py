@@ -7,15 +7,27 @@ from collections.abc import Iterable
 
 from harness.drive.program.system import libc
 
-FUTEX = 202
+FUTEX, CLONE, IOCTL, FCNTL = 202, 56, 16, 72
+UNTRACED = 0x00800000
+"""The flag by which a leak checker starts a thread that no tracer follows."""
+COUNT_INPUT, GET_FOREGROUND, SET_FOREGROUND, SET_OWNER = 0x541B, 0x540F, 0x5410, 8
 _REFUSED = (425, 449)
 """io_uring_setup and futex_waitv, whose timeouts we could not see. Programs do without them on older kernels too."""
 
-_LOAD, _IF_EQUAL, _RETURN = 0x20, 0x15, 0x06
+_LOAD, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06
 _ALLOW, _TRACE, _NOT_IMPLEMENTED = 0x7FFF0000, 0x7FF00000, 0x50000 | errno.ENOSYS
-_NUMBER, _PROCESSOR, _FUTEX_TIMEOUT = 0, 4, 40
+_NUMBER, _PROCESSOR, _FIRST_ARGUMENT, _SECOND_ARGUMENT, _FOURTH_ARGUMENT = 0, 4, 16, 24, 40
 _X86_64 = 0xC000003E
 _SET_SECCOMP, _FILTER, _NO_NEW_PRIVILEGES = 22, 2, 38
+
+# These calls are frequent and seldom matter. Each stops only if one of its tests holds: a place, a test and a value.
+_ONLY_IF = {
+    # It has a timeout.
+    FUTEX: [(_FOURTH_ARGUMENT + half, _IF_ANY_BIT, 0xFFFFFFFF) for half in (0, 4)],
+    CLONE: [(_FIRST_ARGUMENT, _IF_ANY_BIT, UNTRACED)],
+    IOCTL: [(_SECOND_ARGUMENT, _IF_EQUAL, request) for request in (COUNT_INPUT, GET_FOREGROUND, SET_FOREGROUND)],
+    FCNTL: [(_SECOND_ARGUMENT, _IF_EQUAL, SET_OWNER)],
+}
 
 
 def _program(numbers: Iterable[int]) -> list[tuple[int, int, int, int]]:
@@ -23,11 +35,12 @@ def _program(numbers: Iterable[int]) -> list[tuple[int, int, int, int]]:
     rows = [(_LOAD, 0, 0, _PROCESSOR), (_IF_EQUAL, 1, 0, _X86_64), (_RETURN, 0, 0, _ALLOW), (_LOAD, 0, 0, _NUMBER)]
     verdicts = dict.fromkeys(numbers, _TRACE) | dict.fromkeys(_REFUSED, _NOT_IMPLEMENTED)
     for number, verdict in verdicts.items():
-        rows += [(_IF_EQUAL, 0, 1, number), (_RETURN, 0, 0, verdict)] if number != FUTEX else []
-    # Locks call futex all the time, and only a call with a timeout matters.
-    rows += [(_IF_EQUAL, 0, 4, FUTEX), (_LOAD, 0, 0, _FUTEX_TIMEOUT), (_IF_EQUAL, 0, 3, 0)]
-    rows += [(_LOAD, 0, 0, _FUTEX_TIMEOUT + 4), (_IF_EQUAL, 0, 1, 0)]
-    return [*rows, (_RETURN, 0, 0, _ALLOW), (_RETURN, 0, 0, _TRACE)]
+        body = []
+        for place, test, value in _ONLY_IF.get(number, ()):
+            body += [(_LOAD, 0, 0, place), (test, 0, 1, value), (_RETURN, 0, 0, verdict)]
+        body.append((_RETURN, 0, 0, _ALLOW if body else verdict))
+        rows += [(_IF_EQUAL, 0, len(body), number), *body]
+    return [*rows, (_RETURN, 0, 0, _ALLOW)]
 
 
 class Filter:

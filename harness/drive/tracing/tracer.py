@@ -4,7 +4,6 @@ import contextlib
 import ctypes
 import errno
 import os
-import re
 import signal
 import struct
 from collections.abc import Callable
@@ -12,8 +11,8 @@ from collections.abc import Callable
 from harness.drive.command import LaunchError
 from harness.drive.program import process
 from harness.drive.program.system import libc
-from harness.drive.tracing import alarms, clocks, entropy, pids, ptrace, waits
-from harness.drive.tracing.world import Call, Handler, Pins, Process, Thread, World
+from harness.drive.tracing import alarms, clocks, entropy, pids, ptrace, seccomp, waits
+from harness.drive.tracing.world import Call, Handler, Pins, Process, Thread, World, has_signal
 
 MAX_STOPS_AT_ONCE = 200
 """After this many, the caller gets to read the output and look at its deadline."""
@@ -29,8 +28,14 @@ def _refuse_tracing(call: Call) -> None:
     raise cannot_pin("the program traces others, as a debugger or a leak checker does; turn that off, or drop the pin")
 
 
+def _clone(call: Call) -> None:
+    if call.argument(0) & seccomp.UNTRACED:
+        _refuse_tracing(call)
+
+
 def handlers(pins: Pins) -> dict[int, Handler]:
-    own = clocks.HANDLERS | entropy.HANDLERS | waits.HANDLERS | alarms.HANDLERS | {_PTRACE: _refuse_tracing}
+    own = clocks.HANDLERS | entropy.HANDLERS | waits.HANDLERS | alarms.HANDLERS
+    own |= {_PTRACE: _refuse_tracing, seccomp.CLONE: _clone}
     return own | pids.HANDLERS if pins.pids else own
 
 
@@ -47,6 +52,8 @@ class Tracer(process.Process):
         self._call, self._handlers = Call(self.world), handlers(pins)
         self._unplaced: set[int] = set()
         """New threads that stopped before their parent reported them. They wait for their place in the tree."""
+        self.lenders: dict[int, int] = {}
+        """For each child of vfork, the thread that cannot run until it has called exec or ended."""
         self.stops = 0
         self.has_started = False
         self.may_rest = False
@@ -109,7 +116,7 @@ class Tracer(process.Process):
         elif event == ptrace.EVENT_EXEC:
             self._on_exec(thread)
         elif event:
-            self._on_birth(thread)
+            self._on_birth(thread, event)
         else:
             self._on_signal(thread, number)
 
@@ -122,8 +129,12 @@ class Tracer(process.Process):
                 handle(call)
         except ValueError:
             call.answer(-errno.EINVAL)
+        except PermissionError:
+            raise cannot_pin("the program forbids inspection, so that only root may trace it") from None
         except (OSError, OverflowError, struct.error):
             call.answer(-errno.EFAULT)
+        # A restarted wait may have no time left, and so not wait at all. The next one must not take its deadline.
+        thread.restarting = None
         if call.hold is None:
             self.may_rest = thread.on_exit is not None
             call.resume()
@@ -149,12 +160,14 @@ class Tracer(process.Process):
                 finish(call)
         call.resume()
 
-    def _on_birth(self, parent: Thread) -> None:
+    def _on_birth(self, parent: Thread, event: int) -> None:
         tid = ptrace.event_message(parent.tid)
         parent.children += 1
         place = (*parent.place, parent.children)
         is_thread = os.path.exists(f"/proc/{parent.process.pid}/task/{tid}")
         self.world.threads[tid] = Thread(tid, parent.process if is_thread else Process(tid), place)
+        if event == ptrace.EVENT_VFORK:
+            self.lenders[tid] = parent.tid
         if self.world.pins.pids and not is_thread:
             pids.assign(self.world, tid, place)
             parent.on_exit = pids.show_result
@@ -167,6 +180,7 @@ class Tracer(process.Process):
     def _on_exec(self, leader: Thread) -> None:
         """If another thread called exec, it has taken the leader's id."""
         self.world.schedule.cancel(leader.timer)
+        self.lenders.pop(leader.tid, None)
         thread = self.world.threads.pop(ptrace.event_message(leader.tid), leader)
         self.world.threads[leader.tid] = thread
         thread.tid, thread.timer, thread.on_exit, thread.restarting = leader.tid, None, None, None
@@ -185,7 +199,7 @@ class Tracer(process.Process):
         self._call.resume()
 
     def _on_signal(self, thread: Thread, number: int) -> None:
-        if thread.restarting and _has_handler(thread.tid, number):
+        if thread.restarting and has_signal(thread.tid, "SigCgt", number):
             thread.restarting = None
         if self.world.pins.pids:
             pids.show_sender(self.world, thread.tid)
@@ -194,6 +208,7 @@ class Tracer(process.Process):
     def _on_end(self, tid: int, status: int) -> None:
         process.NOT_IN_A_RUN.discard(tid)
         self._unplaced.discard(tid)
+        self.lenders.pop(tid, None)
         if thread := self.world.threads.pop(tid, None):
             self.world.schedule.cancel(thread.timer)
             if tid == thread.process.pid:
@@ -232,9 +247,3 @@ class Tracer(process.Process):
                 # It was born as its parent was killed.
                 os.kill(tid, signal.SIGKILL)
                 killed.add(tid)
-
-
-def _has_handler(tid: int, number: int) -> bool:
-    with open(f"/proc/{tid}/status", "rb") as file:
-        caught = re.search(rb"SigCgt:\s*(\w+)", file.read())
-    return caught is not None and bool(int(caught[1], 16) >> number - 1 & 1)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from harness.drive.program.system import calls
 from harness.drive.tracing import clocks, entropy, ptrace
-from harness.drive.tracing.seccomp import FUTEX
+from harness.drive.tracing.seccomp import COUNT_INPUT, FUTEX, IOCTL
 from harness.drive.tracing.world import Call, Handler
 
 POLL_WEIGHT = 10
@@ -17,7 +17,7 @@ POLL_WEIGHT = 10
 _RESTART_UNLESS_HANDLED = -514
 _INTERRUPTED = (-errno.EINTR, -512, -513, _RESTART_UNLESS_HANDLED, -516)
 _PAUSE, _SYSCALL_LENGTH = 34, 2
-_ABSOLUTE, _MILLISECOND, _FIONREAD = 1, 10**6, 0x541B
+_ABSOLUTE, _MILLISECOND = 1, 10**6
 _FUTEX_WAIT, _FUTEX_WAIT_BITSET, _FUTEX_COMMAND, _FUTEX_WALL_CLOCK = 0, 9, 0x7F, 0x100
 _DEV_TTY = os.makedev(5, 0)
 
@@ -30,7 +30,7 @@ def _wait(call: Call, deadline: int | None, ending: Ending | None = None, timed_
     thread, schedule, site = call.thread, call.world.schedule, call.site
     if thread.restarting and thread.restarting[0] == site:
         deadline = thread.restarting[1]
-    thread.restarting, thread.spins = None, 0
+    thread.spins = 0
     if deadline is not None:
         thread.timer = schedule.add(
             deadline, thread.place, thread.process.pid, lambda: ptrace.request(ptrace.INTERRUPT, thread.tid)
@@ -167,7 +167,7 @@ def _end_timed_read(call: Call, has_fired: bool, left: int) -> None:
 
 
 def ioctl(call: Call) -> None:
-    if call.integer(1) == _FIONREAD and (file := call.file(call.integer(0))) and _is_terminal(call, file.st_rdev):
+    if call.integer(1) == COUNT_INPUT and (file := call.file(call.integer(0))) and _is_terminal(call, file.st_rdev):
         _peek(call, lambda: True)
 
 
@@ -175,7 +175,7 @@ _READS = (0, 19)
 HANDLERS: dict[int, Handler] = {
     **dict.fromkeys(_READS, _read),
     7: _in_milliseconds(2),  # poll
-    16: ioctl,
+    IOCTL: ioctl,
     23: _by_pointer(4, 1000, has_sets=True),  # select
     35: _nanosleep,
     128: _by_pointer(2, tells_left=False, timed_out=-errno.EAGAIN),  # rt_sigtimedwait

@@ -3,6 +3,7 @@
 import ctypes
 import errno
 import os
+import re
 import struct
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
@@ -15,6 +16,7 @@ SECOND = 10**9
 MONOTONIC_START = 1000 * SECOND
 _WALL_CLOCKS = (0, 5, 8, 11)
 _STEADY_CLOCKS = (1, 4, 6, 7, 9)
+_LAST_CLOCK = 11
 _SCRATCH_BELOW_STACK = 512
 
 
@@ -71,6 +73,10 @@ class Process:
         self.alarm: Countdown | None = None
         self.timers: dict[int, Countdown] = {}
         """Its POSIX timers, by their ids."""
+        self.overruns: dict[int, int] = {}
+        """For each of those, how often it has expired beyond the signal that it last sent."""
+        self.last_senders: dict[int, Countdown] = {}
+        """For each signal, the timer that last sent it."""
         self._memory = -1
 
     @property
@@ -122,7 +128,9 @@ class World:
         self.real_ids: dict[int, int] = {}
 
     def origin(self, clock: int) -> int | None:
-        """What a clock showed at the launch. None for one that counts CPU time."""
+        """What a clock showed at the launch. None for one that counts CPU time. Raises ValueError for no clock."""
+        if clock > _LAST_CLOCK:
+            raise ValueError
         if clock in _WALL_CLOCKS:
             return self.pins.start * SECOND
         return MONOTONIC_START if clock in _STEADY_CLOCKS else None
@@ -216,8 +224,17 @@ class Call:
     def file(self, descriptor: int) -> os.stat_result | None:
         try:
             return os.stat(f"/proc/{self.thread.tid}/fd/{descriptor}")
+        except PermissionError:
+            raise
         except OSError:
             return None
+
+
+def has_signal(tid: int, which: str, number: int) -> bool:
+    """Whether the signal is in one of the thread's sets, named as in /proc: SigCgt, SigPnd or ShdPnd."""
+    with open(f"/proc/{tid}/status", "rb") as file:
+        found = re.search(rb"%s:\s*(\w+)" % which.encode(), file.read())
+    return found is not None and bool(int(found[1], 16) >> number - 1 & 1)
 
 
 Handler = Callable[[Call], None]
