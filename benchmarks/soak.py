@@ -1,6 +1,6 @@
 """Plays many short sessions with far more workers than cores, and looks for flakes and for anything left behind.
 
-Usage: python benchmarks/soak.py [--sessions N] [--jobs N]. It needs Linux.
+Usage: python benchmarks/soak.py [--sessions N] [--jobs N]. It needs Linux on x86-64.
 """
 
 import argparse
@@ -16,10 +16,20 @@ ASKER = 'for n in 1 2 3; do printf "q$n> "; read x; echo "got $x"; done'
 ASKED = "q1> a\ngot a\nq2> b\ngot b\nq3> c\ngot c\n"
 PYTHON = 'for n in 1, 2, 3: print("got", input(f"q{n}> "))'
 STEPS = ["a", "b", "c"]
+SLEEPER = "date +%T; sleep 60 & sleep 30; date +%T; wait; read x; date +%T"
+TICKER = """
+import os, select, tty
+tty.setcbreak(0)
+for _ in range(3):
+    ticks = 0
+    while not select.select([0], [], [], 0.3)[0]:
+        ticks += 1
+    print(os.read(0, 1).decode(), ticks)
+"""
 
 # Each kind of session, with its share of every hundred and its golden.
 KINDS: dict[str, tuple[int, dict[str, object], str]] = {
-    "read": (40, {"command": ["sh", "-c", ASKER], "input": STEPS}, ASKED),
+    "read": (20, {"command": ["sh", "-c", ASKER], "input": STEPS}, ASKED),
     "children": (
         15,
         {"command": ["sh", "-c", ASKER.replace("read x", "x=$(head -n1 </dev/tty)")], "input": STEPS},
@@ -35,6 +45,30 @@ KINDS: dict[str, tuple[int, dict[str, object], str]] = {
     "pipe": (5, {"command": "cat", "input": STEPS, "mode": "pipe"}, "a\nb\nc\n"),
     "cold": (5, {"command": "$HARNESS_PYTHON ask.py", "input": STEPS}, ASKED),
     "warm": (10, {"command": "$HARNESS_PYTHON ask.py", "input": STEPS, "warm": True}, ASKED),
+    "pinned-daemon": (
+        5,
+        {"command": ["sh", "-c", f"(setsid sleep 999 &); {ASKER}"], "input": STEPS, "pin": ["system", "pid"]},
+        ASKED,
+    ),
+    "pinned-sleeps": (
+        5,
+        {"command": ["sh", "-c", SLEEPER], "input": ["a"], "pin": "system"},
+        "12:00:00\n12:00:30\na\n12:01:01\n",
+    ),
+    "pinned-ctrl-c": (
+        5,
+        {
+            "command": ["sh", "-c", "trap 'echo bye; exit 0' INT; read x"],
+            "input": [{"key": "ctrl-c"}],
+            "pin": "system",
+        },
+        "^Cbye\n",
+    ),
+    "pinned-ticks": (
+        5,
+        {"command": "$HARNESS_PYTHON tick.py", "input": [{"text": key} for key in STEPS], "pin": "system"},
+        "a 3\nb 3\nc 3\n",
+    ),
 }
 
 
@@ -68,6 +102,7 @@ def main() -> int:
         suite = Path(name)
         (scratch := suite / "scratch").mkdir()
         (suite / "ask.py").write_text(PYTHON)
+        (suite / "tick.py").write_text(TICKER)
         for kind, (_, _, golden) in KINDS.items():
             (suite / f"{kind}.screen").write_text(golden)
         hundred = [kind for kind, (share, _, _) in KINDS.items() for _ in range(share)]
