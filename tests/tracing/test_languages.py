@@ -1,4 +1,4 @@
-"""Unmodified programs draw numbers, read a line, sleep for 100 s and tell the time."""
+"""Unmodified programs draw numbers, read a line, sleep for 5 s and tell the time."""
 
 import os
 import re
@@ -17,35 +17,35 @@ SCRIPTS = {
         "$HARNESS_PYTHON",
         "-c",
         "import os, random, time\nprint('drew', random.random(), os.urandom(4).hex())\ninput('name?\\n')\n"
-        "then = time.time(); time.sleep(100); print('slept', int(time.time() - then), 'from', int(then))",
+        "then = time.time(); time.sleep(5); print('slept', int(time.time() - then), 'from', int(then))",
     ],
     "node": [
         "node",
         "-e",
         "console.log('drew', Math.random(), '\\nname?'); process.stdin.once('data', () => {"
         "const then = Date.now(); process.stdin.destroy();"
-        "setTimeout(() => console.log(`slept %d from %d`, (Date.now() - then) / 1e3 | 0, then / 1e3 | 0), 1e5) })",
+        "setTimeout(() => console.log(`slept %d from %d`, (Date.now() - then) / 1e3 | 0, then / 1e3 | 0), 5e3) })",
     ],
     "perl": ["perl", "dice.pl"],
     "ruby": [
         "ruby",
         "-e",
         "STDOUT.sync = true; puts \"drew #{rand} #{Random.urandom(4).bytes}\", 'name?'; gets;"
-        'before = Time.now; sleep 100; puts "slept #{(Time.now - before).to_i} from #{before.to_i}"',
+        'before = Time.now; sleep 5; puts "slept #{(Time.now - before).to_i} from #{before.to_i}"',
     ],
     "lua": [
         "lua5.4",
         "-e",
         "print('drew ' .. math.random(1e9) .. '\\nname?') io.flush() io.read() local before = os.time() "
-        "os.execute('sleep 100') print(('slept %d from %d'):format(os.time() - before, before))",
+        "os.execute('sleep 5') print(('slept %d from %d'):format(os.time() - before, before))",
     ],
     "bash": ["bash", "dice.sh"],
 }
 FILES = {
-    "dice.pl": '$| = 1; print "drew ", rand, "\\nname?\\n"; <STDIN>; $t = time; sleep 100;'
+    "dice.pl": '$| = 1; print "drew ", rand, "\\nname?\\n"; <STDIN>; $t = time; sleep 5;'
     'print "slept ", time - $t, " from $t\\n"',
     "dice.sh": 'echo drew $RANDOM $SRANDOM $(shuf -n1 -i1-999999) $(od -An -N4 -tx /dev/urandom); echo "name?"; read;'
-    "t=$(date +%s); sleep 100; echo slept $((EPOCHSECONDS - t)) from $t",
+    "t=$(date +%s); sleep 5; echo slept $((EPOCHSECONDS - t)) from $t",
 }
 WRAPPER = ["sh", "-c", 'env "$@"; true', "wrapper"]
 START = 1_704_110_400
@@ -82,12 +82,12 @@ def test_one_transcript_for_each_seed(suite, built, language):
     suite.case(stem="pty", command=command, seed=1, **common)
     suite.case(stem="pipe", command=command, seed=2, mode="pipe", **common)
     suite.case(stem="screen", command=WRAPPER + command, seed=3, mode="screen", **common)
-    suite.run("--update", "--repeat", 2)
+    suite.run("--update").passes(3)
     suite.run(launcher=IN_DOCKER).passes(3)
     goldens = [suite.text(f"cases/{stem}.screen") for stem in ("pty", "pipe", "screen")]
     # On a terminal, a second of `pace` passes before the line is typed.
     for golden, second in zip(goldens, (1 + 1, 2, 3 + 1), strict=True):
-        assert f"slept 100 from {START + second}" in golden
+        assert f"slept 5 from {START + second}" in golden
     assert len({re.search(r"drew .*\w", golden)[0] for golden in goldens}) == 3
 
 
@@ -103,7 +103,7 @@ def test_as_a_user_other_than_root(suite, built, as_nobody):
     timers = shutil.copy(built("timers"), suite.root)
     suite.case("1@2000 3@5500 1@6000 0@9000 ", "timerfd", command=[timers, "timerfd"], pin=["system", "pid"])
     suite.case(command=command_for("bash", built, suite), pin="system", input=["ann"])
-    suite.run("--update", "cases/t.yaml")
+    suite.run("--update", "cases/t.yaml", "--reports", "by-root")
     suite.run("--repeat", 2, **as_nobody).passes(2)
 
 

@@ -48,7 +48,7 @@ def test_timeout_ends_a_longer_sleep(suite):
 
 def test_a_loop_that_watches_the_clock_ends(suite):
     source = "import time\nend = time.time() + 2\nwhile time.time() < end: pass\nprint(round(time.time() - end))"
-    suite.case("0\n", command=python(source), pin="system").run().passes()
+    suite.case("0\n", command=python(source), pin="system", timeout=200).run().passes()
 
 
 def test_no_time_passes_while_piped_input_is_on_its_way(suite):

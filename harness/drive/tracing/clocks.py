@@ -5,7 +5,9 @@ import struct
 from harness.drive.tracing.world import SECOND, Call, Handler
 
 HONEST_READS = 20_000
-"""A JVM reads the clock thousands of times as it starts. A thread that goes past this with no wait is watching it."""
+"""A thread that goes past this with no wait is watching the clock."""
+HONEST_READS_IN_JAVA = 150_000
+"""A JVM reads the clock several times for each class that it loads."""
 READS_OF_A_SPINNER = 100
 SHORT_STEP, LONG_STEP, SHORT_STEPS = 10**6, 10**7, 1000
 
@@ -18,6 +20,8 @@ def spins(call: Call, weight: int = 1) -> bool:
         return False
     thread.spins += weight
     if not thread.is_spinner and thread.spins > HONEST_READS:
+        if thread.process.is_java and thread.spins <= HONEST_READS_IN_JAVA:
+            return False
         thread.is_spinner, thread.spins = True, READS_OF_A_SPINNER + 1
     if not thread.is_spinner or thread.spins <= READS_OF_A_SPINNER:
         return False

@@ -8,11 +8,13 @@ from collections.abc import Callable
 
 from harness.drive.program.system import calls
 from harness.drive.tracing import clocks, entropy, ptrace
+from harness.drive.tracing.schedule import OVERSHOOT
 from harness.drive.tracing.seccomp import COUNT_INPUT, FUTEX, IOCTL
 from harness.drive.tracing.world import Call, Handler
 
 POLL_WEIGHT = 10
 """A poll that does not wait counts as this many looks at the clock."""
+MAX_BACK_OFFS = 1000
 
 _RESTART_UNLESS_HANDLED = -514
 _INTERRUPTED = (-errno.EINTR, -512, -513, _RESTART_UNLESS_HANDLED, -516)
@@ -119,9 +121,22 @@ def _sleep(call: Call, deadline: int, left_at: int) -> None:
     call.change(ptrace.NUMBER, _PAUSE)
 
 
+def _deadline_of_sleep(call: Call, length: int) -> int:
+    """A JVM naps while its other threads catch up, as often as chance has it, and Java seeds from the nanoseconds.
+
+    So such a nap lasts until all are at rest, and takes no time. A Java program's own sleeps are futex calls.
+    """
+    thread, now = call.thread, call.world.schedule.now
+    if length > _MILLISECOND or not thread.process.is_java:
+        return now + length
+    count = thread.back_offs[1] + 1 if thread.back_offs[0] == now else 1
+    thread.back_offs = now, count
+    return now - OVERSHOOT if count <= MAX_BACK_OFFS else now + length
+
+
 def _nanosleep(call: Call) -> None:
     if length := call.read_time(call.argument(0)):
-        _sleep(call, call.world.schedule.now + length, call.argument(1))
+        _sleep(call, _deadline_of_sleep(call, length), call.argument(1))
     else:
         clocks.spins(call, POLL_WEIGHT)
 
@@ -131,7 +146,7 @@ def _clock_nanosleep(call: Call) -> None:
     if call.integer(1) & _ABSOLUTE:
         _sleep(call, time - origin, 0)
     elif time:
-        _sleep(call, call.world.schedule.now + time, call.argument(3))
+        _sleep(call, _deadline_of_sleep(call, time), call.argument(3))
     else:
         clocks.spins(call, POLL_WEIGHT)
 

@@ -78,6 +78,14 @@ class Process:
         self.last_senders: dict[int, Countdown] = {}
         """For each signal, the timer that last sent it."""
         self._memory = -1
+        self._is_java: bool | None = None
+
+    @property
+    def is_java(self) -> bool:
+        if self._is_java is None:
+            with open(f"/proc/{self.pid}/maps", "rb") as file:
+                self._is_java = b"/libjvm.so" in file.read()
+        return self._is_java
 
     @property
     def memory(self) -> int:
@@ -91,6 +99,7 @@ class Process:
         for timer in self.timers.values():
             timer.stop()
         self.timers.clear()
+        self._is_java = None
         if self._memory >= 0:
             os.close(self._memory)
             self._memory = -1
@@ -111,6 +120,8 @@ class Thread:
         """A wait that a signal broke into and that the kernel will start again, with its deadline."""
         self.spins = 0
         """How much it has looked at the clock or polled since it last waited."""
+        self.back_offs = (0, 0)
+        """The time of its latest sleep that took no time, and how many it has had at that time."""
         self.is_spinner = self.is_released = False
 
 

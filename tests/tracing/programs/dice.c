@@ -13,6 +13,6 @@ int main(void) {
     fflush(stdout);
     fgets(name, sizeof name, stdin);
     time_t before = time(NULL);
-    sleep(100);
+    sleep(5);
     printf("slept %ld from %ld\n", time(NULL) - before, before);
 }

@@ -13,6 +13,6 @@ func main() {
 	fmt.Printf("drew %d %x\nname?\n", rand.Int(), drawn)
 	fmt.Scanln(&name)
 	before := time.Now()
-	<-time.After(100 * time.Second)
+	<-time.After(5 * time.Second)
 	fmt.Println("slept", int(time.Since(before).Seconds()), "from", before.Unix())
 }

@@ -16,6 +16,8 @@ _DEV_TTY = os.makedev(5, 0)
 _TERMINAL_MAJORS = (5, *range(136, 144))
 # Positions in /proc/PID/stat, counted from the field after the name.
 _STATE, _PARENT, _GROUP, _TERMINAL, _FOREGROUND, _THREADS, _IGNORED, _CAUGHT = 0, 1, 2, 4, 5, 17, 30, 31
+_STOP_CODE = 49
+_MAX_KEPT_FILES = 160
 
 
 def _read(path: str) -> bytes:
@@ -97,6 +99,9 @@ class ProcInspector:
         self._stamp_file = _stamp_file()
         self._own_children = os.open(f"/proc/{adopter}/task/{adopter}/children", os.O_RDONLY)
         self._root_files: dict[str, int] = {}
+        self._other_files: dict[tuple[int, str], int] = {}
+        self._sleepers: dict[int, Thread] = {}
+        """Threads last seen in a wait that only they can change. That holds for as long as they have not run."""
         self._tids: dict[int, list[int]] = {}
         self._parents: dict[int, int] = {}
         self._inner_terminals: list[tuple[int, int]] = []
@@ -105,7 +110,7 @@ class ProcInspector:
         """How the root's last read began in its syscall file, and the path of the descriptor."""
 
     def close(self) -> None:
-        for descriptor in (self._own_children, *self._root_files.values()):
+        for descriptor in (self._own_children, *self._root_files.values(), *self._other_files.values()):
             os.close(descriptor)
 
     def look(self) -> list[Thread]:
@@ -156,10 +161,24 @@ class ProcInspector:
 
     def _file(self, pid: int, tid: int, name: str) -> bytes:
         if tid != self._root:
-            return _read(f"/proc/{pid}/task/{tid}/{name}")
+            return self._other_file(pid, tid, name)
         if name not in self._root_files:
             self._root_files[name] = os.open(f"/proc/{pid}/task/{tid}/{name}", os.O_RDONLY)
         return _read_all(self._root_files[name])
+
+    def _other_file(self, pid: int, tid: int, name: str) -> bytes:
+        """Opening costs more than reading, so the files of a thread that stays asleep are kept open."""
+        files, key = self._other_files, (tid, name)
+        if key in files:
+            try:
+                return _read_all(files[key])
+            except OSError:
+                os.close(files.pop(key))
+        path = f"/proc/{pid}/task/{tid}/{name}"
+        if tid not in self._sleepers or len(files) >= _MAX_KEPT_FILES:
+            return _read(path)
+        files[key] = os.open(path, os.O_RDONLY)
+        return _read_all(files[key])
 
     def _stamp(self, pid: int, tid: int) -> bytes:
         text = self._file(pid, tid, self._stamp_file)
@@ -183,6 +202,8 @@ class ProcInspector:
         stamp = b""
         try:
             stamp = self._stamp(pid, tid)
+            if (known := self._sleepers.get(tid)) and known.stamp == stamp:
+                return known
             words = self._file(pid, tid, "syscall").split()
             if words[0] == b"running":
                 return Thread(pid, tid, "busy", stamp)
@@ -211,8 +232,11 @@ class ProcInspector:
                 self._tids[pid] = sorted(map(int, os.listdir(f"/proc/{pid}/task")), key=lambda other: other != pid)
             elif thread.state != "busy" and self._stamp(pid, tid) == thread.stamp:
                 if fields[_STATE] == b"S":
+                    if thread.call in ("futex", "pause") and thread.timeout is None:
+                        self._sleepers[tid] = thread
                     return thread
-                if fields[_STATE] in b"Tt":
+                # A traced thread keeps the code of its stop until its tracer has heard of it, and then mostly goes on.
+                if fields[_STATE] == b"T" or (fields[_STATE] == b"t" and not self._stop_code(pid, tid)):
                     return Thread(pid, tid, "stopped", thread.stamp)
                 if fields[_STATE] == b"Z":
                     return None
@@ -221,6 +245,9 @@ class ProcInspector:
             if tid == self._root:
                 return None
         return Thread(pid, tid, "busy", thread.stamp)
+
+    def _stop_code(self, pid: int, tid: int) -> int:
+        return int(_fields(self._file(pid, tid, "stat"), _STOP_CODE)[_STOP_CODE])
 
     def _is_terminal(self, pid: int, descriptor: int, device: int) -> bool:
         if device == self._device or (device == _DEV_TTY and self._number(pid, _TERMINAL) == self._device):
