@@ -173,8 +173,8 @@ def test_games_that_seed_from_their_id(suite, game, keys):
         pytest.skip("not installed: bsdgames")
     words = suite.write("words", "".join(f"{a}{b}ttle\n" for a in "bcklmnrst" for b in "aeiou"))
     command, steps = [path, *["-d", str(words)] * (game == "hangman")], [{"text": key} for key in keys]
-    suite.case(command=command, mode="screen", pin=["system", "pid"], input=steps, end="wait").run("--update")
-    suite.run("--repeat", 5).passes()
+    suite.case(command=command, mode="screen", pin=["system", "pid"], input=steps, end="wait")
+    suite.run("--update", "--repeat", 4).passes()
 
 
 def test_an_unstable_run_suggests_pid(suite):

@@ -10,7 +10,9 @@ import (
 func main() {
 	drawn, name := make([]byte, 4), ""
 	secure.Read(drawn)
-	fmt.Printf("drew %d %x\nname?\n", rand.Int(), drawn)
+	// The top-level functions of math/rand depend on a race in the runtime, which docs/pins.md lists as unpinned.
+	dice := rand.New(rand.NewSource(time.Now().UnixNano()))
+	fmt.Printf("drew %d %x\nname?\n", dice.Int(), drawn)
 	fmt.Scanln(&name)
 	before := time.Now()
 	<-time.After(5 * time.Second)
