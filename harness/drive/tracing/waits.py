@@ -8,16 +8,18 @@ from collections.abc import Callable
 
 from harness.drive.program.system import calls
 from harness.drive.tracing import clocks, entropy, ptrace
-from harness.drive.tracing.seccomp import FUTEX
+from harness.drive.tracing.schedule import OVERSHOOT
+from harness.drive.tracing.seccomp import COUNT_INPUT, FUTEX, IOCTL
 from harness.drive.tracing.world import Call, Handler
 
 POLL_WEIGHT = 10
 """A poll that does not wait counts as this many looks at the clock."""
+MAX_BACK_OFFS = 1000
 
 _RESTART_UNLESS_HANDLED = -514
 _INTERRUPTED = (-errno.EINTR, -512, -513, _RESTART_UNLESS_HANDLED, -516)
 _PAUSE, _SYSCALL_LENGTH = 34, 2
-_ABSOLUTE, _MILLISECOND, _FIONREAD = 1, 10**6, 0x541B
+_ABSOLUTE, _MILLISECOND = 1, 10**6
 _FUTEX_WAIT, _FUTEX_WAIT_BITSET, _FUTEX_COMMAND, _FUTEX_WALL_CLOCK = 0, 9, 0x7F, 0x100
 _DEV_TTY = os.makedev(5, 0)
 
@@ -30,7 +32,7 @@ def _wait(call: Call, deadline: int | None, ending: Ending | None = None, timed_
     thread, schedule, site = call.thread, call.world.schedule, call.site
     if thread.restarting and thread.restarting[0] == site:
         deadline = thread.restarting[1]
-    thread.restarting, thread.spins = None, 0
+    thread.spins = 0
     if deadline is not None:
         thread.timer = schedule.add(
             deadline, thread.place, thread.process.pid, lambda: ptrace.request(ptrace.INTERRUPT, thread.tid)
@@ -119,9 +121,22 @@ def _sleep(call: Call, deadline: int, left_at: int) -> None:
     call.change(ptrace.NUMBER, _PAUSE)
 
 
+def _deadline_of_sleep(call: Call, length: int) -> int:
+    """A JVM naps while its other threads catch up, as often as chance has it, and Java seeds from the nanoseconds.
+
+    So such a nap lasts until all are at rest, and takes no time. A Java program's own sleeps are futex calls.
+    """
+    thread, now = call.thread, call.world.schedule.now
+    if length > _MILLISECOND or not thread.process.is_java:
+        return now + length
+    count = thread.back_offs[1] + 1 if thread.back_offs[0] == now else 1
+    thread.back_offs = now, count
+    return now - OVERSHOOT if count <= MAX_BACK_OFFS else now + length
+
+
 def _nanosleep(call: Call) -> None:
     if length := call.read_time(call.argument(0)):
-        _sleep(call, call.world.schedule.now + length, call.argument(1))
+        _sleep(call, _deadline_of_sleep(call, length), call.argument(1))
     else:
         clocks.spins(call, POLL_WEIGHT)
 
@@ -131,7 +146,7 @@ def _clock_nanosleep(call: Call) -> None:
     if call.integer(1) & _ABSOLUTE:
         _sleep(call, time - origin, 0)
     elif time:
-        _sleep(call, call.world.schedule.now + time, call.argument(3))
+        _sleep(call, _deadline_of_sleep(call, time), call.argument(3))
     else:
         clocks.spins(call, POLL_WEIGHT)
 
@@ -167,7 +182,7 @@ def _end_timed_read(call: Call, has_fired: bool, left: int) -> None:
 
 
 def ioctl(call: Call) -> None:
-    if call.integer(1) == _FIONREAD and (file := call.file(call.integer(0))) and _is_terminal(call, file.st_rdev):
+    if call.integer(1) == COUNT_INPUT and (file := call.file(call.integer(0))) and _is_terminal(call, file.st_rdev):
         _peek(call, lambda: True)
 
 
@@ -175,7 +190,7 @@ _READS = (0, 19)
 HANDLERS: dict[int, Handler] = {
     **dict.fromkeys(_READS, _read),
     7: _in_milliseconds(2),  # poll
-    16: ioctl,
+    IOCTL: ioctl,
     23: _by_pointer(4, 1000, has_sets=True),  # select
     35: _nanosleep,
     128: _by_pointer(2, tells_left=False, timed_out=-errno.EAGAIN),  # rt_sigtimedwait
