@@ -1,8 +1,8 @@
 """A stream of random bytes for each thread, from the seed and the thread's place in the tree."""
 
-import contextlib
 import errno
 import hashlib
+import itertools
 import os
 import stat
 import struct
@@ -10,6 +10,7 @@ import struct
 from harness.drive.tracing import ptrace, vdso
 from harness.drive.tracing.world import Call, Handler
 
+_PATH, _LONGEST_PATH = 31, 4097
 MAX_DRAW = 1 << 25
 _DEVICES = (os.makedev(1, 8), os.makedev(1, 9))
 _READV, _PREAD, _PREADV, _PREADV2 = 19, 17, 295, 327
@@ -39,7 +40,7 @@ def answer_read(call: Call) -> None:
 
 
 def prepare_image(call: Call) -> None:
-    """After an exec: seed the bytes that the kernel hands every program, and hide its way to read clocks unseen."""
+    """After an exec: seed the bytes that the kernel hands every program, and end its way to read clocks unseen."""
     stack = call.registers[ptrace.STACK]
     (count,) = struct.unpack("q", call.read(stack, 8))
     # After the count come the arguments and the environment, each ended by a zero, and then pairs of a key and a value.
@@ -48,17 +49,17 @@ def prepare_image(call: Call) -> None:
         address += 512
     address += 8 * (words.index(0) + 1)
     data = call.read(address, 1024)
-    for index, (key, value) in enumerate(struct.iter_unpack("QQ", data[: len(data) // 16 * 16])):
-        if not key:
-            break
-        if key == vdso.KEY:
-            call.write(address + 16 * index, struct.pack("QQ", _IGNORED, 0))
-            # Some kernels let no tracer write to code. Hiding it serves nearly every program there too.
-            with contextlib.suppress(OSError):
-                for offset, code in vdso.patches():
-                    call.write(value + offset, code)
-        elif key == _RANDOM_BYTES:
-            _fill(call, value, 16)
+    entries = list(itertools.takewhile(lambda entry: entry[0], struct.iter_unpack("QQ", data[: len(data) // 16 * 16])))
+    values = dict(entries)
+    _fill(call, values[_RANDOM_BYTES], 16)
+    if vdso.KEY in values:
+        # The kernel leaves eight bytes of zeros at the top of the stack, after the program's path.
+        counter = values[_PATH] + call.read(values[_PATH], _LONGEST_PATH).index(0) + 1
+        try:
+            call.thread.process.loan = vdso.patch(call.write, values[vdso.KEY], counter)
+        except OSError:
+            # Some kernels let no tracer write to code. Hiding the vDSO serves nearly every program there.
+            call.write(address + 16 * entries.index((vdso.KEY, values[vdso.KEY])), struct.pack("QQ", _IGNORED, 0))
 
 
 def _getrandom(call: Call) -> None:

@@ -88,6 +88,8 @@ class Tracer(process.Process):
 
     def advance(self, to: int) -> bool:
         """Move the clock, as far as the first timer. Says whether one fired."""
+        for borrower in list(self.world.borrowers):
+            self.world.recall_time(borrower)
         try:
             return self.world.schedule.advance(to)
         except ProcessLookupError:
@@ -166,6 +168,9 @@ class Tracer(process.Process):
         place = (*parent.place, parent.children)
         is_thread = os.path.exists(f"/proc/{parent.process.pid}/task/{tid}")
         self.world.threads[tid] = Thread(tid, parent.process if is_thread else Process(tid), place)
+        self.world.recall_time(parent.process, self.world.threads[tid].process)
+        if is_thread:
+            parent.process.loan = None
         if event == ptrace.EVENT_VFORK:
             self.lenders[tid] = parent.tid
         if self.world.pins.pids and not is_thread:
@@ -193,7 +198,7 @@ class Tracer(process.Process):
             entropy.prepare_image(self._call)
         except PermissionError:
             raise cannot_pin("it starts a program that this user may not read, and so may not trace") from None
-        except (OSError, struct.error, TypeError):
+        except (OSError, struct.error, TypeError, ValueError, KeyError):
             # It was killed meanwhile, or its stack is not to be had. Either way it must not run unpinned.
             os.kill(leader.tid, signal.SIGKILL)
         self._call.resume()

@@ -1,5 +1,6 @@
 """What the tracer knows of a run: its processes, their threads, and the call that one has stopped in."""
 
+import contextlib
 import ctypes
 import errno
 import os
@@ -9,7 +10,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from harness.drive.readiness.types import Modes
-from harness.drive.tracing import ptrace
+from harness.drive.tracing import ptrace, vdso
 from harness.drive.tracing.schedule import Place, Schedule, Timer
 
 SECOND = 10**9
@@ -79,6 +80,8 @@ class Process:
         """For each signal, the timer that last sent it."""
         self._memory = -1
         self._is_java: bool | None = None
+        self.loan: vdso.Loan | None = None
+        """Where it can be lent the time. None once it has had threads, which would race for the reads."""
 
     @property
     def is_java(self) -> bool:
@@ -99,7 +102,7 @@ class Process:
         for timer in self.timers.values():
             timer.stop()
         self.timers.clear()
-        self._is_java = None
+        self._is_java = self.loan = None
         if self._memory >= 0:
             os.close(self._memory)
             self._memory = -1
@@ -135,6 +138,7 @@ class World:
         """Since the last input, the program has looked for a key and found none."""
         self.timer_files: dict[tuple[int, int], tuple[str, Countdown]] = {}
         """What stands in for each timerfd, by its device and inode."""
+        self.borrowers: set[Process] = set()
         self.shown_ids: dict[int, int] = {}
         self.real_ids: dict[int, int] = {}
 
@@ -145,6 +149,21 @@ class World:
         if clock in _WALL_CLOCKS:
             return self.pins.start * SECOND
         return MONOTONIC_START if clock in _STEADY_CLOCKS else None
+
+    def lend_time(self, process: Process, reads: int) -> None:
+        if process.loan:
+            times = (part for clock in (0, 1) for part in divmod((self.origin(clock) or 0) + self.schedule.now, SECOND))
+            os.pwrite(process.memory, struct.pack("4q", *times), process.loan.times)
+            os.pwrite(process.memory, struct.pack("q", reads), process.loan.counter)
+            self.borrowers.add(process)
+
+    def recall_time(self, process: Process, copy: Process | None = None) -> None:
+        """`copy` has just been forked from it, with what was left of the loan."""
+        if process in self.borrowers and process.loan:
+            for holder in filter(None, (process, copy)):
+                with contextlib.suppress(OSError):
+                    os.pwrite(holder.memory, bytes(8), process.loan.counter)
+        self.borrowers.discard(process)
 
     def begin_turn(self) -> None:
         self.peeked = False

@@ -1,0 +1,18 @@
+"""A process that is lent the time for a few reads never reads a time that has passed."""
+
+from support import python, x86_only
+
+SOURCE = """
+import os, threading, time
+def show(): print(*{round(time.monotonic() - 1000, 3) for _ in range(3)}, round(time.time()) % 100, flush=True)
+show(); time.sleep(1); show()
+if not os.fork(): time.sleep(1); show(); os._exit(0)
+os.wait(); show()
+thread = threading.Timer(1, show); thread.start(); thread.join(); show()
+"""
+
+
+@x86_only
+def test_the_loan_ends_when_the_clock_moves_in_any_process_or_thread(suite):
+    golden = "".join(f"{second}.0 {second}\n" for second in (0, 1, 2, 2, 3, 3))
+    suite.case(golden, command=python(SOURCE), pin="system").run().passes()
