@@ -14,6 +14,7 @@ _UNDERLINES = ("", "underline", "double-underline", "curly-underline", "dotted-u
 _APPLICATION_CURSOR_KEYS, _SYNCHRONISED_UPDATE = 1, 2026
 CELL_WIDTH, CELL_HEIGHT = 8, 16
 """In pixels, for a program that asks."""
+_PLAIN_CELLS_KEPT = 200
 _HISTORY_ROWS, _CHUNK = 1 << 20, 1 << 12
 _HIDES_HISTORY = re.compile(rb"(?=\x1b(?:c|\[\??3J|\[\?[\d;]*(?:1049|47)[\d;]*h))")
 _CLEAR_HISTORY = b"\x1b[3J"
@@ -40,6 +41,7 @@ class Emulator:
         self.bells = 0
         """These two gather until their reader resets them."""
         self._history_taken = 0
+        self._plain_cells: dict[int, Cell] = {}
         self._callbacks = {
             lib.GHOSTTY_TERMINAL_OPT_BELL: ffi.callback("GhosttyTerminalBellFn", self._ring),
             lib.GHOSTTY_TERMINAL_OPT_SIZE: ffi.callback("GhosttyTerminalSizeFn", self._tell_size),
@@ -154,19 +156,22 @@ class Emulator:
         return str(self._terminal.text())
 
     def _row(self, y: int) -> list[Cell]:
-        reference = self._terminal.ref(0, y)
-        packed = ffi.new("GhosttyCell*")
-        known: dict[int, Cell] = {}
+        reference, columns = self._terminal.ref(0, y), range(self.size[0])
+        packed, read = ffi.new("GhosttyCell*"), lib.ghostty_grid_ref_cell
+        # A style's number holds only within a part of the screen, and only for now. A cell with no style is for good.
+        known = self._plain_cells.copy()
         cells = []
-        for x in range(self.size[0]):
+        for x in columns:
             reference.x = x
-            lib.ghostty_grid_ref_cell(reference, packed)
+            read(reference, packed)
             cell = known.get(packed[0])
             if cell is None:
                 cell = self._cell(reference, packed[0], x, y)
                 # Combining marks are kept outside the packed value.
                 if len(cell.text) <= 1:
                     known[packed[0]] = cell
+                    if not cell.style and len(self._plain_cells) < _PLAIN_CELLS_KEPT:
+                        self._plain_cells[packed[0]] = cell
             cells.append(cell)
         return cells
 

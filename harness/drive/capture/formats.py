@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import operator
 import textwrap
 from collections.abc import Iterator, Sequence
 
@@ -9,6 +10,7 @@ from harness.drive.capture.frame import Cell, Frame, text_of
 
 _SEEN_ON_A_BLANK = ("inverse", "underline", "strikethrough", "overline")
 _AREAS_WIDTH = 90
+_STYLE = operator.attrgetter("style")
 
 
 def _seen_styles(cells: Sequence[Cell]) -> list[str]:
@@ -29,6 +31,8 @@ def _seen_styles(cells: Sequence[Cell]) -> list[str]:
 def _runs(frame: Frame) -> Iterator[tuple[int, int, int, str]]:
     """Each styled stretch: its row, its first and last column, and its style."""
     for row, cells in enumerate(frame.rows, 1):
+        if not any(map(_STYLE, cells)):
+            continue
         column = 1
         for style, run in itertools.groupby(_seen_styles(cells)):
             width = len(list(run))

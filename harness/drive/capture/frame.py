@@ -35,4 +35,4 @@ class Frame(NamedTuple):
 
 
 def text_of(cells: Sequence[Cell]) -> str:
-    return "".join(cell.text for cell in cells)
+    return "".join([cell.text for cell in cells])

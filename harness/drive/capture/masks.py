@@ -46,6 +46,8 @@ def _covered(cells: Sequence[Cell], columns: tuple[int, int] | None) -> list[Cel
 
 def masked(frame: Frame, masks: Sequence[Mask], styles: bool) -> Frame:
     """Masks by place come first, since a mask by text moves cells."""
+    if styles and not masks:
+        return frame
     rows, width = [list(cells) for cells in frame.rows], frame.size[0]
     for mask, index in itertools.product([mask for mask in masks if mask.text is None], range(len(rows))):
         if mask.rows is None or mask.rows[0] <= index + 1 <= mask.rows[1]:

@@ -59,6 +59,10 @@ class Paths:
         return held
 
     def in_a_frame(self, frame: Frame) -> Frame:
+        # Most frames hold no path, nor any piece of one.
+        text = "".join([*map(text_of, frame.rows), *frame.scrolled, frame.title])
+        if self._steady(text) == text and not any(path in text for path in self._names):
+            return frame
         width = frame.size[0]
         rows: list[Sequence[Cell]] = []
         for line in _lines(frame):
