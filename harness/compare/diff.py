@@ -2,18 +2,23 @@
 
 import bisect
 import itertools
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Literal
 
+from harness.compare.frames import frame_difference
 from harness.compare.hints import editor_hint
 from harness.model.results import Difference, Edit, Excerpt
+from harness.model.screens import HEADER
 from harness.model.text import decode, split_lines
 
 CONTEXT_BYTES = 32 << 10
 """How much of what matched is kept on each side of the differences."""
 CHANGED_BYTES = 64 << 10
 CHANGED_LINES = 2000
+FRAME_BYTES = 128 << 10
+"""How much further an excerpt of screens may reach at each end, to hold whole frames."""
 
 _BLOCK = 1 << 16
 
@@ -62,8 +67,38 @@ def _end_near(data: bytes, start: int, limit: int) -> int:
     return data.rfind(b"\n", start, limit) + 1 or _character_start(data, limit)
 
 
+def _full_frame_before(data: bytes, offset: int) -> int:
+    """The start of the last frame that is written out in full, and starts on a line before that of `offset`."""
+    return data.rfind(b"\n== ", 0, data.rfind(b"\n", 0, offset) + 1) + 1
+
+
+def _frame_end(data: bytes, offset: int) -> int:
+    found = re.compile(rb"\n(?:==|--) ").search(data, max(0, offset - 1))
+    return found.start() + 1 if found else len(data)
+
+
+def _start_of_frames(data: bytes, offset: int) -> int:
+    """As `_start_near`, but at a full frame, which a later "no change" may repeat."""
+    near, needed = _start_near(data, offset), _full_frame_before(data, offset)
+    if needed < near:
+        return needed if near - needed <= FRAME_BYTES else near
+    return near and data.find(b"\n== ", near - 1) + 1
+
+
+def _end_of_frames(data: bytes, end: int) -> int:
+    whole = _frame_end(data, end)
+    return whole if whole - end <= FRAME_BYTES else end
+
+
+def _uncut(data: bytes, offset: int, end: int) -> Excerpt:
+    """The frames from `offset` to `end`, however large they are."""
+    start = _full_frame_before(data, offset)
+    return Excerpt(data[start : _frame_end(data, end)], start, *_place(data, start), len(data))
+
+
 def tail(data: bytes) -> Excerpt:
-    start = _start_near(data, len(data))
+    has_frames = data.startswith((HEADER, b"== start\n"))
+    start = (_start_of_frames if has_frames else _start_near)(data, len(data))
     return Excerpt(data[start:], start, *_place(data, start), len(data))
 
 
@@ -79,6 +114,7 @@ def difference(
     actual: bytes,
     marks: Sequence[int] | None = None,
     typed: Sequence[bytes] = (),
+    has_frames: bool = False,
 ) -> Difference:
     """`marks` are the offsets of the steps in `actual`, and `typed` the lines that they typed."""
     shorter = min(len(expected), len(actual))
@@ -86,12 +122,16 @@ def difference(
     offset = min(_character_start(expected, first), _character_start(actual, first))
     suffix = _common(shorter - first, lambda a, b: expected[-b : -a or None] == actual[-b : -a or None])
     ends = [_capped_end(data, offset) for data in (expected, actual)]
+    if has_frames:
+        ends = [_end_of_frames(expected, ends[0]), _end_of_frames(actual, ends[1])]
     partial = any(end < len(data) - suffix for end, data in zip(ends, (expected, actual), strict=True))
     if not partial:
         same_from = len(actual) - suffix
         dropped = len(actual) - _end_near(actual, same_from, same_from + CONTEXT_BYTES)
         ends = [len(expected) - min(dropped, suffix), len(actual) - min(dropped, suffix)]
-    start = _start_near(actual, offset)
+        if has_frames:
+            ends = [_end_of_frames(expected, ends[0]), _end_of_frames(actual, ends[1])]
+    start = (_start_of_frames if has_frames else _start_near)(actual, offset)
     where = _place(actual, start)
     old = Excerpt(expected[start : ends[0]], start, *where, len(expected))
     new = Excerpt(actual[start : ends[1]], start, *where, len(actual))
@@ -103,6 +143,9 @@ def difference(
     # A reworded line is one change however often it is printed. An added line could be anywhere, so its count matters.
     change = digests if whole else sorted((pair, 1 if all(pair) else count) for pair, count in changes.items())
     line, column = _place(actual, offset)
+    frame = None
+    if has_frames and kind != "missing":
+        frame = frame_difference(_uncut(expected, offset, ends[0]), _uncut(actual, offset, ends[1]), line)
     return Difference(
         kind=kind,
         expected_name=names[0],
@@ -119,6 +162,7 @@ def difference(
         signature=digest(repr((kind, change)).encode())[:32],
         expected_digest=None if kind == "missing" else digests[0],
         actual_digest=digests[1],
+        frame=frame,
     )
 
 

@@ -61,7 +61,8 @@ def difference(
     marks = transcript.marks if output is None and case.mode != "pipe" else None
     typed = {encode(step.value) + b"\n" for step in case.steps[:MAX_SENT] if isinstance(step, Line)} if marks else ()
     hidden = hide(expected, transcript.secrets)
-    found = diff.difference(kind, names, hidden, actual, marks, tuple(typed))._replace(output=output)
+    has_frames = output is None and case.mode == "screen"
+    found = diff.difference(kind, names, hidden, actual, marks, tuple(typed), has_frames)._replace(output=output)
     if hidden is not expected:
         found = found._replace(
             expected_digest=diff.digest(expected), hint="the golden holds a secret's text; replace it"

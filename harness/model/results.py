@@ -34,6 +34,19 @@ class Edit(NamedTuple):
     actual_end: int
 
 
+class FrameDifference(NamedTuple):
+    """The first difference between two screen goldens, as it is on the screen."""
+
+    title: str
+    line: int
+    """Where the frame starts in the whole output."""
+    row: int | None = None
+    """This and `column` are the first cell that differs in text or style, from 1, if any does."""
+    column: int | None = None
+    changes: tuple[str, ...] = ()
+    """A sentence on each thing that differs in the frame."""
+
+
 class Difference(NamedTuple):
     """How two outputs differ. Both excerpts start at the same place, at or before the first differing byte."""
 
@@ -61,6 +74,8 @@ class Difference(NamedTuple):
     """Equal for differences that are the same change."""
     expected_digest: str | None = None
     actual_digest: str = ""
+    frame: FrameDifference | None = None
+    """In screen mode, unless the first difference is only in how the golden is written."""
 
 
 class Sent(NamedTuple):

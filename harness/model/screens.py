@@ -1,9 +1,21 @@
-"""What the stages share about screen goldens."""
+"""What the stages share about screen goldens, and the one reader of their text."""
 
+import itertools
+import json
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from harness.model.results import Excerpt
+from harness.model.text import decode
 
 HEADER = b"harness screens, format 2\n"
 """The first line of a golden of format 2. Format 1 has none."""
+MAX_SIDE = 1000
+"""A golden can be edited, so the sizes that it states cannot be trusted."""
+
+_NUMBER = "([0-9]{1,9})"
+_SPAN = f"{_NUMBER}(?:-{_NUMBER})?"
 
 
 class Mask(NamedTuple):
@@ -17,3 +29,187 @@ class Mask(NamedTuple):
 def is_format_1(golden: bytes | None) -> bool:
     """Even a golden that an editor has given a BOM or CRLF is known for what it was."""
     return golden is not None and HEADER.rstrip() not in golden[:40]
+
+
+class Area(NamedTuple):
+    """A rectangle of one style. Its edges count from 1, and belong to it."""
+
+    top: int
+    bottom: int
+    left: int
+    right: int
+    style: str
+
+
+class Picture(NamedTuple):
+    """What is to be seen in a frame."""
+
+    rows: tuple[str, ...] = ()
+    """Without the blank rows at the bottom."""
+    styles: tuple[Area, ...] = ()
+    size: tuple[int, int] | None = None
+    """Columns and rows. This and the cursor are None where the text does not give them."""
+    cursor: tuple[int, int] | str | None = None
+    """Its row and column, or "hidden" or "masked"."""
+    window_title: str = ""
+
+    def cells(self, row: int) -> list[tuple[str, str]]:
+        """The text and style of each cell of a row, from 1. The second column of a wide character has no text."""
+        texts = _columns(self.rows[row - 1]) if row <= len(self.rows) else []
+        areas = [area for area in self.styles if area.top <= row <= area.bottom]
+        texts += [" "] * (max((area.right for area in areas), default=0) - len(texts))
+        styles = [""] * len(texts)
+        for area in areas:
+            styles[area.left - 1 : area.right] = [area.style] * (area.right - area.left + 1)
+        return list(zip(texts, styles, strict=True))
+
+    @property
+    def last_row(self) -> int:
+        """The last that has any text or style."""
+        return max([len(self.rows), *(area.bottom for area in self.styles)])
+
+
+class StoredFrame(NamedTuple):
+    title: str
+    line: int
+    """Where it starts in the whole golden."""
+    picture: Picture = Picture()
+    scrolled: tuple[str, ...] = ()
+    bells: int = 0
+    stray: tuple[str, ...] = ()
+    """Lines that fit neither format, as a filter or an editor may leave them."""
+    lacks_start: bool = False
+    """The excerpt starts within this frame, or after the start of the frame that it repeats."""
+    lacks_end: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.lacks_start or self.lacks_end)
+
+    @property
+    def has_top_row(self) -> bool:
+        """Whether the first of its rows is known to be the screen's first."""
+        return not self.lacks_start or bool(self.scrolled)
+
+    @property
+    def cut(self) -> str:
+        """A sentence on what the excerpt lacks of it, if anything."""
+        parts = ["the start"] * self.lacks_start + ["the end"] * self.lacks_end
+        return f"the results lack {' and '.join(parts)} of this frame" if parts else ""
+
+    def equals(self, other: "StoredFrame") -> bool:
+        return self._replace(line=0) == other._replace(line=0)
+
+
+Pair = tuple[StoredFrame | None, StoredFrame | None]
+
+
+def _columns(text: str) -> list[str]:
+    if text.isascii():
+        return list(text)
+    # Late: only a failure is measured.
+    from wcwidth import wcwidth
+
+    cells: list[str] = []
+    for character in text:
+        width = wcwidth(character)
+        if width == 0 and cells:
+            cells[-1 if cells[-1] else -2] += character
+        else:
+            cells += [character, ""] if width == 2 else [character]
+    return cells
+
+
+def _areas(line: str) -> list[Area]:
+    """Those of a `style` line of either format, and none for any other line."""
+    if found := re.fullmatch(f"style (?P<places>{_SPAN},{_SPAN}) (?P<style>.+)", line) or re.fullmatch(
+        f"style (?P<style>[^:]+):(?P<places>(?: {_SPAN},{_SPAN})+)", line
+    ):
+        areas = []
+        for top, bottom, left, right in re.findall(f"{_SPAN},{_SPAN}", found["places"]):
+            edges = int(top), min(int(bottom or top), MAX_SIDE), int(left), min(int(right or left), MAX_SIDE)
+            areas.append(Area(*edges, found["style"]))
+        if all(0 < area.top <= area.bottom and 0 < area.left <= area.right for area in areas):
+            return areas
+    return []
+
+
+def _unquoted(text: str) -> str:
+    try:
+        return str(json.loads(text))
+    except ValueError:
+        return text[1:-1]
+
+
+def _frame(title: str, number: int, lines: Sequence[str]) -> StoredFrame:
+    rows, scrolled, stray, styles = [], [], [], []
+    picture, bells = Picture(), 0
+    for line in lines:
+        if line.startswith("|"):
+            rows.append(line[1:])
+        elif line.startswith("^"):
+            scrolled.append(line[1:])
+        elif areas := _areas(line):
+            styles += areas
+        elif found := re.fullmatch(f"size {_NUMBER}x{_NUMBER} cursor (?:{_NUMBER},{_NUMBER}|(hidden|masked))", line):
+            cursor = found[5] or (int(found[3]), int(found[4]))
+            picture = picture._replace(size=(int(found[1]), int(found[2])), cursor=cursor)
+        elif found := re.fullmatch(f"bell(?: {_NUMBER} times)?", line):
+            bells = int(found[1] or 1)
+        elif found := re.fullmatch('title (".*")', line):
+            picture = picture._replace(window_title=_unquoted(found[1]))
+        else:
+            stray.append(line)
+    while rows and not rows[-1]:
+        rows.pop()
+    picture = picture._replace(rows=tuple(rows), styles=tuple(styles))
+    return StoredFrame(title, number, picture, tuple(scrolled), bells, tuple(stray))
+
+
+def read_frames(excerpt: Excerpt) -> list[StoredFrame]:
+    """The frames in a golden of either format, or in a part of one. No text is refused."""
+    *lines, unfinished = decode(excerpt.data).removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
+    lines += [unfinished] if unfinished and excerpt.reaches_end else []
+    first = int(excerpt.column > 1 or lines[:1] == [decode(HEADER).rstrip()])
+    starts = [index for index in range(first, len(lines)) if index == first or lines[index].startswith(("== ", "-- "))]
+    frames: list[StoredFrame] = []
+    for start, end in itertools.pairwise([*starts, len(lines)]):
+        head, number = lines[start], excerpt.line + start
+        if head.startswith("== "):
+            frame = _frame(head[3:], number, lines[start + 1 : end])
+        elif head.startswith("-- "):
+            before = frames[-1] if frames else StoredFrame("", number, lacks_start=excerpt.offset > 0)
+            title, stray = head[3:].removesuffix(": no change"), tuple(lines[start + 1 : end])
+            frame = StoredFrame(title, number, before.picture, stray=stray, lacks_start=not before.has_top_row)
+        else:
+            frame = _frame("", number, lines[start:end])._replace(lacks_start=excerpt.offset > 0)
+            if not frame.has_top_row:
+                # Its styles cannot be given to rows whose numbers are not known.
+                frame = frame._replace(picture=frame.picture._replace(styles=()))
+        is_open = end == len(lines) and not head.startswith("-- ") and frame.picture.size is None
+        frames.append(frame._replace(lacks_end=is_open and not excerpt.reaches_end))
+    return frames
+
+
+def paired_frames(expected: Excerpt, actual: Excerpt) -> list[Pair]:
+    """Frames side by side. They are matched by their titles, so that one too many does not shift the rest."""
+    # Late: a passing run pairs nothing.
+    from rapidfuzz.distance import Levenshtein
+
+    old, new = read_frames(expected), read_frames(actual)
+    pairs: list[Pair] = []
+    for code in Levenshtein.opcodes([frame.title for frame in old], [frame.title for frame in new]):
+        pairs += itertools.zip_longest(old[code.src_start : code.src_end], new[code.dest_start : code.dest_end])
+    return pairs
+
+
+def pair_at(pairs: Sequence[Pair], line: int) -> int:
+    """The index of the pair that holds a line, up to which both goldens are the same."""
+    starts = [min(frame.line for frame in pair if frame) for pair in pairs]
+    return max(0, next((index - (start > line) for index, start in enumerate(starts) if start >= line), len(pairs) - 1))
+
+
+def differing_cells(old: Picture, new: Picture, row: int) -> list[tuple[int, tuple[str, str], tuple[str, str]]]:
+    """Each cell of a row that differs in text or style: its column, and the cell on either side."""
+    cells = itertools.zip_longest(old.cells(row), new.cells(row), fillvalue=(" ", ""))
+    return [(column, one, other) for column, (one, other) in enumerate(cells, 1) if one != other]

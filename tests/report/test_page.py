@@ -7,6 +7,11 @@ import shutil
 import pytest
 from support import Suite, python, sh
 
+from harness.compare.diff import difference
+from harness.model.results import CaseResult, Results, RunResult
+from harness.report.formats import html
+from harness.report.overview import Overview
+
 BROWSER = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 pytestmark = pytest.mark.skipif(not BROWSER, reason="no Chromium or Chrome on PATH")
 playwright = pytest.importorskip("playwright.sync_api")
@@ -182,7 +187,9 @@ def test_two_screens_with_their_colours_styles_and_cursor(visit, suite):
     suite.case(command=[*sh(MENU), "32"], **settings).run("--update").passes()
     suite.case(command=[*sh(MENU), "4;31"], **settings).run("--html", "page.html").fails("mismatch")
     page = visit(suite, "page.html")
-    expect(page.locator("output")).to_have_text('after step 1: "a"')
+    expect(page.locator("output")).to_have_text('after "a"')
+    expect(page.locator("h4")).to_contain_text("at row 3, column 1, after step 1")
+    expect(page.locator(".frame-changes")).to_contain_text("columns 1-10 is underline fg=red, expected fg=green")
     old, new = page.locator(".expected .screen"), page.locator(".actual .screen")
     expect(page.locator(".screen mark")).to_have_text(["中文 ready", "中文 ready"])
     expect(old.locator("mark")).to_have_css("color", "rgb(76, 194, 104)")
@@ -193,6 +200,40 @@ def test_two_screens_with_their_colours_styles_and_cursor(visit, suite):
     assert (cursor["x"] - row["x"], cursor["y"]) == pytest.approx((10 * cursor["width"], row["y"]), abs=0.5)
     page.get_by_label("Previous step").click()
     expect(page.locator(".screen mark")).to_have_count(0)
+
+
+def page_of_screens(visit, suite, expected, actual):
+    found = difference("golden", ("golden", "default"), expected.encode(), actual.encode(), has_frames=True)
+    run = RunResult("default", "failed", ("mismatch",), differences=(found,))
+    results = Results((CaseResult("t", "failed", runs=(run,), mode="screen"),))
+    suite.write("page.html", html.render(Overview(results)))
+    return visit(suite, "page.html")
+
+
+def test_screens_of_format_1_mark_the_cells_of_a_style(visit, suite):
+    golden = "== start\n|one two\n|\nstyle 1,5-7 bold\nsize 10x2 cursor hidden\n"
+    page = page_of_screens(visit, suite, golden, golden.replace("bold", "italic"))
+    expect(page.locator(".screen mark")).to_have_text(["two", "two"])
+
+
+def test_screens_show_what_scrolled_off_the_title_and_the_bell_as_text(visit, suite):
+    golden = "== start\n^fine\n|hi\nsize 10x2 cursor hidden\n-- next: no change\n"
+    tag = "<img src=x onerror=alert(1)>"
+    actual = golden.replace("^fine", f"bell\n^{tag}").replace("size", f'title "{tag}"\nsize') + "== more\n|\x1b\u202e\n"
+    page = page_of_screens(visit, suite, golden, actual)
+    expect(page.locator(".scrolled mark")).to_have_text(["fine", tag])
+    expect(page.locator("figcaption mark")).to_have_text([f"window title “{tag}”", "bell"])
+    page.get_by_label("Next step").click()
+    expect(page.locator(".screen")).to_have_text(["hi", "hi"])
+    page.get_by_label("Next step").click()
+    expect(page.locator(".expected .no-frame")).to_have_text("There is no screen at this step.")
+    assert not set(page.locator("#app").text_content()) & set("\x1b\u202e")
+
+
+def test_a_screen_that_is_cut_says_so(visit, suite):
+    golden = "== start\n^a\n" + f"^{'x' * 999}\n" * 300 + "|hi\nsize 10x2 cursor hidden\n"
+    page = page_of_screens(visit, suite, golden, golden.replace("^a", "^b"))
+    expect(page.locator(".actual .cut")).to_contain_text("the results lack the end of this frame")
 
 
 def test_hostile_text_stays_text(visit, hostile, suite):

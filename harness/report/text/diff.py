@@ -4,13 +4,15 @@ import itertools
 from collections.abc import Iterator
 
 from harness.model.results import Difference, Edit, Excerpt
-from harness.model.text import character_name, counted, decode, split_lines
+from harness.model.screens import Pair, StoredFrame, differing_cells, pair_at, paired_frames, read_frames
+from harness.model.text import character_name, counted, decode, split_lines, visible
 from harness.report.text.lines import Line, Style, columns, common_ends, plain, visible_line
 
 CONTEXT = 3
 MAX_LINES_IN_EDIT = 8
 MAX_LINES = 40
 MAX_TAIL = 8
+MAX_ROWS = 80
 SIDE_BY_SIDE = 140
 
 
@@ -102,44 +104,106 @@ def _lookalikes(old: str, new: str, at: int) -> str:
 
 def tail_lines(excerpt: Excerpt, mode: str, whole: bool = False) -> list[Line]:
     """The end of an output: its last few lines, or in screen mode its last frame."""
+    if mode == "screen" and not whole and (frames := read_frames(excerpt)):
+        return _last_frame(frames[-1], excerpt.reaches_end)
     lines = lines_of(excerpt)
     table = _Table(excerpt, len(lines))
-    start = _frame(lines, len(lines) - 1).start if mode == "screen" else max(0, len(lines) - MAX_TAIL)
-    start = 0 if whole else start
+    start = 0 if whole else max(0, len(lines) - MAX_TAIL)
     earlier = excerpt.line - 1 + start
     folded = [table.aside(f"... {counted(earlier, 'earlier line')}")] if earlier else []
-    return folded + list(table.same(lines, start, len(lines) if whole else min(len(lines), start + 2 * MAX_LINES)))
+    return folded + list(table.same(lines, start, len(lines)))
 
 
-def _frame(lines: list[str], index: int) -> range:
-    """The lines of the frame that holds a line, or of the last frame."""
-    titles = [number for number, line in enumerate(lines) if line.startswith("== ")]
-    start = max((number for number in titles if number <= index), default=0)
-    return range(start, min((number for number in titles if number > start), default=len(lines)))
+def _aside(text: str) -> Line:
+    return [("dim", f"    ... {text}")]
+
+
+def _last_frame(frame: StoredFrame, is_last: bool) -> list[Line]:
+    rows = frame.picture.rows
+    out: list[Line] = [[("dim", f"    the frame '{visible(frame.title)}'")]] if frame.title else []
+    if frame.scrolled and frame.is_whole:
+        out.append(_aside(f"{counted(len(frame.scrolled), 'line')} scrolled off"))
+    for row, text in enumerate(rows[:MAX_ROWS] or [""], 1):
+        out.append([("dim", _row_gutter(" ", row, frame.has_top_row)), ("", f"|{visible_line(text)}")])
+    asides = [counted(len(rows) - MAX_ROWS, "more row") * (len(rows) > MAX_ROWS), frame.cut]
+    asides.append("" if is_last else "the results lack what came after it")
+    return out + [_aside(text) for text in asides if text]
+
+
+def _row_gutter(sign: str, row: int, is_known: bool) -> str:
+    return f"  {sign} {row if is_known else '':>3} "
+
+
+def _changed_columns(old: StoredFrame | None, new: StoredFrame | None, row: int) -> list[int]:
+    """What an excerpt lacks is not known to differ."""
+    if not old or not new or any(one.lacks_end and row > len(one.picture.rows) for one in (old, new)):
+        return []
+    cells = differing_cells(old.picture, new.picture, row)
+    return [column for column, was, now in cells if was[0] != now[0] or not (old.lacks_end or new.lacks_end)]
+
+
+def _row(frame: StoredFrame | None, row: int, changed: list[int], style: Style, strong: Style) -> Line:
+    if frame is None:
+        return [("dim", "(no such frame)" * (row == 1))]
+    if frame.lacks_end and row > len(frame.picture.rows):
+        return []
+    texts = [text for text, _ in frame.picture.cells(row)]
+    text = "".join(texts).rstrip(" ")
+    if not changed:
+        return [("", f"|{visible_line(text)}")]
+    start, end = (min(len(text), len("".join(texts[:edge]))) for edge in (changed[0] - 1, changed[-1]))
+    before, differing, after = visible_line(text, (start, len(text) - end))
+    return [(style, f"|{before}"), (strong, differing), (style, after)]
+
+
+def _two_screens(old: StoredFrame | None, new: StoredFrame | None, first_row: int) -> list[Line]:
+    """Side by side if they fit. A tall screen is shown around `first_row`."""
+    frames = [frame for frame in (old, new) if frame]
+    height = max(1, *(frame.picture.last_row for frame in frames))
+    top = max(1, min(first_row - MAX_ROWS // 2, height - MAX_ROWS + 1))
+    rows = range(top, min(height + 1, top + MAX_ROWS))
+    changes = {row: _changed_columns(old, new, row) for row in rows}
+    # Rows of plain background at the bottom say nothing.
+    while len(rows) > 1 and not changes[rows[-1]] and all(len(one.picture.rows) < rows[-1] for one in frames):
+        rows, height = rows[:-1], height - (height == rows[-1])
+    left: list[Line] = [[("dim", "expected screen")]]
+    right: list[Line] = [[("dim", "actual screen")]]
+    gutters: list[Line] = [[("", _row_gutter(" ", 0, False))]]
+    for row in rows:
+        gutter = _row_gutter("!" if changes[row] else " ", row, frames[0].has_top_row)
+        gutters.append([("bold" if changes[row] else "dim", gutter)])
+        left.append(_row(old, row, changes[row], "removed", "removed-part"))
+        right.append(_row(new, row, changes[row], "added", "added-part"))
+    width = max(columns(plain([line])) for line in left + right)
+    if 2 * width > SIDE_BY_SIDE:
+        sides = (zip(gutters, side, strict=True) for side in (left, right))
+        out = [gutter + line for side in sides for gutter, line in side if plain([line])]
+    else:
+        out = [
+            [*gutter, *one, ("", " " * (width + 3 - columns(plain([one])))), *other]
+            for gutter, one, other in zip(gutters, left, right, strict=True)
+        ]
+    if len(rows) < height:
+        out.append(_aside(f"these are rows {rows[0]}-{rows[-1]} of {height}"))
+    return out + [_aside(cut) for cut in dict.fromkeys(frame.cut for frame in frames) if cut]
+
+
+def _differs(pair: Pair, is_partial: bool) -> bool:
+    """Where the excerpts are partial, a frame on one side alone may only lie beyond the other's end."""
+    old, new = pair
+    return not (old.equals(new) or old.lacks_end or new.lacks_end) if old and new else not is_partial
 
 
 def screen_lines(difference: Difference) -> list[Line]:
-    """In screen mode, the two screens that hold the first difference: side by side if they fit."""
-    sides = []
-    for excerpt in (difference.expected, difference.actual):
-        lines = lines_of(excerpt)
-        frame = _frame(lines, difference.line - excerpt.line)
-        sides.append(
-            [str(visible_line(lines[number])) for number in frame if lines[number].startswith("|")][: 2 * MAX_LINES]
-        )
-    rows = list(itertools.zip_longest(*sides, fillvalue=""))
-    while len(rows) > 1 and rows[-1] == rows[-2] == ("|", "|"):
-        rows.pop()
-    old: list[Line] = [[("dim", "expected screen")]]
-    new: list[Line] = [[("dim", "actual screen")]]
-    for a, b in rows:
-        old.append([("removed" if a != b else "", a)])
-        new.append([("added" if a != b else "", b)])
-    signs = ["    ", *("  ! " if a != b else "    " for a, b in rows)]
-    width = max(columns(plain([line])) for line in old + new)
-    if 2 * width > SIDE_BY_SIDE:
-        return [[("bold", sign), *line] for side in (old, new) for sign, line in zip(signs, side, strict=True)]
-    return [
-        [("bold", sign), *left, ("", " " * (width + 3 - columns(plain([left])))), *right]
-        for sign, left, right in zip(signs, old, new, strict=True)
-    ]
+    """In screen mode: what differs in the first frame that does, and its two screens."""
+    frame, pairs = difference.frame, paired_frames(difference.expected, difference.actual)
+    out: list[Line] = [[("", f"    {visible(change)}")] for change in (frame.changes if frame else ())]
+    if not pairs:
+        return out
+    index = pair_at(pairs, frame.line if frame else difference.line)
+    out += _two_screens(*pairs[index], (frame and frame.row) or 1)
+    if later := sum(_differs(pair, difference.partial) for pair in pairs[index + 1 :]):
+        out.append(_aside(f"and differences in {'at least ' * difference.partial}{counted(later, 'later frame')}"))
+    elif difference.partial:
+        out.append(_aside("and more changes than the results hold"))
+    return out

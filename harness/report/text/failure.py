@@ -50,6 +50,10 @@ def location(difference: Difference, run: RunResult | None = None) -> str:
     where = f" in {visible(difference.output)}" if difference.output else ""
     if difference.paths:
         return f"the data{where} differs"
+    if frame := difference.frame:
+        cell = f", at row {frame.row}, column {frame.column}" if frame.row else ""
+        step = f", after step {difference.step}" if difference.step else ""
+        return f"first difference in the frame '{visible(frame.title)}'{cell}{step}"
     text = f"first difference{where} at line {difference.line}, column {difference.column}"
     if difference.step is None or (not difference.step and not (run and run.sent)):
         return text
@@ -80,10 +84,10 @@ def _difference_lines(difference: Difference, mode: str, run: RunResult | None, 
     yield [("", f"  {sides}{location(difference, run)}")]
     for path in difference.paths:
         yield [("", f"    at {visible(path)}")]
-    if not difference.paths:
-        yield from diff_lines(difference, whole)
     if mode == "screen" and difference.output is None:
         yield from screen_lines(difference)
+    if not difference.paths and (whole or not difference.frame):
+        yield from diff_lines(difference, whole)
     if difference.hint:
         yield [("warn", f"  hint: {visible(difference.hint)}")]
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from harness.model.results import Difference, Excerpt, RunResult, Sent
+from harness.model.screens import MAX_SIDE, Pair, Picture, StoredFrame, pair_at, paired_frames, read_frames
 from harness.model.text import decode, split_lines, visible
 from harness.report.formats.html.marks import differing, paired
 from harness.report.text.diff import lines_of
@@ -48,19 +49,55 @@ class Panels:
             "actual": self._pane(difference.actual),
             "edits": _edits(difference),
             "partial": difference.partial,
-            "first": difference.line - difference.actual.line,
             "step": difference.step,
             "steps": _steps(difference.actual, sent),
-            "frames": frames,
+            "frames": frames and self._compared_frames(difference),
         }
 
     def _output(self, title: str, excerpt: Excerpt, frames: bool, sent: Sequence[Sent]) -> Data:
         steps = _steps(excerpt, sent)
-        return {"kind": "output", "title": title, "actual": self._pane(excerpt), "steps": steps, "frames": frames}
+        screens = frames and self._frames([(None, frame) for frame in read_frames(excerpt)])
+        return {"kind": "output", "title": title, "actual": self._pane(excerpt), "steps": steps, "frames": screens}
+
+    def _compared_frames(self, difference: Difference) -> Data:
+        pairs, frame = paired_frames(difference.expected, difference.actual), difference.frame
+        first = pair_at(pairs, frame.line if frame else difference.line)
+        return self._frames(pairs) | {"first": first, "changes": list(map(visible, frame.changes if frame else ()))}
+
+    def _frames(self, pairs: Sequence[Pair]) -> Data:
+        """Each distinct picture is numbered, since most frames repeat another's."""
+        pictures: dict[Picture, int] = {}
+
+        def of_frame(frame: StoredFrame) -> Data:
+            return {
+                "title": visible(frame.title),
+                "picture": pictures.setdefault(frame.picture, len(pictures)),
+                "scrolled": self._numbered(frame.scrolled),
+                "bells": frame.bells,
+                "stray": list(map(visible, frame.stray[:1])),
+                "cut": frame.cut,
+                "hasTop": frame.has_top_row,
+                "hasEnd": not frame.lacks_end,
+            }
+
+        frames = [[frame and of_frame(frame) for frame in pair] for pair in pairs]
+        return {"pairs": frames, "pictures": list(map(self._picture, pictures))}
+
+    def _picture(self, picture: Picture) -> Data:
+        return {
+            "rows": self._numbered(picture.rows[:MAX_SIDE]),
+            "styles": picture.styles,
+            "size": picture.size and [min(side, MAX_SIDE) for side in picture.size],
+            "cursor": picture.cursor,
+            "title": visible(picture.window_title),
+        }
+
+    def _numbered(self, lines: Sequence[str]) -> list[int]:
+        return [self.lines.setdefault(line, len(self.lines)) for line in lines]
 
     def _pane(self, excerpt: Excerpt) -> Data:
         return {
-            "lines": [self.lines.setdefault(line, len(self.lines)) for line in lines_of(excerpt)],
+            "lines": self._numbered(lines_of(excerpt)),
             "number": excerpt.line,
             "starts": excerpt.offset == 0,
             "ends": excerpt.reaches_end,

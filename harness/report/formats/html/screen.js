@@ -1,32 +1,9 @@
-// The frames of a screen case, drawn as the terminal showed them.
+// The frames of a screen case, drawn as the terminal showed them. They come as records, from `read_frames`.
 
 const COLOUR_NAMES = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
-const STYLE_LINE = /^style (\d+),(\d+)-(\d+) (.*)/;
-const SIZE_LINE = /^size (\d+)x(\d+) cursor (?:(\d+),(\d+))?/;
-// A golden can be edited, so the size that it states cannot be trusted.
-const MAX_SIDE = 1000;
-
-/** Frames start at their titles. An excerpt may also start or end within one. */
-function framesOf(pane) {
-  const frames = [];
-  pane.lines.forEach((number, index) => {
-    const line = DATA.lines[number].replace(/\n$/, "");
-    const titled = line.startsWith("== ");
-    if (titled || !index) frames.push({ title: titled ? line.slice(3) : "", start: index, rows: [], styles: [] });
-    const frame = frames.at(-1);
-    let found;
-    if (line.startsWith("|")) frame.rows.push(line.slice(1));
-    else if ((found = STYLE_LINE.exec(line))) frame.styles.push([...found.slice(1, 4).map(Number), found[4]]);
-    else if ((found = SIZE_LINE.exec(line))) {
-      [frame.columns, frame.height] = found.slice(1, 3).map((side) => Math.min(Number(side), MAX_SIDE));
-      frame.cursor = found[3] ? found.slice(3).map(Number) : null;
-      if (!frame.title) frame.rows.unshift(...range(frame.rows.length, frame.height).map(() => ""));
-    }
-  });
-  return frames;
-}
-
-const frameAt = (frames, line) => Math.max(0, frames.findLastIndex((frame) => frame.start <= line));
+const MAX_SCROLLED = 6;
+// A cell has no room to spell these out. Only a damaged golden holds them, and its text shows them.
+const UNDRAWABLE = /[\p{Cc}\p{Cs}\p{Bidi_Control}]/gu;
 
 function styleOf(words) {
   const style = {};
@@ -41,71 +18,118 @@ function styleOf(words) {
 }
 
 /** Rows of cells. The second column of a wide character has no text. */
-function cellsOf(frame) {
-  const grid = frame.rows.slice(0, MAX_SIDE).map((text) => {
+function cellsOf({ rows, styles, size, cursor, hasTop }) {
+  const [columns, height] = size ?? [0, 0];
+  const grid = range(0, Math.max(rows.length, hasTop ? height : 0)).map((y) => {
     const row = [];
     let last;
-    for (const character of text) {
+    for (const character of DATA.lines[rows[y]] ?? "") {
       const width = WIDTHS.get(character) ?? 1;
       if (width === 0 && last) last.text += character;
       else row.push((last = { text: character, style: "" }), ...(width === 2 ? [{ text: "", style: "" }] : []));
     }
-    while (row.length < frame.columns) row.push({ text: " ", style: "" });
+    while (row.length < columns) row.push({ text: " ", style: "" });
     return row;
   });
-  for (const [row, first, last, style] of frame.styles) {
-    for (const one of grid[row - 1]?.slice(first - 1, last) ?? []) one.style = style;
+  for (const [top, bottom, left, right, style] of styles) {
+    for (const row of grid.slice(top - 1, bottom)) for (const one of row.slice(left - 1, right)) one.style = style;
   }
-  const under = frame.cursor && grid[frame.cursor[0] - 1]?.[frame.cursor[1] - 1];
+  const under = hasTop && Array.isArray(cursor) && grid[cursor[0] - 1]?.[cursor[1] - 1];
   if (under) under.cursor = true;
   return grid;
 }
 
-/** With `other`, the cells that are not as they are there are outlined. */
-function drawFrame(frame, other) {
-  if (!frame) return el("div.no-frame", "There is no screen at this step.");
+/** The cells that are not as they are in `other` are outlined. What the results lack is not known to differ. */
+function drawRows(frame, other) {
   const theirs = other && cellsOf(other);
-  const rows = cellsOf(frame).map((row, y) => {
+  const whole = frame.hasEnd && other?.hasEnd;
+  return cellsOf(frame).map((row, y) => {
     const node = el("div");
+    const known = other && (other.hasEnd || y < theirs.length);
     let key, run;
     row.forEach(({ text, style, cursor }, x) => {
       if (!text) return;
-      const their = theirs?.[y]?.[x];
-      const differs = theirs && (their?.text !== text || their.style !== style || their.cursor !== cursor);
+      const their = theirs?.[y]?.[x] ?? (whole && other.size && frame.size ? {} : { text: " ", style: "" });
+      const differs = known && (their.text !== text || (whole && (their.style !== style || their.cursor !== cursor)));
       const name = `${differs ? "mark" : "span"}${cursor ? ".cursor" : ""}`;
       if (key !== `${name} ${style}`) node.append((run = paint(el(name), styleOf(style))));
       key = `${name} ${style}`;
-      for (const character of text) put(run, character);
+      for (const character of text.replace(UNDRAWABLE, "\ufffd")) put(run, character);
     });
     return node;
   });
-  const screen = el("div.screen", rows);
-  screen.style.setProperty("--columns", frame.columns ?? 80);
-  const cursor = frame.cursor ? `cursor at row ${frame.cursor[0]}, column ${frame.cursor[1]}` : "cursor hidden";
-  const size = frame.columns ? `${frame.columns}×${frame.height}, ${cursor}` : "the results hold only part of it";
-  return el("figure", screen, el("figcaption", [frameTitle(frame), size].filter(Boolean).join(" · ")));
 }
 
-const frameTitle = (frame) => [...frame.title].map((one) => ESCAPES.get(one) ?? one).join("");
+/** A few of the lines that scrolled off: those around the first that differs, or else the last. */
+function drawScrolled({ scrolled, hasEnd }, other) {
+  const theirs = other?.scrolled ?? scrolled;
+  const differs = (at) => scrolled[at] !== theirs[at] && (at < theirs.length || other.hasEnd);
+  const first = range(0, Math.max(scrolled.length, hasEnd ? theirs.length : 0)).find(differs) ?? Infinity;
+  const start = Math.max(0, Math.min(first - 1, scrolled.length - MAX_SCROLLED));
+  const shown = range(start, Math.min(scrolled.length, start + MAX_SCROLLED));
+  const spelt = (at) => [...DATA.lines[scrolled[at]]].map((one) => ESCAPES.get(one) ?? one).join("");
+  const part = shown.length < scrolled.length ? `; these are ${grouped(start + 1)}–${grouped(shown.at(-1) + 1)}` : "";
+  return el(
+    "div.scrolled",
+    el("p", `${counted(scrolled.length, "line")} scrolled off${part}`),
+    shown.map((at) => el("div", el(differs(at) ? "mark" : "span", spelt(at) || " "))),
+  );
+}
+
+/** What a frame holds besides its cells, each as a phrase or as nothing. */
+function factsOf({ name, size, cursor, title, bells, stray }) {
+  return [
+    name,
+    size?.join("×"),
+    Array.isArray(cursor) ? `cursor at row ${cursor[0]}, column ${cursor[1]}` : cursor && `cursor ${cursor}`,
+    title && `window title “${title}”`,
+    bells && (bells === 1 ? "bell" : `bell ${counted(bells, "time")}`),
+    stray.length && `unreadable line “${stray[0]}”`,
+  ];
+}
+
+function drawFrame(frame, other) {
+  const screen = el("div.screen", drawRows(frame, other));
+  screen.style.setProperty("--columns", frame.size?.[0] ?? 80);
+  const theirs = factsOf(other && !other.cut ? other : frame);
+  const marked = (fact, at) => (fact === theirs[at] ? fact : el("mark", fact));
+  const facts = factsOf(frame).flatMap((fact, at) => (fact ? [" · ", marked(fact, at)] : []));
+  return el(
+    "figure",
+    frame.cut && el("p.cut", `This is not the whole frame: ${frame.cut}.`),
+    (frame.scrolled.length || other?.scrolled.length) && drawScrolled(frame, other),
+    screen,
+    el("figcaption", facts.slice(1)),
+  );
+}
 
 /** The screens of a panel, as the scenes of a replay: one for each frame, opening on the one that matters. */
 function screenScenes(panel, implementations) {
-  const actual = framesOf(panel.actual);
+  const { pictures, first, changes } = panel.frames;
+  const withPicture = (frame) => frame && { ...frame, name: frame.title, ...pictures[frame.picture] };
+  const pairs = panel.frames.pairs.map((pair) => pair.map(withPicture));
+  const lacking = (at) => [
+    at === 0 && !panel.actual.starts && el("p.cut", "The results lack what came before this."),
+    at === pairs.length - 1 && !panel.actual.ends && el("p.cut", "The results lack what came after this."),
+  ];
+  const titles = pairs.map(([old, now]) => (now ?? old).name);
   if (panel.kind !== "diff") {
-    return { titles: actual.map(frameTitle), start: actual.length - 1, draw: (at) => drawFrame(actual[at]) };
+    return { titles, start: pairs.length - 1, draw: (at) => el("div", drawFrame(pairs[at][1]), lacking(at)) };
   }
-  const expected = framesOf(panel.expected);
-  const longer = expected.length > actual.length ? expected : actual;
+  function drawSide(kind, name, side, at) {
+    const [frame, other] = [pairs[at][side], pairs[at][1 - side]];
+    const beyond = !frame && !panel[kind].ends && at > pairs.findLastIndex((pair) => pair[side]);
+    const absent = beyond ? "The results do not hold this screen." : "There is no screen at this step.";
+    return el(`div.${kind}`, el("div.sides", name), frame ? drawFrame(frame, other) : el("div.no-frame", absent));
+  }
   return {
-    titles: longer.map((frame, at) => frameTitle(actual[at] ?? frame)),
-    start: Math.max(frameAt(actual, panel.first), frameAt(expected, panel.first)),
+    titles,
+    start: first,
     draw(at) {
       const [old, now] = sideNames(panel, implementations);
-      const sides = [
-        el("div.expected", el("div.sides", old), drawFrame(expected[at], actual[at])),
-        el("div.actual", el("div.sides", now), drawFrame(actual[at], expected[at])),
-      ];
-      return el("div.screens", sides);
+      const said = at === first && changes.length && el("ul.frame-changes", changes.map((change) => el("li", change)));
+      const sides = [drawSide("expected", old, 0, at), drawSide("actual", now, 1, at)];
+      return el("div", said, el("div.screens", sides), lacking(at));
     },
   };
 }

@@ -1,0 +1,115 @@
+"""Says how two frames differ, in the terms of the screen: rows, columns, styles and the cursor."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from harness.model.results import Excerpt, FrameDifference
+from harness.model.screens import MAX_SIDE, Picture, StoredFrame, differing_cells, pair_at, paired_frames
+from harness.model.text import character_name, counted, quoted, visible
+
+MAX_STYLES = 4
+MAX_QUOTED = 60
+
+
+def frame_difference(expected: Excerpt, actual: Excerpt, line: int) -> FrameDifference | None:
+    """`line` holds the first differing byte. None if the frames there read alike, as after a change of line endings."""
+    pairs = paired_frames(expected, actual)
+    if not any(old and old.title for old, _ in pairs):
+        return None
+    old, new = pairs[pair_at(pairs, line)]
+    if old and new:
+        return _between(old, new)
+    if old:
+        return FrameDifference(old.title, old.line, changes=("a frame too few: this one is expected, and is absent",))
+    return new and FrameDifference(new.title, new.line, changes=("a frame too many: this one is not expected",))
+
+
+def _between(old: StoredFrame, new: StoredFrame) -> FrameDifference | None:
+    rows = range(1, min(max(old.picture.last_row, new.picture.last_row), MAX_SIDE) + 1)
+    first: tuple[int, int] | None = None
+    texts: dict[int, list[int]] = {}
+    styles: dict[tuple[str, str], list[tuple[int, int]]] = {}
+    for row in rows:
+        for column, (old_text, old_style), (text, style) in differing_cells(old.picture, new.picture, row):
+            first = first or (row, column)
+            if text != old_text:
+                texts.setdefault(row, []).append(column)
+            # Text that comes or goes takes its style with it, which is not a second change.
+            if style != old_style and (text == " ") == (old_text == " "):
+                styles.setdefault((old_style, style), []).append((row, column))
+    changes = (*_text(old.picture, new.picture, texts), *_styles(styles), *_others(old, new))
+    first_row, first_column = first or (None, None)
+    return FrameDifference(new.title, new.line, first_row, first_column, changes) if changes else None
+
+
+def _text(old: Picture, new: Picture, columns: dict[int, list[int]]) -> Iterator[str]:
+    """`columns` holds those that differ in each row."""
+    if not columns:
+        return
+    row = min(columns)
+    column, last = columns[row][0], columns[row][-1]
+    was, now = ("".join(text for text, _ in one.cells(row)[column - 1 : last]).rstrip(" ") for one in (old, new))
+    sentence = f"the text at row {row}, column {column} is {_shown(now)}, expected {_shown(was)}"
+    if was and now and was[0] != now[0] and not (was[0] + now[0]).isascii():
+        sentence += f" ({character_name(now[0])}, expected {character_name(was[0])})"
+    yield sentence + (f"; the text differs in {counted(len(columns) - 1, 'more row')}" if len(columns) > 1 else "")
+
+
+def _shown(text: str) -> str:
+    return quoted(text, 30) if text else "blank"
+
+
+def _styles(changes: dict[tuple[str, str], list[tuple[int, int]]]) -> Iterator[str]:
+    for (was, now), cells in itertools.islice(changes.items(), MAX_STYLES):
+        row, column = cells[0]
+        run = sum(cell == (row, column + index) for index, cell in enumerate(cells))
+        place = f"row {row}, " + (f"columns {column}-{column + run - 1}" if run > 1 else f"column {column}")
+        more = f" and in {counted(len(cells) - run, 'more cell')}" if len(cells) > run else ""
+        yield f"the style at {place}{more} is {visible(now[:200]) or 'plain'}, expected {visible(was[:200]) or 'plain'}"
+    if len(changes) > MAX_STYLES:
+        yield f"and {counted(len(changes) - MAX_STYLES, 'more change')} of style"
+
+
+def _cursor(picture: Picture) -> str:
+    if isinstance(picture.cursor, tuple):
+        return "at row {}, column {}".format(*picture.cursor)
+    return picture.cursor or "not stated"
+
+
+def _size(picture: Picture) -> str:
+    return "{}x{}".format(*picture.size) if picture.size else "not stated"
+
+
+def _contrast(was: str | None, now: str | None) -> str:
+    """Two texts, from near where they part. None is a text that is not there."""
+    same = sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(was or "", now or "", strict=False)))
+    start = same - MAX_QUOTED // 2 if same >= MAX_QUOTED else 0
+    old, new = (
+        None if one is None else quoted("..." * bool(start) + one[start:], MAX_QUOTED + 3) for one in (was, now)
+    )
+    return f"{new or 'absent'}, expected {old or 'none'}"
+
+
+def _first_unequal(old: Sequence[str], new: Sequence[str]) -> tuple[int, str]:
+    pairs = enumerate(itertools.zip_longest(old, new), 1)
+    return next((number, _contrast(was, now)) for number, (was, now) in pairs if was != now)
+
+
+def _others(old: StoredFrame, new: StoredFrame) -> Iterator[str]:
+    was, now = old.picture, new.picture
+    if old.title != new.title:
+        yield f"the frame's name is {_contrast(old.title, new.title)}"
+    if was.size != now.size:
+        yield f"the size is {_size(now)}, expected {_size(was)}"
+    if was.cursor != now.cursor:
+        yield f"the cursor is {_cursor(now)}, expected {_cursor(was)}"
+    if old.scrolled != new.scrolled:
+        yield "line {:,} of those that scrolled off is {}".format(*_first_unequal(old.scrolled, new.scrolled))
+    if len(old.scrolled) != len(new.scrolled):
+        yield f"{counted(len(new.scrolled), 'line')} scrolled off, expected {len(old.scrolled):,}"
+    if was.window_title != now.window_title:
+        yield f"the window's title is {_contrast(was.window_title or None, now.window_title or None)}"
+    if old.bells != new.bells:
+        yield f"the bell rang {counted(new.bells, 'time')}, expected {old.bells:,}"
+    if old.stray != new.stray:
+        yield f"a line that is no part of a screen is {_first_unequal(old.stray, new.stray)[1]}"
