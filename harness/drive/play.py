@@ -149,7 +149,8 @@ class Player:
             label = self._case.steps[self._number - 1].label
             title = f"after step {self._number}: {label}" if self._screen_format == 1 else f"after {label}"
         with self._bounding_masks():
-            self.sent.append(Sent(self._capture.checkpoint(title, modes is None), len(self._capture.printed), modes))
+            offset = self._capture.checkpoint(title, modes is None, reads_lines=bool(modes and modes.lines))
+        self.sent.append(Sent(offset, len(self._capture.printed), modes))
 
     def _end(self, after_wait: bool) -> bool:
         """Apply `end`. False if the program is to be stopped where it is."""
@@ -159,7 +160,8 @@ class Player:
             return True
         is_waiting = self._case.end != "exit" and self._await_turn_to_end(after_wait)
         if is_waiting and self._case.end == "eof":
-            self._capture.checkpoint("after the end of input")
+            with self._bounding_masks():
+                self._capture.checkpoint("after the end of input", reads_lines=self._connection.channel.modes().lines)
             self._sender.end_input()
         elif is_waiting:
             if self._confirming and not after_wait and self._turns.await_late_answer():

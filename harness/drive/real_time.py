@@ -133,6 +133,7 @@ class RealTime:
 
     def await_late_answer(self) -> bool:
         connection, since, printed = self._connection, time.monotonic(), len(self._capture.printed)
+        changed = self._lookout.last_change
         connection.deadline += self._timing.confirmation
         while connection.is_running:
             snapshot = self._look(alarms=True)
@@ -140,7 +141,11 @@ class RealTime:
             if isinstance(self.decision, Go) and not snapshot.exiting:
                 break
             connection.exchange()
-        connection.drain()
+        is_unseen = connection.drain()
+        if self._capture.has_masks and connection.is_running:
+            if is_unseen:
+                self._look()
+            return self._lookout.last_change > changed
         return len(self._capture.printed) > printed or not connection.is_running
 
     def await_idle(self) -> None:

@@ -15,7 +15,8 @@ _APPLICATION_CURSOR_KEYS, _SYNCHRONISED_UPDATE = 1, 2026
 CELL_WIDTH, CELL_HEIGHT = 8, 16
 """In pixels, for a program that asks."""
 _HISTORY_ROWS, _CHUNK = 1 << 20, 1 << 12
-_HIDES_HISTORY = re.compile(rb"(?=\x1b(?:c|\[\??3J|\[\?[\d;]*(?:1049|47)[\d;]*h))")
+_HIDES_HISTORY = re.compile(rb"(?=\x1b(?:c|\[\??0*3[\d;]*J|\[\?[\d;]*(?:1049|47)[\d;]*h))")
+_MAY_END_IT = re.compile(rb"(?<=[cJh])")
 _CLEAR_HISTORY = b"\x1b[3J"
 
 
@@ -60,7 +61,11 @@ class Emulator:
 
     def feed(self, data: bytes) -> bytes:
         """Show the program's output, and give the answers to any queries in it."""
-        for part in [data] if self._as_released else _HIDES_HISTORY.split(data):
+        parts = [data] if self._as_released else _HIDES_HISTORY.split(data)
+        if self._history_taken:
+            # The last read ended inside a sequence. If that erases the history, it must be seen before more scrolls.
+            parts[:1] = _MAY_END_IT.split(parts[0], maxsplit=1)
+        for part in parts:
             for start in range(0, len(part), _CHUNK):
                 self._terminal.feed(part[start : start + _CHUNK])
                 self._take_history()

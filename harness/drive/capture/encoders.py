@@ -72,11 +72,13 @@ def key(emulator: Emulator, name: str, as_released: bool) -> bytes:
     """`as_released`: a golden of format 1 was made with an xterm's keys, whatever protocol was on."""
     usual = keys.xterm_bytes(name, emulator.application_keys)
     flags = emulator.kitty_flags
-    if usual is not None and (not flags or (as_released and name in keys.KEYS)):
+    if usual is not None and as_released and (not flags or name in keys.KEYS):
         return usual
     press, release = lib.GHOSTTY_KEY_ACTION_PRESS, lib.GHOSTTY_KEY_ACTION_RELEASE
     # xterm's modifyOtherKeys shows itself in what it makes of a key that needs no such help.
     is_able = flags or _ghostty_key(emulator, "alt-a", press) != b"\x1ba"
+    if usual is not None and not flags and not (is_able and keys.parts(name)[0]):
+        return usual
     if not is_able or not (data := _ghostty_key(emulator, name, press)):
         raise Unsendable(f"the program has turned on no keyboard protocol that can express {name}; use another key")
     return data + (_ghostty_key(emulator, name, release) if flags & _REPORTS_RELEASES else b"")

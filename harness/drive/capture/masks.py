@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 
 from harness.drive.capture.frame import BLANK, Cell, Frame, text_of
@@ -44,6 +45,20 @@ def _covered(cells: Sequence[Cell], columns: tuple[int, int] | None) -> list[Cel
     return result
 
 
+def _cells(text: str, width: int) -> list[Cell]:
+    """A row that has scrolled away, of which only the text is kept."""
+    cells: list[Cell] = []
+    for character in text:
+        if cells and unicodedata.category(character) in ("Mn", "Me", "Cf"):
+            last = -1 if cells[-1].text else -2
+            cells[last] = Cell(cells[last].text + character)
+        else:
+            cells += (
+                [Cell(character), Cell("")] if unicodedata.east_asian_width(character) in "WF" else [Cell(character)]
+            )
+    return fitted(cells, width)
+
+
 def masked(frame: Frame, masks: Sequence[Mask], styles: bool) -> Frame:
     """Masks by place come first, since a mask by text moves cells."""
     rows, width = [list(cells) for cells in frame.rows], frame.size[0]
@@ -51,6 +66,8 @@ def masked(frame: Frame, masks: Sequence[Mask], styles: bool) -> Frame:
         if mask.rows is None or mask.rows[0] <= index + 1 <= mask.rows[1]:
             rows[index] = _covered(rows[index], mask.columns)
     scrolled, title = list(frame.scrolled), frame.title
+    for columns in (mask.columns for mask in masks if mask.columns and mask.rows is None):
+        scrolled = [text_of(_covered(_cells(text, width), columns)).rstrip(" ") for text in scrolled]
     for pattern in filter(None, (mask.text for mask in masks)):
         rows = [fitted(replaced(cells, pattern, lambda _: [Cell(MARKER)]), width) for cells in rows]
         *scrolled, title = (re.sub(pattern, lambda found: found[0] and MARKER, text) for text in (*scrolled, title))

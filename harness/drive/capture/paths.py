@@ -10,52 +10,56 @@ from harness.model.text import encode
 
 MAX_HELD = 1 << 16
 CONTEXT = 6
-"""A piece of the scratch folder's name is known for what it is by this many characters."""
+"""This many characters of the scratch folder's random part are known for what they are, wherever they stand."""
+_LOOK_BACK = 64
 
-_FLOWING = rb"(?:[^\x1b\r\n\x08]|\x1b\[[\d;:]*[mK]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\))*+"
-"""Text that moves the cursor only by being printed."""
+_FLOWING = rb"(?:[^\x1b\r\n\x08]|\x1b\[[\d;:]*[mK]|\x1b\(B|\x1b\][^\x07\x1b\n]*(?<!;\?)(?:\x07|\x1b\\))*+"
+"""Text that moves the cursor only by being printed, and asks the terminal nothing."""
 _LINE_ENDS = re.compile(_FLOWING + rb"\r*\n")
-_LINE_MAY_END = re.compile(_FLOWING + rb"(?:\r*|\x1b(?:\[[\d;:]*|\][^\x07\x1b\n]*\x1b?)?)\Z")
+_LINE_MAY_END = re.compile(_FLOWING + rb"(?:\r*|\x1b(?:\(|\[[\d;:]*|\][^\x07\x1b\n]*\x1b?)?)\Z")
 
-
-def _pattern(path: str) -> str:
-    """/app is not the folder in /home/app, or in /apple. An "m" or a "K" before it may end an escape sequence."""
-    return rf"(?<![A-JL-Za-ln-z.-])(?<!/\w){re.escape(path)}(?![\w-]|\.(?!home|tmp)\w)"
+_STARTS, _ENDS = r"(?<![A-Za-z.-])(?<!/\w)", r"(?![\w-]|\.(?!home|tmp)\w)"
+"""/app is not the folder in /home/app, or in /apple."""
+_MAY_START = re.compile(rb"(?:%s|\x1b(?:\[[\d;:?]*[A-Za-z]|\(B|c))\Z" % _STARTS.encode())
 
 
 class Paths:
     def __init__(self, folders: Mapping[str, str], random_part: str) -> None:
         """`folders` gives each path by its variable's name. `random_part` is in that of HARNESS_WORK."""
         self._names = {path: f"${name}" for name, path in folders.items() if len(path) > 1}
-        self._any = re.compile(encode("|".join(map(_pattern, self._names))) or b"(?!)")
+        self._any = re.compile(encode("|".join(re.escape(path) + _ENDS for path in self._names)) or b"(?!)")
+        self._undecided = [encode(path + end) for path in self._names for end in (".home", ".tmp")]
         self._before = self._held = b""
-        before, _, after = folders.get("HARNESS_WORK", "").partition(random_part or "/")
-        self._real = before[-CONTEXT:] + random_part + after[:CONTEXT] if random_part else ""
-        self._fixed = before[-CONTEXT:] + "0" * len(random_part) + after[:CONTEXT]
+        self._pieces = _pieces(folders["HARNESS_WORK"], random_part) if random_part else []
 
-    def in_the_stream(self, data: bytes) -> Iterator[tuple[bytes, bytes]]:
+    def in_the_stream(self, data: bytes, ends_line: bool = False) -> Iterator[tuple[bytes, bytes]]:
         """Each piece of output as it was printed, and with a path's name in its place.
 
         Only a path on a plain, finished line gets its name here, before its length can make that line wrap and scroll.
-        The rest of a line is held back until it shows which it is.
+        The rest of a line is held back until it shows which it is. `ends_line` takes the line for finished.
         """
-        # The two bytes before a path say whether it is one.
+        # The bytes before a path say whether it is one.
         data, start = self._before + self._held + data, len(self._before)
+        end = None
         for found in self._any.finditer(data, start):
-            if _LINE_ENDS.match(data, found.end()):
+            if not _MAY_START.search(data, max(0, found.start() - _LOOK_BACK), found.start()):
+                continue
+            if ends_line or _LINE_ENDS.match(data, found.end()):
                 yield (before := data[start : found.start()]), before
                 yield found[0], encode(self._names[found[0].decode("utf-8", "surrogateescape")])
                 start = found.end()
             elif len(data) - found.end() < MAX_HELD and _LINE_MAY_END.match(data, found.end()):
                 end = found.start()
                 break
-        else:
-            end = len(data) - max((_overlap(data[start:], encode(path)) for path in self._names), default=0)
-        self._before, self._held = data[max(0, end - 2) : end], data[end:]
+        overlap = 0 if ends_line else max((_overlap(data[start:], path) for path in self._undecided), default=0)
+        end = min(len(data) - overlap, len(data) if end is None else end)
+        self._before, self._held = data[max(0, end - _LOOK_BACK) : end], data[end:]
         yield data[start:end], data[start:end]
 
     def release(self) -> bytes:
+        """What was held back, as it was printed."""
         held, self._held = self._held, b""
+        self._before = (self._before + held)[-_LOOK_BACK:]
         return held
 
     def in_a_frame(self, frame: Frame) -> Frame:
@@ -66,23 +70,29 @@ class Paths:
             named = cells
             for path, name in self._names.items():
                 if path in text_of(named):
-                    named = replaced(named, _pattern(path), functools.partial(_spelt, name))
+                    named = replaced(named, _STARTS + re.escape(path) + _ENDS, functools.partial(_spelt, name))
             rows += line if named is cells else _rewrapped(named, width)
         rows += [fitted([], width)] * (len(frame.rows) - len(rows))
         return frame._replace(
             rows=list(map(self._steady_cells, rows)),
             wrapped=(),
-            scrolled=list(map(self._steady, frame.scrolled)),
-            title=self._steady(frame.title),
+            scrolled=list(map(self._named, frame.scrolled)),
+            title=self._named(frame.title),
         )
+
+    def _named(self, text: str) -> str:
+        for path, name in self._names.items():
+            if path in text:
+                text = re.sub(_STARTS + re.escape(path) + _ENDS, name, text)
+        return self._steady(text)
 
     def _steady(self, text: str) -> str:
         """With zeros for the random part of the scratch path, in any piece of it that a program has cut out."""
         steady = text
-        for start in range(len(self._real) - CONTEXT + 1):
+        for real, fixed in self._pieces:
             at = -1
-            while (at := text.find(self._real[start : start + CONTEXT], at + 1)) >= 0:
-                steady = steady[:at] + self._fixed[start : start + CONTEXT] + steady[at + CONTEXT :]
+            while (at := text.find(real, at + 1)) >= 0:
+                steady = steady[:at] + fixed + steady[at + len(fixed) :]
         return steady
 
     def _steady_cells(self, cells: Sequence[Cell]) -> Sequence[Cell]:
@@ -94,13 +104,28 @@ class Paths:
         ]
 
 
+def _pieces(path: str, random_part: str) -> list[tuple[str, str]]:
+    """Each with its steady form. A short piece counts only beside the path's own text, or "business-days" would."""
+    before, _, after = path.partition(random_part)
+    after = after[: after.find("/") + 1]
+    pieces = [(random_part[at : at + CONTEXT], "0" * CONTEXT) for at in range(len(random_part) - CONTEXT + 1)]
+    for length in range(1, CONTEXT):
+        pieces.append((before + random_part[:length], before + "0" * length))
+        pieces.append((random_part[-length:] + after, "0" * length + after))
+    return pieces
+
+
 def _spelt(name: str, old: Sequence[Cell]) -> list[Cell]:
     return [Cell(character, old[0].style) for character in name]
 
 
 def _overlap(data: bytes, path: bytes) -> int:
     """How much of the path's start the data ends with."""
-    return next((length for length in range(min(len(path), len(data)), 0, -1) if data.endswith(path[:length])), 0)
+    at = max(0, len(data) - len(path)) - 1
+    while (at := data.find(path[:1], at + 1)) >= 0:
+        if path.startswith(data[at:]):
+            return len(data) - at
+    return 0
 
 
 def _lines(frame: Frame) -> Iterator[list[Sequence[Cell]]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from harness.drive.capture import encoders, formats
@@ -58,9 +58,14 @@ class Screen:
 
     def feed(self, data: bytes) -> None:
         self._stream.feed(data)
-        for printed, named in self._layout.paths.in_the_stream(data) if self._layout.paths else [(data, data)]:
-            # On the alternate screen a program remembers what it drew, and later redraws only parts of it.
-            self._show(printed if printed != named and self._emulator.is_on_alternate_screen else named)
+        self._show_pieces(self._layout.paths.in_the_stream(data) if self._layout.paths else [(data, data)])
+
+    def _show_pieces(self, pieces: Iterable[tuple[bytes, bytes]]) -> None:
+        emulator = self._emulator
+        for printed, named in pieces:
+            # Such a program remembers what it drew where, to redraw parts of it or to tell what was clicked.
+            counts_cells = printed != named and (emulator.is_on_alternate_screen or emulator.tracks_mouse)
+            self._show(printed if counts_cells else named)
 
     def _show(self, data: bytes) -> None:
         self._answer(self._emulator.feed(data))
@@ -69,10 +74,15 @@ class Screen:
         if len(self.answers) < MAX_ANSWERS:
             self.answers += answers
 
-    def _catch_up(self) -> None:
-        """At a turn, the emulator gets the unfinished line that was held back for its path."""
-        if self._layout.paths:
-            self._show(self._layout.paths.release())
+    def _catch_up(self, is_plain: bool = False) -> None:
+        """At a turn, the emulator gets the unfinished line that was held back for its path.
+
+        `is_plain`: no line editor will count on that line's length, so the path can get its name.
+        """
+        if (paths := self._layout.paths) and is_plain:
+            self._show_pieces(paths.in_the_stream(b"", ends_line=True))
+        elif paths:
+            self._show(paths.release())
 
     def _judged(self, frame: Frame) -> Frame:
         """Masks by place go by the cells as the program drew them, so they come before the paths move any."""
@@ -82,7 +92,6 @@ class Screen:
         return masked(frame, [mask for mask in layout.masks if mask.text], styles=True)
 
     def _write_frame(self, title: str) -> None:
-        self._catch_up()
         if self._layout.format == 1:
             lines = [f"== {title}", *formats.format_1(self._emulator.frame())]
         else:
@@ -95,9 +104,9 @@ class Screen:
             self._last_seen = seen
         self._frames += "\n".join([*lines, ""]).encode()
 
-    def checkpoint(self, title: str, shares_frame: bool = False) -> int:
+    def checkpoint(self, title: str, shares_frame: bool = False, reads_lines: bool = False) -> int:
         if not shares_frame:
-            self._catch_up()
+            self._catch_up(is_plain=reads_lines)
             if not self._layout.only_named:
                 self._write_frame(self._title)
             self._before_step = self._emulator.text() if self._has_waits else ""
@@ -105,6 +114,8 @@ class Screen:
         return len(self._frames)
 
     def name_frame(self, name: str) -> None:
+        # Only a program that has ended can have anything held back by now.
+        self._catch_up(is_plain=True)
         self._write_frame(name)
 
     def picture(self) -> object:
@@ -164,6 +175,7 @@ class Screen:
         self._answer(self._emulator.resize(columns, rows))
 
     def transcript(self, has_fault: bool = False) -> bytes:
+        self._catch_up(is_plain=True)
         if has_fault or not self._layout.only_named:
             self._write_frame(self._title)
         return bytes(self._frames)

@@ -59,7 +59,7 @@ class Stream:
     def feed(self, data: bytes) -> None:
         self.printed += data
 
-    def checkpoint(self, title: str, shares_frame: bool = False) -> int:
+    def checkpoint(self, title: str, shares_frame: bool = False, reads_lines: bool = False) -> int:
         return len(self.printed)
 
     def begin_reply(self, echo: Echo | None = None) -> None:

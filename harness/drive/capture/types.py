@@ -35,8 +35,11 @@ class Capture(Encoder, Protocol):
 
     def feed(self, data: bytes) -> None: ...
 
-    def checkpoint(self, title: str, shares_frame: bool = False) -> int:
-        """Begin the part of the transcript that follows a step, and give its offset."""
+    def checkpoint(self, title: str, shares_frame: bool = False, reads_lines: bool = False) -> int:
+        """Begin the part of the transcript that follows a step, and give its offset.
+
+        `reads_lines`: the terminal is in line mode.
+        """
 
     def begin_reply(self, echo: Echo | None = None) -> None:
         """Something is being sent. Prompts and wait steps look only at what follows."""

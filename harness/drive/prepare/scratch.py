@@ -16,6 +16,8 @@ UMASK = 0o022
 """For the folders, their files and the program, whatever the caller's is."""
 _FOLDERS = ("work", "work.home", "work.tmp")
 _STEADY_PLACE, _STEADY_NAME = "/tmp", "harness-{}-scratch"
+_CONSONANTS = str.maketrans("0123456789abcdef", "ghjklmnpqrstvwxz")
+"""A piece of a steady folder's name is masked wherever it shows, so it must look like no word, number or hash."""
 _root: str | None = None
 
 
@@ -38,7 +40,7 @@ def use_root(root: str) -> None:
 
 def remove_root(root: str) -> None:
     """Also the steady folder of a run that was killed."""
-    start, end = _STEADY_NAME.format(root[-12:] + "/").split("/")
+    start, end = _STEADY_NAME.format(root[-12:].translate(_CONSONANTS) + "/").split("/")
     with contextlib.suppress(OSError):
         for name in os.listdir(_STEADY_PLACE):
             if name.startswith(start) and name.endswith(end):
@@ -80,7 +82,7 @@ class Scratch:
         self._parent = os.path.join(_root, os.urandom(4).hex())
         self.random_part = ""
         if steady:
-            self._spare, self.random_part = None, _root[-12:] + os.urandom(2).hex()
+            self._spare, self.random_part = None, (_root[-12:] + os.urandom(2).hex()).translate(_CONSONANTS)
             place = _STEADY_PLACE if os.access(_STEADY_PLACE, os.W_OK | os.X_OK) else _root
             self._parent = os.path.join(os.path.realpath(place), _STEADY_NAME.format(self.random_part))
         self.work, self.home, self.temporary = (f"{self._parent}/{name}" for name in _FOLDERS)
