@@ -1,5 +1,6 @@
 """Screen mode: the frames, checked against tmux on real full-screen programs."""
 
+import re
 import shlex
 import subprocess
 import sys
@@ -24,16 +25,28 @@ curses.wrapper(main)
 
 
 def frames(suite):
-    return [frame.splitlines() for frame in ("\n" + suite.text("cases/t.screen")).split("\n== ")[1:]]
+    """The lines of each frame after its title. One that says "no change" has those of the frame before it."""
+    found = []
+    for text in re.split(r"^(?:==|--) ", suite.text("cases/t.screen"), flags=re.MULTILINE)[1:]:
+        found.append(text.splitlines()[1:] or found[-1])
+    return found
 
 
-def test_the_format(suite):
+FORMAT_1 = (
+    "== start\n|a你e\u0301\n|x\n|\nstyle 1,2-3 bold underline fg=red\nstyle 2,1-1 inverse fg=200\n"
+    "style 2,2-6 bg=#010203\nsize 6x3 cursor 2,2\n"
+    '== after step 1: "y"\n|\n|\n|\nsize 6x3 cursor hidden\n'
+)
+FORMAT_2 = (
+    "harness screens, format 2\n== start\n|a你e\u0301\n|x\nstyle bg=#010203: 2,2-6\n"
+    "style bold underline fg=red: 1,2-3\nstyle inverse fg=200: 2,1\nsize 6x3 cursor 2,2\n"
+    '== after "y"\nsize 6x3 cursor hidden\n'
+)
+
+
+@pytest.mark.parametrize("golden", [FORMAT_1, FORMAT_2], ids=["1", "2"])
+def test_the_format(suite, golden):
     text = "a\x1b[1;4;31m你\x1b[0me\u0301\n\x1b[48;2;1;2;3m\x1b[K\x1b[0;38;5;200;7mx\x1b[0m"
-    golden = (
-        "== start\n|a你e\u0301\n|x\n|\nstyle 1,2-3 bold underline fg=red\nstyle 2,1-1 inverse fg=200\n"
-        "style 2,2-6 bg=#010203\nsize 6x3 cursor 2,2\n"
-        '== after step 1: "y"\n|\n|\n|\nsize 6x3 cursor hidden\n'
-    )
     command = python(f"input({text!r}); print(end='\\x1b[2J\\x1b[?25l')")
     suite.case(golden, command=command, mode="screen", size="6x3", input=["y"]).run().passes()
 
@@ -41,7 +54,7 @@ def test_the_format(suite):
 def test_equal_pictures_give_equal_frames(suite):
     drawn = {"spaces": r"\e[1;31ma b  \e[0m", "moves": r"\e[1;31ma\e[Cb\e[2C"}
     implementations = {name: ["printf", text.replace(r"\e", "\x1b")] for name, text in drawn.items()}
-    golden = "== start\n|a b\nstyle 1,1-3 bold fg=red\nsize 9x1 cursor 1,6\n"
+    golden = "harness screens, format 2\n== start\n|a b\nstyle bold fg=red: 1,1-3\nsize 9x1 cursor 1,6\n"
     suite.case(golden, implementations=implementations, mode="screen", size="9x1").run().passes()
 
 
@@ -49,7 +62,7 @@ def test_equal_pictures_give_equal_frames(suite):
 def test_queries_are_answered(suite, query, answer):
     source = f"import os, tty; tty.setraw(0); os.write(1, b'ab\\x1b[{query}'); print(os.read(0, 99)[1:].decode())"
     suite.case(command=python(source), mode="screen").run("--update").passes()
-    assert frames(suite)[0][1].startswith(f"|ab{answer}")
+    assert frames(suite)[0][0].startswith(f"|ab{answer}")
 
 
 def test_a_failure_shows_both_screens_and_names_the_step(suite):
@@ -59,12 +72,7 @@ def test_a_failure_shows_both_screens_and_names_the_step(suite):
     outcome = suite.case(
         command=python(MENU.replace("key == curses", "2 * (key == curses").replace("DOWN", "DOWN)")), **settings
     ).run()
-    assert (
-        outcome.fails("mismatch")
-        .says("expected screen", "actual screen", "style 3,3-8 bold fg=red bg=blue")
-        .run["step"]
-        == 1
-    )
+    assert outcome.fails("mismatch").says("expected screen", "actual screen", "row 3, columns 3-8").run["step"] == 1
 
 
 def test_without_the_extra(suite):
@@ -98,13 +106,13 @@ def test_frames_match_tmux(suite, command, keys):
     def shown():
         rows = [row.rstrip() for row in tmux("capture-pane", "-p").splitlines()]
         row, column = (int(n) + 1 for n in tmux("display", "-p", "#{cursor_y} #{cursor_x}").split())
-        return rows, f"{row},{column}"
+        return "\n".join(rows).rstrip("\n"), f"{row},{column}"
 
     clean = ["env", "-i", "TERM=tmux-256color", "LANG=C.UTF-8", "NCURSES_NO_UTF8_ACS=1", f"HOME={suite.root}"]
     tmux("new", "-d", "-x", "40", "-y", "10", shlex.join(clean + command))
     try:
         for frame, key in zip(frames(suite), [*keys, None], strict=True):
-            ours = [line[1:] for line in frame if line.startswith("|")], frame[-1].split()[-1]
+            ours = "\n".join(line[1:] for line in frame if line.startswith("|")), frame[-1].split()[-1]
             eventually(lambda ours=ours: shown() == ours, 15)
             if key:
                 tmux("send-keys", {"esc": "Escape", "up": "Up", "down": "Down"}.get(key, key))
