@@ -63,14 +63,12 @@ class Emulator:
 
     def feed(self, data: bytes) -> bytes:
         """Show the program's output, and give the answers to any queries in it."""
-        parts = [data] if self._as_released else _HIDES_HISTORY.split(data)
-        if self._history_taken:
-            # The last read ended inside a sequence. If that erases the history, it must be seen before more scrolls.
-            parts[:1] = _MAY_END_IT.split(parts[0], maxsplit=1)
-        for part in parts:
-            for start in range(0, len(part), _CHUNK):
-                self._terminal.feed(part[start : start + _CHUNK])
-                self._take_history()
+        for part in [data] if self._as_released else _HIDES_HISTORY.split(data):
+            # Rows that were taken may still be in the history. If this erases them, that must be seen before more come.
+            for piece in _MAY_END_IT.split(part, maxsplit=1) if self._history_taken else [part]:
+                for start in range(0, len(piece), _CHUNK):
+                    self._terminal.feed(piece[start : start + _CHUNK])
+                    self._take_history()
         return self._take_replies()
 
     def resize(self, columns: int, rows: int) -> bytes:

@@ -62,6 +62,9 @@ def _ghostty_key(emulator: Emulator, name: str, action: int) -> bytes:
         code = _KEY_NAMES.get(base, base.upper().replace("-", "_"))
         lib.ghostty_key_event_set_key(event, getattr(lib, f"GHOSTTY_KEY_{code}", lib.GHOSTTY_KEY_UNIDENTIFIED))
         lib.ghostty_key_event_set_mods(event, sum(_MODIFIER_BITS[one] for one in modifiers))
+        if modifiers == {"shift"} and character.isalpha():
+            # Shift has gone into making the capital, which is then plain text.
+            lib.ghostty_key_event_set_consumed_mods(event, _MODIFIER_BITS["shift"])
         if character:
             lib.ghostty_key_event_set_utf8(event, text, len(text))
             lib.ghostty_key_event_set_unshifted_codepoint(event, ord(character))

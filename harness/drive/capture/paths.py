@@ -31,6 +31,7 @@ class Paths:
         self._undecided = [encode(path + end) for path in self._names for end in (".home", ".tmp")]
         self._before = self._held = b""
         self._pieces = _pieces(folders["HARNESS_WORK"], random_part) if random_part else []
+        self._random_part = random_part
 
     def in_the_stream(self, data: bytes, ends_line: bool = False) -> Iterator[tuple[bytes, bytes]]:
         """Each piece of output as it was printed, and with a path's name in its place.
@@ -77,18 +78,20 @@ class Paths:
                     named = replaced(named, _STARTS + re.escape(path) + _ENDS, functools.partial(_spelt, name))
             rows += line if named is cells else _rewrapped(named, width)
         rows += [fitted([], width)] * (len(frame.rows) - len(rows))
+        scrolled = list(map(self._named, frame.scrolled))
+        steady = self._steady_rows([*scrolled, *map(_one_per_cell, rows)])
         return frame._replace(
-            rows=list(map(self._steady_cells, rows)),
+            rows=list(map(_respelt, rows, steady[len(scrolled) :])),
             wrapped=(),
-            scrolled=list(map(self._named, frame.scrolled)),
-            title=self._named(frame.title),
+            scrolled=steady[: len(scrolled)],
+            title=self._steady(self._named(frame.title)),
         )
 
     def _named(self, text: str) -> str:
         for path, name in self._names.items():
             if path in text:
                 text = re.sub(_STARTS + re.escape(path) + _ENDS, name, text)
-        return self._steady(text)
+        return text
 
     def _steady(self, text: str) -> str:
         """With zeros for the random part of the scratch path, in any piece of it that a program has cut out."""
@@ -99,13 +102,24 @@ class Paths:
                 steady = steady[:at] + fixed + steady[at + len(fixed) :]
         return steady
 
-    def _steady_cells(self, cells: Sequence[Cell]) -> Sequence[Cell]:
-        text = "".join(cell.text if len(cell.text) == 1 else "\0" for cell in cells)
-        if (steady := self._steady(text)) == text:
-            return cells
-        return [
-            cell if old == new else cell._replace(text=new) for cell, old, new in zip(cells, text, steady, strict=True)
-        ]
+    def _steady_rows(self, rows: Sequence[str]) -> list[str]:
+        """A random part that runs on over rows is known as a whole, however little of it each row has."""
+        # With its dashes, or the next row's first letter could by chance complete a part that was cut short.
+        broken = r"(?: *\n *)?".join(f"-{self._random_part}-")
+        text = "\n".join(rows)
+        if self._random_part:
+            text = re.sub(broken, lambda found: re.sub(r"\w", "0", found[0]), text)
+        return list(map(self._steady, text.split("\n")))
+
+
+def _one_per_cell(cells: Sequence[Cell]) -> str:
+    return "".join(cell.text if len(cell.text) == 1 else "\0" for cell in cells)
+
+
+def _respelt(cells: Sequence[Cell], text: str) -> list[Cell]:
+    return [
+        cell if new in (cell.text, "\0") else cell._replace(text=new) for cell, new in zip(cells, text, strict=True)
+    ]
 
 
 def _pieces(path: str, random_part: str) -> list[tuple[str, str]]:
