@@ -20,6 +20,7 @@ _COMMANDS = {
     "list": "run:list_",
     "record": "record:record",
     "review": "record:review",
+    "show": "show:show",
     "report": "report:report",
     "check": "suite:check",
     "init": "suite:init",

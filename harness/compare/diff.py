@@ -10,7 +10,6 @@ from typing import Literal
 from harness.compare.frames import frame_difference
 from harness.compare.hints import editor_hint
 from harness.model.results import Difference, Edit, Excerpt
-from harness.model.screens import HEADER
 from harness.model.text import decode, split_lines
 
 CONTEXT_BYTES = 32 << 10
@@ -96,8 +95,7 @@ def _uncut(data: bytes, offset: int, end: int) -> Excerpt:
     return Excerpt(data[start : _frame_end(data, end)], start, *_place(data, start), len(data))
 
 
-def tail(data: bytes) -> Excerpt:
-    has_frames = data.startswith((HEADER, b"== start\n"))
+def tail(data: bytes, has_frames: bool) -> Excerpt:
     start = (_start_of_frames if has_frames else _start_near)(data, len(data))
     return Excerpt(data[start:], start, *_place(data, start), len(data))
 

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
+from harness.model.escapes import moves_cursor
 from harness.model.results import Difference
 from harness.model.text import decode, encode
 
@@ -54,6 +55,9 @@ def steadying_hint(difference: Difference, follows_clock: bool, pins: tuple[str,
     data = difference.actual.data
     near = data[max(data.rfind(b"\n", 0, at) + 1, at - 40) : at + 40].partition(b"\n")[0]
     hide = "" if difference.output else ", or hide that part with a filter such as {replace: REGEX, with: TEXT}"
+    if not difference.output and moves_cursor(data):
+        cause = "it draws with cursor movements, whose bytes can vary while the screen stays the same"
+        return f"{cause}; set mode: screen" + ", and pin: system if that is not enough" * ("system" not in pins)
     if "pid" in pins:
         return f"its clock and ids are pinned, so look for a race between threads, an address or a file's time{hide}"
     if "system" in pins:

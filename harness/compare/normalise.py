@@ -8,7 +8,7 @@ from harness.compare import spellings
 from harness.model.case import STDERR, Case, Filter
 from harness.model.steps import Secret
 from harness.model.text import ANSI, decode, encode
-from harness.model.transcript import Problem, Transcript
+from harness.model.transcript import Film, Problem, Transcript
 
 HIDDEN = b"<secret>"
 
@@ -148,6 +148,8 @@ def normalised(transcript: Transcript, case: Case) -> Transcript:
             screen = _without_secrets(screen, secrets, case)
         if saved := [name for name, data in outputs if (_leaks if name == STDERR else holds_secret)(data, secrets)]:
             problems.append(Problem("secret-echoed", f"saved a secret in {saved[0]}, which cannot have a golden"))
+        if transcript.film and any(problem.reason in ("secret-echoed", "output-limit") for problem in problems):
+            transcript = transcript._replace(film=_film_without_secrets(transcript.film, secrets, case))
         outputs = [(name, _without_secret(name, data, secrets)) for name, data in outputs]
     for step in () if transcript.never_ran else case.filters:
         screen = _filtered(screen, step)
@@ -167,3 +169,17 @@ def _without_secrets(screen: Marked, secrets: tuple[str, ...], case: Case) -> Ma
     first = next(index for index, step in enumerate(case.steps) if isinstance(step, Secret))
     kept = screen.data[: screen.marks[first]] if first < len(screen.marks) else b""
     return Marked(b"" if _leaks(kept.replace(HIDDEN, b"\n"), secrets) else kept, screen.marks[: first + 1])
+
+
+def film_without(film: Film, pattern: bytes, replacement: bytes = b"") -> Film:
+    output, offsets = Marked(film.output, tuple(shot.offset for shot in film.shots)).sub(pattern, lambda _: replacement)
+    return Film(output, tuple(shot._replace(offset=at) for shot, at in zip(film.shots, offsets, strict=True)))
+
+
+def _film_without_secrets(film: Film, secrets: tuple[str, ...], case: Case) -> Film:
+    """It ends at the step that typed the first secret, since the program may have drawn that in pieces."""
+    first = next(index for index, step in enumerate(case.steps) if isinstance(step, Secret))
+    kept = next((number for number, shot in enumerate(film.shots) if shot.step == first), 0)
+    film = Film(film.output[: film.shots[kept].offset] if kept else b"", film.shots[:kept])
+    film = film_without(film, spellings.of_secrets(secrets).pattern, HIDDEN)
+    return Film(b"", ()) if _leaks(film.output.replace(HIDDEN, b"\n"), secrets) else film

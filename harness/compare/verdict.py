@@ -186,7 +186,9 @@ def with_screen(result: RunResult, case: Case, transcript: Transcript) -> RunRes
         result = result._replace(step=located.step, line=located.line, column=located.column)
     on_screen = next((one.actual for one in result.differences if one.output is None), None)
     if on_screen is None or (result.problems and not on_screen.reaches_end):
-        result = result._replace(screen=diff.tail(transcript.screen))
+        result = result._replace(
+            screen=diff.tail(transcript.screen, case.mode == "screen" and not transcript.never_ran)
+        )
     return result._replace(sent=_sent(case, transcript, on_screen or result.screen or Excerpt()))
 
 

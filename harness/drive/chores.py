@@ -6,7 +6,6 @@ import os
 import pickle
 import sys
 
-from harness.drive.command import Command, LaunchError, Stage
 from harness.drive.prepare import scratch
 from harness.drive.prepare.environment import expand
 from harness.drive.prepare.fixtures import place
@@ -14,6 +13,7 @@ from harness.drive.program.connection import TICK, Connection, TimedOut
 from harness.drive.program.pipes import Pipes
 from harness.drive.program.process import Process, launch
 from harness.model.case import BUILD_PATIENCE, Build, Fixture
+from harness.model.command import Command, LaunchError, Stage
 from harness.model.errors import cause
 from harness.model.status import ending
 from harness.model.text import quoted

@@ -6,6 +6,7 @@ from harness.drive.lookout import Lookout
 from harness.drive.program.connection import Connection
 from harness.drive.readiness.types import Decision, Thread, Timing
 from harness.model.case import Case
+from harness.model.escapes import QUERY
 from harness.model.status import Status, ending
 from harness.model.steps import Pause
 from harness.model.text import counted, quoted
@@ -16,7 +17,6 @@ LATE_ANSWER = (
     "add a wait step for that answer as the last step"
 )
 _CHECK_REGEX = "check the regex against the output"
-_QUERY = rb"\x1b(?:\[(?:[>=]?0?c|\??[56]n|\?u|>0?q|1[468]t|\?\d+\$p)|\](?:1[012]|4;\d+);\?|P[+$]q)"
 _REDRAWS = rb"\x1b\[(?:\?25l|2K)"
 
 
@@ -27,7 +27,7 @@ def polled_in_silence(case: Case, turn: int) -> str:
 
 def needs_a_screen(printed: bytes | bytearray, typed_raw_line: bool) -> str | None:
     """What `pty` mode cannot do for this program, if anything."""
-    if query := re.search(_QUERY, printed[: 1 << 20]):
+    if query := re.search(QUERY, printed[: 1 << 20]):
         asked = f"it asked the terminal {quoted(query[0].decode())}, and may have taken a step for the answer"
         return f"{asked}; set mode: screen, which answers it"
     if typed_raw_line and re.search(_REDRAWS, printed[: 1 << 20]):

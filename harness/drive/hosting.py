@@ -4,10 +4,10 @@ import contextlib
 import os
 
 from harness.drive import launching
-from harness.drive.command import LaunchError
 from harness.drive.prepare.scratch import Scratch
 from harness.drive.program.process import Process, launch
 from harness.model.case import Case
+from harness.model.command import LaunchError
 from harness.model.errors import HarnessError
 from harness.model.status import Status
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from harness.drive import chores
-from harness.drive.command import Command, LaunchError
 from harness.drive.lookout import Lookout
 from harness.drive.prepare import pins
 from harness.drive.prepare.environment import Environment
@@ -19,6 +18,7 @@ from harness.drive.program.system import system
 from harness.drive.program.system.types import Stdio
 from harness.drive.program.terminal import Settings, Terminal
 from harness.model.case import Case, Implementation
+from harness.model.command import Command, LaunchError
 from harness.model.policy import Sync
 from harness.model.steps import Key, Signal, Step
 

@@ -43,6 +43,9 @@ class PinnedTime:
     def timers_fired(self) -> int:
         return self._world.schedule.fired
 
+    def clock(self) -> float:
+        return self.now / 1e9
+
     def await_turn(self, need: str = "reader", after_wait: bool = False) -> Modes | None:
         waiting_since: int | None = None
 

@@ -30,6 +30,9 @@ class RealTime:
         self.decision: Decision = Wait("working")
         self.fell_back = lookout.connection.inspector is None
 
+    def clock(self) -> float:
+        return time.monotonic()
+
     def await_turn(self, need: str = "reader", after_wait: bool = False) -> Modes | None:
         connection, settling = self._connection, None
         goal = Goal(

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from harness.drive import failures, launching
 from harness.drive.alarm import OutOfTime, time_limit
+from harness.drive.capture.passwords import hides_line
 from harness.drive.capture.paths import Paths
 from harness.drive.capture.stream import Stream
 from harness.drive.capture.types import Capture
-from harness.drive.command import Command, LaunchError
+from harness.drive.filming import Camera
 from harness.drive.lookout import Lookout
 from harness.drive.play import Parts, Player
 from harness.drive.prepare import pins
@@ -24,10 +25,10 @@ from harness.drive.program.warm import NotWarmable
 from harness.drive.readiness.history import History
 from harness.drive.readiness.types import Timing
 from harness.drive.real_time import RealTime
-from harness.drive.recording.passwords import hides_line
 from harness.drive.senders import Feeder, Keyboard, piped
 from harness.drive.turns import Turns
 from harness.model.case import STDERR, Case, Implementation
+from harness.model.command import Command, LaunchError
 from harness.model.policy import Policy
 from harness.model.screens import HEADER
 from harness.model.steps import Line, Secret, Step, Typing, Wait
@@ -75,6 +76,7 @@ def _run(
     ) as capture:
         parts, given = _start(case, policy, steps, launching.starter(case, command, scratch, launcher), capture)
         player = Player(case, steps, parts, policy)
+        camera = Camera(parts.lookout, parts.turns.clock) if policy.filmed else None
         with contextlib.closing(parts.lookout.connection):
             player.play(given)
         screen = _last_frame(player, parts.lookout)
@@ -100,6 +102,7 @@ def _run(
         notes=tuple(notes),
         hints=tuple(hints),
         sync=("quiet" if parts.turns.fell_back else "kernel") if on_terminal else None,
+        film=camera.film([sent.printed for sent in player.sent] if on_terminal else ()) if camera else None,
         warm=launcher is not launch,
         left_children=parts.lookout.connection.process.had_orphans,
     )

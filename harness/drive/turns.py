@@ -14,6 +14,9 @@ class Turns(Protocol):
     fell_back: bool
     """A turn was taken on silence alone."""
 
+    def clock(self) -> float:
+        """In seconds, as the program has it."""
+
     def await_turn(self, need: str = "reader", after_wait: bool = False) -> Modes | None:
         """Wait until it is time to act, with all output read. Gives the modes then, or None after an exit."""
 

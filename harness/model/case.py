@@ -56,6 +56,9 @@ class Fixture(NamedTuple):
     text: str = ""
 
 
+End = Literal["exit", "eof", "stop", "wait"]
+
+
 class Case(NamedTuple):
     """Paths are absolute, except in `id` and `place`, which are relative to the current folder."""
 
@@ -80,7 +83,7 @@ class Case(NamedTuple):
     lang: str = "en"
     pass_env: tuple[str, ...] = ()
     exit: Status = 0
-    end: Literal["exit", "eof", "stop", "wait"] = "exit"
+    end: End = "exit"
     echo: bool = True
     size: tuple[int, int] = (80, 24)
     timeout: float = 30.0

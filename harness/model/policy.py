@@ -11,5 +11,7 @@ class Policy(NamedTuple):
     confirming: bool = False
     """The run confirms a new golden, so it sits out the timers that an ordinary run types past."""
     sync: Sync = "auto"
+    filmed: bool = False
+    """Keep the output with its timing, to be shown."""
     old_screens: bool = False
     """Play and write screens as for a golden of format 1, unless the case has something that only format 2 can hold."""

@@ -31,6 +31,23 @@ class Problem(NamedTuple):
     text: str
 
 
+class Shot(NamedTuple):
+    """A piece of the output, or the moment at which a step was sent."""
+
+    offset: int
+    """Where in the output it starts."""
+    seconds: float
+    """By the program's clock."""
+    step: int | None = None
+    """The step's index."""
+    follows_input: bool = False
+
+
+class Film(NamedTuple):
+    output: bytes
+    shots: tuple[Shot, ...]
+
+
 class Transcript(NamedTuple):
     screen: bytes = b""
     stream: bytes | None = None
@@ -63,6 +80,7 @@ class Transcript(NamedTuple):
     folders: tuple[tuple[str, str], ...] = ()
     """The paths that the output must give by name: HARNESS_WORK and HARNESS_DIR."""
     secrets: tuple[str, ...] = ()
+    film: Film | None = None
 
     @property
     def never_ran(self) -> bool:

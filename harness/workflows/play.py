@@ -10,9 +10,9 @@ from typing import NamedTuple
 from harness.compare import ports, verdict
 from harness.compare.normalise import normalised
 from harness.drive.alarm import OutOfTime, time_limit
-from harness.drive.command import LaunchError
 from harness.goldens import store
 from harness.model.case import BUILD_PATIENCE, Build, Case, Implementation, relative_path
+from harness.model.command import LaunchError
 from harness.model.policy import Policy
 from harness.model.results import CaseResult, RunResult
 from harness.model.screens import is_format_1

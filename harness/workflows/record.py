@@ -14,18 +14,21 @@ from harness.files import locked, write
 from harness.load import writing
 from harness.load.textfile import MAX_INPUT_BYTES, decoded, lines_of
 from harness.load.writing import Value
-from harness.model.case import Case, relative_path
+from harness.model.case import Case, End, relative_path
 from harness.model.errors import HarnessError
+from harness.model.escapes import moves_cursor
 from harness.model.policy import Policy
 from harness.model.results import CaseResult
 from harness.model.status import Status, ending
 from harness.model.steps import Key, Line, Secret, Step, Wait
 from harness.model.text import visible
+from harness.model.transcript import Transcript
 from harness.report.text.console import Console
 from harness.workers.pool import Pool, Task
 from harness.workers.worker import Lost
 from harness.workflows import update
 from harness.workflows.casefile import CaseFile
+from harness.workflows.joining import joined
 from harness.workflows.play import aborted, allowance, transcribe_any
 from harness.workflows.sharing import Sharing
 
@@ -48,7 +51,7 @@ class CaseInput(NamedTuple):
     """What was typed and how it ended, as the new case will have it."""
 
     steps: Sequence[Step]
-    end: str
+    end: End
     exit: Status | None = None
     """None leaves it as the case has it."""
     warnings: tuple[str, ...] = ()
@@ -84,6 +87,8 @@ def record(request: Request, console: Console) -> Recorded:
     if any(isinstance(step, Secret) for step in typed.steps):
         warnings.append("the case file holds the text of each secret step; use only passwords made for testing")
     warnings += typed.warnings
+    if case.mode == "pty" and any(map(moves_cursor, files.values())):
+        warnings.append("the program draws with cursor movements, so its golden is hard to read; set mode: screen")
     if any(result.status == "failed" and not result.acceptable for result in results):
         return Recorded(results, [], [*warnings, _keep_draft(file, text)] if by_hand else [])
     if any(os.fsencode(case.cwd) + b"/" in content for content in files.values()) and case.cwd != "/":
@@ -132,7 +137,19 @@ def _play_by_hand(case: Case, timing: bool, console: Console) -> CaseInput:
         warnings += (
             f"the replay lets {case.pace:g} s pass before each step; to keep your own pauses, record with --timing",
         )
-    return _input_of(recording, case)._replace(warnings=warnings)
+    typed = _input_of(recording, case)._replace(warnings=warnings)
+    # The warning on a password names its step by number.
+    return typed if recording.exposed else typed._replace(steps=_shortened(typed, case, recording.exit))
+
+
+def _shortened(typed: CaseInput, case: Case, status: Status | None) -> list[Step]:
+    def replay(steps: Sequence[Step]) -> Transcript | None:
+        trial = case._replace(steps=writing.as_typed(steps), end=typed.end)
+        seen = pool.one(Task(transcribe_any, (trial, Policy(cold=True)), allowance([trial])))
+        return None if isinstance(seen, Lost) or seen.problems or seen.exit != status else seen
+
+    with Pool(1) as pool:
+        return joined(typed.steps, typed.end == "exit", case.mode == "screen", replay)
 
 
 def _input_of(recording: live.Recording, case: Case) -> CaseInput:

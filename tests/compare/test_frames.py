@@ -98,7 +98,7 @@ def test_excerpts_hold_whole_frames():
         golden.replace(b" 100\n|", b" x\n|").replace(b"5\n", b"\n"),
     ):
         (found,) = failed(golden, actual).runs[0].differences
-        for excerpt in (found.expected, found.actual, tail(actual)):
+        for excerpt in (found.expected, found.actual, tail(actual, True)):
             assert len(excerpt.data) < len(golden) / 2
             assert all(frame.is_whole and len(frame.picture.rows) == 24 for frame in read_frames(excerpt))
 
@@ -107,7 +107,7 @@ def test_excerpts_hold_the_frame_that_is_repeated():
     golden = TWO + b"-- after key x: no change\n" * 2000
     changed = golden + b"== last\n|and\nsize 10x3 cursor hidden\n"
     assert "!   1 |end " in said(golden + b"-- last: no change\n", changed)
-    assert "|end" in plain(tail_lines(tail(golden), "screen"))
+    assert "|end" in plain(tail_lines(tail(golden, True), "screen"))
 
 
 def test_a_frame_too_large_to_hold_is_named_and_said_to_be_cut():

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from support import PROJECT, needs, sh
 
-from harness.drive.command import Command
+from harness.model.command import Command
 from harness.drive.prepare import pins
 
 OLD_LUAS = ["lua5.1", "lua5.2", "lua5.3", "luajit"]

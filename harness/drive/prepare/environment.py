@@ -6,9 +6,9 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 
-from harness.drive.command import Command, LaunchError, executable
 from harness.drive.prepare.scratch import Scratch, build_folder
 from harness.model.case import Case, Implementation
+from harness.model.command import Command, LaunchError, executable
 from harness.model.steps import Secret, Step, Wait
 from harness.model.text import quoted
 from harness.model.variables import VARIABLE

@@ -5,8 +5,8 @@ import os
 import re
 import zlib
 
-from harness.drive.command import Command
 from harness.model.case import Case
+from harness.model.command import Command
 
 START = 1_704_110_400
 """Where a pinned clock starts: noon UTC on 1 January 2024, which is that date in nearly every time zone."""

@@ -4,9 +4,9 @@ import contextlib
 import os
 from typing import Self
 
-from harness.drive.command import LaunchError
 from harness.drive.prepare.fixtures import place
 from harness.model.case import Build, Fixture
+from harness.model.command import LaunchError
 from harness.model.errors import cause
 
 UMASK = 0o022

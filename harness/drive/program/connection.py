@@ -60,7 +60,7 @@ class Connection:
         max_output: int,
     ) -> None:
         self.channel, self.process, self.inspector = channel, channel.process, inspector
-        self._on_output = on_output
+        self.on_output = on_output
         self._room = max_output
         self.last_input = self.last_output = self._started = time.monotonic()
         self.deadline = self._started + timeout
@@ -150,7 +150,7 @@ class Connection:
         return bool(data)
 
     def take_output(self, data: bytes, keep: Callable[[bytes], None] | None = None) -> None:
-        (keep or self._on_output)(data[: self._room])
+        (keep or self.on_output)(data[: self._room])
         self._room -= len(data)
         self.last_output = time.monotonic()
         if self._room < 0:

@@ -6,9 +6,9 @@ import os
 import signal
 from collections.abc import Callable, Iterator
 
-from harness.drive.command import Command, LaunchError, executable
 from harness.drive.program.system import system
 from harness.drive.program.system.types import Stdio
+from harness.model.command import Command, LaunchError, executable
 from harness.model.errors import cause
 from harness.model.status import Status
 from harness.model.text import quoted

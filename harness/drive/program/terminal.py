@@ -13,10 +13,10 @@ import pexpect
 import ptyprocess
 from pexpect.spawnbase import SpawnBase
 
-from harness.drive.command import LaunchError
 from harness.drive.program.process import Process
 from harness.drive.program.system import system
 from harness.drive.readiness.types import Modes
+from harness.model.command import LaunchError
 from harness.model.errors import cause
 
 _IUTF8 = 0x4000

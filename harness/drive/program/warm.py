@@ -7,10 +7,10 @@ import os
 import re
 import select
 
-from harness.drive.command import Command, LaunchError
 from harness.drive.program.process import NOT_IN_A_RUN, Launcher, end_children, launch
 from harness.drive.program.system import system
 from harness.drive.program.system.types import Stdio
+from harness.model.command import Command, LaunchError
 
 MAX_SERVERS = 8
 MAX_SPARES = 8

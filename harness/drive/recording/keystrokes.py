@@ -1,32 +1,18 @@
-"""Turns what a person types into steps: lines after their backspacing, keys, and secrets."""
+"""Turns what a person types into steps: lines after their backspacing, keys, secrets, pastes and clicks."""
 
 import re
 import termios
 
+from harness.drive.capture.passwords import hides_keys, hides_paste
 from harness.drive.readiness.types import Modes
-from harness.drive.recording.passwords import hides_keys
-from harness.model.keys import APPLICATION_KEYS, KEYS
-from harness.model.steps import Key, Line, Pause, Secret, Step, Text
+from harness.drive.recording.protocols import Mouse, Pasted, Press, Stroke
+from harness.model.steps import Click, Drag, Key, Line, Paste, Pause, Scroll, Secret, Step, Text
 
 MAX_PASSWORD = 200
-KEYSTROKE = re.compile(
-    rb"\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]P][^\x07\x1b]*(?:\x07|\x1b\\)|\x1bO[A-Z]|\x1b[a-z0-9]"
-    rb"|[\xc0-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf7][\x80-\xbf]{3}"
-    # The start of a character waits for the rest of it.
-    rb"|(?![\xc0-\xf7][\x80-\xbf]{0,2}\Z).",
-    re.DOTALL,
-)
-# What the user's terminal sends by itself: answers to queries, and news of focus.
-_ANSWER = re.compile(rb"\x1b(?:\[(?:[?>=].*|[\d;]*[Rnt]|[\d;]*\$y|[IO])|[\]P].+)", re.DOTALL)
-_NAMES = {text: name for table in (APPLICATION_KEYS, KEYS) for name, text in reversed(table.items())}
-
-
-def is_answer(keystroke: bytes) -> bool:
-    return _ANSWER.fullmatch(keystroke) is not None
 
 
 class _Field:
-    """A run of characters that the program read one by one, each with what it printed in answer."""
+    """A run of characters and pastes that the program read one by one, each with what it printed in answer."""
 
     def __init__(self) -> None:
         self.first_step = 0
@@ -44,7 +30,7 @@ class _Field:
     def password_start(self) -> int | None:
         """The first keys may have been commands, such as one that asked for the password."""
         starts = range(max(0, len(self.keys) - MAX_PASSWORD), len(self.keys))
-        return next((start for start in starts if hides_keys(self.keys[start:])), None)
+        return next((at for at in starts if hides_keys(self.keys[at:]) or hides_paste(*self.keys[at])), None)
 
 
 class Scribe:
@@ -58,6 +44,7 @@ class Scribe:
         self._last_raw = ""
         self._field = _Field()
         self._pause: int | None = None
+        self._pressed: Mouse | None = None
         self.exposed: list[int] = []
         """The number of the first step of each password that could not be made a secret."""
 
@@ -85,19 +72,46 @@ class Scribe:
         self._write_pause()
         self._steps.append(step)
 
-    def typed(self, keystroke: bytes, modes: Modes, shown: bytes) -> None:
+    def typed(self, stroke: Stroke, modes: Modes, shown: bytes) -> None:
         """`shown` is what appeared on the screen since the last keystroke."""
         self._field.saw(shown)
         # Out of line mode, characters form a line only while the program does nothing but echo them.
         if self._last_raw and shown != self._last_raw.encode():
             self._flush()
         self._last_raw = ""
-        text = keystroke.decode(errors="replace")
-        if self._secrets and not modes.lines and not modes.echo and self._ends_password(text, modes):
+        if isinstance(stroke, Mouse):
+            self._use_mouse(stroke)
+        elif self._secrets and not modes.lines and not modes.echo and self._ends_password(stroke.text, modes):
             return
+        elif isinstance(stroke, Pasted) and not (modes.lines and not modes.echo and self._secrets):
+            self._add_alone(Paste(stroke.text))
+        else:
+            self._press(stroke if isinstance(stroke, Press) else Press(stroke.text, None), modes)
+
+    def _use_mouse(self, mouse: Mouse) -> None:
+        """A press is a click until its release elsewhere makes it a drag. Some protocols tell of no release."""
+        pressed = self._pressed
+        if mouse.event == "wheel":
+            self._add_alone(Scroll(mouse.button, at=mouse.at))
+        elif mouse.event == "press":
+            self._add_alone(Click(mouse.at, button=mouse.button))
+            self._pressed = mouse
+        elif pressed and mouse.at != pressed.at and isinstance(self._steps[-1], Click):
+            self._steps[-1] = Drag((pressed.at, mouse.at), button=pressed.button)
+        if mouse.event == "release":
+            self._pressed = None
+        self._leave_field()
+
+    def _add_alone(self, step: Step) -> None:
+        self._flush()
+        self._add(step)
+        self._line_has_steps = True
+
+    def _press(self, press: Press, modes: Modes) -> None:
+        text = press.text
         if text == "\r" or (text == "\n" and (modes.lines or self._line)):
             self._enter(modes)
-        elif self._edit(keystroke, modes):
+        elif self._edit(text.encode(), modes):
             return
         elif (text >= " " and text != "\x7f") or (text == "\t" and modes.lines):
             self._line += text
@@ -106,22 +120,20 @@ class Scribe:
         elif self._hidden and self._line and text.startswith("\x1b"):
             self._line += text
         else:
-            self._flush()
-            self._add(Key(_NAMES[text]) if text in _NAMES else Text(text))
-            self._line_has_steps = True
+            self._add_alone(Key(press.name) if press.name else Text(text))
 
     def _ends_password(self, key: str, modes: Modes) -> bool:
         """Follow the keys that the program reads one by one. If Enter ends a password, they become one secret."""
         field = self._field
-        if key.isprintable():
+        if key and key.isprintable():
             if not field.keys:
                 field.first_step = len(self._steps)
             field.add(key)
         elif key.encode() == modes.characters[termios.VERASE] and field.keys:
             field.keys.pop()
         elif key in "\r\n" and (start := field.password_start()) is not None:
-            before, secret = ("".join(key for key, _ in keys) for keys in (field.keys[:start], field.keys[start:]))
-            self._steps[field.first_step :] = [*(Text(key) for key in before), Secret(secret)]
+            before = [Text(key) if len(key) == 1 else Paste(key) for key, _ in field.keys[:start]]
+            self._steps[field.first_step :] = [*before, Secret("".join(key for key, _ in field.keys[start:]))]
             self._line, self._line_has_steps, self._field = "", False, _Field()
             return True
         else:

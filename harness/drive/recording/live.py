@@ -11,41 +11,28 @@ from typing import NamedTuple
 
 from harness.drive import launching, leftovers
 from harness.drive.capture.stream import Stream
-from harness.drive.command import LaunchError
 from harness.drive.failures import too_much_output
 from harness.drive.lookout import Lookout
 from harness.drive.prepare.scratch import Scratch
 from harness.drive.program.connection import TICK, TooMuchOutput
 from harness.drive.readiness import rules
 from harness.drive.readiness.types import Go, Timing
-from harness.drive.recording.keystrokes import KEYSTROKE, Scribe, is_answer
+from harness.drive.recording.keystrokes import Scribe
 from harness.drive.recording.pacer import Pacer
+from harness.drive.recording.protocols import KEYSTROKE, Mouse, Press, is_answer, stroke
 from harness.model.case import Case, Implementation
+from harness.model.command import LaunchError
 from harness.model.errors import HarnessError
+from harness.model.escapes import undoing
 from harness.model.status import Status
 from harness.model.steps import Step
 from harness.model.text import decode
 
-STOP = b"\x1d"
-"""Ctrl-], which ends the recording of a program that has no end."""
+STOP = Press("\x1d", "ctrl-]")
+"""It ends the recording of a program that has no end."""
 HOLD = 1.0
 """How long a key typed ahead is held back for the program to ask for it."""
 KEYBOARD, DISPLAY = 0, 1
-
-# Modes that a program may leave set in the user's terminal, each with its usual state.
-_MODES = {
-    1049: "l",
-    1047: "l",
-    47: "l",
-    25: "h",
-    1: "l",
-    1000: "l",
-    1002: "l",
-    1003: "l",
-    1004: "l",
-    1006: "l",
-    2004: "l",
-}
 
 
 class Recording(NamedTuple):
@@ -121,6 +108,7 @@ class _Recorder:
         self._erase, self._keeps_pauses = erase, timing
         lookout = Lookout(self._connection, Stream(), self._timing, None)
         self._pacer = Pacer(launching.pinned_time(case, self._terminal, lookout)) if case.owns_clock else None
+        self._has_mouse = case.mode == "screen"
         self._scribe = Scribe(secrets=case.echo)
         self._output = bytearray()
         self._keys = b""
@@ -134,18 +122,14 @@ class _Recorder:
 
     def close(self) -> None:
         self._connection.close()
-        for mode, usual in _MODES.items():
-            last = max("hl", key=lambda state: self._output.rfind(f"\x1b[?{mode}{state}".encode()))
-            if last != usual and f"\x1b[?{mode}{last}".encode() in self._output:
-                _show(f"\x1b[?{mode}{usual}".encode())
-        _show(b"\x1b[0m" * (b"\x1b[" in self._output) + b"\n" * (self._output[-1:] not in b"\n"))
+        _show(undoing(bytes(self._output)) + b"\n" * (self._output[-1:] not in b"\n"))
 
     def follow(self) -> Recording:
         while self._connection.is_running:
             found = KEYSTROKE.match(self._keys)
             has_caught_up = self._pacer is None or self._pacer.catch_up()
             if found and self._connection.is_running and self._is_due(found[0], has_caught_up):
-                if found[0] == STOP:
+                if stroke(found[0], self._has_mouse) == STOP:
                     self._note_pause()
                     return self._recording("" if self._keeps_pauses else self._last_line())
                 self._keys = self._keys[found.end() :]
@@ -204,9 +188,12 @@ class _Recorder:
         # No shell is there to bring a suspended program back.
         if keystroke == modes.characters[termios.VSUSP] and modes.flags & termios.ISIG:
             return
-        if not is_answer(keystroke):
-            self._note_pause()
-            self._scribe.typed(keystroke, modes, bytes(self._output[self._answer_from :]))
+        act = stroke(keystroke, self._has_mouse)
+        if act and not (isinstance(act, Mouse) and act.event == "motion"):
+            # A release belongs to the step of its press.
+            if not (isinstance(act, Mouse) and act.event == "release"):
+                self._note_pause()
+            self._scribe.typed(act, modes, bytes(self._output[self._answer_from :]))
             self._answer_from = len(self._output)
         if keystroke in b"\r\n":
             self._held_since = time.monotonic()

@@ -5,7 +5,6 @@ import os
 import select
 from typing import NoReturn
 
-from harness.drive.command import Command, executable
 from harness.drive.program import process
 from harness.drive.program.system import linux
 from harness.drive.program.system.types import Stdio
@@ -13,6 +12,7 @@ from harness.drive.tracing import ptrace
 from harness.drive.tracing.seccomp import Filter
 from harness.drive.tracing.tracer import Tracer, cannot_pin, handlers
 from harness.drive.tracing.world import Pins
+from harness.model.command import Command, executable
 from harness.model.errors import cause
 
 

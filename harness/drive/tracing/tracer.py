@@ -8,11 +8,11 @@ import signal
 import struct
 from collections.abc import Callable
 
-from harness.drive.command import LaunchError
 from harness.drive.program import process
 from harness.drive.program.system import libc
 from harness.drive.tracing import alarms, clocks, entropy, pids, ptrace, seccomp, waits
 from harness.drive.tracing.world import Call, Handler, Pins, Process, Thread, World, has_signal
+from harness.model.command import LaunchError
 
 MAX_STOPS_AT_ONCE = 200
 """After this many, the caller gets to read the output and look at its deadline."""

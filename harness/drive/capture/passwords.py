@@ -38,3 +38,7 @@ def hides_line(line: str, shown: bytes) -> bool:
     text = _text(shown)
     masked = _longest_mask(text) == len(line) or sum(map(text.count, _MASKS)) == len(line)
     return bool(line) and line not in text and (masked or (len(line) >= MIN_UNSEEN and text[:1] in ("\r", "\n")))
+
+
+def hides_paste(text: str, shown: bytes) -> bool:
+    return len(text) > 1 and (hides_line(text, shown) if shown else len(text) >= MIN_UNSEEN)
