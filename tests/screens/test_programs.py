@@ -65,9 +65,8 @@ def test_three_keys_in_dialog_give_a_short_golden_that_shows_the_selection(suite
 
 @needs("dialog")
 def test_dialog_is_answered_with_clicks(suite):
-    frames = play(
-        suite, sh(f'{MENU} 2>choice; clear; echo "chose $(cat choice)"'), [{"click": "Banana"}, {"click": "OK"}]
-    )
+    command = sh(f'choice=$({MENU} 2>&1 >/dev/tty); clear; echo "chose $choice"')
+    frames = play(suite, command, [{"click": "Banana"}, {"click": "OK"}])
     assert frames[-1].rows == ["chose b"]
 
 
@@ -152,7 +151,7 @@ set -s exit-unattached on
 def test_tmux_gives_each_line_to_the_pane_that_was_chosen(suite):
     """The server leaves the case's session, so it is told to end with its client."""
     suite.write("cases/tmux.conf", TMUX_CONF)
-    command = ["tmux", "-u", "-S", "socket", "-f", "$HARNESS_DIR/tmux.conf"]
+    command = sh('exec tmux -u -S "$TMPDIR/socket" -f "$HARNESS_DIR/tmux.conf"')
     steps = [{"key": "ctrl-b"}, {"text": "%"}, "right", {"click": [5, 2]}, "left", *keys("ctrl-d", "ctrl-d")]
     frames = play(suite, command, steps, size="41x8")
     assert frames[-3].rows[:2] == ["left                │right"] * 2
