@@ -142,6 +142,7 @@ def test_fzf_narrows_its_list_and_prints_what_was_clicked(suite):
 TMUX_CONF = """
 set -g mouse on
 set -g status off
+set -g automatic-rename off
 set -g default-command cat
 set -s exit-unattached on
 """
@@ -162,9 +163,10 @@ def test_tmux_gives_each_line_to_the_pane_that_was_chosen(suite):
 @needs_textual
 @x86_only
 def test_a_textual_form_takes_clicks_and_a_paste(suite):
-    steps = [{"text": "Ann"}, {"click": [5, 5]}, {"paste": "one\ntwo"}, {"click": "Save"}]
+    """A tab that is typed, and not pasted, would move the focus."""
+    steps = [{"text": "Ann"}, {"click": [5, 5]}, {"paste": "one\n\ttwo"}, {"click": "Save"}]
     frames = play(suite, ["$HARNESS_PYTHON", str(PROGRAMS / "form.py")], steps, size="50x14", pin="system", end="wait")
-    assert [frame.rows[-1] for frame in frames] == ["Unsaved"] * 4 + [r"Saved Ann with 'one\ntwo'"]
+    assert [frame.rows[-1] for frame in frames] == ["Unsaved"] * 4 + [r"Saved Ann with 'one\n\ttwo'"]
 
 
 @needs("node")
