@@ -8,15 +8,18 @@ from harness.cli import options
 from harness.load import writing
 from harness.load.values import regex_problem
 from harness.model.case import relative_path
+from harness.model.policy import Policy
 from harness.model.steps import Secret
 from harness.model.text import counted, visible
 from harness.report.text.console import Console
-from harness.report.text.failure import details
+from harness.report.text.failure import details, headline
 from harness.report.text.lines import command
 from harness.workers.pool import Pool
 from harness.workflows import seeds as seeding
 from harness.workflows.explore import saving
+from harness.workflows.explore.keeping import Keeper, Kept, with_explored
 from harness.workflows.explore.search import Search
+from harness.workflows.explore.trial import Trial
 from harness.workflows.select import Selection, select
 
 DEFAULT_RUNS = 200
@@ -28,6 +31,7 @@ DEFAULT_RUNS = 200
 @click.option("--time", "seconds", type=options.Seconds(), help="Start no session after this many seconds.")
 @click.option("--seed", type=int, default=0, metavar="S", help="The same seed gives the same sessions.")
 @click.option("--save", is_flag=True, help="Write each finding as a new case file.")
+@click.option("--keep", is_flag=True, help="Save sessions that show what the cases do not, with their goldens.")
 @options.jobs
 @options.timeout
 @options.color
@@ -37,6 +41,7 @@ def explore(
     seconds: float | None,
     seed: int,
     save: bool,
+    keep: bool,
     jobs: int | None,
     timeout: float | None,
     color: str,
@@ -47,15 +52,21 @@ def explore(
     """
 
     console = Console(color)
-    cases = [case._replace(timeout=timeout or case.timeout) for case in select(Selection(targets))[0]]
+    cases = select(Selection(targets))[0]
+    cases = [case._replace(timeout=timeout or case.timeout) for case in (with_explored(cases) if keep else cases)]
     runs = runs or (None if seconds else DEFAULT_RUNS)
     interrupted = False
     with Pool(jobs, tick=console.advance) as pool, console.progress("exploring", runs):
-        search = Search(cases, seed, pool)
-        for case in search.left_out:
-            console.say(f"left out {visible(case.id)}: it has wait steps", "warn")
+        search = Search(cases, seed, pool, Policy())
+        keeper = Keeper(search)
+
+        def played(trial: Trial, written: bool) -> None:
+            console.advance(1)
+            if keep:
+                keeper.note(trial, written)
+
         try:
-            for finding in search.run(runs or math.inf, seconds or math.inf, lambda: console.advance(1)):
+            for finding in search.run(runs or math.inf, seconds or math.inf, played):
                 case = finding.case
                 size = f"{counted(len(case.steps), 'step')}, shrunk from {finding.found_with}"
                 title = f"{finding.kind} from {visible(case.id)}"
@@ -65,6 +76,8 @@ def explore(
                 console.write(details(finding.result))
                 if save:
                     console.say(f"  saved; again: {command('run', relative_path(saving.save(finding)))}")
+            if keep:
+                _say_kept(console, keeper.keep())
         except KeyboardInterrupt:
             interrupted = True
     if search.unconfirmed:
@@ -78,6 +91,18 @@ def explore(
     summary = "interrupted: " * interrupted + ", ".join(counted(*count) for count in counts)
     console.say(summary, "bad" if search.findings else "good")
     return 130 if interrupted else 1 if search.findings else 0
+
+
+def _say_kept(console: Console, kept: Kept) -> None:
+    for case in kept.written:
+        console.write([[("good", "kept "), ("", visible(case.id))]])
+    for case in kept.refused:
+        console.write([[("warn", "left out "), ("", visible(f"{case.id}: {case.refusal or headline(case)}"))]])
+    if kept.refused:
+        console.write(details(kept.refused[0]))
+    if kept.left_unshown:
+        console.say("there was more than the kept cases show; run it again to add to them", "warn")
+    console.say(f"kept {counted(len(kept.written), 'case')}" + ("; read their goldens" if kept.written else ""))
 
 
 @click.group()

@@ -12,6 +12,7 @@ from harness.drive.readiness.types import Modes
 from harness.drive.senders import Sender
 from harness.drive.turns import Turns
 from harness.model.case import Case
+from harness.model.improvising import View
 from harness.model.policy import Policy
 from harness.model.steps import (
     Action,
@@ -53,10 +54,12 @@ class _Refused(Exception):
 class Player:
     def __init__(self, case: Case, steps: Sequence[Step], parts: Parts, policy: Policy) -> None:
         """`steps` are the case's, with their variables replaced."""
-        self._case, self._steps, self._confirming = case, steps, policy.confirming
+        self._case, self._steps, self._confirming = case, list(steps), policy.confirming
         self._lookout, self._turns, self._sender = parts
         self._connection, self._capture = parts.lookout.connection, parts.lookout.capture
         self._screen_format = case.screen_format(policy)
+        self._improviser, self._written = policy.improviser, len(steps)
+        self.views: list[View] = []
         self.sent: list[Sent] = []
         self.problems: list[Problem] = []
         self.haste: str | None = None
@@ -88,17 +91,36 @@ class Player:
 
     def _play(self, given: int) -> None:
         after_wait = False
-        for number, step in enumerate(self._steps[given:], given + 1):
-            self._number = number
+        self._number = given
+        while True:
+            self._number += 1
+            if self._number > len(self._steps):
+                if not self._improvise(after_wait):
+                    break
+                after_wait = after_wait or self._case.owns_clock
+            number, step = self._number, self._steps[self._number - 1]
             if not all(self._take(step, after_wait and not press, is_first=not press) for press in range(step.times)):
                 self._see_out(number)
                 return
             # A frame has had the turn of the step that follows it, and must not make a pinned clock move twice.
             keeps_turn = isinstance(step, NamedFrame) and (after_wait or self._case.owns_clock)
             after_wait = step.need == "nothing" or keeps_turn
-        self._number = len(self._steps) + 1
-        if self._end(after_wait):
+        if self._end(after_wait or (self._improviser is not None and self._case.owns_clock)):
             self._see_out(self._number)
+
+    def _improvise(self, after_wait: bool) -> bool:
+        """Have the improviser add a step, once the program is ready for one."""
+        if self._improviser is None or not (modes := self._turns.await_turn(after_wait=after_wait)):
+            return False
+        if (step := self._improviser(self._capture.view(modes.lines))) is None:
+            return False
+        self._steps.append(step)
+        self._case = self._case._replace(steps=(*self._case.steps, step))
+        return True
+
+    @property
+    def improvised(self) -> Sequence[Step]:
+        return self._case.steps[self._written :]
 
     def _take(self, step: Step, after_wait: bool, is_first: bool) -> bool:
         """Wait for the step's turn, take a checkpoint, and act. False if the program has ended instead."""
@@ -143,6 +165,8 @@ class Player:
 
     def _checkpoint(self, modes: Modes | None) -> None:
         """A wait or a pause has no turn of its own, so one frame serves both it and the step before it."""
+        if self._improviser:
+            self.views.append(self._capture.view(modes is None or modes.lines))
         title = ""
         if self._screen_format:
             # The label is that of the step as written, which holds no path.

@@ -77,6 +77,7 @@ def _run(
         player = Player(case, steps, parts, policy)
         with contextlib.closing(parts.lookout.connection):
             player.play(given)
+        views = (*player.views, capture.view(True)) if policy.improviser else ()
         screen = _last_frame(player, parts.lookout)
     status = parts.lookout.connection.process.status if player.exited else None
     on_terminal = case.mode != "pipe"
@@ -93,6 +94,8 @@ def _run(
         stream=bytes(capture.printed) if case.mode == "screen" else None,
         marks=tuple(sent.offset for sent in player.sent) if on_terminal else (),
         unechoed=tuple(_passwords(steps, player, capture)) if on_terminal else (),
+        views=views,
+        improvised=tuple(player.improvised),
         haste=player.haste,
         exit=status,
         problems=tuple(problems),

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from harness.model.improvising import Improviser
+
 Sync = Literal["auto", "quiet"]
 
 
@@ -11,5 +13,6 @@ class Policy(NamedTuple):
     confirming: bool = False
     """The run confirms a new golden, so it sits out the timers that an ordinary run types past."""
     sync: Sync = "auto"
+    improviser: Improviser | None = None
     old_screens: bool = False
     """Play and write screens as for a golden of format 1, unless the case has something that only format 2 can hold."""

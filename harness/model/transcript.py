@@ -2,7 +2,9 @@
 
 from typing import Literal, NamedTuple
 
+from harness.model.improvising import View
 from harness.model.status import Status
+from harness.model.steps import Step
 
 Reason = Literal[
     "mismatch",
@@ -39,6 +41,9 @@ class Transcript(NamedTuple):
     """What stands before the screen in its golden. No filter applies to it."""
     marks: tuple[int, ...] = ()
     """For each step that was sent, the length of the screen at that moment. Empty in pipe mode."""
+    views: tuple[View, ...] = ()
+    """With an improviser: what was to be seen before each step that was sent, and at the end."""
+    improvised: tuple[Step, ...] = ()
     unechoed: tuple[int, ...] = ()
     """The indexes of the lines that were typed in line mode with echo off, as passwords are."""
     haste: str | None = None

@@ -12,6 +12,7 @@ from harness.drive.capture.masks import masked
 from harness.drive.capture.paths import Paths
 from harness.drive.capture.stream import BRACKETED_PASTE, Stream, pasted
 from harness.drive.capture.types import Echo, Found
+from harness.model.improvising import View
 from harness.model.screens import Mask
 from harness.model.steps import MouseEvent, Point, Unsendable
 from harness.model.text import quoted
@@ -106,6 +107,10 @@ class Screen:
 
     def name_frame(self, name: str) -> None:
         self._write_frame(name)
+
+    def view(self, reads_lines: bool) -> View:
+        self._catch_up()
+        return View(self._emulator.text(), reads_lines, True, self._emulator.tracks_mouse)
 
     def picture(self) -> object:
         frame = self._emulator.frame()

@@ -4,6 +4,7 @@ import re
 
 from harness.drive.capture.echo import own_echo
 from harness.drive.capture.types import Echo, Found
+from harness.model.improvising import View
 from harness.model.keys import xterm_bytes
 from harness.model.steps import MouseEvent, Point, Unsendable
 from harness.model.text import ANSI, decode, encode
@@ -51,7 +52,7 @@ class Stream:
         self.printed = bytearray()
         self.answers = bytearray()
         self._on_terminal = on_terminal
-        self._reply_from = self._search_from = 0
+        self._step_from = self._reply_from = self._search_from = 0
         self._echo: Echo | None = None
         self._modes_read = 0
         self._modes: dict[bytes, bool] = {}
@@ -60,7 +61,8 @@ class Stream:
         self.printed += data
 
     def checkpoint(self, title: str, shares_frame: bool = False) -> int:
-        return len(self.printed)
+        self._step_from = len(self.printed)
+        return self._step_from
 
     def begin_reply(self, echo: Echo | None = None) -> None:
         self._reply_from = self._search_from = len(self.printed)
@@ -122,6 +124,10 @@ class Stream:
 
     def locate(self, text: str) -> Point:
         raise Unsendable("only mode: screen has rows and columns")
+
+    def view(self, reads_lines: bool) -> View:
+        reply = self.printed[max(self._step_from, len(self.printed) - LOOK_BACK) :]
+        return View(_ESCAPE.sub("", decode(reply)), reads_lines)
 
     def picture(self) -> object:
         """With no masks, all output is a change."""

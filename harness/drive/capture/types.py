@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
+from harness.model.improvising import View
 from harness.model.steps import Encoder
 
 
@@ -51,6 +52,8 @@ class Capture(Encoder, Protocol):
 
     def skip(self, found: Found) -> None:
         """Have the next wait step look only after this match."""
+
+    def view(self, reads_lines: bool) -> View: ...
 
     def picture(self) -> object:
         """With masks: a value that changes only when something outside them does."""

@@ -7,6 +7,7 @@ import zlib
 from harness.files import write
 from harness.load import editing, writing
 from harness.load.textfile import read_text
+from harness.model.case import Case
 from harness.workflows.casefile import loaded
 from harness.workflows.explore.search import Finding
 
@@ -29,26 +30,40 @@ _NOT_COPIED = (
 _COMMENT = "Found by `harness explore`. Once the fault is mended, write the golden with `harness run --update`."
 
 
-def save(finding: Finding) -> str:
-    """Gives the file's path. The name follows from the content, so a second search does not write it twice."""
-    case, source = finding.case, finding.case.sources[0]
-    root = editing.root_of(read_text(source).text, case.place.file)
+def copied_settings(case: Case) -> tuple[dict[str, writing.Value], dict[str, writing.Value]]:
+    """Those of the case's file and its own, which a case that grew from it needs too."""
+    root = editing.root_of(read_text(case.sources[0]).text, case.place.file)
     own = editing.case_node(root, case.name) if case.name else None
     shared, particular = (
         {key: writing.value_of(value) for key, (_, value) in node.entries.items() if _is_copied(key)} if node else {}
         for node in (root, own)
     )
+    return shared, particular
+
+
+def without_outputs(case: Case) -> dict[str, writing.Value]:
+    """A program that is stopped has not saved its files, though it still needs its fresh folder."""
+    return {"outputs": [], **({"files": []} if case.files is None else {})} if case.outputs else {}
+
+
+def stem_of(case: Case) -> str:
+    return re.sub(r"(-found-[0-9a-f]{8}|-explored)+\Z", "", os.path.splitext(case.sources[0])[0])
+
+
+def save(finding: Finding) -> str:
+    """Gives the file's path. The name follows from the content, so a second search does not write it twice."""
+    case = finding.case
+    shared, particular = copied_settings(case)
     found: dict[str, writing.Value] = {"name": finding.kind, **particular, "seed": case.seed, "lang": case.lang}
     if case.mode != "pipe":
         found |= {"end": "stop"} | ({} if case.echo else {"mode": case.mode, "echo": False})
-    # A program that is stopped has not saved its files, though it still needs its fresh folder.
-    if case.outputs and not (finding.result.conflict and finding.result.conflict.output):
-        found |= {"outputs": []} | ({"files": []} if case.files is None else {})
+        found.pop("stderr", None)
+    if not (finding.result.conflict and finding.result.conflict.output):
+        found |= without_outputs(case)
     found |= {"exit": 0} if case.program else {}
     found["input"] = writing.steps(case.steps)
     text = writing.document({**shared, "cases": [found]}, _COMMENT)
-    stem = re.sub(r"-found-[0-9a-f]{8}\Z", "", os.path.splitext(source)[0])
-    path = f"{stem}-found-{zlib.crc32(text.encode()):08x}.yaml"
+    path = f"{stem_of(case)}-found-{zlib.crc32(text.encode()):08x}.yaml"
     if not os.path.lexists(path):
         loaded(path, text)
         write({path: text.encode()})

@@ -1,0 +1,106 @@
+"""A player that learns, for each prompt, which answers move the program on."""
+
+import random
+from collections import Counter
+from typing import NamedTuple
+
+from harness.model.improvising import View
+from harness.model.steps import Line, Secret, Step
+from harness.workflows.explore import answers
+from harness.workflows.explore.sights import END, prompt_of, words_of
+
+MAX_ANSWERS = 40
+MAX_PROMPTS = 400
+REUSE = 0.55
+"""How often a known prompt gets an answer that has worked there."""
+
+
+class Lore(NamedTuple):
+    """What is known of one prompt."""
+
+    good: dict[Step, None]
+    """Answers that led to another prompt, or to something new."""
+    tried: Counter[str]
+    worked: Counter[str]
+    """By the way in which the answer was made up."""
+
+
+class Memory:
+    """It holds lists and dicts alone, and never goes by the order of a set, so one seed gives the same sessions."""
+
+    def __init__(self) -> None:
+        self.prompts: dict[str, Lore] = {}
+        self.written: dict[Step, None] = {}
+        """Steps that a person wrote, which may mean something at any prompt."""
+
+    def learn(self, prompt: str, step: Step, way: str | None, following: str, worked: bool) -> None:
+        if prompt not in self.prompts and len(self.prompts) >= MAX_PROMPTS:
+            return
+        lore = self.prompts.setdefault(prompt, Lore({}, Counter(), Counter()))
+        if way:
+            lore.tried[way] += 1
+            lore.worked[way] += worked
+        # An answer that ends the program is found again easily enough, and to repeat it would keep sessions short.
+        if worked and following != END and len(lore.good) < MAX_ANSWERS:
+            lore.good[step] = None
+
+
+class Player:
+    """The improviser of one session."""
+
+    def __init__(self, memory: Memory, seed: int, length: int, earlier: tuple[Step, ...] = ()) -> None:
+        self._memory, self._chance, self._left = memory, random.Random(seed), length
+        self.typed = {word for step in earlier if step.types_text for word in words_of(step.text)}
+        self.ways: list[str | None] = []
+        """How each step was made up. None for one that was remembered."""
+        self._last: dict[str, Step] = {}
+        # Each session has its own temper, so that some get deep, some repeat themselves and others try odd things.
+        self._reuse = self._chance.choice((0.3, REUSE, REUSE, 0.8))
+        self._habit = self._chance.choice((0, 0.1, 0.1, 0.6))
+
+    def __call__(self, view: View) -> Step | None:
+        if not self._left:
+            return None
+        self._left -= 1
+        prompt = prompt_of(view, self.typed)
+        step, way = self._choose(view, prompt)
+        self._last[prompt] = step
+        self.ways.append(way)
+        self.typed.update(words_of(step.text) if step.types_text else ())
+        return step
+
+    def _choose(self, view: View, prompt: str) -> tuple[Step, str | None]:
+        chance, lore = self._chance, self._memory.prompts.get(prompt)
+        good = list(lore.good) if lore else []
+        if self._last.get(prompt) in good and chance.random() < self._habit:
+            return self._last[prompt], None
+        if good and chance.random() < self._reuse:
+            return chance.choice(good), None
+        if (known := good + list(self._memory.written)) and chance.random() < (0.3 if self._memory.written else 0.1):
+            step = chance.choice(known)
+            if step.types_text and not isinstance(step, Secret) and chance.random() < 0.6:
+                step = step.with_value(answers.varied(step.text, chance))
+            return step, None
+        ways = answers.LINES if view.reads_lines or chance.random() < self._share_of_lines(view) else answers.KEYS
+        weights = [usual * _success(lore, name) for name, (usual, _) in ways.items()]
+        while True:
+            (name,) = chance.choices(list(ways), weights)
+            if made := ways[name][1](view, chance):
+                return made, name
+
+    def _share_of_lines(self, view: View) -> float:
+        """Out of line mode, a program may want keys, or may be a line editor."""
+        written = self._memory.written
+        share = (
+            sum(isinstance(step, Line) for step in written) / len(written)
+            if written
+            else 0.1
+            if view.is_screen
+            else 0.7
+        )
+        return min(0.95, max(0.05, share))
+
+
+def _success(lore: Lore | None, way: str) -> float:
+    """A way that has never worked at a prompt is still tried now and then."""
+    return 1.0 if lore is None else 0.04 + (lore.worked[way] + 0.5) / (lore.tried[way] + 1)

@@ -1,0 +1,46 @@
+"""Says what kind of thing a screen shows, so that screens which differ only in their details count as one."""
+
+import itertools
+import re
+from collections.abc import Collection
+
+from harness.model.improvising import View
+
+END = "\0end"
+"""Stands for the prompt after the program has ended."""
+_WORD = re.compile(r"[^\W\d_]{2,}|[^\W\d_\x00-\u2e7f]")
+_HEX = re.compile(r"\b(?:0x)?(?=[a-f]*\d)[0-9a-f]{6,}\b")
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(_HEX.sub("", text).lower())
+
+
+def sights(text: str, typed: Collection[str]) -> dict[str, str]:
+    """Each word and each pair of neighbours, with the line that shows it. A line with no words gives its signs.
+
+    Numbers and lone letters are details. So are the words that the player has typed, which a program may repeat.
+    """
+    found: dict[str, str] = {}
+    for line in dict.fromkeys(text.split("\n")):
+        if words := [word if word not in typed else "" for word in words_of(line)]:
+            pairs = (f"{one} {other}" for one, other in itertools.pairwise(words) if one and other)
+            kinds = [*filter(None, words), *pairs]
+        else:
+            kinds = [sign for sign in dict.fromkeys(re.sub(r"\w+", "0", line)) if sign.isprintable() and sign != " "]
+        for kind in kinds:
+            found.setdefault(kind, line)
+    return found
+
+
+def prompt_of(view: View, typed: Collection[str] = ()) -> str:
+    """What the program is asking: the words of the last line that has any, or the first and last such rows."""
+    lines = filter(
+        None, ([word for word in words_of(line) if word not in typed] for line in view.text[-4000:].split("\n"))
+    )
+    worded = list(lines)
+    # A prompt such as "> " is one prompt, whatever the last answer was.
+    sign = re.sub(r"\w+", "0", view.text.rpartition("\n")[2]).strip()
+    if not view.is_screen and sign and sign != "?" and not words_of(view.text.rpartition("\n")[2]):
+        return sign[-20:]
+    return " ".join(word for line in (worded[:1] * view.is_screen + worded[-1:]) for word in line[-8:])
