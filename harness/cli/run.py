@@ -8,7 +8,7 @@ import click
 from harness.cli import options
 from harness.cli.report import flags as report_flags
 from harness.model.case import Case
-from harness.model.results import Shard
+from harness.model.results import Results, Shard
 from harness.model.text import visible
 from harness.report.overview import Overview
 from harness.report.text.console import Console
@@ -30,6 +30,7 @@ from harness.workflows import results as stored
 @options.sync
 @click.option("--update", is_flag=True, help="Write the goldens of sound, stable runs.")
 @click.option("--from", "reference", metavar="NAME", help="With --update, take the goldens from this implementation.")
+@click.option("--coverage", is_flag=True, help="Show the lines of Python and EML that no case reaches.")
 @click.option("--watch", is_flag=True, help="Go on, and rerun the cases that each change touches.")
 @click.option("-q", "--quiet", is_flag=True, help="Show only failures and the summary.")
 @click.option("-v", "--verbose", is_flag=True, help="Also show times and the slowest cases.")
@@ -45,6 +46,7 @@ def run(
     sync: Literal["auto", "quiet"],
     update: bool,
     reference: str | None,
+    coverage: bool,
     watch: bool,
     quiet: bool,
     verbose: bool,
@@ -66,6 +68,11 @@ def run(
         raise click.UsageError("--watch with --update would accept every change unseen; use `harness review`")
     if reference is not None and not update:
         raise click.UsageError("--from says where --update takes its goldens from; add --update")
+    if coverage:
+        # Late, as is all of coverage: a run without the flag loads none of it.
+        from harness.workflows.coverage import require
+
+        require()
     plan = reporting.plan({"html": html, "junit": junit, "markdown": markdown, "tap": tap}, against, [reports])
     console = Console(color, errors=plan.takes_stdout)
     # The watcher has a thread, so its workers cannot be forks.
@@ -82,7 +89,9 @@ def run(
                 console.say("no case failed in the last run, so there is nothing to run")
                 return 0
             selection = selection.only(failed)
-        settings = running.Options(update, repeat, exitfirst, timeout, sync, selection.implementations, reference)
+        settings = running.Options(
+            update, repeat, exitfirst, timeout, sync, selection.implementations, reference, coverage
+        )
 
         def once(cases: Sequence[Case], shard: Shard | None) -> int:
             if reference is not None:
@@ -92,6 +101,7 @@ def run(
             reporter = Reporter(console, verbose - quiet)
             with console.progress("running", len(cases)):
                 results = running.run(cases, settings, pool, reporter.case)
+            results = _with_coverage(results, reports, console) if coverage else results
             # The workers clear up while the results are saved. Under --watch, their warm interpreters would miss edits.
             pool.dismiss()
             earlier = failed or (stored.last_failures(reports) if results.not_run else [])
@@ -112,6 +122,17 @@ def run(
         written = [path for path in (reports, html, junit, markdown, tap) if path]
         watch_cases(selection, written, lambda cases: once(cases, None) != 130, console)
         return 130
+
+
+def _with_coverage(results: Results, reports: str, console: Console) -> Results:
+    """Also prints the table, and writes the LCOV file."""
+    from harness.report.text.coverage import table
+    from harness.workflows.coverage.analysis import analyse
+
+    found = analyse(case.id for case in results.cases)
+    console.write(table(found.coverage, found.stretches))
+    stored.save_lcov(found.lcov, reports)
+    return results._replace(coverage=found.coverage)
 
 
 @click.command("list")

@@ -13,7 +13,7 @@ from harness.drive.capture.types import Capture
 from harness.drive.command import Command, LaunchError
 from harness.drive.lookout import Lookout
 from harness.drive.play import Parts, Player
-from harness.drive.prepare import pins
+from harness.drive.prepare import coverage, pins
 from harness.drive.prepare.environment import Environment, home_hints
 from harness.drive.prepare.outputs import collect
 from harness.drive.prepare.scratch import Scratch, build_folder
@@ -46,7 +46,11 @@ def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcr
         folders["HARNESS_DIR"] = case.folder
         try:
             steps = Environment(case, implementation, scratch).steps()
-            transcript = _run(case, policy, steps, launching.prepared(case, implementation, scratch), scratch, folders)
+            command = launching.prepared(case, implementation, scratch)
+            command = coverage.measured(command, scratch) if policy.coverage else command
+            transcript = _run(case, policy, steps, command, scratch, folders)
+            if policy.coverage:
+                transcript = coverage.with_lines(transcript, case, implementation, scratch)
         except LaunchError as error:
             # A file that the implementation's own build should have made is not merely absent.
             is_unbuilt = error.stage == "launch" and implementation.build and "/" in implementation.command[0]
@@ -65,7 +69,7 @@ def _run(
 ) -> Transcript:
     notes = list(case.notes)
     launcher: Launcher = launch
-    if case.warm and not policy.cold:
+    if case.warm and not policy.cold and not policy.coverage:
         try:
             launcher = launching.warm_launcher(case, steps, command, scratch)
         except NotWarmable as error:

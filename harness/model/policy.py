@@ -13,3 +13,5 @@ class Policy(NamedTuple):
     sync: Sync = "auto"
     old_screens: bool = False
     """Play and write screens as for a golden of format 1, unless the case has something that only format 2 can hold."""
+    coverage: bool = False
+    """Note the lines that the program reaches. The launch is then cold."""

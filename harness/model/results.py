@@ -1,6 +1,7 @@
 """The outcome of a run. These records are results.json, field for field, and every report is drawn from them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from harness.model.status import Status
@@ -178,6 +179,30 @@ class Shard(NamedTuple):
     """A digest of the ids of all shards together, which tells shards of different selections apart."""
 
 
+class FileCoverage(NamedTuple):
+    path: str
+    lines: int
+    reached: int
+    missed: tuple[int, ...] = ()
+
+
+class Unmeasured(NamedTuple):
+    program: str
+    why: str
+
+
+class Coverage(NamedTuple):
+    lines: int = 0
+    reached: int = 0
+    files: tuple[FileCoverage, ...] = ()
+    unmeasured: tuple[Unmeasured, ...] = ()
+
+    @staticmethod
+    def of(files: Sequence[FileCoverage], unmeasured: Sequence[Unmeasured]) -> "Coverage":
+        lines, reached = sum(file.lines for file in files), sum(file.reached for file in files)
+        return Coverage(lines, reached, tuple(files), tuple(unmeasured))
+
+
 class Results(NamedTuple):
     cases: tuple[CaseResult, ...] = ()
     started: str = ""
@@ -191,6 +216,7 @@ class Results(NamedTuple):
     sync: Literal["auto", "quiet"] = "auto"
     timeout: float | None = None
     """This and `sync` are the flags of the run, which `review` repeats."""
+    coverage: Coverage | None = None
 
     @property
     def summary(self) -> dict[str, int]:

@@ -63,6 +63,12 @@ class Transcript(NamedTuple):
     folders: tuple[tuple[str, str], ...] = ()
     """The paths that the output must give by name: HARNESS_WORK and HARNESS_DIR."""
     secrets: tuple[str, ...] = ()
+    lines_reached: frozenset[tuple[str, int]] = frozenset()
+    """With `Policy.coverage`, the real path and the number of each line of the program's own that ran."""
+    files_loaded: frozenset[str] = frozenset()
+    """The files of those lines, and any that were loaded and never ran."""
+    unmeasured: tuple[str, ...] = ()
+    """Why those lines are not all that ran."""
 
     @property
     def never_ran(self) -> bool:

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-from harness.model.results import CaseResult, Results, Shard
+from harness.model.results import CaseResult, Coverage, FileCoverage, Results, Shard
 from harness.model.text import counted, visible
 from harness.report.overview import Overview
 
@@ -28,9 +28,22 @@ def merge(parts: Sequence[Part]) -> Overview:
         seconds=max(run.seconds for run in runs),
         interrupted=any(run.interrupted for run in runs),
         not_run=sum(run.not_run for run in runs),
+        coverage=_coverage(runs),
     )
     faults = list(_shard_faults(parts)) or list(_repeated_cases(parts))
     return Overview(merged, tuple(map(visible, faults)))
+
+
+def _coverage(runs: Sequence[Results]) -> Coverage | None:
+    """A line is missed if every run that loaded its file missed it. There are no totals unless all were measured."""
+    parts = [run.coverage for run in runs if run.coverage]
+    if len(parts) < len(runs):
+        return None
+    files: dict[str, FileCoverage] = {}
+    for file in sorted(file for part in parts for file in part.files):
+        missed = tuple(sorted(set(file.missed).intersection(files.get(file.path, file).missed)))
+        files[file.path] = file._replace(reached=file.lines - len(missed), missed=missed)
+    return Coverage.of(list(files.values()), sorted({gap for part in parts for gap in part.unmeasured}))
 
 
 def _shard_faults(parts: Sequence[Part]) -> Iterator[str]:

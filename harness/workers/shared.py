@@ -1,4 +1,4 @@
-"""One folder that all workers of a command share, for its builds. It is made by the first worker that needs it."""
+"""One folder that all workers of a command share, for builds and coverage. The first worker to need it makes it."""
 
 import atexit
 import os

@@ -95,6 +95,23 @@ def play(
     case: Case, policy: Policy, repeat: int = 1, read: Callable[[Case], verdict.Goldens] = store.read_all
 ) -> Played:
     """Run every implementation against the goldens that `read` gives."""
+    return (_play_measured if policy.coverage else _play)(case, policy, repeat, read)
+
+
+def _play_measured(case: Case, policy: Policy, repeat: int, read: Callable[[Case], verdict.Goldens]) -> Played:
+    """A program can tell that it is measured, so a failure, a repeat or a new golden comes from a run that is not."""
+    # Late: a run that is not measured does without it.
+    from harness.workflows.coverage import ledger
+
+    played = measured = _play(case, policy, 1, read)
+    failed = measured.result.status == "failed"
+    if failed or repeat > 1:
+        played = _play(case, policy._replace(coverage=False), repeat, read)
+    ledger.enter(case, measured.transcripts, disturbed=failed and played.result.status != "failed")
+    return played._replace(policy=played.policy._replace(coverage=False))
+
+
+def _play(case: Case, policy: Policy, repeat: int, read: Callable[[Case], verdict.Goldens]) -> Played:
     common = read(case)
     goldens = {one.name: read(case.as_held(one.name)) if one.differs else common for one in case.implementations}
     if case.mode == "screen" and is_format_1(common.get(None)):

@@ -1,4 +1,4 @@
-"""Keeps results.json in the reports folder."""
+"""Keeps results.json and coverage.lcov in the reports folder."""
 
 import os
 
@@ -11,6 +11,7 @@ from harness.report import results_file
 
 FOLDER = "reports"
 NAME = "results.json"
+LCOV = "coverage.lcov"
 
 
 def prepare(folder: str) -> None:
@@ -28,6 +29,10 @@ def prepare(folder: str) -> None:
 
 def save(results: Results, folder: str) -> None:
     write({os.path.join(folder, NAME): results_file.dumps(results)}, durable=False)
+
+
+def save_lcov(content: bytes, folder: str) -> None:
+    write({os.path.join(folder, LCOV): content}, durable=False)
 
 
 def read(path: str) -> Results:

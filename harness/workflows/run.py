@@ -29,6 +29,7 @@ class Options(NamedTuple):
     """Run only these. An update runs them all, since all must agree."""
     reference: str | None = None
     """The implementation that an update takes its goldens from."""
+    coverage: bool = False
 
     def applied(self, case: Case) -> Case:
         case = case if self.update else narrowed(case, self.implementations)
@@ -36,7 +37,7 @@ class Options(NamedTuple):
 
     @property
     def policy(self) -> Policy:
-        return Policy(sync=self.sync)
+        return Policy(sync=self.sync, coverage=self.coverage)
 
 
 Batch = tuple[Sequence[Case], Task[list[CaseResult]]]
@@ -46,8 +47,9 @@ Batch = tuple[Sequence[Case], Task[list[CaseResult]]]
 def batches(cases: Sequence[Case], options: Options) -> list[Batch]:
     cases = [options.applied(case) for case in cases]
     if not options.update:
+        plays = options.repeat + options.coverage
         return [
-            ([case], Task(result_of, (case, options.policy, options.repeat), allowance([case], options.repeat)))
+            ([case], Task(result_of, (case, options.policy, options.repeat), allowance([case], plays)))
             for case in cases
         ]
     # Late: a run with no update needs neither these nor their survey of the suite.

@@ -36,6 +36,11 @@ def use_root(root: str, shared: str) -> None:
     _root, _shared = root, shared
 
 
+def shared_folder() -> str:
+    """As a worker knows it."""
+    return _shared
+
+
 def build_folder(build: Build) -> str:
     """Its $HARNESS_BUILD."""
     # Late: hashlib loads OpenSSL, which most runs do without.

@@ -146,6 +146,8 @@ def awaiting_block(nodes: Sequence[tree.Stmt], scope: Scope) -> Code:
         else (statement(node, scope), False)
         for node in nodes
     ]
+    if probes := scope.unit.probes:
+        steps = [one for node, step in zip(nodes, steps, strict=True) for one in ((probes.at(node.pos), False), step)]
 
     async def run(f: Frame) -> Any:
         for step, suspends in steps:
@@ -184,7 +186,10 @@ def _assign(node: tree.Assign, scope: Scope) -> Code:
 
 def _if(node: tree.If, scope: Scope) -> Code:
     branches = [
-        (_placed(_value(branch.test, scope, condition), scope.site(branch.pos)), awaiting_block(branch.body, scope))
+        (
+            scope.unit.probed(_placed(_value(branch.test, scope, condition), scope.site(branch.pos)), branch.pos),
+            awaiting_block(branch.body, scope),
+        )
         for branch in node.branches
     ]
     otherwise = awaiting_block(node.otherwise, scope)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from importlib.machinery import SourceFileLoader
 from types import FunctionType
 
@@ -36,6 +37,10 @@ class Interpreter:
         self, module: Module, namespace: dict[str, Any], is_sibling: Callable[[str], bool]
     ) -> Callable[[], Any]:
         unit = Unit(module, namespace, self.limit, is_sibling, _async_block)
+        if log_path := os.environ.get("HARNESS_COVERAGE"):
+            from harness.eml.interpreter.probes import Probes  # Late: only a measured run needs it.
+
+            unit.probes = Probes(module.source, log_path)
         scope = Scope(unit)
         imports = _generated_imports(scope)
         prelude = _prelude(namespace) if module.uses_temporal else None

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     from harness.eml.interpreter.closure_types import Code, Frame, Store
+    from harness.eml.interpreter.probes import Probes
     from harness.eml.interpreter.stack import Stack
     from harness.eml.runtime.contract import Site
 
@@ -59,8 +60,13 @@ class Unit:
         self.is_sibling = is_sibling
         # Compiles the body of an `async def`. It is passed in because it imports the compiler of statements.
         self.async_block = async_block
+        self.probes: Probes | None = None
         self.refusals: list[Diagnostic] = []
         self.constant_sets: dict[object, frozenset[object]] = {}
+
+    def probed(self, code: Code, pos: int) -> Code:
+        """The same code. When lines are measured, it first logs its own."""
+        return self.probes.before(code, pos) if self.probes else code
 
     def refuse(self, pos: int, what: str) -> None:
         message = f"the interpreter cannot run {what}"

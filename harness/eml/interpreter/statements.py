@@ -33,6 +33,9 @@ def statement(node: tree.Stmt, scope: Scope) -> Code:
 
 def block(nodes: Sequence[tree.Stmt], scope: Scope) -> Code:
     steps = [statement(node, scope) for node in nodes]
+    if probes := scope.unit.probes:
+        # Beside each statement, since around it they would make the stack deeper than a call's weight allows.
+        steps = [code for node, step in zip(nodes, steps, strict=True) for code in (probes.at(node.pos), step)]
     if len(steps) == 1:
         return steps[0]
 
@@ -176,7 +179,10 @@ def _import(node: tree.Import, scope: Scope, site: Site) -> Code:
 def _if(node: tree.If, scope: Scope, site: Site) -> Code:
     test, body = condition(node.branches[0].test, scope), block(node.branches[0].body, scope)
     others = [
-        (placed(condition(branch.test, scope), scope.site(branch.pos)), block(branch.body, scope))
+        (
+            scope.unit.probed(placed(condition(branch.test, scope), scope.site(branch.pos)), branch.pos),
+            block(branch.body, scope),
+        )
         for branch in node.branches[1:]
     ]
     otherwise = block(node.otherwise, scope) if node.otherwise else None
@@ -250,8 +256,11 @@ class Catcher:
         self.erase: Code = scope.eraser(node.target.text) if node.target else lambda f: None
         kind = expression(node.kind, scope) if node.kind else None
         site = scope.site(node.pos)
+        probe = scope.unit.probes.at(node.pos) if scope.unit.probes else None
 
         def matches(f: Frame, error: BaseException, at: Site = site) -> bool:
+            if probe:
+                probe(f)
             if kind is None:
                 return True
             value = kind(f)

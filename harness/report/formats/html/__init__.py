@@ -14,6 +14,7 @@ from harness.model.text import visible
 from harness.report.formats.account import account
 from harness.report.formats.html.data import page_data
 from harness.report.overview import Overview
+from harness.report.text import coverage
 from harness.report.text.failure import headline
 from harness.report.text.terminal import standings
 
@@ -31,10 +32,13 @@ def render(overview: Overview) -> str:
     style, script = _joined(STYLES), _joined(SCRIPTS)
     data = json.dumps(page_data(overview), ensure_ascii=False, separators=(",", ":"))
     groups = same_changes(overview.results.failed)
+    measured = overview.results.coverage
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
     return environment.from_string(_joined(("page.html",))).render(
         overview=overview,
         standings=standings(overview.results),
+        coverage=measured and coverage.totals(measured),
+        unmeasured=measured and coverage.gaps(measured),
         counts=overview.results.summary,
         started=visible(overview.results.started).replace("T", " ").replace("Z", " UTC"),
         plain=[(visible(case.id), headline(case), "\n".join(account(case))) for case, *_ in groups[:MAX_PLAIN]],
