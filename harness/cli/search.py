@@ -32,6 +32,7 @@ DEFAULT_RUNS = 200
 @click.option("--seed", type=int, default=0, metavar="S", help="The same seed gives the same sessions.")
 @click.option("--save", is_flag=True, help="Write each finding as a new case file.")
 @click.option("--keep", is_flag=True, help="Save sessions that show what the cases do not, with their goldens.")
+@click.option("--coverage", is_flag=True, help="With --keep, also keep a session for a new line of Python or EML.")
 @options.jobs
 @options.timeout
 @options.color
@@ -42,6 +43,7 @@ def explore(
     seed: int,
     save: bool,
     keep: bool,
+    coverage: bool,
     jobs: int | None,
     timeout: float | None,
     color: str,
@@ -50,14 +52,15 @@ def explore(
 
     It starts from the given cases, and needs no golden. The status is 1 if it finds a fault.
     """
-
+    if coverage and not keep:
+        raise click.UsageError("--coverage says which sessions --keep saves; add --keep")
     console = Console(color)
     cases = select(Selection(targets))[0]
     cases = [case._replace(timeout=timeout or case.timeout) for case in (with_explored(cases) if keep else cases)]
     runs = runs or (None if seconds else DEFAULT_RUNS)
     interrupted = False
     with Pool(jobs, tick=console.advance) as pool, console.progress("exploring", runs):
-        search = Search(cases, seed, pool, Policy())
+        search = Search(cases, seed, pool, Policy(coverage=coverage))
         keeper = Keeper(search)
 
         def played(trial: Trial, written: bool) -> None:
@@ -80,6 +83,8 @@ def explore(
                 _say_kept(console, keeper.keep())
         except KeyboardInterrupt:
             interrupted = True
+    for why in search.unmeasured:
+        console.say(visible(f"not measured: {why}"), "warn")
     if search.unconfirmed:
         suspects = counted(search.unconfirmed, "suspected fault")
         console.say(f"{suspects} did not repeat; `harness run --repeat 10` shows whether the program is steady", "warn")

@@ -62,7 +62,8 @@ def difference(
     marks = transcript.marks if output is None and case.mode != "pipe" else None
     typed = {encode(step.value) + b"\n" for step in case.steps[:MAX_SENT] if isinstance(step, Line)} if marks else ()
     hidden = hide(expected, transcript.secrets)
-    found = diff.difference(kind, names, hidden, actual, marks, tuple(typed))._replace(output=output)
+    has_frames = output is None and case.mode == "screen"
+    found = diff.difference(kind, names, hidden, actual, marks, tuple(typed), has_frames)._replace(output=output)
     if hidden is not expected:
         found = found._replace(
             expected_digest=diff.digest(expected), hint="the golden holds a secret's text; replace it"
@@ -185,7 +186,9 @@ def with_screen(result: RunResult, case: Case, transcript: Transcript) -> RunRes
         result = result._replace(step=located.step, line=located.line, column=located.column)
     on_screen = next((one.actual for one in result.differences if one.output is None), None)
     if on_screen is None or (result.problems and not on_screen.reaches_end):
-        result = result._replace(screen=diff.tail(transcript.screen))
+        result = result._replace(
+            screen=diff.tail(transcript.screen, case.mode == "screen" and not transcript.never_ran)
+        )
     return result._replace(sent=_sent(case, transcript, on_screen or result.screen or Excerpt()))
 
 

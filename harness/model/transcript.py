@@ -33,6 +33,23 @@ class Problem(NamedTuple):
     text: str
 
 
+class Shot(NamedTuple):
+    """A piece of the output, or the moment at which a step was sent."""
+
+    offset: int
+    """Where in the output it starts."""
+    seconds: float
+    """By the program's clock."""
+    step: int | None = None
+    """The step's index."""
+    follows_input: bool = False
+
+
+class Film(NamedTuple):
+    output: bytes
+    shots: tuple[Shot, ...]
+
+
 class Transcript(NamedTuple):
     screen: bytes = b""
     stream: bytes | None = None
@@ -74,6 +91,7 @@ class Transcript(NamedTuple):
     """The files of those lines, and any that were loaded and never ran."""
     unmeasured: tuple[str, ...] = ()
     """Why those lines are not all that ran."""
+    film: Film | None = None
 
     @property
     def never_ran(self) -> bool:

@@ -62,6 +62,9 @@ def _ghostty_key(emulator: Emulator, name: str, action: int) -> bytes:
         code = _KEY_NAMES.get(base, base.upper().replace("-", "_"))
         lib.ghostty_key_event_set_key(event, getattr(lib, f"GHOSTTY_KEY_{code}", lib.GHOSTTY_KEY_UNIDENTIFIED))
         lib.ghostty_key_event_set_mods(event, sum(_MODIFIER_BITS[one] for one in modifiers))
+        if modifiers == {"shift"} and character.isalpha():
+            # Shift has gone into making the capital, which is then plain text.
+            lib.ghostty_key_event_set_consumed_mods(event, _MODIFIER_BITS["shift"])
         if character:
             lib.ghostty_key_event_set_utf8(event, text, len(text))
             lib.ghostty_key_event_set_unshifted_codepoint(event, ord(character))
@@ -72,11 +75,13 @@ def key(emulator: Emulator, name: str, as_released: bool) -> bytes:
     """`as_released`: a golden of format 1 was made with an xterm's keys, whatever protocol was on."""
     usual = keys.xterm_bytes(name, emulator.application_keys)
     flags = emulator.kitty_flags
-    if usual is not None and (not flags or (as_released and name in keys.KEYS)):
+    if usual is not None and as_released and (not flags or name in keys.KEYS):
         return usual
     press, release = lib.GHOSTTY_KEY_ACTION_PRESS, lib.GHOSTTY_KEY_ACTION_RELEASE
     # xterm's modifyOtherKeys shows itself in what it makes of a key that needs no such help.
     is_able = flags or _ghostty_key(emulator, "alt-a", press) != b"\x1ba"
+    if usual is not None and not flags and not (is_able and keys.parts(name)[0]):
+        return usual
     if not is_able or not (data := _ghostty_key(emulator, name, press)):
         raise Unsendable(f"the program has turned on no keyboard protocol that can express {name}; use another key")
     return data + (_ghostty_key(emulator, name, release) if flags & _REPORTS_RELEASES else b"")

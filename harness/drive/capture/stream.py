@@ -60,7 +60,7 @@ class Stream:
     def feed(self, data: bytes) -> None:
         self.printed += data
 
-    def checkpoint(self, title: str, shares_frame: bool = False) -> int:
+    def checkpoint(self, title: str, shares_frame: bool = False, reads_lines: bool = False) -> int:
         self._step_from = len(self.printed)
         return self._step_from
 

@@ -6,9 +6,9 @@ have no path."""
 
 import os
 
-from harness.drive.command import Command
 from harness.drive.prepare.scratch import Scratch, build_folder
 from harness.model.case import Case, Implementation
+from harness.model.command import Command
 from harness.model.text import quoted
 from harness.model.transcript import Transcript
 

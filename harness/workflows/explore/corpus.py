@@ -40,7 +40,10 @@ class Corpus:
         """`written`: a person wrote the session, so all its steps are meaningful."""
         steps, sound = trial.case.steps, max(0, trial.sound_steps)
         news = [number for number, shown in enumerate(trial.sights) if not self._seen.keys() >= shown.keys()]
-        everything = tuple(dict.fromkeys(sight for shown in trial.sights for sight in shown))
+        # It is not known at which step a line was reached.
+        lines = [f"{path}:{number}" for path, number in sorted(trial.lines_reached)]
+        news += [len(steps)] * any(line not in self._seen for line in lines)
+        everything = (*dict.fromkeys(sight for shown in trial.sights for sight in shown), *lines)
         self._seen.update(everything)
         self.screens.update(trial.screens)
         if written:

@@ -105,7 +105,7 @@ class Keeper:
         return chosen, len(left)
 
     def _shrunk(self, chosen: list[tuple[Trial, dict[object, int]]]) -> Iterator[tuple[Trial, str]]:
-        """Each is cut down to what it alone shows, and comes with a line of that."""
+        """Each is cut down to what it alone shows, and comes with a title for that."""
         search, shown_by = self._search, [set(shown) for _, shown in chosen]
         for index, (trial, _) in enumerate(chosen):
             own = shown_by[index].difference(*shown_by[:index], *shown_by[index + 1 :])
@@ -126,14 +126,15 @@ class Keeper:
                 line for shown in small.sights[: length + 1] for sight, line in shown.items() if (program, sight) in own
             ]
             # A line that holds much of what is its own says the most about it.
-            yield small, max(lines, key=lambda line: (lines.count(line), -len(line)), default="new lines")
+            line = max(lines, key=lambda line: (lines.count(line), -len(line)), default="")
+            yield small, _title(line, min((one for one in small.lines_reached if (program, one) in own), default=None))
 
     def _save(self, path: str, sessions: list[tuple[Trial, str]]) -> list[CaseResult]:
         """A session gets its golden by the usual rules. One that is refused is left out of the file."""
         with locked(path):
             saved = read_text(path) if os.path.lexists(path) else TextFile(writing.document({}, COMMENT))
             taken = {fold(case.name or "") for case in loaded(path, saved.text)} if os.path.lexists(path) else set()
-            entries = {_name(line, taken): _settings(trial) for trial, line in sessions}
+            entries = {_name(title, taken): _settings(trial) for trial, title in sessions}
             cases = [case for case in loaded(path, _with_cases(saved.text, path, entries)) if case.name in entries]
             groups = Sharing(cases).groups(cases)
             results: list[CaseResult] = []
@@ -152,9 +153,15 @@ class Keeper:
         return results
 
 
-def _name(line: str, taken: set[str]) -> str:
+def _title(text: str, source_line: tuple[str, int] | None) -> str:
+    words = words_of(re.sub(r"\$HARNESS_\w+", "", text))[:NAME_WORDS]
+    if not words and source_line:
+        return "-".join([*words_of(os.path.basename(source_line[0]))[:1], "line", str(source_line[1])])
+    return "-".join(words)[:28].strip("-") or "drawing"
+
+
+def _name(stem: str, taken: set[str]) -> str:
     """It is added to `taken`."""
-    stem = "-".join(words_of(re.sub(r"\$HARNESS_\w+", "", line))[:NAME_WORDS])[:28].strip("-") or "drawing"
     name = next(name for number in itertools.count(1) if fold(name := stem + f"-{number}" * (number > 1)) not in taken)
     taken.add(fold(name))
     return name

@@ -65,6 +65,8 @@ class Search:
         self.sessions = 0
         self.findings: list[Finding] = []
         self.unconfirmed = 0
+        self.unmeasured: dict[str, None] = {}
+        """With coverage, why a written case's lines could not be counted."""
 
     @property
     def screens(self) -> int:
@@ -123,6 +125,7 @@ class Search:
         program, trial = program_of(plan.case), trial._replace(case=self.as_written(trial.case))
         corpus, hangs = self._corpora[program], any(symptom.kind == "hang" for symptom in trial.symptoms)
         corpus.learn(plan.case, trial, written)
+        self.unmeasured |= dict.fromkeys(f"{trial.case.id}: {why}" for why in trial.unmeasured if written)
         if not hangs and not trial.is_stuck:
             self._pace[program] = max(self._pace.get(program, 0), trial.seconds / (len(trial.case.steps) + 10))
         # Such a program may not show when it waits, and then seems to hang wherever a wait step is missing.

@@ -9,7 +9,7 @@ from harness.model.improvising import View
 from harness.model.policy import Policy
 from harness.model.results import CaseResult
 from harness.model.status import Status
-from harness.model.steps import Line, NamedFrame, Signal, Step, Text, Wait
+from harness.model.steps import Key, Line, NamedFrame, Signal, Step, Text, Wait
 from harness.model.text import decode, encode
 from harness.model.transcript import Transcript
 from harness.workflows.explore.answers import ENDING_KEYS
@@ -39,6 +39,7 @@ class Trial(NamedTuple):
     screens: tuple[int, ...] = ()
     """A hash of each whole screen."""
     lines_reached: frozenset[tuple[str, int]] = frozenset()
+    unmeasured: tuple[str, ...] = ()
     exit: Status | None = None
     seconds: float = 0.0
     symptoms: dict[Symptom, int] = {}  # noqa: RUF012  # A record's default, which nothing changes.
@@ -116,7 +117,8 @@ def _described(case: Case, transcript: Transcript) -> Trial:
         prompts=tuple(prompts),
         sights=tuple(shown),
         screens=tuple(zlib.crc32(encode(view.text)) for view in views),
-        lines_reached=getattr(transcript, "lines_reached", frozenset()),
+        lines_reached=transcript.lines_reached,
+        unmeasured=transcript.unmeasured,
         exit=transcript.exit,
         seconds=transcript.seconds,
     )
@@ -149,7 +151,7 @@ def steps_of(case: Case) -> tuple[Step, ...]:
     for step in case.steps:
         if isinstance(step, NamedFrame):
             continue
-        if isinstance(step, Signal) or step in ENDING_KEYS:
+        if isinstance(step, Signal) or (isinstance(step, Key) and step.value in ENDING_KEYS):
             break
         if case.mode == "pipe" and isinstance(step, Text) and step.value.endswith("\n"):
             steps += [Line(line) for line in step.value[:-1].split("\n", 2000)[:2000]]
