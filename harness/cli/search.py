@@ -8,15 +8,18 @@ from harness.cli import options
 from harness.load import writing
 from harness.load.values import regex_problem
 from harness.model.case import relative_path
+from harness.model.policy import Policy
 from harness.model.steps import Secret
 from harness.model.text import counted, visible
 from harness.report.text.console import Console
-from harness.report.text.failure import details
+from harness.report.text.failure import details, headline
 from harness.report.text.lines import command
 from harness.workers.pool import Pool
 from harness.workflows import seeds as seeding
 from harness.workflows.explore import saving
+from harness.workflows.explore.keeping import Keeper, Kept, with_explored
 from harness.workflows.explore.search import Search
+from harness.workflows.explore.trial import Trial
 from harness.workflows.select import Selection, select
 
 DEFAULT_RUNS = 200
@@ -28,6 +31,8 @@ DEFAULT_RUNS = 200
 @click.option("--time", "seconds", type=options.Seconds(), help="Start no session after this many seconds.")
 @click.option("--seed", type=int, default=0, metavar="S", help="The same seed gives the same sessions.")
 @click.option("--save", is_flag=True, help="Write each finding as a new case file.")
+@click.option("--keep", is_flag=True, help="Save sessions that show what the cases do not, with their goldens.")
+@click.option("--coverage", is_flag=True, help="With --keep, also keep a session for a new line of Python or EML.")
 @options.jobs
 @options.timeout
 @options.color
@@ -37,6 +42,8 @@ def explore(
     seconds: float | None,
     seed: int,
     save: bool,
+    keep: bool,
+    coverage: bool,
     jobs: int | None,
     timeout: float | None,
     color: str,
@@ -45,17 +52,24 @@ def explore(
 
     It starts from the given cases, and needs no golden. The status is 1 if it finds a fault.
     """
-
+    if coverage and not keep:
+        raise click.UsageError("--coverage says which sessions --keep saves; add --keep")
     console = Console(color)
-    cases = [case._replace(timeout=timeout or case.timeout) for case in select(Selection(targets))[0]]
+    cases = select(Selection(targets))[0]
+    cases = [case._replace(timeout=timeout or case.timeout) for case in (with_explored(cases) if keep else cases)]
     runs = runs or (None if seconds else DEFAULT_RUNS)
     interrupted = False
     with Pool(jobs, tick=console.advance) as pool, console.progress("exploring", runs):
-        search = Search(cases, seed, pool)
-        for case in search.left_out:
-            console.say(f"left out {visible(case.id)}: it has wait steps", "warn")
+        search = Search(cases, seed, pool, Policy(coverage=coverage))
+        keeper = Keeper(search)
+
+        def played(trial: Trial, written: bool) -> None:
+            console.advance(1)
+            if keep:
+                keeper.note(trial, written)
+
         try:
-            for finding in search.run(runs or math.inf, seconds or math.inf, lambda: console.advance(1)):
+            for finding in search.run(runs or math.inf, seconds or math.inf, played):
                 case = finding.case
                 size = f"{counted(len(case.steps), 'step')}, shrunk from {finding.found_with}"
                 title = f"{finding.kind} from {visible(case.id)}"
@@ -65,8 +79,12 @@ def explore(
                 console.write(details(finding.result))
                 if save:
                     console.say(f"  saved; again: {command('run', relative_path(saving.save(finding)))}")
+            if keep:
+                _say_kept(console, keeper.keep())
         except KeyboardInterrupt:
             interrupted = True
+    for why in search.unmeasured:
+        console.say(visible(f"not measured: {why}"), "warn")
     if search.unconfirmed:
         suspects = counted(search.unconfirmed, "suspected fault")
         console.say(f"{suspects} did not repeat; `harness run --repeat 10` shows whether the program is steady", "warn")
@@ -78,6 +96,18 @@ def explore(
     summary = "interrupted: " * interrupted + ", ".join(counted(*count) for count in counts)
     console.say(summary, "bad" if search.findings else "good")
     return 130 if interrupted else 1 if search.findings else 0
+
+
+def _say_kept(console: Console, kept: Kept) -> None:
+    for case in kept.written:
+        console.write([[("good", "kept "), ("", visible(case.id))]])
+    for case in kept.refused:
+        console.write([[("warn", "left out "), ("", visible(f"{case.id}: {case.refusal or headline(case)}"))]])
+    if kept.refused:
+        console.write(details(kept.refused[0]))
+    if kept.left_unshown:
+        console.say("there was more than the kept cases show; run it again to add to them", "warn")
+    console.say(f"kept {counted(len(kept.written), 'case')}" + ("; read their goldens" if kept.written else ""))
 
 
 @click.group()

@@ -14,7 +14,7 @@ from harness.drive.capture.types import Capture
 from harness.drive.filming import Camera
 from harness.drive.lookout import Lookout
 from harness.drive.play import Parts, Player
-from harness.drive.prepare import pins
+from harness.drive.prepare import coverage, pins
 from harness.drive.prepare.environment import Environment, home_hints
 from harness.drive.prepare.outputs import collect
 from harness.drive.prepare.scratch import Scratch, build_folder
@@ -47,7 +47,11 @@ def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcr
         folders["HARNESS_DIR"] = case.folder
         try:
             steps = Environment(case, implementation, scratch).steps()
-            transcript = _run(case, policy, steps, launching.prepared(case, implementation, scratch), scratch, folders)
+            command = launching.prepared(case, implementation, scratch)
+            command = coverage.measured(command, scratch) if policy.coverage else command
+            transcript = _run(case, policy, steps, command, scratch, folders)
+            if policy.coverage:
+                transcript = coverage.with_lines(transcript, case, implementation, scratch)
         except LaunchError as error:
             # A file that the implementation's own build should have made is not merely absent.
             is_unbuilt = error.stage == "launch" and implementation.build and "/" in implementation.command[0]
@@ -66,7 +70,7 @@ def _run(
 ) -> Transcript:
     notes = list(case.notes)
     launcher: Launcher = launch
-    if case.warm and not policy.cold:
+    if case.warm and not policy.cold and not policy.coverage:
         try:
             launcher = launching.warm_launcher(case, steps, command, scratch)
         except NotWarmable as error:
@@ -79,6 +83,7 @@ def _run(
         camera = Camera(parts.lookout, parts.turns.clock) if policy.filmed else None
         with contextlib.closing(parts.lookout.connection):
             player.play(given)
+        views = (*player.views, capture.view(True)) if policy.improviser else ()
         screen = _last_frame(player, parts.lookout)
     status = parts.lookout.connection.process.status if player.exited else None
     on_terminal = case.mode != "pipe"
@@ -95,6 +100,8 @@ def _run(
         stream=bytes(capture.printed) if case.mode == "screen" else None,
         marks=tuple(sent.offset for sent in player.sent) if on_terminal else (),
         unechoed=tuple(_passwords(steps, player, capture)) if on_terminal else (),
+        views=views,
+        improvised=tuple(player.improvised),
         haste=player.haste,
         exit=status,
         problems=tuple(problems),

@@ -2,7 +2,9 @@
 
 from typing import Literal, NamedTuple
 
+from harness.model.improvising import View
 from harness.model.status import Status
+from harness.model.steps import Step
 
 Reason = Literal[
     "mismatch",
@@ -56,6 +58,9 @@ class Transcript(NamedTuple):
     """What stands before the screen in its golden. No filter applies to it."""
     marks: tuple[int, ...] = ()
     """For each step that was sent, the length of the screen at that moment. Empty in pipe mode."""
+    views: tuple[View, ...] = ()
+    """With an improviser: what was to be seen before each step that was sent, and at the end."""
+    improvised: tuple[Step, ...] = ()
     unechoed: tuple[int, ...] = ()
     """The indexes of the lines that were typed in line mode with echo off, as passwords are."""
     haste: str | None = None
@@ -80,6 +85,12 @@ class Transcript(NamedTuple):
     folders: tuple[tuple[str, str], ...] = ()
     """The paths that the output must give by name: HARNESS_WORK and HARNESS_DIR."""
     secrets: tuple[str, ...] = ()
+    lines_reached: frozenset[tuple[str, int]] = frozenset()
+    """With `Policy.coverage`, the real path and the number of each line of the program's own that ran."""
+    files_loaded: frozenset[str] = frozenset()
+    """The files of those lines, and any that were loaded and never ran."""
+    unmeasured: tuple[str, ...] = ()
+    """Why those lines are not all that ran."""
     film: Film | None = None
 
     @property

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 from support import PROJECT, needs, sh
 
-from harness.model.command import Command
 from harness.drive.prepare import pins
+from harness.model.command import Command
 
 OLD_LUAS = ["lua5.1", "lua5.2", "lua5.3", "luajit"]
 DRAW = {
