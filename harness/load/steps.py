@@ -113,7 +113,7 @@ def _step(node: Node) -> Step:
         if name in kind.options:
             options[name] = _VALUES[name].read(value)
         elif name != kind.kind:
-            advice = suggestion(name, kind.options) if kind.options else "remove it"
+            advice = suggestion(name, kind.options, "remove it")
             raise invalid(key.place, f"a {kind.kind} step takes no {quoted(name)}; {advice}")
     given = _VALUES[kind.reader].read(node.entries[kind.kind][1])
     return Secret("", variable=str(given)) if isinstance(given, _FromEnvironment) else kind(given, **options)

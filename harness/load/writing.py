@@ -16,7 +16,13 @@ WIDTH = 100
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r", "\x1b": "\\e"}
 
 
+class _Bare(str):
+    """A number or a boolean that was read with no quotes, and is written so again."""
+
+
 def _scalar(text: str) -> str:
+    if isinstance(text, _Bare):
+        return text
     if re.fullmatch(r"(?:[\w$./]|--?\w)[\w$./=+-]*(?: [\w$./=+-]+)*", text) and not text.startswith("..."):
         tag = yaml.resolver.Resolver().resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
         if tag.endswith(":str"):
@@ -84,4 +90,4 @@ def value_of(node: nodes.Node) -> Value:
     if isinstance(node, nodes.Sequence):
         return [value_of(one) for one in node.items]
     assert isinstance(node, nodes.Scalar)
-    return node.text
+    return _Bare(node.text) if node.plain and re.fullmatch(r"true|false|[0-9.]+", node.text) else node.text

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from harness.model.improvising import View
 from harness.model.steps import Line, Secret, Step
 from harness.workflows.explore import answers
-from harness.workflows.explore.sights import END, prompt_of, words_of
+from harness.workflows.explore.sights import END, Vocabulary
 
 MAX_ANSWERS = 40
 MAX_PROMPTS = 400
@@ -50,7 +50,9 @@ class Player:
 
     def __init__(self, memory: Memory, seed: int, length: int, earlier: tuple[Step, ...] = ()) -> None:
         self._memory, self._chance, self._left = memory, random.Random(seed), length
-        self.typed = {word for step in earlier if step.types_text for word in words_of(step.text)}
+        self._words = Vocabulary()
+        for step in earlier:
+            self._words.note_step(step)
         self.ways: list[str | None] = []
         """How each step was made up. None for one that was remembered."""
         self._last: dict[str, Step] = {}
@@ -62,11 +64,11 @@ class Player:
         if not self._left:
             return None
         self._left -= 1
-        prompt = prompt_of(view, self.typed)
+        prompt = self._words.prompt_of(view)
         step, way = self._choose(view, prompt)
         self._last[prompt] = step
         self.ways.append(way)
-        self.typed.update(words_of(step.text) if step.types_text else ())
+        self._words.note_step(step)
         return step
 
     def _choose(self, view: View, prompt: str) -> tuple[Step, str | None]:
@@ -91,13 +93,9 @@ class Player:
     def _share_of_lines(self, view: View) -> float:
         """Out of line mode, a program may want keys, or may be a line editor."""
         written = self._memory.written
-        share = (
-            sum(isinstance(step, Line) for step in written) / len(written)
-            if written
-            else 0.1
-            if view.is_screen
-            else 0.7
-        )
+        if not written:
+            return 0.1 if view.is_screen else 0.7
+        share = sum(isinstance(step, Line) for step in written) / len(written)
         return min(0.95, max(0.05, share))
 
 

@@ -6,6 +6,7 @@ import zlib
 
 from harness.files import write
 from harness.load import editing, writing
+from harness.load.nodes import Mapping
 from harness.load.textfile import read_text
 from harness.model.case import Case
 from harness.workflows.casefile import loaded
@@ -34,11 +35,17 @@ def copied_settings(case: Case) -> tuple[dict[str, writing.Value], dict[str, wri
     """Those of the case's file and its own, which a case that grew from it needs too."""
     root = editing.root_of(read_text(case.sources[0]).text, case.place.file)
     own = editing.case_node(root, case.name) if case.name else None
-    shared, particular = (
-        {key: writing.value_of(value) for key, (_, value) in node.entries.items() if _is_copied(key)} if node else {}
-        for node in (root, own)
-    )
-    return shared, particular
+    return settings_of(root), settings_of(own)
+
+
+def settings_of(node: Mapping | None) -> dict[str, writing.Value]:
+    entries = node.entries if node else {}
+    return {key: writing.value_of(value) for key, (_, value) in entries.items() if _is_copied(key)}
+
+
+def on_a_terminal(case: Case) -> dict[str, writing.Value]:
+    """What makes a piped case wait where its input ends."""
+    return {"mode": "pty", "echo": False, **({"stderr": "merged"} if case.stderr == "separate" else {})}
 
 
 def without_outputs(case: Case) -> dict[str, writing.Value]:
@@ -57,7 +64,7 @@ def save(finding: Finding) -> str:
     found: dict[str, writing.Value] = {"name": finding.kind, **particular, "seed": case.seed, "lang": case.lang}
     if case.mode != "pipe":
         found |= {"end": "stop"} | ({} if case.echo else {"mode": case.mode, "echo": False})
-        found.pop("stderr", None)
+        found |= {"stderr": "merged"} if "stderr" in shared | particular else {}
     if not (finding.result.conflict and finding.result.conflict.output):
         found |= without_outputs(case)
     found |= {"exit": 0} if case.program else {}

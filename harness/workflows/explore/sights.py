@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection
 
 from harness.model.improvising import View
+from harness.model.steps import Step
 
 END = "\0end"
 """Stands for the prompt after the program has ended."""
@@ -19,7 +20,7 @@ def words_of(text: str) -> list[str]:
 def sights(text: str, typed: Collection[str]) -> dict[str, str]:
     """Each word and each pair of neighbours, with the line that shows it. A line with no words gives its signs.
 
-    Numbers and lone letters are details. So are the words that the player has typed, which a program may repeat.
+    Numbers and lone letters are details. So are the words and signs that the player has typed, which a program may repeat.
     """
     found: dict[str, str] = {}
     for line in dict.fromkeys(text.split("\n")):
@@ -28,12 +29,32 @@ def sights(text: str, typed: Collection[str]) -> dict[str, str]:
             kinds = [*filter(None, words), *pairs]
         else:
             kinds = [sign for sign in dict.fromkeys(re.sub(r"\w+", "0", line)) if sign.isprintable() and sign != " "]
+            kinds = [sign for sign in kinds if sign not in typed]
         for kind in kinds:
             found.setdefault(kind, line)
     return found
 
 
-def prompt_of(view: View, typed: Collection[str] = ()) -> str:
+class Vocabulary:
+    """The words of one session that may stand on its screens only because they were typed."""
+
+    def __init__(self) -> None:
+        self.typed: set[str] = set()
+        self.foreign: set[str] = set()
+        """Those that the program had not shown before."""
+        self._shown: set[str] = set()
+
+    def note_step(self, step: Step) -> None:
+        words = set(words_of(step.text) if step.types_text else ())
+        self.typed.update(words, re.findall(r"\W", step.text) if step.types_text else ())
+        self.foreign |= words - self._shown
+
+    def prompt_of(self, view: View) -> str:
+        self._shown.update(words_of(view.text[-4000:]))
+        return _prompt_of(view, self.foreign)
+
+
+def _prompt_of(view: View, typed: Collection[str]) -> str:
     """What the program is asking: the words of the last line that has any, or the first and last such rows."""
     lines = filter(
         None, ([word for word in words_of(line) if word not in typed] for line in view.text[-4000:].split("\n"))

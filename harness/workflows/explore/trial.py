@@ -14,7 +14,7 @@ from harness.model.text import decode, encode
 from harness.model.transcript import Transcript
 from harness.workflows.explore.answers import ENDING_KEYS
 from harness.workflows.explore.player import Memory, Player
-from harness.workflows.explore.sights import END, prompt_of, sights, words_of
+from harness.workflows.explore.sights import END, Vocabulary, sights
 from harness.workflows.explore.symptoms import Kind, Symptom, breakdown, symptoms
 from harness.workflows.play import no_goldens, play, run_implementations, transcribe, transcribe_any
 
@@ -101,14 +101,15 @@ def _symptoms_of_all(
 
 
 def _described(case: Case, transcript: Transcript) -> Trial:
-    typed: set[str] = set()
+    words = Vocabulary()
     prompts, shown = [], []
     views = [_without_secrets(view, transcript) for view in transcript.views]
     for step, view in zip((None, *case.steps), views, strict=False):
-        typed.update(words_of(step.text) if step and step.types_text else ())
-        prompts.append(prompt_of(view, typed))
+        if step:
+            words.note_step(step)
+        prompts.append(words.prompt_of(view))
         is_echoed = isinstance(step, Line) and not view.is_screen and view.text.startswith(step.text + "\n")
-        shown.append(sights(view.text.partition("\n")[2] if is_echoed else view.text, typed))
+        shown.append(sights(view.text.partition("\n")[2] if is_echoed else view.text, words.typed))
     if transcript.exit is not None:
         shown[-1][f"{END} after {prompts[-2] if prompts[1:] else ''}"] = "the end"
         prompts[-1] = END
