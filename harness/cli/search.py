@@ -107,7 +107,10 @@ def _say_kept(console: Console, kept: Kept) -> None:
         console.write(details(kept.refused[0]))
     if kept.left_unshown:
         console.say("there was more than the kept cases show; run it again to add to them", "warn")
-    console.say(f"kept {counted(len(kept.written), 'case')}" + ("; read their goldens" if kept.written else ""))
+    console.say(
+        f"kept {counted(len(kept.written), 'case')}"
+        + ("; read what was kept before you commit it" if kept.written else "")
+    )
 
 
 @click.group()

@@ -1,7 +1,7 @@
 """What has been learnt about one program from its sessions, and the plans for new ones."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from harness.model.case import Case
@@ -34,6 +34,8 @@ class Corpus:
         self._written: list[Case] = []
         self._entries: list[Entry] = []
         self._seen: Counter[str] = Counter()
+        self._rejections: defaultdict[str, set[frozenset[str]]] = defaultdict(set)
+        """For each prompt, what nonsense brings. Any other reply shows that an answer was taken."""
         self._weights: list[float] = []
 
     def learn(self, planned: Case, trial: Trial, written: bool) -> None:
@@ -53,8 +55,12 @@ class Corpus:
         for number, (step, way, prompt, following) in enumerate(
             zip(steps, trial.ways, trial.prompts, trial.prompts[1:], strict=False), 1
         ):
-            worked = (written or following != prompt or number in news) and number != broken_at
+            reply, rejections = frozenset(trial.sights[number]), self._rejections[prompt]
+            if following == prompt and way == "awkward" and not step.text.strip("+- ").isdecimal():
+                rejections.add(reply)
+            is_taken = reply not in rejections and (bool(rejections) or number in news)
             if step.need != "nothing":
+                worked = (written or following != prompt or is_taken) and number != broken_at
                 self.memory.learn(prompt, step, way, following, worked)
         # Nothing can follow the step that ended the program, and all that follows a fault finds the same one.
         last = min(sound, MAX_START, len(steps) - (trial.prompts[-1] == END))

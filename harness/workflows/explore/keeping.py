@@ -108,7 +108,10 @@ class Keeper:
         """Each is cut down to what it alone shows, and comes with a title for that."""
         search, shown_by = self._search, [set(shown) for _, shown in chosen]
         for index, (trial, _) in enumerate(chosen):
-            own = shown_by[index].difference(*shown_by[:index], *shown_by[index + 1 :])
+            # A shrunk session types fewer words, so it may show more than it did.
+            if not (own := shown_by[index].difference(*shown_by[:index], *shown_by[index + 1 :])):
+                shown_by[index] = set()
+                continue
 
             def needed(other: Trial, own: set[object] = own) -> int | None:
                 shown = _shown(other)
@@ -122,11 +125,15 @@ class Keeper:
             length = len(small.case.steps)
             shown_by[index] = {sight for sight, steps in _shown(small).items() if steps <= length} - self._known
             program = program_of(small.case), small.case.lang
-            lines = [
-                line for shown in small.sights[: length + 1] for sight, line in shown.items() if (program, sight) in own
-            ]
-            # A line that holds much of what is its own says the most about it.
-            line = max(lines, key=lambda line: (lines.count(line), -len(line)), default="")
+            replies = (
+                [line for sight, line in shown.items() if line and (program, sight) in own]
+                for shown in small.sights[length::-1]
+            )
+            # The last such reply is what the session is for. Its line with the most of those sights says the most.
+            lines = next(filter(None, replies), [""])
+            line = max(lines, key=lambda line: (lines.count(line), -len(line)))
+            if not line and any((program, sight) in own for sight in small.sights[length]):
+                line = f"ends at {small.prompts[length - 1]}"
             yield small, _title(line, min((one for one in small.lines_reached if (program, one) in own), default=None))
 
     def _save(self, path: str, sessions: list[tuple[Trial, str]]) -> list[CaseResult]:

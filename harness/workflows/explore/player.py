@@ -19,7 +19,7 @@ class Lore(NamedTuple):
     """What is known of one prompt."""
 
     good: dict[Step, None]
-    """Answers that led to another prompt, or to something new."""
+    """Answers that led to another prompt, or to another reply than nonsense gets."""
     tried: Counter[str]
     worked: Counter[str]
     """By the way in which the answer was made up."""
@@ -43,6 +43,8 @@ class Memory:
         # An answer that ends the program is found again easily enough, and to repeat it would keep sessions short.
         if worked and following != END and len(lore.good) < MAX_ANSWERS:
             lore.good[step] = None
+        elif not worked and len(lore.good) == MAX_ANSWERS:
+            lore.good.pop(step, None)
 
 
 class Player:
@@ -50,7 +52,8 @@ class Player:
 
     def __init__(self, memory: Memory, seed: int, length: int, earlier: tuple[Step, ...] = ()) -> None:
         self._memory, self._chance, self._left = memory, random.Random(seed), length
-        self._words = Vocabulary()
+        # It does not see the screens of the earlier steps, so the known prompts stand for them.
+        self._words = Vocabulary(" ".join(memory.prompts).split())
         for step in earlier:
             self._words.note_step(step)
         self.ways: list[str | None] = []

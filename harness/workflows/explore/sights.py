@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from harness.model.improvising import View
 from harness.model.steps import Step
@@ -20,7 +20,7 @@ def words_of(text: str) -> list[str]:
 def sights(text: str, typed: Collection[str]) -> dict[str, str]:
     """Each word and each pair of neighbours, with the line that shows it. A line with no words gives its signs.
 
-    Numbers and lone letters are details. So are the words and signs that the player has typed, which a program may repeat.
+    Numbers and lone letters are details. So are the words and signs that were typed, which a program may repeat.
     """
     found: dict[str, str] = {}
     for line in dict.fromkeys(text.split("\n")):
@@ -38,11 +38,11 @@ def sights(text: str, typed: Collection[str]) -> dict[str, str]:
 class Vocabulary:
     """The words of one session that may stand on its screens only because they were typed."""
 
-    def __init__(self) -> None:
+    def __init__(self, shown: Iterable[str] = ()) -> None:
         self.typed: set[str] = set()
         self.foreign: set[str] = set()
         """Those that the program had not shown before."""
-        self._shown: set[str] = set()
+        self._shown = set(shown)
 
     def note_step(self, step: Step) -> None:
         words = set(words_of(step.text) if step.types_text else ())

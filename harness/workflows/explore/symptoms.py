@@ -86,8 +86,12 @@ def _sign_of_breakdown(case: Case, transcript: Transcript, kind: Kind) -> object
     if kind == "hang":
         return _last_line(earlier[-1][1], case.mode) if earlier else b""
     # One place is one fault, whichever error a given input raises there.
-    if places := re.findall(rb"line \d+|:\d+:|\w\.\w+:\d+", reply):
-        return transcript.exit, places[-1]
+    if case.mode == "screen":
+        reply = b"\n".join(re.findall(rb"(?m)^[|^](.*)", reply))
+    # A narrow screen breaks a line anywhere.
+    unbroken = reply.replace(b"\n", b"") if case.mode == "screen" else reply
+    if places := re.findall(rb"line ?\d+|:\d+:|\w\.\w+:\d+", unbroken):
+        return transcript.exit, places[-1].replace(b" ", b"")
     return transcript.exit, *blurred(reply.strip(), typed).rpartition(b"\n")[2].split()[:4]
 
 

@@ -111,7 +111,8 @@ def _described(case: Case, transcript: Transcript) -> Trial:
         is_echoed = isinstance(step, Line) and not view.is_screen and view.text.startswith(step.text + "\n")
         shown.append(sights(view.text.partition("\n")[2] if is_echoed else view.text, words.typed))
     if transcript.exit is not None:
-        shown[-1][f"{END} after {prompts[-2] if prompts[1:] else ''}"] = "the end"
+        # To end at another prompt is another sight, though nothing is printed.
+        shown[-1] |= {f"{END} {word}": "" for word in ("", *"".join(prompts[-2:-1]).split())}
         prompts[-1] = END
     return Trial(
         case,
