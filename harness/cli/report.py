@@ -44,7 +44,7 @@ def report(results: tuple[str, ...], against: tuple[str, ...], color: str, repor
         if path != "-":
             console.say(f"wrote {visible(path)}", "dim")
     label = "incomplete: " if overview.gaps else ""
-    console.say(label + overview.summary, "good" if overview.verdict == "passed" else "bad")
+    console.say(label + overview.summary, "good" if overview.verdict in ("passed", "skipped") else "bad")
     for gap in overview.gaps:
         Console(color, errors=True).say(f"harness: {gap}", "bad")
-    return 2 if overview.faults else {"passed": 0, "failed": 1, "incomplete": 2}[overview.verdict]
+    return 2 if overview.faults else {"passed": 0, "skipped": 0, "failed": 1, "incomplete": 2}[overview.verdict]

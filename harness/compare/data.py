@@ -8,7 +8,6 @@ import yaml
 from harness.model.text import quoted
 
 MAX_VALUES = 2_000_000
-MAX_PATHS = 50
 
 Data = str | list[Any] | dict[str, Any]
 """Each scalar and key is held as text, with strings in quotes, so that 1, 1.0, true and "1" all differ."""
@@ -75,43 +74,3 @@ def _yaml(node: yaml.Node, budget: list[int]) -> Data:
         implied = yaml.resolver.Resolver().resolve(yaml.ScalarNode, node.value, (True, False))  # type: ignore[no-untyped-call]
         value, usual = node.value, implied.rpartition(":")[2]
     return value if node.tag == f"tag:yaml.org,2002:{usual}" else {f"tag {node.tag}": value}
-
-
-def differing_paths(expected: Data, actual: Data) -> tuple[str, ...]:
-    from deepdiff import DeepDiff
-
-    tree = DeepDiff(
-        *_pruned(expected, actual),
-        view="tree",
-        ignore_private_variables=False,
-        zip_ordered_iterables=True,
-        threshold_to_diff_deeper=0,
-        max_diffs=MAX_PATHS * 200,
-    )
-    found = []
-    for kind, changes in tree.items():
-        for change in list(changes)[: MAX_PATHS + 1] if kind != "deep_distance" else ():
-            path = "".join(f"[{part}]" for part in change.path(output_format="list")) or "the whole"
-            if kind.endswith("_added"):
-                found.append(f"{path}: added, {_short(change.t2)}")
-            elif kind.endswith("_removed"):
-                found.append(f"{path}: removed, was {_short(change.t1)}")
-            else:
-                found.append(f"{path}: expected {_short(change.t1)}, got {_short(change.t2)}")
-    return tuple(sorted(found)[:MAX_PATHS] + ["and more"] * (len(found) > MAX_PATHS)) or ("the data differs",)
-
-
-def _pruned(expected: Any, actual: Any) -> tuple[Any, Any]:
-    """The two without what they share, which deepdiff would be slow to walk. Lists become mappings by index."""
-    if type(expected) is not type(actual) or isinstance(expected, str):
-        return expected, actual
-    old, new = (dict(enumerate(side)) if isinstance(side, list) else side for side in (expected, actual))
-    differing = [key for key in old | new if old.get(key) != new.get(key)][: MAX_PATHS + 1]
-    pairs = {key: _pruned(old.get(key), new.get(key)) for key in differing}
-    return {key: pairs[key][0] for key in pairs if key in old}, {key: pairs[key][1] for key in pairs if key in new}
-
-
-def _short(value: Any) -> str:
-    if isinstance(value, str):
-        return (value if len(value) <= 200 else value[:200] + "...") or "nothing"
-    return f"a {'list' if isinstance(value, list) else 'mapping'} of {len(value)}"

@@ -1,15 +1,14 @@
 """Locates and describes the difference between two outputs, in time and space that do not grow with its size."""
 
 import bisect
-import itertools
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Literal
 
+from harness.compare.changes import edits_between, essence
 from harness.compare.frames import frame_difference
 from harness.compare.hints import editor_hint
-from harness.model.results import Difference, Edit, Excerpt
+from harness.model.results import Difference, Excerpt
 from harness.model.text import decode, split_lines
 
 CONTEXT_BYTES = 32 << 10
@@ -95,6 +94,10 @@ def _uncut(data: bytes, offset: int, end: int) -> Excerpt:
     return Excerpt(data[start : _frame_end(data, end)], start, *_place(data, start), len(data))
 
 
+def head(data: bytes, limit: int) -> Excerpt:
+    return Excerpt(data[: _end_near(data, 0, limit)], size=len(data))
+
+
 def tail(data: bytes, has_frames: bool) -> Excerpt:
     start = (_start_of_frames if has_frames else _start_near)(data, len(data))
     return Excerpt(data[start:], start, *_place(data, start), len(data))
@@ -111,10 +114,9 @@ def difference(
     expected: bytes,
     actual: bytes,
     marks: Sequence[int] | None = None,
-    typed: Sequence[bytes] = (),
     has_frames: bool = False,
 ) -> Difference:
-    """`marks` are the offsets of the steps in `actual`, and `typed` the lines that they typed."""
+    """`marks` are the offsets of the steps in `actual`."""
     shorter = min(len(expected), len(actual))
     first = _common(shorter, lambda a, b: expected[a:b] == actual[a:b])
     offset = min(_character_start(expected, first), _character_start(actual, first))
@@ -134,12 +136,10 @@ def difference(
     old = Excerpt(expected[start : ends[0]], start, *where, len(expected))
     new = Excerpt(actual[start : ends[1]], start, *where, len(actual))
     old_lines, new_lines = split_lines(old.data), split_lines(new.data)
-    edits = _edits(old_lines, new_lines, new.data.count(b"\n", 0, offset - start))
+    edits = edits_between(old_lines, new_lines, new.data.count(b"\n", 0, offset - start))
     digests = digest(expected), digest(actual)
     whole = partial or kind == "missing"
-    changes = Counter(_change(edit, old_lines, new_lines, typed) for edit in edits)
-    # A reworded line is one change however often it is printed. An added line could be anywhere, so its count matters.
-    change = digests if whole else sorted((pair, 1 if all(pair) else count) for pair, count in changes.items())
+    change = digests if whole else essence(edits, old_lines, new_lines)
     line, column = _place(actual, offset)
     frame = None
     if has_frames and kind != "missing":
@@ -162,27 +162,3 @@ def difference(
         actual_digest=digests[1],
         frame=frame,
     )
-
-
-def _edits(old: list[bytes], new: list[bytes], same: int) -> tuple[Edit, ...]:
-    """The first `same` lines are known to match, so the first edit holds the first differing byte."""
-    from rapidfuzz.distance import Levenshtein
-
-    # rapidfuzz compares hashes; numbering the lines makes it exact.
-    numbers: dict[bytes, int] = {}
-    coded = [[numbers.setdefault(line, len(numbers)) for line in lines[same:]] for lines in (old, new)]
-    edits = []
-    for equal, group in itertools.groupby(Levenshtein.opcodes(*coded), lambda code: code.tag == "equal"):
-        if not equal:
-            codes = list(group)
-            bounds = codes[0].src_start, codes[-1].src_end, codes[0].dest_start, codes[-1].dest_end
-            edits.append(Edit(*(same + bound for bound in bounds)))
-    return tuple(edits)
-
-
-def _change(edit: Edit, old: list[bytes], new: list[bytes], typed: Sequence[bytes]) -> tuple[bytes, bytes]:
-    """What an edit removes and adds. Typed text is left out, so a reworded prompt is one change whatever follows."""
-    removed = b"".join(old[edit.expected_start : edit.expected_end])
-    added = b"".join(new[edit.actual_start : edit.actual_end])
-    echo = max((len(line) for line in typed if removed.endswith(line) and added.endswith(line)), default=0)
-    return removed[: len(removed) - echo], added[: len(added) - echo]

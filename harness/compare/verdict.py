@@ -1,8 +1,9 @@
 """Judges transcripts against their goldens and against each other."""
 
 import bisect
+import contextlib
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from harness.compare import diff
 from harness.compare.hints import steadying_hint
@@ -12,14 +13,20 @@ from harness.model.folders import entry_at
 from harness.model.policy import Policy
 from harness.model.results import CaseResult, Difference, Excerpt, RunResult, Sent, Verdict
 from harness.model.status import ending
-from harness.model.steps import Line, Text
+from harness.model.steps import Line, Step, Text
 from harness.model.text import decode, encode, quoted
 from harness.model.transcript import Problem, Transcript
+
+if TYPE_CHECKING:
+    from harness.compare.data import Data
 
 Goldens = Mapping[str | None, bytes | None]
 """The content of each golden, keyed as `Case.goldens` is. None where there is no file."""
 
-MAX_SENT = 2000
+MAX_INPUT = 200
+"""How many steps of a piped case its result names."""
+MAX_TRANSCRIPT = 32 << 10
+"""How much of a passing transcript its result holds."""
 
 
 def contents(transcript: Transcript) -> dict[str | None, bytes]:
@@ -60,23 +67,34 @@ def difference(
 
     actual = contents(transcript)[output]
     marks = transcript.marks if output is None and case.mode != "pipe" else None
-    typed = {encode(step.value) + b"\n" for step in case.steps[:MAX_SENT] if isinstance(step, Line)} if marks else ()
     hidden = hide(expected, transcript.secrets)
     has_frames = output is None and case.mode == "screen"
-    found = diff.difference(kind, names, hidden, actual, marks, tuple(typed), has_frames)._replace(output=output)
+    found = diff.difference(kind, names, hidden, actual, marks, has_frames)._replace(output=output)
     if hidden is not expected:
         found = found._replace(
             expected_digest=diff.digest(expected), hint="the golden holds a secret's text; replace it"
         )
     if output is not None and data.is_data(output) and kind != "missing":
-        try:
-            paths = data.differing_paths(data.parsed(output, hidden), data.parsed(output, actual))
-        except data.BadData:
-            return found
-        # The sentences are shortened, so only equal files count as the same change.
-        signature = diff.digest(f"{found.expected_digest} {found.actual_digest}".encode())[:32]
-        found = found._replace(paths=paths, edits=(), hint=None, partial=False, signature=signature)
+        with contextlib.suppress(data.BadData, RecursionError):
+            found = _as_data(found, data.parsed(output, hidden), data.parsed(output, actual))
     return found
+
+
+def _as_data(found: Difference, expected: "Data", actual: "Data") -> Difference:
+    # Late: deepdiff is slow to import.
+    from harness.compare import values
+
+    changes = values.differing_values(expected, actual)
+    has_more = len(changes) > values.MAX_VALUES
+    shown = tuple(map(values.shortened, changes[: values.MAX_VALUES]))
+    change = (found.expected_digest, found.actual_digest) if has_more or not changes else changes
+    return found._replace(
+        values=shown,
+        paths=(*map(values.sentence, shown), *["and more"] * has_more) or ("the data differs",),
+        hint=None,
+        partial=has_more,
+        signature=diff.digest(repr((found.kind, found.output, change)).encode())[:32],
+    )
 
 
 def between(
@@ -201,9 +219,23 @@ def _sent(case: Case, transcript: Transcript, excerpt: Excerpt) -> tuple[Sent, .
         step, offset = case.steps[index], marks[index]
         text = encode(step.value) if isinstance(step, Line | Text) and case.echo and case.mode == "pty" else b""
         echo = len(text) if transcript.screen.startswith(text, offset) else 0
-        repeats_secret = holds_secret(encode(step.text), transcript.secrets)
-        sent.append(Sent(index + 1, "secret" if repeats_secret else step.label, offset, echo))
+        sent.append(Sent(index + 1, _label(step, transcript), offset, echo))
     return tuple(sent)
+
+
+def _label(step: Step, transcript: Transcript) -> str:
+    return "secret" if holds_secret(encode(step.text), transcript.secrets) else step.label
+
+
+def with_session(result: CaseResult, case: Case, transcript: Transcript) -> CaseResult:
+    """With what a reader needs to follow the session: a pipe's input, and the transcript if that is or may be right."""
+    if case.mode == "pipe":
+        labels = tuple(_label(step, transcript) for step in case.steps[:MAX_INPUT])
+        result = result._replace(input=labels, input_steps=len(case.steps))
+    if result.status != "passed" and not result.acceptable:
+        return result
+    excerpt = diff.head(transcript.screen, MAX_TRANSCRIPT)
+    return result._replace(transcript=excerpt, sent=_sent(case, transcript, excerpt))
 
 
 def outline(case: Case, status: Verdict, runs: Sequence[RunResult] = ()) -> CaseResult:

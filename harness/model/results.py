@@ -50,6 +50,15 @@ class FrameDifference(NamedTuple):
     """A sentence on each thing that differs in the frame."""
 
 
+class ValueChange(NamedTuple):
+    """A value that differs in a JSON or YAML output. A long one is cut around its first difference, with "..."."""
+
+    path: str
+    expected: str | None
+    """None if it was added."""
+    actual: str | None
+
+
 class Difference(NamedTuple):
     """How two outputs differ. Both excerpts start at the same place, at or before the first differing byte."""
 
@@ -71,7 +80,7 @@ class Difference(NamedTuple):
     partial: bool = False
     """There are more differences than the excerpts hold."""
     paths: tuple[str, ...] = ()
-    """For a JSON or YAML output, a sentence on each path that differs. `edits` is then empty."""
+    """For a JSON or YAML output, a sentence on each path that differs."""
     hint: str | None = None
     signature: str = ""
     """Equal for differences that are the same change."""
@@ -79,6 +88,8 @@ class Difference(NamedTuple):
     actual_digest: str = ""
     frame: FrameDifference | None = None
     """In screen mode, unless the first difference is only in how the golden is written."""
+    values: tuple[ValueChange, ...] = ()
+    """What `paths` says, as data."""
 
 
 class Sent(NamedTuple):
@@ -154,6 +165,16 @@ class CaseResult(NamedTuple):
     """With no golden, how each further group of implementations differs from the first."""
     locked: bool = False
     """It differs from a golden that no command may change."""
+    flags: tuple[str, ...] = ()
+    """For a failed case, those of its run that a command needs to repeat it."""
+    input: tuple[str, ...] = ()
+    """In pipe mode, whose transcript does not show them, the first steps."""
+    input_steps: int = 0
+    """How many such steps there are."""
+    transcript: Excerpt | None = None
+    """The start of a passing case's transcript, unless the run's budget for those is spent."""
+    sent: tuple[Sent, ...] = ()
+    """The steps within it."""
 
     @property
     def seconds(self) -> float:
@@ -175,6 +196,9 @@ class CaseResult(NamedTuple):
         # Where the implementations disagree, it also matters which of them changed.
         changes = ((run.implementation, one.signature) for run in self.runs for one in run.differences)
         return tuple(sorted({f"{name} {change}" if self.equal is False else change for name, change in changes}))
+
+    def without_session(self) -> "CaseResult":
+        return self._replace(transcript=None, sent=(), input=self.input if self.status == "failed" else ())
 
     def without_goldens(self) -> "CaseResult":
         """For a session that was never meant to have a golden: the same, with the lack of one no fault."""

@@ -59,3 +59,10 @@ def quoted(text: str, limit: int = 60) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def common_ends(old: str, new: str) -> tuple[int, int]:
+    """How many characters two lines share at their start, and then at their end."""
+    limit = min(len(old), len(new))
+    start = next((index for index in range(limit) if old[index] != new[index]), limit)
+    return start, next((count for count in range(limit - start) if old[~count] != new[~count]), limit - start)

@@ -50,8 +50,10 @@ class Overview(NamedTuple):
         return (*self.faults, f"the run {how}{left}")
 
     @property
-    def verdict(self) -> Literal["passed", "failed", "incomplete"]:
-        return "failed" if self.results.failed else "incomplete" if self.gaps else "passed"
+    def verdict(self) -> Literal["passed", "failed", "incomplete", "skipped"]:
+        if self.results.failed or self.gaps:
+            return "failed" if self.results.failed else "incomplete"
+        return "skipped" if {case.status for case in self.results.cases} == {"skipped"} else "passed"
 
     @property
     def summary(self) -> str:

@@ -141,7 +141,10 @@ def _play(case: Case, policy: Policy, repeat: int, read: Callable[[Case], verdic
             run._replace(status="failed", notes=("every implementation is absent, and one must run",)) for run in runs
         ]
     runs = [run._replace(reasons=()) if run.status == "skipped" else run for run in runs]
-    return Played(case, ports.conclude(case, runs, transcripts, common), transcripts, goldens, policy)
+    result = ports.conclude(case, runs, transcripts, common)
+    if shown := min(transcripts, key=case.differing.__contains__, default=None):
+        result = verdict.with_session(result, case, transcripts[shown])
+    return Played(case, result, transcripts, goldens, policy)
 
 
 def _left_over(case: Case) -> list[str]:

@@ -18,6 +18,10 @@ from harness.workflows.select import narrowed
 if TYPE_CHECKING:
     from harness.workflows.sharing import Sharing
 
+SESSIONS_BUDGET = 2 << 20
+"""How many bytes of passing transcripts and their steps one run's results hold."""
+STEP_BYTES = 60
+
 
 class Options(NamedTuple):
     update: bool = False
@@ -38,6 +42,12 @@ class Options(NamedTuple):
     @property
     def policy(self) -> Policy:
         return Policy(sync=self.sync, coverage=self.coverage)
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """Those that can decide a verdict."""
+        timeout = ("--timeout", f"{self.timeout:.12g}") if self.timeout else ()
+        return timeout + (("--sync", self.sync) if self.sync != "auto" else ())
 
 
 Batch = tuple[Sequence[Case], Task[list[CaseResult]]]
@@ -107,11 +117,21 @@ def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[C
     results: list[CaseResult] = []
     stopping = interrupted = False
 
-    advisor, remarks = Advisor(cases), Remarks()
+    advisor, remarks, room = Advisor(cases), Remarks(), SESSIONS_BUDGET
 
     def release(case: Case) -> None:
-        results.append(remarks.added(case, advisor.advised(case, finished)))
-        report(results[-1])
+        nonlocal room
+        result = remarks.added(case, advisor.advised(case, finished))
+        size = len(result.transcript.data) + STEP_BYTES * len(result.sent or result.input) if result.transcript else 0
+        if result.status == "failed":
+            finished[case.id] = finished[case.id].without_session()
+            result = result.without_session()._replace(flags=options.flags)
+        elif size > room:
+            result = finished[case.id] = result.without_session()
+        else:
+            room -= size
+        results.append(result)
+        report(result)
 
     # With -x, the results end at the first failure in the order of the cases, whichever finished first. An update
     # waits for all that it has started, since each may write a golden.

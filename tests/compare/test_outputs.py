@@ -1,9 +1,12 @@
 """Saved files are held to goldens: JSON and YAML as data, and others as bytes."""
 
+import json
+
 import pytest
 from support import sh
 
-from harness.compare.data import BadData, differing_paths, parsed
+from harness.compare.data import BadData, parsed
+from harness.compare.values import differing_values, sentence, shortened
 from harness.compare.verdict import same
 
 
@@ -46,13 +49,31 @@ def test_bad_data(name, text):
         parsed(name, text.encode())
 
 
+def paths(old, new):
+    return tuple(sentence(shortened(one)) for one in differing_values(parsed("s.json", old), parsed("s.json", new)))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        (list(range(60)), list(range(1, 60)), ["[0]: removed, was 0"]),
+        ([{"a": 1, "b": 2}], [{"c": [3]}, {"b": 2, "a": 1}], ['[0]: added, {"c": [3]}']),
+        ([0] * 11, [1] * 11, [f"[{index}]: expected 0, got 1" for index in range(11)]),
+        ({"z": 1, "a": 1}, {"z": 2, "a": 2}, ['["z"]: expected 1, got 2', '["a"]: expected 1, got 2']),
+        ("x" * 500 + "a", "x" * 500 + "b", [f'the whole: expected ...{"x" * 60}a", got ...{"x" * 60}b"']),
+    ],
+)
+def test_values_are_shown_in_order_and_where_they_differ(old, new, expected):
+    assert list(paths(json.dumps(old).encode(), json.dumps(new).encode())) == expected
+
+
 def test_differences_are_named_by_path_with_no_key_ignored():
     old, new = b'{"__p": {"l": [1, 2]}, "gone": [], "t": 1}', b'{"__p": {"l": [1, 3, "x"]}, "t": [1]}'
-    assert differing_paths(parsed("s.json", old), parsed("s.json", new)) == (
+    assert paths(old, new) == (
         '["__p"]["l"][1]: expected 2, got 3',
         '["__p"]["l"][2]: added, "x"',
-        '["gone"]: removed, was a list of 0',
-        '["t"]: expected 1, got a list of 1',
+        '["gone"]: removed, was []',
+        '["t"]: expected 1, got [1]',
     )
 
 

@@ -13,7 +13,7 @@ LIMIT = 60_000
 MAX_LINES = 60
 MAX_LISTED = 10
 
-_MARKS = {"passed": "✅", "failed": "❌", "incomplete": "⚠️"}
+_MARKS = {"passed": "✅", "failed": "❌", "incomplete": "⚠️", "skipped": "⚠️"}
 
 
 def render(overview: Overview) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from harness.model.results import Difference, Edit, Excerpt
 from harness.model.screens import Pair, StoredFrame, differing_cells, pair_at, paired_frames, read_frames
-from harness.model.text import character_name, counted, decode, split_lines, visible
-from harness.report.text.lines import Line, Style, columns, common_ends, plain, visible_line
+from harness.model.text import character_name, common_ends, counted, decode, split_lines, visible
+from harness.report.text.lines import Line, Style, columns, plain, visible_line
 
 CONTEXT = 3
 MAX_LINES_IN_EDIT = 8

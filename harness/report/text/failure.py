@@ -1,6 +1,6 @@
 """Explains one failed case in lines of text. The terminal, pytest and the text formats all show these."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from harness.model.results import CaseResult, Difference, RunResult
 from harness.model.text import visible
@@ -9,6 +9,7 @@ from harness.report.text.lines import Line, as_argument, command
 
 LOCKED = "the golden is locked, so the program has to be mended"
 MAX_CHORE_LINES = 80
+MAX_INPUT_SHOWN = 20
 
 _PHRASES = {
     "build": "could not be built",
@@ -73,12 +74,16 @@ def location(difference: Difference, run: RunResult | None = None) -> str:
     return f"{text}, after step {difference.step}{label}"
 
 
-def next_commands(case: CaseResult) -> dict[str, str]:
-    """The commands to offer, by their labels."""
-    target = as_argument(case.id)
-    commands = {"accept": command("run", target, "--update")} if case.acceptable and not case.obstacle else {}
-    unstable = any("unstable" in run.reasons for run in case.runs)
-    return commands | {"again": command("run", target, *(["--repeat", "10"] if unstable else []))}
+def next_commands(*cases: CaseResult) -> dict[str, str]:
+    """The commands to offer for a case, or for several with the same change, by their labels."""
+
+    def run(chosen: Sequence[CaseResult], *flags: str) -> str:
+        return command("run", *(as_argument(case.id) for case in chosen), *cases[0].flags, *flags)
+
+    mendable = [case for case in cases if case.acceptable and not case.obstacle]
+    unstable = any("unstable" in run.reasons for case in cases for run in case.runs)
+    commands = {"accept": run(mendable, "--update")} if mendable else {}
+    return commands | {"again": run(cases, *(["--repeat", "10"] if unstable else []))}
 
 
 def _difference_lines(difference: Difference, mode: str, run: RunResult | None, whole: bool = False) -> Iterator[Line]:
@@ -126,6 +131,14 @@ def agreement(case: CaseResult) -> str | None:
     return f"{len(groups)} different outputs: " + " | ".join(map(", ".join, groups.values()))
 
 
+def piped_input(case: CaseResult) -> str | None:
+    """A pipe echoes nothing, so the transcript does not show it."""
+    if not case.input:
+        return None
+    more = case.input_steps - MAX_INPUT_SHOWN
+    return visible("input: " + ", ".join(case.input[:MAX_INPUT_SHOWN])) + f", and {more:,} more" * (more > 0)
+
+
 def details(case: CaseResult, whole: bool = False) -> list[Line]:
     """Implementations that failed alike are explained once. `whole` leaves out no change."""
     groups: list[tuple[list[RunResult], list[Line]]] = []
@@ -136,7 +149,7 @@ def details(case: CaseResult, whole: bool = False) -> list[Line]:
                 alike.append(run)
             else:
                 groups.append(([run], lines))
-    out: list[Line] = [[("", f"  {text}")] for text in filter(None, [agreement(case)])]
+    out: list[Line] = [[("", f"  {text}")] for text in filter(None, [agreement(case), piped_input(case)])]
     for runs, lines in groups:
         out += [[("bold", f"  under {_names(runs)}:")], *lines] if len(groups) > 1 else lines
     for conflict in filter(None, (case.conflict, *case.more_conflicts)):

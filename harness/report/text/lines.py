@@ -47,13 +47,6 @@ class VisibleLine(NamedTuple):
         return "".join(self)
 
 
-def common_ends(old: str, new: str) -> tuple[int, int]:
-    """How many characters two lines share at their start, and then at their end."""
-    limit = min(len(old), len(new))
-    start = next((index for index in range(limit) if old[index] != new[index]), limit)
-    return start, next((count for count in range(limit - start) if old[~count] != new[~count]), limit - start)
-
-
 def visible_line(line: str, ends: tuple[int, int] | None = None) -> VisibleLine:
     """`line` keeps its LF. With `ends`, from `common_ends`, it is a changed line, and its trailing spaces show too."""
     body = line.removesuffix("\n")

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Indel
 
-from harness.model.text import ANSI
-from harness.report.text.lines import common_ends
+from harness.model.text import ANSI, common_ends
 
 Spans = tuple[tuple[int, int], ...]
 """Ranges of characters in a line."""

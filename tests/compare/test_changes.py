@@ -1,0 +1,74 @@
+"""Which differences count as the same change, and the commands that are offered for them."""
+
+import pytest
+from support import sh
+
+from harness.compare.diff import difference
+
+
+def signature(old, new):
+    return difference("golden", ("old", "new"), old.encode(), new.encode()).signature
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (("Shop\na\n", "Store\na\n"), ("Shop\n\nShop\n", "Store\n\nStore\n")),
+        (("Shop   12\n", "Store  12\n"), ("Shop  345\n", "Store 345\n")),
+        (("guess> 50\n", "guess: 50\n"), ("guess> \n", "guess: \n")),
+        (("ann has won\n", "ann has not won\n"), ("bo has won\n", "bo has not won\n")),
+        (("你好 1\n", "您好 1\n"), ("你好 22\n", "您好 22\n")),
+        (("Hi 1\n", "Hello\nthere 1\n"), ("Hi 22\n", "Hello\nthere 22\n")),
+    ],
+)
+def test_the_same_change(one, other):
+    assert signature(*one) == signature(*other)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (("total 5\n", "total 51\n"), ("total 5\n", "total 52\n")),
+        (("total 1.5\n", "total 1.6\n"), ("total 2.5\n", "total 2.6\n")),
+        (("total 5\n", "total -5\n"), ("total 7\n", "total -7\n")),
+        (("lives 5\n", "lives 6\n"), ("score 5\n", "score 6\n")),
+        (("X . .\n", "O . .\n"), (". X .\n", ". O .\n")),
+        (("Shop 1\n", "Store 1\n"), ("Shop 2\n", "Store 3\n")),
+        (("a\nb\n", "a\n!\nb\n"), ("a\nb\n", "a\n!\nb\n!\n")),
+    ],
+)
+def test_different_changes(one, other):
+    assert signature(*one) != signature(*other)
+
+
+def test_one_changed_value_is_one_change_in_files_that_differ_elsewhere(suite):
+    def saving(name):
+        script = f"""echo '{{"name": "{name}", "seed": '$HARNESS_SEED'}}' >o.json"""
+        return suite.case(command=sh(script), outputs=["o.json"], seed=[1, 2])
+
+    saving("Shop").run("--update").passes(2)
+    saving("Store").run().says("the same change as in")
+
+
+def test_the_offered_commands_keep_the_flags_of_the_run(suite):
+    flags = "cases/t.yaml --timeout 7 --sync quiet"
+    suite.case("old", command="echo new").run(*flags.split()).says(f"accept: harness run {flags} --update\n")
+    suite.harness("report", "--markdown", "-").says(f"again: harness run {flags}\n")
+
+
+def test_a_piped_failure_shows_its_input_but_no_secret(suite):
+    outcome = suite.case("", command="wc -l", mode="pipe", input=["a b", {"secret": "hunter2"}, *["c"] * 30]).run()
+    assert "hunter2" not in outcome.says('input: "a b", secret, "c"', "and 12 more").text + str(outcome.results)
+
+
+def test_a_run_that_skipped_everything_does_not_claim_to_have_passed(suite):
+    assert suite.case(command="true", skip="later").run().status == 0
+    assert suite.harness("report", "--markdown", "-").says("Transcripts skipped").status == 0
+
+
+def test_passing_transcripts_are_kept_within_a_budget(suite):
+    suite.case(command=sh("read a; seq 20000"), input=["x"], seed=list(range(70)), transcript="t.screen")
+    suite.write("cases/t.screen", "x\n" + "".join(f"{number}\n" for number in range(1, 20001)))
+    cases = suite.run().passes(70).cases
+    assert cases[0]["transcript"]["data"].startswith("x\n1\n2\n") and cases[0]["sent"][0]["label"] == '"x"'
+    assert sum(len(case["transcript"]["data"]) for case in cases if case["transcript"]) in range(2_000_000, 2 << 20)
