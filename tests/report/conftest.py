@@ -1,7 +1,11 @@
+import contextlib
 import json
+import shutil
 
 import pytest
 from support import Suite, python
+
+BROWSER = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 
 # Text that would act in one format or another, if it were let through.
 HOSTILE = [
@@ -45,3 +49,31 @@ def mixed(suite):
     for number in range(3):
         suite.case(f"{number}\n", stem=f"ok{number}", command=f"echo {number}")
     return suite.case("plain\n", stem="bad", command="echo other")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not BROWSER:
+        pytest.skip("no Chromium or Chrome on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=BROWSER, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a report. No test may see a script error, a dialog, or a request for anything else."""
+    events = []
+
+    def open_page(suite, name="reports/index.html", **options):
+        page = stack.enter_context(browser.new_context(offline=True, **options)).new_page()
+        address = (suite.root / name).as_uri()
+        page.on("request", lambda request: request.url == address or events.append(request.url))
+        for kind in ("pageerror", "console", "dialog"):
+            page.on(kind, lambda event: events.append(event))
+        page.goto(address)
+        return page
+
+    with contextlib.ExitStack() as stack:
+        yield open_page
+    assert not events

@@ -1,8 +1,6 @@
 """The HTML report, used in a real browser."""
 
-import contextlib
 import json
-import shutil
 
 import pytest
 from support import Suite, python, sh
@@ -12,10 +10,7 @@ from harness.model.results import CaseResult, Results, RunResult
 from harness.report.formats import html
 from harness.report.overview import Overview
 
-BROWSER = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-pytestmark = pytest.mark.skipif(not BROWSER, reason="no Chromium or Chrome on PATH")
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
+expect = pytest.importorskip("playwright.sync_api").expect
 
 GAME = r"""
 import sys
@@ -25,31 +20,6 @@ while (name := input("名字? ")) != "bye":
     print(f"hello {name}, you have {sys.argv[1] if name == 'bo' else 3} lives")
 """
 MENU = r"printf '\033[1;44m菜单\033[0m menu\n'; read key; printf '\033[%sm中文 ready\033[0m' $0; read key"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=BROWSER, args=["--disable-gpu", "--disable-quic"])
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a report. No test may see a script error, a dialog, or a request for anything else."""
-    events = []
-
-    def open_page(suite, name="reports/index.html", **options):
-        page = stack.enter_context(browser.new_context(offline=True, **options)).new_page()
-        address = (suite.root / name).as_uri()
-        page.on("request", lambda request: request.url == address or events.append(request.url))
-        for kind in ("pageerror", "console", "dialog"):
-            page.on(kind, lambda event: events.append(event))
-        page.goto(address)
-        return page
-
-    with contextlib.ExitStack() as stack:
-        yield open_page
-    assert not events
 
 
 @pytest.fixture(scope="module")
