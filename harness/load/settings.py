@@ -38,28 +38,30 @@ _IMPLEMENTATION = dict.fromkeys(("command", "build", "setup"), _COMMAND)
 _IMPLEMENTATION |= {"env": named(TEXT), "optional": BOOLEAN, "filters": _FILTERS}
 
 SETTINGS: dict[str, Setting] = {
-    "program": Setting(values.name, TEXT, "A folder in `programs/`, whose `program.yaml` gives defaults."),
+    "program": Setting(values.name, TEXT, "The name of a folder in `programs/`. Its `program.yaml` gives defaults."),
     "command": Setting(
-        readers.command, _COMMAND, "A list of words, or a string split as a shell splits words. No shell runs it."
+        readers.command,
+        _COMMAND,
+        "The program to run: a list of words, or a string that is split as a shell would split it. No shell runs it.",
     ),
     "implementations": Setting(
         readers.implementations,
         named(either(_COMMAND, record(_IMPLEMENTATION, "command"))),
-        "In place of `command`: names, each with a command or `{command, env, optional, build, setup, filters}`. All "
-        "must give the one golden. An `optional` one is skipped when its executable is absent; a case in which none "
-        "ran fails.",
+        "Several programs that must all match the golden, in place of `command`. Each name has a command, or "
+        "`{command, env, optional, build, setup, filters}`. An `optional` one is skipped if its executable is absent. "
+        "If all are skipped, the case fails.",
     ),
     "differs": Setting(
-        readers.differs, named(TEXT), "Implementations that are held to goldens of their own, each with the reason."
+        readers.differs,
+        named(TEXT),
+        "Implementations that are known to differ, each with the reason. They get goldens of their own.",
     ),
     "build": Setting(
         readers.build,
         _COMMAND,
-        "A command that runs once, in `$HARNESS_DIR`, and may fill the folder `$HARNESS_BUILD`.",
+        "A command that builds the program. It runs once, in `$HARNESS_DIR`, and may write to `$HARNESS_BUILD`.",
     ),
-    "setup": Setting(
-        readers.command, _COMMAND, "A command that runs before each run, in its folder, which is then a fresh one."
-    ),
+    "setup": Setting(readers.command, _COMMAND, "A command that prepares a fresh working folder before each run."),
     "mode": _choice(
         "mode",
         ("pty", "pipe", "screen"),
@@ -67,96 +69,113 @@ SETTINGS: dict[str, Setting] = {
         "stream. `screen`: a terminal emulator; the golden holds the rendered screen after each step.",
         "`pty`",
     ),
-    "input": Setting(steps.steps, either(TEXT, list_of(steps.SCHEMA)), "A list of steps, or a block of lines."),
-    "input_file": Setting(values.existing("file", os.path.isfile), TEXT, "In place of `input`: a text file of lines."),
+    "input": Setting(
+        steps.steps, either(TEXT, list_of(steps.SCHEMA)), "What to type: a list of steps, or a block of lines."
+    ),
+    "input_file": Setting(
+        values.existing("file", os.path.isfile), TEXT, "A text file of lines to type, in place of `input`."
+    ),
     "stdin_file": Setting(
         values.existing("file", os.path.isfile),
         TEXT,
-        "In `pipe` mode, in place of `input`: a file whose bytes are given exactly as they are.",
+        "A file whose exact bytes go to stdin, in place of `input`. Only in `pipe` mode.",
     ),
     "seed": Setting(
         readers.axis,
         one_or_list(TEXT),
-        "An integer, or a name from `seeds/<program>.yaml`. A list makes one case for each.",
+        "An integer, or a name from `seeds/<program>.yaml`. Pins use it, and the program gets it as `$HARNESS_SEED`. "
+        "A list makes one case for each.",
         "`0`",
     ),
     "lang": Setting(
         readers.axis,
         one_or_list(TEXT),
-        "A language code. A list makes one case for each. The locale changes only if `env` maps it.",
+        "A language code, given to the program as `$HARNESS_LANG`. It does not change the locale. A list makes one "
+        "case for each.",
         "`en`",
     ),
     "env": Setting(readers.env, named(TEXT), "Variables to set. They merge with those of the file and the program."),
     "pass_env": Setting(
-        values.one_or_list(readers.variable), one_or_list(TEXT), "Variables to let through from the caller."
+        values.one_or_list(readers.variable), one_or_list(TEXT), "Variables to copy from the caller's environment."
     ),
     "exit": Setting(
         readers.status,
         either({"type": "integer", "minimum": 0, "maximum": 255}, STRING),
-        "The expected exit status, or a signal's name such as `SIGINT`. Even with `end: stop`, any but 0 must come.",
+        "The expected exit status, or a signal's name such as `SIGINT`. If it is not 0, the program must end by "
+        "itself with that status, even with `end: stop`.",
         "`0`",
     ),
     "end": _choice(
         "ending",
         ("exit", "eof", "stop", "wait"),
-        "When the steps are used up and the program waits again: `exit` fails the case, `eof` ends the input, and "
-        "`stop` kills the program and judges the screen so far. `wait` is `stop`, but fails if the program has exited. "
-        "In `pipe` mode the input always ends.",
+        "What happens after the last step. `exit`: the program must exit, and the case fails if it wants more input. "
+        "`eof`: it gets an end of file. `stop`: once it waits for input, it is killed, and its output so far is "
+        "compared. `wait`: like `stop`, but the case fails if the program exits. In `pipe` mode it always gets an end "
+        "of file.",
         "`exit`",
     ),
     "echo": Setting(values.boolean, BOOLEAN, "`false` starts the terminal with echo off.", "`true`"),
     "size": Setting(values.size, STRING, "The terminal's columns by rows.", "`80x24`"),
-    "timeout": Setting(values.seconds, SECONDS, "Seconds for one run.", "`30`"),
+    "timeout": Setting(values.seconds, SECONDS, "The seconds that one run may take.", "`30`"),
     "max_output": Setting(
         values.byte_count,
         {"type": ["integer", "string"]},
-        "Bytes that one run may print, or leave in one of its `outputs`.",
+        "The most that one run may print, or save in one of its `outputs`.",
         "`64 MiB`",
     ),
-    "prompt": Setting(values.regex, TEXT, "For when waiting cannot be seen: a regex that ends the output."),
-    "settle": Setting(values.seconds, SECONDS, "For when waiting cannot be seen: seconds of silence.", "`0.25`"),
+    "prompt": Setting(
+        values.regex,
+        TEXT,
+        "A regex for the prompt. The harness types when the output ends with a match. Few programs need it.",
+    ),
+    "settle": Setting(
+        values.seconds,
+        SECONDS,
+        "The seconds of silence after which the harness types, when it cannot see whether the program is waiting.",
+        "`0.25`",
+    ),
     "cwd": Setting(
         values.existing("folder", os.path.isdir),
         TEXT,
-        "The working folder, unless `files`, `outputs` or `setup` ask for a fresh one.",
+        "The working folder. A case with `files`, `outputs` or `setup` runs in a fresh folder instead.",
         "`$HARNESS_DIR`",
     ),
     "files": Setting(
         readers.files,
         either(one_or_list(TEXT), named(TEXT)),
-        "Run in a fresh folder that holds these: a list of files and folders to copy, or names with their text.",
+        "What to put in a fresh working folder: a list of files and folders to copy, or file names with their text.",
     ),
     "outputs": Setting(
         values.one_or_list(values.inner_path),
         one_or_list(TEXT),
-        "Files or folders that the program must leave in its folder, which is then a fresh one. Each has a golden.",
+        "Files or folders that the program must leave in its fresh working folder. Each has a golden.",
     ),
     "stderr": _choice(
         "way to treat stderr",
         ("merged", "separate"),
-        "`separate`, in `pipe` mode, holds stderr to a golden of its own.",
+        "`separate` gives stderr a golden of its own. Only in `pipe` mode.",
         "`merged`",
     ),
     "filters": Setting(
         readers.filters,
         _FILTERS,
-        "Applied in order before the output is judged or stored: `ansi`, `crlf`, `trailing-space`, `lowercase`, "
-        "`spaces`, `blank-lines`, `sort`, `{replace: REGEX, with: TEXT}`.",
+        "Changes to make, in order, before the output is compared or stored: `ansi`, `crlf`, `trailing-space`, "
+        "`lowercase`, `spaces`, `blank-lines`, `sort`, `{replace: REGEX, with: TEXT}`.",
     ),
     "mask": Setting(
         values.one_or_list(readers.mask),
         one_or_list(either(record({"rows": TEXT, "columns": TEXT}), record({"text": TEXT}, "text"))),
-        "In `screen` mode, parts that are not judged: `{rows: 1, columns: 70-80}`, where either may be left out, "
-        "and `{text: REGEX}`.",
+        "Parts of the screen to ignore, by place, as in `{rows: 1, columns: 70-80}`, or by `{text: REGEX}`. Only in "
+        "`screen` mode.",
     ),
     "styles": Setting(
-        values.boolean, BOOLEAN, "`false`, in `screen` mode, judges only the text and the cursor.", "`true`"
+        values.boolean, BOOLEAN, "`false` ignores colours and attributes such as bold. Only in `screen` mode.", "`true`"
     ),
     "pin": Setting(
         readers.pins,
         one_or_list({"enum": list(readers.PINS)}),
-        "Makes an unmodified program repeatable. `system` owns its clock, timers and entropy in any language, and "
-        "`pid` its process ids. `random` and `clock` reach some runtimes with no tracing.",
+        "Makes an unmodified program repeatable. `system` controls its clock, timers and entropy in any language, "
+        "and `pid` adds its process ids. `random` and `clock` work without tracing, but only in some languages.",
     ),
     "pace": Setting(
         lambda node: values.seconds(node, may_be_zero=True),
@@ -165,21 +184,26 @@ SETTINGS: dict[str, Setting] = {
         "`1`",
     ),
     "warm": Setting(
-        values.boolean, BOOLEAN, "`true` forks a Python program from an interpreter that has started.", "`false`"
+        values.boolean,
+        BOOLEAN,
+        "`true` speeds up a Python program, by forking each run from an interpreter that has already started.",
+        "`false`",
     ),
-    "transcript": Setting(readers.transcript, TEXT, "The golden's path. Cases may share one by naming it."),
+    "transcript": Setting(
+        readers.transcript, TEXT, "Another path for the golden. Cases that give the same path share it."
+    ),
     "golden": Setting(
         values.boolean,
         BOOLEAN,
-        "`false` stores nothing. The case is judged by its `wait` steps, its exit and the agreement of its "
+        "`false` stores no golden. The case is judged by its `wait` steps, its exit and the agreement of its "
         "implementations.",
         "`true`",
     ),
     "locked": Setting(
         values.boolean, BOOLEAN, "`true` keeps every command from changing or deleting its goldens.", "`false`"
     ),
-    "tags": Setting(values.one_or_list(values.text), one_or_list(TEXT), "Labels to select by."),
-    "skip": Setting(readers.skip, TEXT, "A reason not to run the case."),
+    "tags": Setting(values.one_or_list(values.text), one_or_list(TEXT), "Labels by which `--tag` selects cases."),
+    "skip": Setting(readers.skip, TEXT, "Skips the case. The value is the reason."),
 }
 
 ONLY_IN_MODE = {"mask": "screen", "styles": "screen", "stderr": "pipe", "stdin_file": "pipe"}
