@@ -1,4 +1,7 @@
-"""Times the HTML report of 10,000 cases of which 500 fail: writing it, opening it in Chromium, and searching it."""
+"""Times the HTML report of 10,000 cases of which 500 fail: writing it, opening it in Chromium, and searching it.
+
+The passing cases hold more transcripts than the page keeps, as merged shards may.
+"""
 
 import os
 import platform
@@ -14,10 +17,11 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 from harness.compare.diff import difference
-from harness.model.results import CaseResult, Results, RunResult, Sent
+from harness.model.results import CaseResult, Excerpt, Results, RunResult, Sent
 from harness.report import results_file
 
 CASES, FAILURES, ROUNDS = 10_000, 500, 5
+TRANSCRIPTS = 500
 GOLDEN = Path(__file__).resolve().parents[1] / "cases/hangman/all-words.screen"
 PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
 
@@ -32,6 +36,13 @@ def failed_run(number: int, lines: list[bytes]) -> RunResult:
     return RunResult("interpreter", "failed", ("mismatch",), differences=(found,), sent=sent)
 
 
+def with_transcript(case: CaseResult, lines: list[bytes]) -> CaseResult:
+    own = [b"%d.%d %s" % (case.seed, index, line) for index, line in enumerate(lines)]
+    sent = tuple(Sent(index // 10, '"x"', sum(map(len, own[:index]))) for index in range(10, len(own), 10))
+    data = b"".join(own)
+    return case._replace(transcript=Excerpt(data, size=len(data)), sent=sent)
+
+
 def results() -> Results:
     lines = GOLDEN.read_bytes().splitlines(keepends=True)[:300]
     cases = []
@@ -39,7 +50,8 @@ def results() -> Results:
         fails = number % (CASES // FAILURES) == 0
         runs = failed_run(number, lines) if fails else RunResult("interpreter", "passed"), RunResult("python", "passed")
         file = f"cases/part{number // 100}.yaml"
-        cases.append(CaseResult(f"{file}::case-{number}", runs[0].status, not fails, runs, file, seed=number))
+        case = CaseResult(f"{file}::case-{number}", runs[0].status, not fails, runs, file, seed=number)
+        cases.append(with_transcript(case, lines) if number % (CASES // TRANSCRIPTS) == 1 else case)
     return Results(tuple(cases))
 
 

@@ -76,6 +76,7 @@ def test_folded_lines_open_in_colour_and_switch_to_raw_bytes(visit, played):
 
 def test_invisible_changes_are_spelt_out_and_chinese_lines_up(visit, played):
     second = card(visit(played), "b")
+    second.locator("summary").click()
     expect(second.locator(".changed .actual .text")).to_have_text([r"\e[31mend·\r", r"\xffno newline at the end"])
     chinese, latin = (second.locator(".actual .text").nth(n).bounding_box()["width"] for n in (0, 1))
     assert chinese == pytest.approx(latin, abs=0.1)

@@ -2,36 +2,43 @@
 
 import base64
 import hashlib
-import json
-import re
 from importlib.resources import files
 
 import jinja2
 from markupsafe import Markup
 
-from harness.model.results import same_changes
 from harness.model.text import visible
 from harness.report.formats.account import account
-from harness.report.formats.html.data import page_data
+from harness.report.formats.html.data import failure_groups, page_data
+from harness.report.formats.html.embedding import embedded
 from harness.report.overview import Overview
 from harness.report.text import coverage
 from harness.report.text.failure import headline
 from harness.report.text.terminal import standings
 
 STYLES = ("page.css", "output.css")
-SCRIPTS = ("dom.js", "text.js", "diff.js", "screen.js", "replay.js", "failure.js", "page.js")
+SCRIPTS = (
+    "dom.js",
+    "text.js",
+    "diff.js",
+    "screen.js",
+    "replay.js",
+    "failure.js",
+    "card.js",
+    "search.js",
+    "address.js",
+    "grid.js",
+    "page.js",
+    "keys.js",
+)
 """Joined in this order into one module, since a page opened from a file cannot import."""
 MAX_PLAIN = 25
 """How many failures are also given as plain text, for a viewer that forbids scripts, as Jenkins does."""
 
-# Markup, the start of a CI service's log command, and what UTF-8 cannot hold or a terminal might obey.
-_UNSAFE = re.compile("[<>&#\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-
 
 def render(overview: Overview) -> str:
     style, script = _joined(STYLES), _joined(SCRIPTS)
-    data = json.dumps(page_data(overview), ensure_ascii=False, separators=(",", ":"))
-    groups = same_changes(overview.results.failed)
+    groups = failure_groups(overview)
     measured = overview.results.coverage
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
     return environment.from_string(_joined(("page.html",))).render(
@@ -45,7 +52,7 @@ def render(overview: Overview) -> str:
         policy=f"default-src 'none'; base-uri 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'",
         style=Markup(style),
         script=Markup(script),
-        data=Markup(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", data)),
+        data=Markup(embedded(page_data(overview, groups))),
     )
 
 

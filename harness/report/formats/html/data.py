@@ -1,5 +1,6 @@
 """Results as the data that the page's script draws. All but the lines of output is already visible text."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from wcwidth import wcwidth
@@ -7,27 +8,59 @@ from wcwidth import wcwidth
 from harness.model.results import STANDINGS, CaseResult, Difference, same_changes
 from harness.model.text import ANSI, visible, visible_character
 from harness.report.formats.account import bare_account, reasons
+from harness.report.formats.html.gist import gist
 from harness.report.formats.html.panels import Data, Panels
+from harness.report.formats.html.transcripts import LACKS, Transcripts, piped
 from harness.report.overview import Changes, Overview
 from harness.report.text.failure import LOCKED, agreement, headline, next_commands
 
 
-def page_data(overview: Overview) -> Data:
-    results, panels = overview.results, Panels()
+def failure_groups(overview: Overview) -> list[list[CaseResult]]:
+    """The cases of each card. New failures come first, among the cards and within each."""
+    new = set((overview.changes or Changes()).newly_failing)
+    return same_changes(sorted(overview.results.failed, key=lambda case: case.id not in new))
+
+
+def page_data(overview: Overview, groups: list[list[CaseResult]]) -> Data:
+    panels = Panels()
+    transcripts = Transcripts(panels)
     changes: dict[str, list[str]] = {}
     for label, ids in (overview.changes or Changes()).labelled.items():
         for name in ids:
             changes.setdefault(name, []).append(label)
-    groups = {case.id: number for number, group in enumerate(same_changes(results.failed)) for case in group}
-    cases = []
-    for case in results.cases:
-        row = _row(case) | {"changes": changes.get(case.id)}
-        if case.status == "failed":
-            row["failure"] = _failure(case, panels) | {"group": groups[case.id]}
-        cases.append({key: value for key, value in row.items() if value not in (None, "", [])})
+
+    def entry(case: CaseResult, fields: Data) -> Data:
+        row = _row(case) | {"changes": changes.get(case.id)} | fields
+        return {key: value for key, value in row.items() if value not in (None, "", [])}
+
+    cases = [
+        entry(case, {"failure": _failure(case, panels) | {"group": number}, "input": piped(case)})
+        for number, group in enumerate(groups)
+        for case in group
+    ]
     removed = overview.changes.removed if overview.changes else ()
     cases += [{"id": visible(name), "status": "removed", "changes": ["removed"]} for name in removed]
-    return {"cases": cases, "lines": list(panels.lines), "ansi": ANSI.decode(), **_characters(panels.lines)}
+    cases += [entry(case, {}) for case in overview.results.cases if case.status == "skipped"]
+    cases += [entry(case, transcripts.of_case(case)) for case in overview.results.cases if case.status == "passed"]
+    return {
+        "cases": cases,
+        "groupCommands": list(map(_group_commands, groups)),
+        "lacks": LACKS,
+        "lines": list(panels.lines),
+        "ansi": ANSI.decode(),
+        **_characters(panels.lines),
+    }
+
+
+def _group_commands(group: list[CaseResult]) -> dict[str, str]:
+    """Each label says how many cases its command covers, since `accept` leaves out those that it would not mend."""
+    if len(group) == 1:
+        return {}
+    covered = Counter(label for case in group for label in next_commands(case))
+    return {
+        f"{label} {'all' if covered[label] == len(group) else f'{covered[label]:,} of'} {len(group):,}": command
+        for label, command in next_commands(*group).items()
+    }
 
 
 def _row(case: CaseResult) -> Data:
@@ -72,6 +105,7 @@ def _failure(case: CaseResult, panels: Panels) -> Data:
             parts.append(([visible(run.implementation)], part))
     return {
         "headline": headline(case),
+        "gist": gist(case),
         "reasons": reasons(case),
         "place": visible(f"{case.file}:{case.line}") if case.file else None,
         "mode": visible(case.mode),

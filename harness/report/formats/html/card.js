@@ -1,0 +1,83 @@
+// The card of a case, or of several failures that show the same change. Its body is drawn when it is opened.
+
+const isNew = (one) => Boolean(one.changes?.includes("newly failing"));
+const sameChange = (group) => `same change in ${counted(group.length, "case")}`;
+
+function drawGist({ before, old, new: now, after, more }) {
+  const others = more > 0 && el("small", `and ${counted(more, "more change")}`);
+  return el("span.gist", before, old && el("del", old), now && el("ins", now), after, others);
+}
+
+function groupBadges(group) {
+  if (group.length === 1) return changeBadges(group[0]);
+  const count = group.filter(isNew).length;
+  const label = `${count < group.length ? `${grouped(count)} ` : ""}newly failing`;
+  return [count && el("span.badge.newly-failing", label), el("span.badge.same", sameChange(group))];
+}
+
+function drawInput({ labels, more }) {
+  const rest = more && el("span", `and ${counted(more, "more step")}`);
+  return el("p.input", el("span", "Piped input"), labels.map((label) => el("code", label)), rest);
+}
+
+/** A transcript is read from its start, so nothing in it stays folded. */
+function drawTranscript(panel) {
+  const node = drawPanel(panel, "");
+  for (let folded; (folded = node.querySelector(".fold")); ) folded.click();
+  return node;
+}
+
+/** The body for a case that did not fail. Like that of a failure, it starts with the facts. */
+function drawRecord(one) {
+  const facts = one.seed ? [`seed ${one.seed}`, `lang ${one.lang}`] : [];
+  const empty = one.status === "passed" && !one.lack && !one.transcript;
+  return [
+    el("p.facts", facts.map((fact) => el("span", fact))),
+    ...(one.transcript ?? []).map(drawTranscript),
+    one.lack && el("p.note", `${DATA.lacks[one.lack]} Run the case alone to see it.`),
+    empty && el("p.note", "The program printed nothing."),
+  ];
+}
+
+function drawBody(one) {
+  const [facts, ...rest] = one.failure ? drawCase(one) : drawRecord(one);
+  facts.append(withProperties(el("a", "Link to this case"), { href: addressOf({ case: one.id }) }));
+  return [facts, one.input && drawInput(one.input), ...rest].filter(Boolean);
+}
+
+/** `shown` on the card is the case on show. `reveal` opens the card, on that case or on another of its own. */
+function drawGroup(group, shown = group[0]) {
+  const heading = el("summary");
+  const card = withProperties(el("details.card", heading), { shown, reveal });
+  const body = el("div.case");
+  const list = el("span.member-list");
+  let drawn;
+
+  function head(one) {
+    const { headline = one.remark ?? one.status, gist } = one.failure ?? {};
+    const text = el("span.heading", el("span.id", one.id), el("span.headline", headline), gist && drawGist(gist));
+    heading.replaceChildren(sign(one.status), text, el("span.badges", groupBadges(group)));
+  }
+  function member(one) {
+    const node = button(isNew(one) ? "member.newly-failing" : "member", one.id, () => reveal(one));
+    return withProperties(node, { ariaPressed: one === card.shown, title: isNew(one) ? "newly failing" : "" });
+  }
+  function drawMembers() {
+    paged(group, MEMBERS_PER_PAGE, member, list);
+    const commands = Object.entries(DATA.groupCommands[shown.failure.group]).map(drawCommand);
+    return el("div.members", el("span", "The same change is in"), list, el("div.commands", commands));
+  }
+  function reveal(one = card.shown) {
+    card.open = true;
+    if (one === drawn) return;
+    if (!drawn) card.append(body, group.length > 1 ? drawMembers() : "");
+    card.shown = drawn = one;
+    head(one);
+    body.replaceChildren(...drawBody(one));
+    for (const node of list.querySelectorAll(".member")) node.ariaPressed = node.textContent === one.id;
+  }
+
+  head(shown);
+  card.ontoggle = () => card.open && reveal();
+  return card;
+}
