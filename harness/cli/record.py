@@ -98,6 +98,7 @@ def _review(session: Review, console: Console) -> int:
             break
         if answer == "reject":
             session.reject(cases)
+            console.say(f"rejected; {counted(len(cases), 'case')} will fail until the program is mended")
         elif answer == "accept":
             for case in session.accept(cases):
                 _say_outcome(console, case)

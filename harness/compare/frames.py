@@ -37,7 +37,10 @@ def _between(old: StoredFrame, new: StoredFrame) -> FrameDifference | None:
             # Text that comes or goes takes its style with it, which is not a second change.
             if style != old_style and (text == " ") == (old_text == " "):
                 styles.setdefault((old_style, style), []).append((row, column))
-    changes = (*_text(old.picture, new.picture, texts), *_styles(styles), *_others(old, new))
+    parts = [_text(old.picture, new.picture, texts), _styles(styles)]
+    # The sentence on the first differing cell comes first.
+    parts = parts if first and first[1] in texts.get(first[0], ()) else parts[::-1]
+    changes = (*parts[0], *parts[1], *_others(old, new))
     first_row, first_column = first or (None, None)
     return FrameDifference(new.title, new.line, first_row, first_column, changes) if changes else None
 
@@ -48,6 +51,9 @@ def _text(old: Picture, new: Picture, columns: dict[int, list[int]]) -> Iterator
         return
     row = min(columns)
     column, last = columns[row][0], columns[row][-1]
+    # To the end of the word, which reads better than its first letters.
+    while any("".join(text for text, _ in one.cells(row)[last : last + 1]).isalnum() for one in (old, new)):
+        last += 1
     was, now = ("".join(text for text, _ in one.cells(row)[column - 1 : last]).rstrip(" ") for one in (old, new))
     sentence = f"the text at row {row}, column {column} is {_shown(now)}, expected {_shown(was)}"
     if was and now and was[0] != now[0] and not (was[0] + now[0]).isascii():

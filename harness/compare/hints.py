@@ -63,8 +63,8 @@ def steadying_hint(difference: Difference, follows_clock: bool, pins: tuple[str,
     if "system" in pins:
         return f"its clock and entropy are pinned, so it may use its process id; set pin: [system, pid]{hide}"
     if follows_clock:
-        cause = "the clock is the likely cause, or else a file that run 1 left: runs in one second agree"
-        return f"{cause}; set pin: system{hide}"
+        cause = "the clock is the likely cause, since runs in one second agree"
+        return f"{cause}; set pin: system{hide}. If run 1 left a file behind, set files: [] for a fresh folder"
     if re.search(rb"0x[0-9a-f]{6}|\b(?i:pid|process)\b", near):
         return f"it looks like an address or a process id; for an id, set pin: [system, pid]{hide}"
     if re.search(rb"\d:\d\d|\b\d{4}-\d\d(?![0-9a-f])|\b1\d{9}|\d ?(?:[mnu]?s|sec|seconds)\b", near):

@@ -178,7 +178,7 @@ def unstable(
     if found := between("repeat", ("run 1", f"run {number}"), first, again, case):
         hint = again.haste or steadying_hint(found, follows_clock, case.pin)
         differences = (found._replace(hint=hint), *differences)
-        text = f"run {number} gave other output than run 1"
+        text = f"run {number} did not give the same output as run 1"
     elif again.haste:
         text += f"; {again.haste}"
     result = later._replace(

@@ -56,7 +56,8 @@ def exited_early(case: Case, number: int) -> Problem:
         text = f"exited before step {number} ({step.label})"
     else:
         left = counted(len(case.steps) - number + 1, "step")
-        text = f"exited with {left} left, from step {number} ({step.label}) on; remove what it does not read"
+        advice = f"if it is right to end there, remove {'it' if number == len(case.steps) else 'them'}"
+        text = f"exited with {left} left, before step {number} ({step.label}); {advice}"
     return Problem("unread-input", text)
 
 

@@ -22,7 +22,10 @@ def _key(node: Node) -> str:
     if name := keys.usual_name(written):
         return name
     otherwise = "use a name such as enter, up, f1 or ctrl-c, or {text: ...} for characters"
-    raise invalid(node.place, f"unknown key {quoted(written)}; {suggestion(written.lower(), keys.KEYS, otherwise)}")
+    raise invalid(
+        node.place,
+        f"no key on the keyboard is called {quoted(written)}; {suggestion(written.lower(), keys.KEYS, otherwise)}",
+    )
 
 
 class _FromEnvironment(str):

@@ -58,7 +58,8 @@ def case_files(path: str) -> list[str]:
     if not os.path.lexists(path):
         folder, name = os.path.split(path)
         otherwise = "`harness init` writes a first suite" if name == DEFAULT_TARGET else "check the path"
-        advice = suggestion(name, os.listdir(folder) if os.path.isdir(folder) else [], otherwise)
+        within = relative_path(path).removesuffix(name)
+        advice = suggestion(name, os.listdir(folder) if os.path.isdir(folder) else [], otherwise, within)
         raise HarnessError(visible(f"there is no file or folder {relative_path(path)}; {advice}"))
     if not path.lower().endswith(SUFFIXES):
         raise HarnessError(f"{visible(relative_path(path))} is not a case file; give a .yaml file, a folder or an id")

@@ -46,13 +46,13 @@ def invalid(place: Place, message: str) -> InvalidFiles:
     return InvalidFiles([Fault(place, message)])
 
 
-def suggestion(word: str, known: Iterable[str], otherwise: str = "") -> str:
+def suggestion(word: str, known: Iterable[str], otherwise: str = "", prefix: str = "") -> str:
     """The end of a message about an unknown word: the nearest known one, or else `otherwise`, or else all of them."""
     import difflib
 
     names = list(known)
     if near := difflib.get_close_matches(word[:100], names, n=1):
-        return f'did you mean "{near[0]}"?'
+        return f'did you mean "{prefix}{near[0]}"?'
     return otherwise or "use one of " + ", ".join(names[:30])
 
 

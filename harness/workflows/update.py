@@ -156,9 +156,9 @@ def _unsound(played: list[Played], selected: int) -> str | None:
         who = "" if len(played) == 1 else f" in {case.id}" + ", which shares the golden" * (number >= selected)
         faults = [reason for run in result.runs if not run.acceptable for reason in run.reasons]
         if faults := [reason for reason in dict.fromkeys(faults) if reason not in ("mismatch", "no-transcript")]:
-            return f"a run with a fault of its own ({', '.join(faults)}){who} cannot become the golden"
+            return f"only a sound run can become the golden, and this one{who} has another fault: {', '.join(faults)}"
         if result.equal is False:
-            return f"the implementations disagree{who}"
+            return f"the implementations disagree{who}; mend one, declare it in differs, or add --from NAME"
     return None
 
 

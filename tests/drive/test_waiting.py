@@ -22,7 +22,7 @@ def test_too_little_input(suite):
 
 def test_too_much_input(suite):
     outcome = suite.case(GREETED, command=python(GREETER), input=[*NAMES, "x", "y"]).run()
-    assert outcome.fails().says('2 steps left, from step 4 ("x")').run["reasons"] == ["unread-input"]
+    assert outcome.fails().says('2 steps left, before step 4 ("x")').run["reasons"] == ["unread-input"]
 
 
 def test_a_line_that_was_typed_and_never_read(suite):

@@ -18,7 +18,7 @@ MISTAKES = {
     "input: [{key: up, times: 0}]": "expected a whole number from 1 to 10,000",
     "input: [{key: up, times: 10001}]": "expected a whole number from 1 to 10,000",
     "input: [{key: up, time: 2}]": 'did you mean "times"?',
-    "input: [{key: super-a}]": 'unknown key "super-a"',
+    "input: [{key: super-a}]": 'keyboard is called "super-a"',
     "mask: [{}]": "a mask has rows and columns, or else text",
     "mask: [{text: a, rows: 1}]": "a mask has rows and columns, or else text",
     "mask: [{rows: 0}]": 'or a range such as 70-80, found "0"',
