@@ -32,7 +32,12 @@ function drawRecord(one) {
   const facts = one.seed ? [`seed ${one.seed}`, `lang ${one.lang}`] : [];
   const empty = one.status === "passed" && !one.lack && !one.transcript;
   return [
-    el("p.facts", facts.map((fact) => el("span", fact))),
+    el(
+      "p.facts",
+      one.runs?.length > 1 && one.runs.map(([name, status]) => el("span.run", sign(status), name)),
+      facts.map((fact) => el("span", fact)),
+      (one.tags ?? []).map((tag) => el("span.badge", tag)),
+    ),
     ...(one.transcript ?? []).map(drawTranscript),
     one.lack && el("p.note", `${DATA.lacks[one.lack]} Run the case alone to see it.`),
     empty && el("p.note", "The program printed nothing."),
@@ -50,7 +55,7 @@ function drawGroup(group, shown = group[0]) {
   const heading = el("summary");
   const card = withProperties(el("details.card", heading), { shown, reveal });
   const body = el("div.case");
-  const list = el("span.member-list");
+  const list = el("div.member-list");
   let drawn;
 
   function head(one) {

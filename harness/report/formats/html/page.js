@@ -10,7 +10,7 @@ const controls = [byId("search"), ...selects];
 const query = () => Object.fromEntries(controls.map(({ name, value }) => [name, value]));
 const cards = () => [...byId("cards").querySelectorAll(".card")];
 
-/** `leaders` has the first case found of each card among the failures, and `others` the cases that have no such card. */
+/** `leaders` has the first case found of each failure's card, and `others` the cases that have no such card. */
 const listing = { found: [], leaders: [], others: [], moreCards: null, grid: null };
 /** The card last used, and the panel within it. The focus cannot tell, since a click on text takes it away. */
 const current = { card: null, panel: null };
@@ -23,7 +23,8 @@ function refresh() {
   const leaders = [...Map.groupBy(failed, (one) => one.failure.group).values()].map(([first]) => first);
   const grid = drawGrid(found, implementation, visit);
   byId("cards").replaceChildren();
-  const moreCards = paged(leaders, CARDS_PER_PAGE, (one) => drawGroup(GROUPS.get(one.failure.group), one), byId("cards"));
+  const draw = (one) => drawGroup(GROUPS.get(one.failure.group), one);
+  const moreCards = paged(leaders, CARDS_PER_PAGE, draw, byId("cards"));
   Object.assign(listing, { found, leaders, others: found.filter((one) => !fails(one)), moreCards, grid });
   current.card = current.panel = null;
 
