@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from harness.model.results import Difference, Edit, Excerpt
 from harness.model.screens import Pair, StoredFrame, differing_cells, pair_at, paired_frames, read_frames
-from harness.model.text import character_name, common_ends, counted, decode, split_lines, visible
-from harness.report.text.lines import Line, Style, columns, plain, visible_line
+from harness.model.text import common_ends, counted, decode, split_lines, visible
+from harness.report.text.lines import Line, Style, columns, far_change, lookalikes, plain, visible_line
 
 CONTEXT = 3
 MAX_LINES_IN_EDIT = 8
@@ -84,22 +84,16 @@ def _edit_lines(
             yield row
             if first and not index and (sign == "+" or not added):
                 caret = " " * columns(table.gutter(sign, start) + before) + "^"
-                yield [("bold", caret), ("dim", _lookalikes(*pairs[0], ends[0][0]))]
+                yield [("bold", caret), ("dim", f" {lookalikes(*pairs[0])}".rstrip())]
+            # Lines that the results cut short may differ at the cut only because of where it fell.
+            is_cut = difference.partial and not all(one.endswith("\n") for one in pairs[index])
+            if all(pairs[index]) and not is_cut and (far := far_change(line, ends[index])):
+                end, (before, changed, after) = far
+                column = end + (0 if start + index else excerpt.column - 1)
+                said = table.aside(f"... it differs further along, up to column {column}: ")
+                yield [*said, (style, before), (strong, changed), (style, after)]
         if len(lines) > most:
             yield [(style, table.gutter(sign, None) + f"... {counted(len(lines) - most, 'more line')}")]
-
-
-def _lookalikes(old: str, new: str, at: int) -> str:
-    """Names the two characters where the eye might not tell them apart."""
-    pair = old[at : at + 1] + new[at : at + 1]
-    if (
-        len(pair) < 2
-        or (pair.isascii() and "\\" not in pair)
-        or "\n" in pair
-        or (pair.isalpha() and columns(pair) == 4)
-    ):
-        return ""
-    return f" expected {character_name(pair[0])}, got {character_name(pair[1])}"
 
 
 def tail_lines(excerpt: Excerpt, mode: str, whole: bool = False) -> list[Line]:
@@ -152,8 +146,10 @@ def _row(frame: StoredFrame | None, row: int, changed: list[int], style: Style, 
     if not changed:
         return [("", f"|{visible_line(text)}")]
     start, end = (min(len(text), len("".join(texts[:edge]))) for edge in (changed[0] - 1, changed[-1]))
-    before, differing, after = visible_line(text, (start, len(text) - end))
-    return [(style, f"|{before}"), (strong, differing), (style, after)]
+    ends = start, len(text) - end
+    before, differing, after = visible_line(text, ends)
+    far = f" it differs further along, up to column {changed[-1]}" if far_change(text, ends) else ""
+    return [(style, f"|{before}"), (strong, differing), (style, after), ("dim", far)]
 
 
 def _two_screens(old: StoredFrame | None, new: StoredFrame | None, first_row: int) -> list[Line]:

@@ -3,7 +3,7 @@
 import shlex
 from typing import Literal, NamedTuple
 
-from harness.model.text import visible, visible_character
+from harness.model.text import character_name, common_ends, visible, visible_character
 
 Style = Literal["", "dim", "bold", "good", "bad", "warn", "removed", "added", "removed-part", "added-part"]
 Line = list[tuple[Style, str]]
@@ -12,6 +12,8 @@ WIDTH = 110
 """The most characters of one line of output that are shown."""
 LEAD = 60
 """How many of them may stand before the first difference."""
+FAR_WIDTH = 30
+"""How many are shown up to the end of a change that lies further along."""
 
 
 def plain(lines: list[Line]) -> str:
@@ -52,7 +54,7 @@ def visible_line(line: str, ends: tuple[int, int] | None = None) -> VisibleLine:
     body = line.removesuffix("\n")
     if ends is None:
         return VisibleLine(visible(body[:WIDTH]) + "..." * (len(body) > WIDTH))
-    first = 0 if ends[0] <= WIDTH - 20 else ends[0] - LEAD
+    first = _first_shown(ends)
     spaces_from = len(body.rstrip(" "))
     cells = [
         "·" if i >= spaces_from else visible_character(body[i]) for i in range(first, min(len(body), first + WIDTH))
@@ -67,3 +69,31 @@ def visible_line(line: str, ends: tuple[int, int] | None = None) -> VisibleLine:
         "".join(cells[start:end]),
         "".join(cells[end:]) + "..." * (len(body) > first + WIDTH),
     )
+
+
+def _first_shown(ends: tuple[int, int]) -> int:
+    return 0 if ends[0] <= WIDTH - 20 else ends[0] - LEAD
+
+
+def far_change(line: str, ends: tuple[int, int]) -> tuple[int, VisibleLine] | None:
+    """If a line still differs beyond what `visible_line` shows: where it last does, and the text around that."""
+    end = min(len(line) - ends[1], len(line.removesuffix("\n")))
+    if end <= _first_shown(ends) + WIDTH:
+        return None
+    rest = line[end - FAR_WIDTH :]
+    _, changed, after = visible_line(rest, (0, len(rest) - FAR_WIDTH))
+    return end, VisibleLine("...", changed, after)
+
+
+def lookalikes(old: str, new: str) -> str:
+    """Names the first two characters in which the lines differ, if the eye might not tell them apart."""
+    at, _ = common_ends(old, new)
+    pair = old[at : at + 1] + new[at : at + 1]
+    if (
+        len(pair) < 2
+        or (pair.isascii() and "\\" not in pair)
+        or "\n" in pair
+        or (pair.isalpha() and columns(pair) == 4)
+    ):
+        return ""
+    return f"expected {character_name(pair[0])}, got {character_name(pair[1])}"

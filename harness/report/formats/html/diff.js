@@ -2,6 +2,7 @@
 
 const CONTEXT = 3;
 const FIRST_ROWS = 30;
+const FIRST_VALUES = 12;
 const UNFOLD = 200;
 const TAIL = 12;
 
@@ -53,7 +54,7 @@ function stretches(panel) {
   const matching = (end) => ({ same: true, rows: range(b, end).map((index) => ({ a: a + index - b, b: index })) });
   for (const { bounds, rows } of panel.edits) {
     all.push(matching(bounds[2]));
-    all.push({ rows: rows.map(([a, b, removed, added]) => ({ a, b, removed, added, changed: true })) });
+    all.push({ rows: rows.map(([a, b, removed, added, alike]) => ({ a, b, removed, added, alike, changed: true })) });
     [a, b] = [bounds[1], bounds[3]];
   }
   return [...all, matching(Math.min(panel.actual.lines.length, b + panel.expected.lines.length - a))];
@@ -78,16 +79,25 @@ function sideNames(panel, implementations) {
     : [name("expected", old), name("actual", now)];
 }
 
+const drawLookalikes = (names) => names && el("div.lookalikes", names);
+
+/** What lies after the last row. For a JSON or YAML output, `partial` tells of its values and not of its text. */
+function restOf({ values, partial, expected, actual }) {
+  if (values) return !(expected.ends && actual.ends) && "the results do not hold the rest of the file";
+  return partial ? "there are more changes than the results hold" : !actual.ends && "the rest matches";
+}
+
 function drawDiff(panel, implementations) {
   const [expected, actual] = [opened(panel.expected), opened(panel.actual)];
   const steps = stepsByLine(panel);
-  function draw({ a, b, removed, added, changed }) {
+  function draw({ a, b, removed, added, alike, changed }) {
     const typed = echoes(steps.get(b));
     const theirs = a === null || b === null ? [] : echoesIn(expected.lines[a], actual.lines[b], typed);
     return el(
       changed ? "div.row.changed" : "div.row",
       cell("expected", expected, a, { marks: removed, typed: theirs, changed }),
       cell("actual", actual, b, { marks: added, typed, changed }, stepTag(steps.get(b), panel.step)),
+      drawLookalikes(alike),
     );
   }
 
@@ -107,7 +117,7 @@ function drawDiff(panel, implementations) {
     nodes.push(...rows.slice(0, head).map(draw));
     nodes.push(...fold(rows.slice(head, tail), "matching line", draw, number === 0), ...rows.slice(tail).map(draw));
   });
-  const rest = panel.partial ? "there are more changes than the results hold" : !actual.ends && "the rest matches";
+  const rest = restOf(panel);
   const noun = later.some((row) => row.changed) ? "more line" : "matching line";
   return el(
     "div.output.diff",
@@ -116,6 +126,27 @@ function drawDiff(panel, implementations) {
     nodes,
     fold(later, noun, draw),
     rest && omitted(rest),
+  );
+}
+
+/** The values that differ in a JSON or YAML output, each under its path. */
+function drawValues(panel, implementations) {
+  function draw({ path, lines, marks, lookalikes }) {
+    function side(kind, at) {
+      if (lines[at] === null) return el(`div.cell.${kind}.absent`);
+      const text = drawLine(opened({ lines: [lines[at]] }), 0, { marks: marks?.[at], everySpace: Boolean(marks) });
+      return el(`div.cell.${kind}`, el("span.number"), el("span.line", text));
+    }
+    const fate = !marks && el("span.aside", lines[0] === null ? "added" : "removed");
+    const sides = [side("expected", 0), side("actual", 1)];
+    return el("div.row.changed", el("div.path", el("code", path), fate), sides, drawLookalikes(lookalikes));
+  }
+  return el(
+    "div.output.diff.values",
+    el("div.sides", sideNames(panel, implementations)),
+    panel.values.slice(0, FIRST_VALUES).map(draw),
+    fold(panel.values.slice(FIRST_VALUES), "more value", draw),
+    panel.partial && omitted("more values differ than the results hold"),
   );
 }
 

@@ -10,6 +10,7 @@ const changeBadges = (one) => (one.changes ?? []).map((label) => el(`span.badge.
 function viewsOf(panel, implementations, state) {
   if (panel.kind === "paths") return { Paths: () => el("ul.paths", panel.paths.map((path) => el("li", `at ${path}`))) };
   const lines = () => (panel.kind === "diff" ? drawDiff(panel, implementations) : drawOutput(panel));
+  if (panel.values?.length) return { Values: () => drawValues(panel, implementations), Text: lines };
   if (panel.frames) {
     const scenes = screenScenes(panel, implementations);
     return scenes.titles.length ? { Screens: () => drawPlayer(scenes, state), Text: lines } : { Text: lines };

@@ -10,13 +10,13 @@ from rapidfuzz.distance import Indel
 from harness.model.text import ANSI, common_ends
 
 Spans = tuple[tuple[int, int], ...]
-"""Ranges of characters in a line."""
+"""Ranges of characters in a line. An empty one is the place of something that only the other line has."""
 
 MAX_SHIFTED = 20
-MAX_TOKENS = 1000
+MAX_TOKENS = 10_000
 
-# An escape sequence is one token, so that a change of colour is marked whole.
-_TOKEN = re.compile(ANSI.decode() + "|[A-Za-z0-9]+|.", re.DOTALL)
+# An escape sequence is one token, so that a change of colour is marked whole. A very long word is several.
+_TOKEN = re.compile(ANSI.decode() + "|[A-Za-z0-9]{1,40}|.", re.DOTALL)
 
 
 def paired(old: Sequence[str], new: Sequence[str]) -> list[tuple[int | None, int | None]]:
@@ -50,4 +50,4 @@ def differing(old: str, new: str) -> tuple[Spans, Spans]:
             before = after = 0
         removed.append((a + before, b - after))
         added.append((c + before, d - after))
-    return tuple((a, b) for a, b in removed if a < b), tuple((a, b) for a, b in added if a < b)
+    return tuple(removed), tuple(added)

@@ -5,12 +5,13 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-from harness.model.results import Difference, Excerpt, RunResult, Sent
+from harness.model.results import Difference, Excerpt, RunResult, Sent, ValueChange
 from harness.model.screens import MAX_SIDE, Pair, Picture, StoredFrame, pair_at, paired_frames, read_frames
 from harness.model.text import decode, split_lines, visible
 from harness.report.formats.html.marks import differing, paired
 from harness.report.text.diff import lines_of
 from harness.report.text.failure import location
+from harness.report.text.lines import lookalikes
 
 Data = dict[str, Any]
 
@@ -40,7 +41,10 @@ class Panels:
             return self._output(visible(title), difference.actual, frames, sent)
         panel: Data = {"title": location(difference, run), "hint": visible(difference.hint or "")}
         if difference.paths:
-            return panel | {"kind": "paths", "paths": list(map(visible, difference.paths))}
+            panel["paths"] = list(map(visible, difference.paths))
+            panel["values"] = list(map(self._value, difference.values))
+            if not difference.edits:
+                return panel | {"kind": "paths"}
         return panel | {
             "kind": "diff",
             "golden": difference.kind == "golden",
@@ -53,6 +57,15 @@ class Panels:
             "steps": _steps(difference.actual, sent),
             "frames": frames and self._compared_frames(difference),
         }
+
+    def _value(self, change: ValueChange) -> Data:
+        """A side that lacks the value has no line."""
+        old, new = change.expected, change.actual
+        lines = [None if side is None else self._numbered([side])[0] for side in (old, new)]
+        value: Data = {"path": visible(change.path), "lines": lines}
+        if old is None or new is None:
+            return value
+        return value | {"marks": differing(old, new), "lookalikes": lookalikes(old, new)}
 
     def _output(self, title: str, excerpt: Excerpt, frames: bool, sent: Sequence[Sent]) -> Data:
         steps = _steps(excerpt, sent)
@@ -105,9 +118,12 @@ class Panels:
 
 
 def _edits(difference: Difference) -> list[Data]:
-    """Each row holds the index of an expected line and of an actual one, and then the marks in each."""
+    """Each row holds the index of an expected line and of an actual one, the marks in each, and any look-alikes.
+
+    Each pair of look-alikes is named once.
+    """
     old, new = lines_of(difference.expected), lines_of(difference.actual)
-    edits, marked = [], 0
+    edits, marked, named = [], 0, {""}
     for edit in difference.edits:
         rows = []
         removed, added = old[edit.expected_start : edit.expected_end], new[edit.actual_start : edit.actual_end]
@@ -117,6 +133,9 @@ def _edits(difference: Difference) -> list[Data]:
             if a is not None and b is not None and marked < MAX_MARKED:
                 marked += 1
                 row += differing(removed[a], added[b])
+                if (names := lookalikes(removed[a], added[b])) not in named:
+                    named.add(names)
+                    row.append(names)
             rows.append(row)
         edits.append({"bounds": edit, "rows": rows})
     return edits

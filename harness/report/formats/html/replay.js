@@ -3,12 +3,57 @@
 const SCROLLBACK = 300;
 const PLAY_MILLISECONDS = 700;
 
+/** The expected lines that have no actual one, by the actual line that they would stand before. */
+function removedLines(edits) {
+  const removed = new Map();
+  for (const { bounds, rows } of edits) {
+    let next = bounds[2];
+    for (const [a, b] of rows) {
+      if (b !== null) next = b + 1;
+      else if (removed.has(next)) removed.get(next).push(a);
+      else removed.set(next, [a]);
+    }
+  }
+  return removed;
+}
+
+function drawRemoved(expected, indexes) {
+  const line = (index) => el("div.cell.expected", el("span.number"), el("span.line", drawLine(expected, index)));
+  return el(
+    "div.gone.expected",
+    el("p", `${counted(indexes.length, "expected line")} missing here`),
+    indexes.slice(0, CONTEXT).map(line),
+    fold(indexes.slice(CONTEXT), "more line", line),
+  );
+}
+
+/** Calls back once, when the node first has a size and before it is painted. */
+function onceLaidOut(node, callback) {
+  const observer = new ResizeObserver(() => {
+    if (!node.offsetWidth) return;
+    observer.disconnect();
+    callback();
+  });
+  observer.observe(node);
+}
+
+/** The box is a reversed column, which keeps it scrolled to its end, unless that would hide `change`. */
+function scrollerOf(terminal, change) {
+  const scroller = withProperties(el("div.scroller", terminal), { tabIndex: 0 });
+  const top = (node) => node.getBoundingClientRect().top;
+  const reveal = () => (scroller.scrollTop += Math.min(0, top(change) - top(scroller) - scroller.clientHeight / 4));
+  if (change) onceLaidOut(scroller, reveal);
+  return scroller;
+}
+
 /** Scene 0 is the screen before the first step. Each later one adds a step, and the program's answer to it. */
 function sessionScenes(panel) {
   const pane = opened(panel.actual);
-  const { steps } = panel;
+  const { steps, edits = [] } = panel;
   const onLine = stepsByLine(panel);
-  const changed = new Map((panel.edits ?? []).flatMap((edit) => edit.rows).map((row) => [row[1], row[3]]));
+  const changed = new Map(edits.flatMap((edit) => edit.rows).map((row) => [row[1], row[3]]));
+  const removed = removedLines(edits);
+  const expected = removed.size && opened(panel.expected);
   const cuts = [{ line: 0, column: 0 }, ...steps, { line: pane.lines.length, column: 0 }];
   const titles = steps.map((step) => `after step ${step.number}: ${step.label}`);
   return {
@@ -16,22 +61,27 @@ function sessionScenes(panel) {
     start: panel.kind === "diff" ? steps.findIndex((step) => step.number === panel.step) + 1 : steps.length,
     draw(at) {
       const [since, until] = [cuts[at], cuts[at + 1]];
-      const last = Math.min(until.line, pane.lines.length - 1);
-      const first = Math.max(0, last - SCROLLBACK);
-      const rows = range(first, last + 1).map((index) => {
+      function drawRow(index) {
+        const gone = removed.has(index) && drawRemoved(expected, removed.get(index));
+        if (index >= pane.lines.length) return el("div", gone);
         const options = {
           marks: changed.get(index),
           typed: echoes(onLine.get(index)),
           from: index < since.line ? Infinity : index === since.line ? since.column : 0,
           until: index === until.line ? until.column : Infinity,
         };
-        return cell(changed.has(index) ? "actual.differs" : "actual", pane, index, options);
-      });
-      if (at < steps.length && until.line === last) rows.at(-1).querySelector(".line").append(el("span.cursor", " "));
+        const cursor = at < steps.length && index === until.line && el("span.cursor", " ");
+        return el("div", gone, cell(changed.has(index) ? "actual.differs" : "actual", pane, index, options, cursor));
+      }
+      // What is missing before the line on which a step was typed belongs to the scene before.
+      const isNew = (index) => changed.has(index) || (removed.has(index) && (!at || index > since.line));
+      const change = range(since.line, until.line + 1).find(isNew);
+      const first = Math.max(0, Math.min(until.line - SCROLLBACK, (change ?? Infinity) - CONTEXT));
+      const lines = range(first, until.line + 1);
+      const rows = lines.slice(0, SCROLLBACK + 1).map(drawRow);
       const earlier = first ? omitted(counted(first, "earlier line")) : omittedStart(pane);
-      const terminal = el("div.output.terminal", earlier, rows);
-      // The outer box is a reversed column, which keeps it scrolled to its end.
-      return withProperties(el("div.scroller", terminal), { tabIndex: 0 });
+      const later = fold(lines.slice(SCROLLBACK + 1), "later line", drawRow);
+      return scrollerOf(el("div.output.terminal", earlier, rows, later), rows[change - first]);
     },
   };
 }
@@ -71,5 +121,5 @@ function drawPlayer(scenes, state) {
   show(state.at ?? scenes.start);
   const back = withProperties(button("back", "←", () => go(state.at - 1)), { ariaLabel: "Previous step" });
   const next = withProperties(button("next", "→", () => go(state.at + 1)), { ariaLabel: "Next step" });
-  return el("div.player", el("div.controls", back, next, play, slider, title), stage);
+  return el("div.player", el("div.controls", back, next, play, slider, title, scenes.switches), stage);
 }

@@ -4,6 +4,7 @@ const COLOUR_NAMES = ["black", "red", "green", "yellow", "blue", "magenta", "cya
 const MAX_SCROLLED = 6;
 // A cell has no room to spell these out. Only a damaged golden holds them, and its text shows them.
 const UNDRAWABLE = /[\p{Cc}\p{Cs}\p{Bidi_Control}]/gu;
+const BLOCKS = /[\u2580-\u259f]/;
 
 function styleOf(words) {
   const style = {};
@@ -52,8 +53,10 @@ function drawRows(frame, other) {
       const their = theirs?.[y]?.[x] ?? (whole && other.size && frame.size ? {} : { text: " ", style: "" });
       const differs = known && (their.text !== text || (whole && (their.style !== style || their.cursor !== cursor)));
       const name = `${differs ? "mark" : "span"}${cursor ? ".cursor" : ""}`;
-      if (key !== `${name} ${style}`) node.append((run = paint(el(name), styleOf(style))));
-      key = `${name} ${style}`;
+      const isPicture = BLOCKS.test(text);
+      const look = `${name} ${style} ${isPicture}`;
+      if (key !== look) node.append((run = paint(el(name), styleOf(style), isPicture)));
+      key = look;
       for (const character of text.replace(UNDRAWABLE, "\ufffd")) put(run, character);
     });
     return node;
@@ -103,6 +106,37 @@ function drawFrame(frame, other) {
   );
 }
 
+/** Screens that are too wide for their place scroll together, and start where they first differ. */
+function sideBySide(sides, columns) {
+  const node = el("div.screens", sides);
+  node.style.setProperty("--columns", columns);
+  const screens = [...node.querySelectorAll(".screen")];
+  for (const screen of screens) {
+    screen.onscroll = () => {
+      // A screen that has only followed the other as far as it can must not pull it back.
+      if (screen.scrollLeft === screen.followedTo) return;
+      screen.followedTo = undefined;
+      for (const other of screens.filter((one) => one !== screen)) {
+        other.scrollLeft = screen.scrollLeft;
+        other.followedTo = other.scrollLeft;
+      }
+    };
+  }
+  onceLaidOut(node, () => screens.forEach(scrollToFirstMark));
+  return node;
+}
+
+function scrollToFirstMark(screen) {
+  const [mark, box] = [screen.querySelector("mark"), screen].map((node) => node?.getBoundingClientRect());
+  if (mark?.right > box.right) screen.scrollLeft = mark.left - box.left - Math.max(16, (box.width - mark.width) / 2);
+}
+
+/** The style sheet reads its state. */
+function outlineSwitch() {
+  const node = button("outlines", "Outlines", () => (node.ariaPressed = node.ariaPressed !== "true"));
+  return withProperties(node, { ariaPressed: true, title: "Outline the cells that differ" });
+}
+
 /** The screens of a panel, as the scenes of a replay: one for each frame, opening on the one that matters. */
 function screenScenes(panel, implementations) {
   const { pictures, first, changes } = panel.frames;
@@ -125,11 +159,13 @@ function screenScenes(panel, implementations) {
   return {
     titles,
     start: first,
+    switches: outlineSwitch(),
     draw(at) {
       const [old, now] = sideNames(panel, implementations);
       const said = at === first && changes.length && el("ul.frame-changes", changes.map((change) => el("li", change)));
       const sides = [drawSide("expected", old, 0, at), drawSide("actual", now, 1, at)];
-      return el("div", said, el("div.screens", sides), lacking(at));
+      const columns = Math.max(...pairs[at].map((frame) => frame?.size?.[0] ?? 0)) || 80;
+      return el("div", said, sideBySide(sides, columns), lacking(at));
     },
   };
 }

@@ -6,6 +6,8 @@ const TOKEN = new RegExp(`${DATA.ansi}|[^]`, "gu");
 const SGR = /^\x1b\[([0-9;:]*)m$/;
 const SGRS = /\x1b\[([0-9;:]*)m/g;
 const MAX_CHARACTERS = 400;
+/** How many changes beyond those characters are shown as well, and how many characters on each side of one. */
+const [MAX_FAR_CHANGES, AROUND_FAR_CHANGE] = [5, 40];
 
 const ATTRIBUTES = {
   1: "bold", 2: "faint", 3: "italic", 4: "underline", 5: "blink", 7: "inverse", 8: "invisible",
@@ -23,6 +25,10 @@ const PALETTE = [
 ];
 /** The red, blue and magenta that read well as text are too pale to stand behind it. */
 const BACKGROUNDS = { 1: "#b3312c", 4: "#2050b8", 5: "#8140b5" };
+/** A terminal's own colours, and in each theme the background that gives text the least contrast, as in page.css. */
+const TERMINAL = { ink: "#dfe4ea", ground: "#0c0e12" };
+const GROUNDS = { light: "#fdecec", dark: "#15291d" };
+const MIN_CONTRAST = 4.5;
 const PLAIN = Object.freeze({});
 
 const view = { raw: false };
@@ -57,22 +63,52 @@ function extendedColour(parts, queue) {
 const hex = (values) => `#${values.map((value) => Math.min(value, 255).toString(16).padStart(2, "0")).join("")}`;
 
 function cssColour(colour) {
-  if (typeof colour !== "number") return colour;
+  if (typeof colour !== "number") return colour?.startsWith("#") ? colour : undefined;
   if (colour < 16) return PALETTE[colour];
   if (colour >= 232) return hex(Array(3).fill(8 + 10 * (colour - 232)));
   return hex([36, 6, 1].map((unit) => Math.floor((colour - 16) / unit) % 6).map((level) => level && 55 + 40 * level));
 }
 
-function paint(node, style) {
+const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+
+function mixed(colour, other, share) {
+  const theirs = channels(other);
+  return hex(channels(colour).map((value, at) => Math.round(value + (theirs[at] - value) * share)));
+}
+
+/** The contrast ratio of WCAG 2, from 1 to 21. */
+function contrast(...colours) {
+  const linear = (value) => (value <= 10 ? value / 3294.6 : ((value / 255 + 0.055) / 1.055) ** 2.4);
+  const luminance = ([r, g, b]) => 0.2126 * r + 0.7152 * g + 0.0722 * b;
+  const lights = colours.map((one) => luminance(channels(one).map(linear)));
+  return (Math.max(...lights) + 0.05) / (Math.min(...lights) + 0.05);
+}
+
+/** The colour, made only as much lighter or darker as it must be to be read on `ground`. */
+function readable(colour, ground) {
+  const far = contrast("#ffffff", ground) > contrast("#000000", ground) ? "#ffffff" : "#000000";
+  let shown = colour;
+  for (let tenths = 1; tenths <= 10 && contrast(shown, ground) < MIN_CONTRAST; tenths++) {
+    shown = mixed(colour, far, tenths / 10);
+  }
+  return shown;
+}
+
+/** `exact` keeps colours that are hard to tell apart, for what is a picture and not text. */
+function paint(node, style, exact = false) {
   const { fg, bg, ul, ...attributes } = style;
   node.classList.add(...Object.keys(attributes).filter((name) => attributes[name]).map((name) => `s-${name}`));
-  // A program chooses colours for a dark terminal. Text with a background keeps them; other text is
-  // darkened on a light page, so that it can be read.
+  function inkOn(ground, colour) {
+    const ink = style.faint ? mixed(colour, ground, 0.35) : colour;
+    return exact ? ink : readable(ink, ground);
+  }
+  const colour = cssColour(fg);
   if (style.inverse || bg !== undefined) {
-    const pair = [cssColour(fg) ?? "var(--terminal-ink)", BACKGROUNDS[bg] ?? cssColour(bg) ?? "var(--terminal)"];
-    [node.style.color, node.style.backgroundColor] = style.inverse ? pair.reverse() : pair;
-  } else if (fg !== undefined) {
-    node.style.color = `light-dark(color-mix(in oklab, ${cssColour(fg)} 70%, black), ${cssColour(fg)})`;
+    const pair = [colour ?? TERMINAL.ink, BACKGROUNDS[bg] ?? cssColour(bg) ?? TERMINAL.ground];
+    const [ink, ground] = style.inverse ? pair.reverse() : pair;
+    withProperties(node.style, { color: inkOn(ground, ink), backgroundColor: ground });
+  } else if (colour) {
+    node.style.color = `light-dark(${inkOn(GROUNDS.light, colour)}, ${inkOn(GROUNDS.dark, colour)})`;
   }
   if (ul !== undefined) node.style.textDecorationColor = cssColour(ul);
   return node;
@@ -101,7 +137,7 @@ function opened(pane) {
 }
 
 /** The line's pieces, each with its place, its text, its style, and the classes that say what it is. */
-function* pieces(line, style, { marks = [], typed = [], changed = false, from = 0, until = Infinity }) {
+function* pieces(line, style, { marks = [], typed = [], changed, everySpace, from = 0, until = Infinity }) {
   const touches = (spans, start, end) => spans.some(([a, b]) => a < end && start < b);
   let spaces = line.replace(/\r?\n$/, "").length;
   while (line[spaces - 1] === " ") spaces--;
@@ -115,36 +151,66 @@ function* pieces(line, style, { marks = [], typed = [], changed = false, from = 
     if (colour) style = restyled(style, colour[1]);
     // A change of colour is still spelt out where it is the difference.
     if ((colour || (token === "\n" && !view.raw)) && !marked) continue;
-    const space = token === " " && index >= spaces && (changed || view.raw);
+    const space = token === " " && (everySpace || (index >= spaces && (changed || view.raw)));
     const escaped = ESCAPES.has(token) || token[0] === "\x1b";
     const text = space ? "·" : escaped ? [...token].map((one) => ESCAPES.get(one) ?? one).join("") : token;
     const is = { escape: escaped, space, typed: touches(typed, start, end), past: start < from };
     const kinds = Object.keys(is).filter((kind) => is[kind]);
-    yield { text, marked, kinds: kinds.join("."), style: escaped || view.raw ? PLAIN : style };
+    yield { start, text, marked, kinds: kinds.join("."), style: escaped || view.raw ? PLAIN : style };
   }
+}
+
+/** Which of a long line's pieces to show, as ranges: many around its first change, and a few around later ones. */
+function windows(all, marks) {
+  if (all.length <= MAX_CHARACTERS) return [[0, all.length]];
+  let at = 0;
+  const [first = 0, ...later] = marks.map(([place]) => {
+    while (at < all.length && all[at].start < place) at++;
+    return at;
+  });
+  const start = Math.max(0, first - MAX_CHARACTERS / 2);
+  const shown = [[start, start + MAX_CHARACTERS]];
+  for (const place of later) {
+    const [, end] = shown.at(-1);
+    if (place >= end && shown.length <= MAX_FAR_CHANGES) {
+      shown.push([Math.max(end, place - AROUND_FAR_CHANGE), place + AROUND_FAR_CHANGE]);
+    }
+  }
+  return shown;
+}
+
+/** Neighbours that look the same share an element. */
+function drawPieces(some) {
+  const runs = [];
+  some.forEach((piece, at) => {
+    if (!at || ["marked", "kinds", "style"].some((key) => piece[key] !== some[at - 1][key])) {
+      const run = el([piece.marked ? "mark" : "span", piece.kinds].filter(Boolean).join("."));
+      runs.push(piece.marked ? run : paint(run, piece.style));
+    }
+    for (const character of piece.text) put(runs.at(-1), character);
+  });
+  return runs;
 }
 
 /** `redraw` on the node replaces it, with any options changed. */
 function drawLine(pane, index, options = {}) {
   const line = pane.lines[index];
   const all = [...pieces(line, pane.styles[index], options)];
-  const start = options.whole ? 0 : Math.max(0, all.findIndex((piece) => piece.marked) - MAX_CHARACTERS / 2);
-  const end = options.whole ? all.length : start + MAX_CHARACTERS;
   const node = el("span.text");
   node.redraw = (changes) => node.replaceWith(drawLine(pane, index, { ...options, ...changes }));
-  const unfold = (count) =>
-    count > 0 ? button("inline", `… ${counted(count, "character")}`, () => node.redraw({ whole: true })) : "";
-  node.append(unfold(start));
-  let last, run;
-  for (const piece of all.slice(start, end)) {
-    if (!last || ["marked", "kinds", "style"].some((key) => piece[key] !== last[key])) {
-      run = el([piece.marked ? "mark" : "span", piece.kinds].filter(Boolean).join("."));
-      node.append(piece.marked ? run : paint(run, piece.style));
-    }
-    for (const character of piece.text) put(run, character);
-    last = piece;
+  function unfold(hidden) {
+    if (!hidden.length) return "";
+    const differs = hidden.some((piece) => piece.marked);
+    const label = `… ${counted(hidden.length, "character")}${differs ? ", with changes" : ""}`;
+    return button(differs ? "inline.hides-change" : "inline", label, () => node.redraw({ whole: true }));
   }
-  node.append(unfold(all.length - end));
+  let drawn = 0;
+  for (const [start, end] of options.whole ? [[0, all.length]] : windows(all, options.marks ?? [])) {
+    node.append(unfold(all.slice(drawn, start)));
+    for (const run of drawPieces(all.slice(start, end))) node.append(run);
+    drawn = end;
+  }
+  node.append(unfold(all.slice(drawn)));
   if (options.changed && pane.ends && !line.endsWith("\n")) node.append(el("span.aside", "no newline at the end"));
   return node;
 }
