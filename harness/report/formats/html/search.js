@@ -34,7 +34,7 @@ function searchText(one) {
     else if (typeof value === "number") LINE_FIELDS.has(field) && lines.add(value);
     else if (Array.isArray(value)) for (const item of value) gather(item, field);
     // The rows of an edit are places in an excerpt, and not numbers of lines.
-    else if (field === "edits") gather(value?.rows, field);
+    else if (value && field === "edits") gather(value.rows, field);
     else for (const key in value) if (!SILENT_FIELDS.has(key)) gather(value[key], key);
   }
   gather(one);
