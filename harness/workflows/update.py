@@ -156,7 +156,7 @@ def _unsound(played: list[Played], selected: int) -> str | None:
         who = "" if len(played) == 1 else f" in {case.id}" + ", which shares the golden" * (number >= selected)
         faults = [reason for run in result.runs if not run.acceptable for reason in run.reasons]
         if faults := [reason for reason in dict.fromkeys(faults) if reason not in ("mismatch", "no-transcript")]:
-            return f"only a sound run can become the golden, and this one{who} has another fault: {', '.join(faults)}"
+            return f"only a sound run can become the golden, and this one{who} has another fault ({', '.join(faults)})"
         if result.equal is False:
             return f"the implementations disagree{who}; mend one, declare it in differs, or add --from NAME"
     return None

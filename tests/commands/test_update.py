@@ -250,7 +250,7 @@ def test_an_invalid_file_that_cannot_share_the_golden_stops_nothing(suite):
         ("echo new", [], None),
         ("echo old", [], "they disagree"),
         ("echo other", [], "they disagree"),
-        ("false", [], "has another fault: exit"),
+        ("false", [], "a fault of its own"),
         ("echo new", ["cases/t.yaml"], "cases/u.yaml shares the golden and did not run"),
         ("[", ["cases/t.yaml"], "cases/u.yaml is invalid"),
     ],
