@@ -19,6 +19,7 @@ from harness.report.text.terminal import standings
 STYLES = ("page.css", "output.css")
 SCRIPTS = (
     "dom.js",
+    "colour.js",
     "text.js",
     "diff.js",
     "screen.js",

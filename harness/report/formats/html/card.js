@@ -1,5 +1,7 @@
 // The card of a case, or of several failures that show the same change. Its body is drawn when it is opened.
 
+const MEMBERS_PER_PAGE = 12;
+
 const isNew = (one) => Boolean(one.changes?.includes("newly failing"));
 const sameChange = (group) => `same change in ${counted(group.length, "case")}`;
 

@@ -1,7 +1,6 @@
-// The card of a failure, or of several that show the same change. Its body is drawn when it is opened.
+// What an open card shows of one case: its facts, its panels and its commands.
 
 const SIGNS = { passed: "✓", failed: "✕", differs: "≈", skipped: "–", removed: "∅" };
-const MEMBERS_PER_PAGE = 12;
 
 const sign = (status) => withProperties(el(`span.sign.${status}`, SIGNS[status]), { role: "img", ariaLabel: status });
 const changeBadges = (one) => (one.changes ?? []).map((label) => el(`span.badge.${label.replace(" ", "-")}`, label));
@@ -71,36 +70,4 @@ function drawCase(one) {
     refusal && problem(["not updated", refusal]),
     el("div.commands", Object.entries(commands).map(drawCommand)),
   ];
-}
-
-/** `reveal` on the card opens it, on one of its cases or else on the first. */
-function drawCard(group) {
-  const heading = el("summary");
-  const card = el("details.card", heading);
-  const body = el("div.case");
-  const members = el("div.members", el("span", "The same change is in"));
-  let shown;
-
-  function head(one) {
-    const others = group.length > 1 && el("span.badge.same", `same change in ${counted(group.length, "case")}`);
-    const text = el("span.heading", el("span.id", one.id), el("span.headline", one.failure.headline));
-    heading.replaceChildren(sign("failed"), text, el("span.badges", changeBadges(one), others));
-  }
-  const member = (one) =>
-    withProperties(button("member", one.id, () => reveal(one)), { ariaPressed: one === shown });
-  function reveal(one = shown ?? group[0]) {
-    card.open = true;
-    if (one === shown) return;
-    const first = !shown;
-    shown = one;
-    if (first && group.length > 1) paged(group, MEMBERS_PER_PAGE, member, members);
-    if (first) card.append(body, group.length > 1 ? members : "");
-    head(one);
-    body.replaceChildren(...drawCase(one).filter(Boolean));
-    for (const node of members.querySelectorAll(".member")) node.ariaPressed = node.textContent === one.id;
-  }
-
-  head(group[0]);
-  card.ontoggle = () => card.open && reveal();
-  return withProperties(card, { reveal });
 }
