@@ -60,6 +60,13 @@ def test_two_faults_are_each_reported_once(suite):
     suite.harness("explore", "--runs", 100).says("input: [up]", "input: [down]", "2 findings")
 
 
+def test_one_fault_is_reported_once_across_modes_languages_and_inputs(suite):
+    script = 'while printf "$HARNESS_LANG? "; read -r x; do case $x in *[0-9][0-9]*) echo "$x %s";; esac; done'
+    cases = [{"name": mode, "mode": mode, "lang": ["en", "fr"]} for mode in ("pty", "pipe")]
+    suite.case(implementations={"a": sh(script % "one"), "b": sh(script % "two")}, input=["12", "a34"], cases=cases)
+    suite.harness("explore", "--runs", 40).says("1 finding")
+
+
 @pytest.mark.parametrize("mode", ["pty", "pipe"])
 def test_running_out_of_input_and_ending_early_are_no_findings(suite, mode):
     suite.case(implementations={"a": SOUND, "b": SOUND}, input=SESSION, mode=mode)

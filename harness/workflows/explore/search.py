@@ -4,7 +4,6 @@ import itertools
 import math
 import random
 import time
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,11 +12,12 @@ from harness.model.errors import HarnessError
 from harness.model.policy import Policy
 from harness.model.results import CaseResult
 from harness.model.status import Status
-from harness.model.steps import Step, Wait
+from harness.model.steps import Wait
 from harness.model.text import visible
 from harness.workers.pool import Pool, Task
 from harness.workers.worker import Lost
 from harness.workflows.explore.corpus import Corpus
+from harness.workflows.explore.likeness import Disagreements
 from harness.workflows.explore.player import Memory
 from harness.workflows.explore.shrinking import shrunk
 from harness.workflows.explore.symptoms import Kind, Symptom
@@ -41,7 +41,12 @@ class Finding(NamedTuple):
 
 
 def program_of(case: Case) -> object:
-    return case.folder, case.mode, tuple(one.command for one in case.implementations)
+    return case.mode, _commands_of(case)
+
+
+def _commands_of(case: Case) -> object:
+    """A program has the same faults in every mode."""
+    return case.folder, tuple(one.command for one in case.implementations)
 
 
 class Search:
@@ -62,6 +67,7 @@ class Search:
         self._pace: dict[object, float] = {}
         """For each program, the most seconds that a sound session took for each of its steps."""
         self._seen: set[object] = set()
+        self._disagreements = Disagreements(self.written)
         self.sessions = 0
         self.findings: list[Finding] = []
         self.unconfirmed = 0
@@ -130,14 +136,16 @@ class Search:
             self._pace[program] = max(self._pace.get(program, 0), trial.seconds / (len(trial.case.steps) + 10))
         # Such a program may not show when it waits, and then seems to hang wherever a wait step is missing.
         corpus.needs_waits |= hangs and program in self._with_waits
+        program = _commands_of(plan.case)
         for symptom, steps in trial.symptoms.items():
             is_excused = symptom.kind == "hang" and corpus.needs_waits
+            is_excused |= symptom.kind == "disagreement" and self._disagreements.has(program, trial, steps)
             if not is_excused and (program, symptom) not in self._seen and len(self.findings) < MAX_FINDINGS:
                 self._seen.add((program, symptom))
                 yield from self._follow_up(trial, symptom, steps)
 
     def _follow_up(self, trial: Trial, symptom: Symptom, found_with: int) -> Iterator[Finding]:
-        program = program_of(trial.case)
+        program = _commands_of(trial.case)
 
         def match(other: Trial) -> Symptom | None:
             """A crash shows where it is. The look of the others changes as steps go."""
@@ -153,9 +161,10 @@ class Search:
         small = shrunk(trial, seed, needed, self.task, self.pool, SHRINKING_TRIES[symptom.kind])
         case, final = self.as_written(small.case), match(small) or symptom
         marks: set[object] = {(program, case.steps, final.kind), *([(program, final)] if final != symptom else [])}
-        if final.kind == "disagreement" and case.steps:
-            marks |= {(program, mark) for mark in self._marks_of_disagreement(small)}
         is_known = not self._seen.isdisjoint(marks)
+        if final.kind == "disagreement":
+            is_known |= self._disagreements.has(program, small, len(case.steps))
+            self._disagreements.add(program, small, len(case.steps))
         self._seen |= marks
         if is_known:
             return
@@ -170,15 +179,3 @@ class Search:
         # A session that was only slow must not hide a real hang at the same prompt.
         if final.kind == "hang" and self.unconfirmed < MAX_FALSE_HANGS:
             self._seen -= {(program, final), (program, symptom), *marks}
-
-    def _marks_of_disagreement(self, trial: Trial) -> Iterator[object]:
-        """One fault shows in many ways. It is taken for the same if it follows the same sort of step at one prompt."""
-        steps = trial.case.steps
-        yield trial.prompts[min(len(steps), len(trial.prompts)) - 1], self._sort_of(steps[-1])
-        yield len(steps), self._sort_of(steps[-1])
-
-    def _sort_of(self, step: Step) -> object:
-        """A step of the written cases is its own sort. Made-up text is sorted by the kinds of character in it."""
-        if any(step in case.steps for case in self.written) or not step.types_text:
-            return step
-        return frozenset(unicodedata.category(character)[0] + str(character.isascii()) for character in step.text)

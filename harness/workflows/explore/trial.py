@@ -15,7 +15,7 @@ from harness.model.transcript import Transcript
 from harness.workflows.explore.answers import ENDING_KEYS
 from harness.workflows.explore.player import Memory, Player
 from harness.workflows.explore.sights import END, Vocabulary, sights
-from harness.workflows.explore.symptoms import Kind, Symptom, breakdown, symptoms
+from harness.workflows.explore.symptoms import Kind, Symptom, symptoms
 from harness.workflows.play import no_goldens, play, run_implementations, transcribe, transcribe_any
 
 
@@ -92,12 +92,16 @@ def attempt(plan: Plan, memory: Memory, normal: frozenset[Status], policy: Polic
 def _symptoms_of_all(
     case: Case, transcripts: dict[str, Transcript], normal: frozenset[Status], policy: Policy
 ) -> dict[Symptom, int]:
-    if case.mode == "pipe" and any(breakdown(transcript, normal) for transcript in transcripts.values()):
-        probe = _on_a_terminal(case)
-        again = {one.name: transcribe(probe, one, policy) for one in case.implementations if one.name in transcripts}
-        if any(transcript.exit is None or breakdown(transcript, normal) for transcript in again.values()):
-            return symptoms(probe, again, normal)
-    return symptoms(case, transcripts, normal)
+    """A pipe does not show which step a fault follows, so it is looked for on a terminal first."""
+    found = symptoms(case, transcripts, normal)
+    if case.mode != "pipe" or not found:
+        return found
+    probe = _on_a_terminal(case)
+    again = {one.name: transcribe(probe, one, policy) for one in case.implementations if one.name in transcripts}
+    ran_out = any(symptom.kind != "disagreement" for symptom in found) and any(
+        transcript.exit is None for transcript in again.values()
+    )
+    return symptoms(probe, again, normal) or ({} if ran_out else found)
 
 
 def _described(case: Case, transcript: Transcript) -> Trial:
