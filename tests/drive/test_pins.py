@@ -217,7 +217,7 @@ def test_a_virtual_environment_that_imports_early(suite):
     (packages,) = suite.root.glob("env/lib/*/site-packages")
     (packages / "sitecustomize.py").write_text("print('from site')")
     (packages / "early.pth").write_text("import random, datetime; datetime.datetime.now()")
-    command = ["../env/bin/python", "-c", f"{DRAW}; import datetime; print(datetime.datetime.now())"]
+    command = [str(suite.root / "env/bin/python"), "-c", f"{DRAW}; import datetime; print(datetime.datetime.now())"]
     gives(suite, f"from site\n{FIRST}\n2024-01-01 12:00:00\n", command)
 
 

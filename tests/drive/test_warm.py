@@ -92,7 +92,8 @@ def test_what_start_up_leaves_open_is_not_shared_between_forks(suite, left):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", suite.root / "venv"], check=True)
     suite.write(f"venv/lib/{version}/site-packages/left.pth", f"import sys; sys.left = {left}")
     suite.write("cases/prog.py", "print('hi')")
-    suite.case("hi\n", command="../venv/bin/python prog.py", warm=True).run().passes().says("warm has no effect")
+    command = [str(suite.root / "venv/bin/python"), "prog.py"]
+    suite.case("hi\n", command=command, warm=True).run().passes().says("warm has no effect")
 
 
 def test_a_random_hash_seed_varies_from_run_to_run(suite):

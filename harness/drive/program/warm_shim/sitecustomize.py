@@ -156,10 +156,12 @@ def serve(held: str) -> None:
 
 
 def is_start_up(module: str, file: str) -> bool:
-    """Whether Python runs this for itself: a distribution's sitecustomize, or what `-m` needs."""
+    """Whether Python runs this for itself: a distribution's sitecustomize, or what `-m` or a coding line needs."""
     if not file.startswith(("<", LIBRARY)) or "-packages" in file[len(LIBRARY) :]:
         return False
-    return module == "sitecustomize" or ("runpy" in sys.modules and not hasattr(sys.modules["runpy"], "run_path"))
+    return module in ("sitecustomize", "io") or (
+        "runpy" in sys.modules and not hasattr(sys.modules["runpy"], "run_path")
+    )
 
 
 def loads_a_codec(frame: "FrameType | None") -> bool:
