@@ -10,7 +10,7 @@ from harness.model.text import ANSI, decode
 
 _WORD = r"[^\W\d_\u2e80-\U0010ffff]{2,}|[^\W\x00-\u2e7f]"
 """Scripts that have no spaces count a word for each character."""
-_TOKEN = re.compile(rf"{ANSI.decode()}|-?\d+(?:[.,]\d+)*|{_WORD}|.", re.DOTALL)
+_TOKEN = rf"(?s){ANSI.decode()}|-?\d+(?:[.,]\d+)*|{_WORD}|."
 
 
 def edits_between(old: Sequence[Hashable], new: Sequence[Hashable], same: int = 0) -> tuple[Edit, ...]:
@@ -50,7 +50,7 @@ def essence(edits: Iterable[Edit], old: Sequence[bytes], new: Sequence[bytes]) -
 
 def _within(removed: bytes, added: bytes) -> Iterator[tuple[str, str, str]]:
     """Each stretch that differs. A number, a sign or a lone letter says little, so it comes with its place."""
-    old, new = _TOKEN.findall(decode(removed)), _TOKEN.findall(decode(added))
+    old, new = re.findall(_TOKEN, decode(removed)), re.findall(_TOKEN, decode(added))
     for edit in edits_between(old, new):
         gone, come = old[edit.expected_start : edit.expected_end], new[edit.actual_start : edit.actual_end]
         place = (

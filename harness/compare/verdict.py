@@ -214,17 +214,17 @@ def _sent(case: Case, transcript: Transcript, excerpt: Excerpt) -> tuple[Sent, .
     marks = transcript.marks
     first = max(0, bisect.bisect_left(marks, excerpt.offset) - 1)
     last = bisect.bisect_right(marks, excerpt.offset + len(excerpt.data))
-    sent = []
+    sent, is_echoed = [], case.echo and case.mode == "pty"
     for index in range(first, last):
         step, offset = case.steps[index], marks[index]
-        text = encode(step.value) if isinstance(step, Line | Text) and case.echo and case.mode == "pty" else b""
+        text = encode(step.value) if is_echoed and isinstance(step, (Line, Text)) else b""
         echo = len(text) if transcript.screen.startswith(text, offset) else 0
         sent.append(Sent(index + 1, _label(step, transcript), offset, echo))
     return tuple(sent)
 
 
 def _label(step: Step, transcript: Transcript) -> str:
-    return "secret" if holds_secret(encode(step.text), transcript.secrets) else step.label
+    return "secret" if transcript.secrets and holds_secret(encode(step.text), transcript.secrets) else step.label
 
 
 def with_session(result: CaseResult, case: Case, transcript: Transcript) -> CaseResult:

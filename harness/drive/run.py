@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from harness.drive import failures, launching
 from harness.drive.alarm import OutOfTime, time_limit
 from harness.drive.capture.passwords import hides_line
-from harness.drive.capture.paths import Paths
 from harness.drive.capture.stream import Stream
 from harness.drive.capture.types import Capture
 from harness.drive.filming import Camera
@@ -75,9 +74,7 @@ def _run(
             launcher = launching.warm_launcher(case, steps, command, scratch)
         except NotWarmable as error:
             notes.append(f"warm has no effect, and the launch was cold: {error}")
-    with contextlib.closing(
-        _capture(case, policy, Paths(folders, scratch.random_part) if case.mode == "screen" else None)
-    ) as capture:
+    with contextlib.closing(_capture(case, policy, folders, scratch)) as capture:
         parts, given = _start(case, policy, steps, launching.starter(case, command, scratch, launcher), capture)
         player = Player(case, steps, parts, policy)
         camera = Camera(parts.lookout, parts.turns.clock) if policy.filmed else None
@@ -129,14 +126,16 @@ def _last_frame(player: Player, lookout: Lookout) -> bytes:
         return b""
 
 
-def _capture(case: Case, policy: Policy, paths: Paths | None) -> Capture:
+def _capture(case: Case, policy: Policy, folders: dict[str, str], scratch: Scratch) -> Capture:
     if case.mode != "screen":
         return Stream(on_terminal=case.mode == "pty")
     try:
         # The emulator is an extra, and takes a third of a second to load.
+        from harness.drive.capture.paths import Paths
         from harness.drive.capture.screen import Layout, Screen
     except (ImportError, OSError):
         raise LaunchError(NO_EMULATOR) from None
+    paths = Paths(folders, scratch.random_part)
     layout = (
         Layout(2, case.mask, case.styles, case.names_frames, paths) if case.screen_format(policy) == 2 else Layout(1)
     )

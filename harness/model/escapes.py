@@ -10,8 +10,8 @@ QUERY = (
 BEYOND_THE_SCREEN = rb"\x1b(?:\]52;[^\x07\x1b]*(?:\x07|\x1b\\)|\[[\d;]*[ti]|\[\??3J|\[[<=>][\d;]*[um])"
 """What acts on the clipboard, the window, a printer, the history or the keyboard."""
 
-_MOVES = re.compile(rb"\x1b\[(?:\d+;\d+[Hf]|\d*[AF]|\?(?:1049|47)h)")
-_SETTING = re.compile(rb"\x1b\[\?([\d;]{1,60})([hl])|\x1b\[([<=>])(\d{0,9})(?:;\d*)?u")
+_MOVES = rb"\x1b\[(?:\d+;\d+[Hf]|\d*[AF]|\?(?:1049|47)h)"
+_SETTING = rb"\x1b\[\?([\d;]{1,60})([hl])|\x1b\[([<=>])(\d{0,9})(?:;\d*)?u"
 _ALTERNATE_SCREENS = (b"1049", b"1047", b"47")
 _USUALLY_ON = (b"7", b"25")
 _USUALLY_OFF = b"1 5 6 9 12 66 69 1000 1001 1002 1003 1004 1005 1006 1015 1016 2004 2026 2031 2048".split()
@@ -29,7 +29,7 @@ _RESETS = {
 
 def moves_cursor(output: bytes) -> bool:
     """Whether it draws at places on the screen. Editing one line, or clearing the screen, does not count."""
-    return _MOVES.search(output) is not None
+    return re.search(_MOVES, output) is not None
 
 
 def undoing(output: bytes) -> bytes:
@@ -38,7 +38,7 @@ def undoing(output: bytes) -> bytes:
     alternate = b""
     # The main and the alternate screen each have a stack of kitty keyboard flags, and flags set without a push.
     pushed, assigned = {False: 0, True: 0}, {False: False, True: False}
-    for numbers, state, verb, count in _SETTING.findall(output):
+    for numbers, state, verb, count in re.findall(_SETTING, output):
         for number in numbers.split(b";"):
             modes[number] = state == b"h"
             if number in _ALTERNATE_SCREENS:

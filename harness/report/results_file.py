@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from harness.model.errors import HarnessError, Place, invalid
-from harness.model.results import Results
+from harness.model.results import Results, Sent
 from harness.model.text import visible
 
 VERSION = 1
@@ -20,6 +20,9 @@ def dumps(results: Results) -> bytes:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, Sent):
+        # There are many, and each is flat.
+        return value._asdict()
     if isinstance(value, tuple):
         if hasattr(value, "_fields"):
             return dict(zip(value._fields, map(_plain, value), strict=True))
