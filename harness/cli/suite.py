@@ -73,7 +73,8 @@ def check(targets: tuple[str, ...], prune: bool) -> int:
     console.write(
         [[("warn", "deleted " if pruning else "unused "), ("", visible(relative_path(path)))] for path in unused]
     )
-    console.say(f"{counted(cases, 'case')}, {counted(len(faults), 'fault')}, {counted(len(unused), 'unused golden')}")
+    goldens = counted(len(unused), "unused golden") + " deleted" * bool(pruning and unused)
+    console.say(f"{counted(cases, 'case')}, {counted(len(faults), 'fault')}, {goldens}")
     if unused and not pruning:
         again = command_line("check", *targets, "--prune")
         console.say("nothing is deleted while a file is invalid" if faults else f"next: {again}, to delete them")

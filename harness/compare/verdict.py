@@ -116,7 +116,10 @@ def _own_problems(case: Case, transcript: Transcript) -> list[Problem]:
     # Under `end: wait` any exit is a fault, which the driver has reported.
     if stopped or (transcript.exit not in (None, case.exit) and not transcript.has("exit")):
         expected = f"status {case.exit}" if isinstance(case.exit, int) else case.exit
-        problems.append(Problem("exit", f"{ending(transcript.exit)}, and the case expects {expected}"))
+        # Beside another fault, the status is most likely its effect.
+        is_sole = not problems and transcript.exit is not None and not str(transcript.exit).startswith("signal")
+        advice = f"; if that is right, set exit: {transcript.exit}" if is_sole else ""
+        problems.append(Problem("exit", f"{ending(transcript.exit)}, and the case expects {expected}{advice}"))
     for output, content in transcript.outputs:
         # Late: a worker would otherwise load PyYAML for a passing run.
         from harness.compare import data

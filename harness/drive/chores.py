@@ -5,6 +5,7 @@ import fcntl
 import os
 import pickle
 import sys
+from collections.abc import Sequence
 
 from harness.drive.prepare import scratch
 from harness.drive.prepare.environment import expand
@@ -21,9 +22,12 @@ from harness.model.text import quoted
 KEPT_OUTPUT = 32 << 10
 
 
-def run(command: Command, stage: Stage, timeout: float) -> None:
-    """With no input. Whatever it leaves running is ended. Raises LaunchError, with the end of its output."""
-    output = bytearray()
+def run(written: Sequence[str], command: Command, stage: Stage, timeout: float) -> None:
+    """With no input. Whatever it leaves running is ended. Raises LaunchError, with the end of its output.
+
+    `written` is the command as the file has it, which names it without the scratch folders' random paths.
+    """
+    output, name = bytearray(), quoted(" ".join(written))
 
     def keep(data: bytes) -> None:
         output.extend(data)
@@ -40,10 +44,10 @@ def run(command: Command, stage: Stage, timeout: float) -> None:
             connection.drain()
         except TimedOut:
             share = f"a build gets {BUILD_PATIENCE} times the case's" if stage == "build" else "raise"
-            text = f"{quoted(command.argv[0])} timed out after {timeout:g} s; {share} timeout"
+            text = f"{name} timed out after {timeout:g} s; {share} timeout"
             raise LaunchError(text, False, stage, bytes(output)) from None
     if pipes.process.status != 0:
-        raise LaunchError(f"{quoted(command.argv[0])} {ending(pipes.process.status)}", False, stage, bytes(output))
+        raise LaunchError(f"{name} {ending(pipes.process.status)}", False, stage, bytes(output))
 
 
 def ensure_built(build: Build, case_timeout: float) -> None:
@@ -75,7 +79,8 @@ def _build(build: Build, folder: str, timeout: float) -> tuple[str, bool, Stage,
     variables = {"HARNESS_BUILD": folder, "HARNESS_DIR": build.folder, "HARNESS_PYTHON": sys.executable}
     try:
         words = [expand(word, variables) for word in build.command]
-        run(Command(words, {**os.environ, "PWD": build.folder, **variables}, build.folder), "build", timeout)
+        env = {**os.environ, "PWD": build.folder, **variables}
+        run(build.command, Command(words, env, build.folder), "build", timeout)
     except LaunchError as error:
         return str(error), error.absent, error.stage, error.output
     return None

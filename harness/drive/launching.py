@@ -37,7 +37,7 @@ def prepared(case: Case, implementation: Implementation, scratch: Scratch) -> Co
     scratch.fill(case.files or ())
     environment = Environment(case, implementation, scratch)
     for words in implementation.setup:
-        chores.run(environment.command(words), "setup", case.timeout)
+        chores.run(words, environment.command(words), "setup", case.timeout)
     command = environment.command(implementation.command)
     return pins.pinned(command, case, scratch.pin_log) if case.pin else command
 

@@ -53,7 +53,7 @@ def test_different_builds_run_side_by_side_each_in_its_own_folder(suite):
 
 def test_a_failed_build_is_shown_once(suite):
     outcome = suite.case(build=sh("seq 7001 7030; exit 2"), command="true", seed=[1, 2, 3]).run("--update")
-    assert outcome.fails("build").says("exited with status 2", "7001").text.count("7030") == 1
+    assert outcome.fails("build").says("exited with status 2", "7002").text.count("7029") == 1
     assert not list(suite.root.glob("cases/*.screen"))
 
 
