@@ -180,7 +180,7 @@ def test_the_note_advises_the_system_pin(suite, command, pin):
 
 
 def test_system_includes_random_and_replaces_clock(environment):
-    assert environment(("system", "clock")) == environment(("random",)) | {"GOMAXPROCS": "1"}
+    assert environment(("system", "clock")) == environment(("random",)) | {"GOMAXPROCS": "1", "HARNESS_PIN_SYSTEM": "1"}
     assert environment(("system",), GOMAXPROCS="4")["GOMAXPROCS"] == "4"
 
 

@@ -5,10 +5,11 @@ import re
 import shutil
 import sys
 import tempfile
+import uuid
 from pathlib import Path
 
 import pytest
-from support import IN_DOCKER, x86_only
+from support import IN_DOCKER, needs, x86_only
 
 pytestmark = x86_only
 
@@ -120,3 +121,19 @@ def test_entropy_read_at_an_offset_follows_the_seed(suite):
     suite.case(command=["$HARNESS_PYTHON", "-c", source + "print(b.hex(), os.pread(f, 8, 0).hex())"], pin="system")
     suite.run("--update")
     suite.run().passes()
+
+
+@needs("node")
+def test_nodes_crypto_follows_the_seed(suite):
+    source = """import crypto, {randomBytes, randomFill, randomFillSync, randomInt, randomUUID} from "crypto";
+console.log(randomUUID(), crypto.webcrypto.randomUUID(), randomInt(1e9), randomInt(5, 6));
+console.log(randomBytes(8).toString("hex"), ...crypto.getRandomValues(new Uint32Array(2)));
+console.log(...randomFillSync(new Uint32Array(3), 1, 1));
+randomFill(Buffer.alloc(9), 1, (_, bytes) => randomInt(1e9, (_, number) => console.log(bytes[0], number, ...bytes)));
+try { randomInt(-1) } catch (error) { console.log(error.code) }"""
+    suite.case(command=["node", "--input-type=module", "-e", source], pin="system", seed=[1, 2]).run("--update").passes(
+        2
+    )
+    one, two = (suite.text(f"cases/t.{seed}.screen").split() for seed in (1, 2))
+    same = [word for word, other in zip(one[:12], two, strict=False) if word == other]
+    assert same == ["5", "0", "0", "ERR_OUT_OF_RANGE", "0"] and uuid.UUID(one[0]).version == 4

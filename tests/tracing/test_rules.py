@@ -4,7 +4,7 @@ import pytest
 
 from harness.drive.readiness import clock
 from harness.drive.readiness.clock import INPUT_PATIENCE, Rest
-from harness.drive.readiness.types import Advance, GiveUp, Go, Wait
+from harness.drive.readiness.types import Advance, GiveUp, Go, Snapshot, Thread, Timing, Wait
 from harness.drive.tracing.schedule import OVERSHOOT, Schedule
 
 RULES = [
@@ -78,3 +78,12 @@ def test_the_clock_stops_at_a_timer_and_never_goes_back(now, deadline, to, fires
     assert (schedule.advance(to), schedule.now) == (fires, then)
     assert schedule.cancel(timer) is not fires
     assert not schedule.advance(10**9)
+
+
+@pytest.mark.parametrize(
+    ("reading", "unread", "since_input", "is_woken"),
+    [(True, True, 0.01, True), (True, False, 0.01, False), (False, True, 0.01, False), (True, True, 1, False)],
+)
+def test_a_reader_that_has_yet_to_wake_for_its_input_is_not_at_rest(reading, unread, since_input, is_woken):
+    snapshot = Snapshot(since_input, [Thread(1, 1, "blocked", reading=reading)], unread=unread)
+    assert clock.is_being_woken(snapshot, Timing()) == is_woken

@@ -16,6 +16,8 @@ RESULTS = {
     "mask-restored": "0@1000",
     "ignored-at-the-deadline": "0@1000 0@2000 0@3000",
     "absolute": "0@2000 ETIMEDOUT@5000",
+    "priority-lock": "1@3000 0@5000",
+    "message-queue": "ETIMEDOUT@2000 ETIMEDOUT@4000",
     "bad-arguments": "EINVAL@0 EFAULT@0 EINVAL@0 EINVAL@0 EINVAL@0 EINVAL@0",
     "alarm": "9@0 EINTR@3000",
     "setitimer": "EINTR@1000 EINTR@1250 EINTR@1500",
@@ -44,6 +46,25 @@ def test_timeout_ends_a_longer_sleep(suite):
     script = "timeout 5 sleep 9; echo $? $(date +%T); timeout 9 sleep 5; echo $? $(date +%T)"
     suite.case("124 12:00:05\n0 12:00:10\n", command=sh(script), pin="system", seed=0)
     suite.run("--repeat", 3).passes()
+
+
+def test_a_busy_python_thread_lets_the_others_run_and_takes_no_time(suite):
+    source = """import threading, time
+def think():
+    while not stop: pass
+stop, began = False, time.time()
+(thinker := threading.Thread(target=think)).start()
+stop = True
+thinker.join()
+threading.Event().wait(0.005)
+print(round(time.time() - began, 3))"""
+    suite.case("0.005\n", command=python(source), pin="system").run("--repeat", 3).passes()
+
+
+def test_a_loop_that_only_spins_is_told_why_it_times_out(suite):
+    suite.case(command=sh("while :; do :; done"), pin="system", timeout=1).run().fails("timeout").says(
+        "stops the clock"
+    )
 
 
 def test_a_loop_that_watches_the_clock_ends(suite):

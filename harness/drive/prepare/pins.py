@@ -45,6 +45,7 @@ def pinned(command: Command, case: Case, log_path: str) -> Command:
     if has_system:
         # Each of Go's threads has its own generator.
         env.setdefault("GOMAXPROCS", "1")
+        env["HARNESS_PIN_SYSTEM"] = "1"
     if has_system or "random" in case.pin:
         env["HARNESS_PIN_RANDOM"] = str(case.seed)
         env["HARNESS_PIN_RANDOM_32"] = str(_in_32_bits(case.seed))

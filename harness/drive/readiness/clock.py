@@ -1,11 +1,11 @@
 """Under `pin: system`: when to move the program's clock, and how far. Times are nanoseconds of program time.
 
-These rules are asked only while every thread is at rest. Until then, the clock stands still.
+The clock stands still until every thread is at rest, and none is being woken.
 """
 
 from typing import NamedTuple
 
-from harness.drive.readiness.types import Advance, GiveUp, Go, Wait
+from harness.drive.readiness.types import Advance, GiveUp, Go, Snapshot, Timing, Wait
 
 SECOND = 10**9
 INPUT_PATIENCE = 60 * SECOND
@@ -23,6 +23,12 @@ class Rest(NamedTuple):
     """A thread waits on a connection to something outside the run."""
     lasted: int = 0
     """How long it has been at rest, in real time."""
+
+
+def is_being_woken(snapshot: Snapshot, timing: Timing) -> bool:
+    """The kernel shows input a moment before it wakes the reader. An edge-triggered poll may never take it."""
+    is_fresh = snapshot.unread and snapshot.now - snapshot.last_input < timing.settle
+    return is_fresh and any(thread.reading for thread in snapshot.threads or ())
 
 
 def until(rest: Rest, horizon: int) -> Go | Advance | Wait:

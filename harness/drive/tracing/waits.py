@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import struct
+import time
 from collections.abc import Callable
 
 from harness.drive.program.system import calls
@@ -16,11 +17,12 @@ POLL_WEIGHT = 10
 """A poll that does not wait counts as this many looks at the clock."""
 MAX_BACK_OFFS = 1000
 
-_RESTART_UNLESS_HANDLED = -514
-_INTERRUPTED = (-errno.EINTR, -512, -513, _RESTART_UNLESS_HANDLED, -516)
+_RESTART_ALWAYS, _RESTART_UNLESS_HANDLED = -513, -514
+_INTERRUPTED = (-errno.EINTR, -512, _RESTART_ALWAYS, _RESTART_UNLESS_HANDLED, -516)
 _PAUSE, _SYSCALL_LENGTH = 34, 2
 _ABSOLUTE, _MILLISECOND = 1, 10**6
-_FUTEX_WAIT, _FUTEX_WAIT_BITSET, _FUTEX_COMMAND, _FUTEX_WALL_CLOCK = 0, 9, 0x7F, 0x100
+_FUTEX_COMMAND, _FUTEX_WALL_CLOCK = 0x7F, 0x100
+_FUTEX_WAIT, _FUTEX_LOCK_PI, _FUTEX_WAIT_BITSET, _FUTEX_WAIT_REQUEUE_PI, _FUTEX_LOCK_PI2 = 0, 6, 9, 11, 13
 _DEV_TTY = os.makedev(5, 0)
 
 Ending = Callable[[Call, bool, int], None]
@@ -57,7 +59,7 @@ def _restart(call: Call) -> None:
     if call.result == -errno.EINTR:
         # The kernel restarts a call only on its way to handle a signal, and this makes sure that it goes that way.
         ptrace.request(ptrace.INTERRUPT, call.thread.tid)
-    if call.number not in _READS:
+    if call.number not in _READS and call.result != _RESTART_ALWAYS:
         call.set(ptrace.RESULT, _RESTART_UNLESS_HANDLED)
 
 
@@ -142,23 +144,44 @@ def _nanosleep(call: Call) -> None:
 
 
 def _clock_nanosleep(call: Call) -> None:
-    time, origin = call.read_time(call.argument(2)), call.world.origin(call.integer(0)) or 0
+    given, origin = call.read_time(call.argument(2)), call.world.origin(call.integer(0)) or 0
     if call.integer(1) & _ABSOLUTE:
-        _sleep(call, time - origin, 0)
-    elif time:
-        _sleep(call, _deadline_of_sleep(call, time), call.argument(3))
+        _sleep(call, given - origin, 0)
+    elif given:
+        _sleep(call, _deadline_of_sleep(call, given), call.argument(3))
     else:
         clocks.spins(call, POLL_WEIGHT)
 
 
 def _futex(call: Call) -> None:
     command, world = call.integer(1) & _FUTEX_COMMAND, call.world
-    if command not in (_FUTEX_WAIT, _FUTEX_WAIT_BITSET):
+    if command not in (_FUTEX_WAIT, _FUTEX_LOCK_PI, _FUTEX_WAIT_BITSET, _FUTEX_WAIT_REQUEUE_PI, _FUTEX_LOCK_PI2):
         return
-    origin = world.origin(0 if call.integer(1) & _FUTEX_WALL_CLOCK else 1) or 0
+    clock = 0 if call.integer(1) & _FUTEX_WALL_CLOCK or command == _FUTEX_LOCK_PI else 1
+    origin = world.origin(clock) or 0
     deadline = call.read_time(call.argument(3)) + (world.schedule.now if command == _FUTEX_WAIT else -origin)
+    if command == _FUTEX_WAIT_BITSET and call.thread.process.is_pythons_own(call.argument(0)):
+        _wait_for_the_gil(call, time.clock_gettime_ns(clock) + max(0, deadline - world.schedule.now))
+        return
     call.change_argument(3, 0)
     _wait(call, deadline, timed_out=-errno.ETIMEDOUT)
+
+
+def _wait_for_the_gil(call: Call, real_deadline: int) -> None:
+    """Python's threads take turns by this timeout. Our clock stands still while one runs, so the real one serves."""
+    call.write_time(call.scratch, real_deadline)
+    call.change_argument(3, call.scratch)
+    call.thread.spins, call.thread.on_exit = 0, lambda _: None
+
+
+def _until_wall_time(index: int) -> Handler:
+    def handle(call: Call) -> None:
+        if address := call.argument(index):
+            deadline = call.read_time(address) - (call.world.origin(0) or 0)
+            call.change_argument(index, 0)
+            _wait(call, deadline, timed_out=-errno.ETIMEDOUT)
+
+    return handle
 
 
 def _read(call: Call) -> None:
@@ -197,6 +220,8 @@ HANDLERS: dict[int, Handler] = {
     FUTEX: _futex,
     230: _clock_nanosleep,
     232: _in_milliseconds(3),  # epoll_wait
+    242: _until_wall_time(4),  # mq_timedsend
+    243: _until_wall_time(4),  # mq_timedreceive
     270: _by_pointer(4, has_sets=True),  # pselect6
     271: _by_pointer(2),  # ppoll
     281: _in_milliseconds(3),  # epoll_pwait

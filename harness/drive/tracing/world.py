@@ -19,6 +19,8 @@ _WALL_CLOCKS = (0, 5, 8, 11)
 _STEADY_CLOCKS = (1, 4, 6, 7, 9)
 _LAST_CLOCK = 11
 _SCRATCH_BELOW_STACK = 512
+# In /proc/PID/maps: the interpreter's writable part, and any nameless one right after it, which starts as zeros.
+_PYTHON_DATA = re.compile(rb"(?m)^(\w+)-(\w+) rw.*/(?:lib)?python[^/\n]*\n(?:\2-(\w+) rw-p 0+ 00:00 0 *$)?")
 
 
 class Pins(NamedTuple):
@@ -80,6 +82,7 @@ class Process:
         """For each signal, the timer that last sent it."""
         self._memory = -1
         self._is_java: bool | None = None
+        self._python_data: list[range] | None = None
         self.loan: vdso.Loan | None = None
         """Where it can be lent the time. None once it has had threads, which would race for the reads."""
 
@@ -89,6 +92,14 @@ class Process:
             with open(f"/proc/{self.pid}/maps", "rb") as file:
                 self._is_java = b"/libjvm.so" in file.read()
         return self._is_java
+
+    def is_pythons_own(self, address: int) -> bool:
+        """Whether it lies in CPython's static data, as the GIL does, and no lock of a program's."""
+        if self._python_data is None:
+            with open(f"/proc/{self.pid}/maps", "rb") as file:
+                found = _PYTHON_DATA.findall(file.read())
+            self._python_data = [range(int(start, 16), int(zeros or end, 16)) for start, end, zeros in found]
+        return any(address in area for area in self._python_data)
 
     @property
     def memory(self) -> int:
@@ -102,7 +113,7 @@ class Process:
         for timer in self.timers.values():
             timer.stop()
         self.timers.clear()
-        self._is_java = self.loan = None
+        self._is_java = self._python_data = self.loan = None
         if self._memory >= 0:
             os.close(self._memory)
             self._memory = -1

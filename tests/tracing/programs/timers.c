@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
+#include <mqueue.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -26,6 +27,7 @@
 
 static int idle[2];
 static sem_t rung;
+static pthread_mutex_t lock;
 
 static void say(long result) {
     const char *error = errno == EINTR ? "EINTR" : errno == EAGAIN ? "EAGAIN" : errno == ETIMEDOUT ? "ETIMEDOUT"
@@ -40,6 +42,7 @@ static void say(long result) {
 static void nothing(int number) {}
 static void ring(union sigval value) { say(value.sival_int), sem_post(&rung); }
 static void *sleeper(void *number) { sleep(2), say((long)number); return NULL; }
+static void *holder(void *_) { pthread_mutex_lock(&lock), sleep(5), pthread_mutex_unlock(&lock); return NULL; }
 static void *become(void *path) { sleep(1), execl(path, path, "sleep", NULL); return NULL; }
 
 static void signal_after(int seconds, int number) {
@@ -108,6 +111,20 @@ int main(int argc, char **argv) {
         say(clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, SECONDS(1002), NULL));
         clock_gettime(CLOCK_REALTIME, &wall), wall.tv_sec += 3, sem_init(&rung, 0, 0);
         say(sem_timedwait(&rung, &wall));
+    }
+    WHEN("priority-lock") {
+        pthread_mutexattr_t kind;
+        pthread_mutexattr_init(&kind), pthread_mutexattr_setprotocol(&kind, PTHREAD_PRIO_INHERIT);
+        pthread_mutex_init(&lock, &kind), pthread_create(&(pthread_t){0}, NULL, holder, NULL), sleep(1);
+        say(pthread_mutex_timedlock(&lock, SECONDS(time(NULL) + 2)) == ETIMEDOUT);
+        say(pthread_mutex_timedlock(&lock, SECONDS(time(NULL) + 30)));
+    }
+    WHEN("message-queue") {
+        char name[32] = "/";
+        readlink("/proc/self", name + 1, 30);
+        mqd_t queue = mq_open(name, O_CREAT | O_RDWR, 0600, &(struct mq_attr){.mq_maxmsg = 1, .mq_msgsize = 1});
+        mq_unlink(name), say(mq_timedreceive(queue, name, 1, NULL, SECONDS(time(NULL) + 2)));
+        mq_send(queue, "a", 1, 0), say(mq_timedsend(queue, "b", 1, 0, SECONDS(time(NULL) + 2)));
     }
     WHEN("bad-arguments") {
         say(nanosleep(SECONDS(-1), NULL)), say(syscall(SYS_nanosleep, 8, NULL));

@@ -8,6 +8,7 @@ if (seed) {
   require('./random.cjs').pin(seed);
   applied.push('random');
 }
+if (process.env.HARNESS_PIN_SYSTEM) require('./crypto.cjs').pin();
 if (start) {
   const clock = require('./clock.cjs').pin(Number(start) * 1000);
   require('./timers.cjs').pin(clock);
