@@ -144,6 +144,17 @@ class Case(NamedTuple):
         return {None: self.golden} | {name: self.output_golden(name) for name in outputs} if self.has_golden else {}
 
     @property
+    def stem(self) -> str:
+        """What the paths of its goldens start with, unless `transcript` names one."""
+        return os.path.join(os.path.splitext(self.sources[0])[0], *filter(None, [self.name]))
+
+    @property
+    def former_goldens(self) -> list[str]:
+        """Where its golden lay if its seed or language has since become a list, or is one no longer."""
+        variants = ((), (self.seed_name,), (self.lang,), (self.seed_name, self.lang))
+        return [path for variant in variants if (path := ".".join([self.stem, *variant, "screen"])) != self.golden]
+
+    @property
     def differing(self) -> list[str]:
         """The implementations that have goldens of their own."""
         return [one.name for one in self.implementations if one.differs]

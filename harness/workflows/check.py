@@ -12,7 +12,7 @@ from harness.load.resolve import SUFFIXES, Loader, fold
 from harness.load.suite import DEFAULT_TARGET, case_files, collisions, split_target, suite_root, walk
 from harness.load.survey import Survey
 from harness.load.textfile import read_bytes
-from harness.load.usage import usage, within
+from harness.load.usage import named_in_script, usage, within
 from harness.model.case import Case
 from harness.model.errors import Fault, HarnessError, InvalidFiles
 from harness.model.text import decode, visible
@@ -58,22 +58,25 @@ def _goldens(path: str) -> list[str]:
 def _unused(goldens: list[str], cases: list[Case], linked: set[str]) -> list[str]:
     """When in doubt, a file is kept: if a link leads to it, a case reads or copies it, or a case's text names it."""
     used, texts = set(linked), set[str]()
+    followed: set[tuple[str, ...]] = set()
     for case in cases:
         read, named, own_texts = usage(case)
+        named |= _through_scripts(read | named, case, followed)
         # Every case's folder holds goldens, so to name that folder, or one above it, is not to use them all.
         used |= {path for path in named if not within(os.path.realpath(case.sources[0]), {path})}
         used |= read | set(map(os.path.realpath, case.all_goldens))
         texts.update(own_texts)
     for folder in list(filter(os.path.isdir, {one.source or "" for case in cases for one in case.files or ()})):
         used.update(map(os.path.realpath, walk(folder, lambda _: False, strict=False)))
-    texts.update(map(_script, used))
+    lines = (line for path in used for line in _script(path).splitlines())
+    texts.update(line for line in lines if ".screen" in line or ".golden" in line)
     text = "\n".join(texts)
     # In `level-$n.screen` or `level-{n}.screen`, any text may take the variable's place.
     computed = re.findall(r"[\w.*?${}%-]*[*?$}%][\w.*?${}%-]*\.(?:screen|golden)", text)
     patterns = {re.sub(r"\$?\{\w*\}|\$\w+|%\w", "*", name) for name in computed}
     used = set(map(fold, used))
     # A locked case also keeps what it had before its seeds, languages or outputs changed.
-    locked = tuple(_stem(case) + "." for case in cases if case.locked)
+    locked = tuple(case.stem + "." for case in cases if case.locked)
     return [
         golden
         for golden in goldens
@@ -84,17 +87,24 @@ def _unused(goldens: list[str], cases: list[Case], linked: set[str]) -> list[str
     ]
 
 
-def _stem(case: Case) -> str:
-    return os.path.join(os.path.splitext(case.sources[0])[0], *filter(None, [case.name]))
+def _through_scripts(paths: frozenset[str], case: Case, followed: set[tuple[str, ...]]) -> set[str]:
+    """What these files name, and what those name in turn. `followed` spares the cases of a file from repeating that."""
+    found, scripts = set[str](), list(paths)
+    for script in scripts:
+        if (key := (script, case.cwd, case.folder, case.lang)) not in followed:
+            followed.add(key)
+            if "\0" not in (text := _script(script)):
+                scripts += (new := named_in_script(script, text, case) - found)
+                found |= new
+    return found
 
 
 def _script(path: str) -> str:
-    """The lines of a program's own file that may name one of ours."""
+    """The text of a program's own file."""
     if store.is_golden(path) or path.lower().endswith(SUFFIXES) or not os.path.isfile(path):
         return ""
     with contextlib.suppress(InvalidFiles):
-        lines = read_bytes(path, MAX_SCRIPT_BYTES).splitlines()
-        return decode(b"\n".join(line for line in lines if b".screen" in line or b".golden" in line))
+        return decode(read_bytes(path, MAX_SCRIPT_BYTES))
     return ""
 
 

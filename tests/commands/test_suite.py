@@ -51,7 +51,10 @@ def test_prune_deletes_only_what_no_case_in_the_suite_uses(suite):
         {"command": sh("for n in 1; do cat art/a-$n.screen; done")},
         {"command": "cat art/a-$HARNESS_SEED.screen", "seed": 1},
         {"command": "ls art"},
+        {"command": sh("cat art/a-[12].scree?")},
         {"command": "sh show.sh"},
+        {"command": "sh all.sh"},
+        {"command": "sh outer.sh"},
         {"command": "true", "env": {"ART": "$HARNESS_DIR/art/a-1.screen"}},
         {"command": "sh", "input": ["cat art/a-1.screen"]},
     ],
@@ -59,6 +62,8 @@ def test_prune_deletes_only_what_no_case_in_the_suite_uses(suite):
 )
 def test_prune_keeps_a_file_that_a_case_may_read(suite, settings):
     suite.write("cases/show.sh", "cat art/a-1.screen")
+    suite.write("cases/all.sh", 'cat "$(dirname "$0")"/art/*; echo $((2 * 3))')
+    suite.write("cases/outer.sh", "sh $HERE/show.sh")
     for name in ("art/a-1", "gone"):
         suite.write(f"cases/{name}.screen", "")
     suite.case(**settings).harness("check", "--prune").says("1 unused golden", "deleted cases/gone.screen")
@@ -208,3 +213,8 @@ def test_watch_reruns_what_a_change_touches(suite):
             running.stdout.close()
             running.terminate()
     assert running.returncode == 130
+
+
+def test_prune_keeps_a_name_with_an_escaped_space(suite):
+    suite.write("cases/my art.screen", "")
+    suite.case(command=sh(r"cat my\ art.screen")).harness("check").says("0 unused goldens")
