@@ -76,6 +76,8 @@ def explore(
                 console.write([[("bad", "FOUND "), ("bold", title), ("", f"  {size}; seed {case.seed}")]])
                 steps = [step.with_value("...") if isinstance(step, Secret) else step for step in case.steps]
                 console.say(f"  input: {visible(writing.flow(writing.steps(steps)))}")
+                if len(finding.result.runs) > 1 and finding.kind != "disagreement":
+                    console.say(f"  {headline(finding.result)}")
                 console.write(details(finding.result))
                 if save:
                     console.say(f"  saved; again: {command('run', relative_path(saving.save(finding)))}")

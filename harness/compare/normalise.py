@@ -82,13 +82,13 @@ def _template(text: str, regex: re.Pattern[str]) -> str:
 def _name_folders(output: Marked, folders: tuple[tuple[str, str], ...]) -> Marked:
     for name, folder in folders:
         # Its longest plain word is in every spelling of the path, and is far quicker to look for.
-        if len(folder) < 2 or encode(max(re.split(r"[^\w/.-]", folder, flags=re.ASCII), key=len)) not in output.data:
+        if len(folder) < 2 or encode(max(re.split(r"[^\w.-]", folder, flags=re.ASCII), key=len)) not in output.data:
             continue
 
         def named(found: re.Match[bytes], name: str = name) -> bytes:
             # /app is not the folder in /home/app, though it is in file://host/app.
             before = found.string[max(0, found.start() - 300) : found.start()]
-            inside = re.search(rb"/[\w.-]+\Z", before) and not re.search(rb"file://[\w.-]+\Z", before)
+            inside = re.search(rb"(?:/|%2[Ff])[\w.-]+\Z", before) and not re.search(rb"file://[\w.-]+\Z", before)
             return found[0] if inside and name != "HARNESS_WORK" else f"${name}".encode()
 
         # Nor is it the folder in /apple. The scratch folder's name is random, so it is the folder wherever it stands.
@@ -139,9 +139,10 @@ def normalised(transcript: Transcript, case: Case) -> Transcript:
     outputs = [(name, _name_folders(Marked(data), transcript.folders).data) for name, data in transcript.outputs]
     problems = list(transcript.problems)
     if secrets := transcript.secrets:
+        case = case._replace(steps=(*case.steps, *transcript.improvised))
         if transcript.has("output-limit"):
-            # The limit may have fallen in the middle of one, whose longest spelling has 12 bytes for a character.
-            screen = screen._replace(data=hide(screen.data, secrets)[: -12 * max(map(len, secrets))])
+            # The limit may have fallen in the middle of one, whose longest spelling has 20 bytes for a character.
+            screen = screen._replace(data=hide(screen.data, secrets)[: -20 * max(map(len, secrets))])
         printed = transcript.screen if transcript.stream is None else transcript.stream
         if _leaks(printed, secrets) or _leaks(screen.data, secrets):
             problems.append(Problem("secret-echoed", "printed a secret; it must neither echo nor show one"))
@@ -154,6 +155,9 @@ def normalised(transcript: Transcript, case: Case) -> Transcript:
     for step in () if transcript.never_ran else case.filters:
         screen = _filtered(screen, step)
         outputs = [(name, _filtered(Marked(data), step).data if name == STDERR else data) for name, data in outputs]
+    if case.filters and any(holds_secret(data, secrets) for data in (screen.data, *dict(outputs).values())):
+        problems.append(Problem("secret-echoed", "printed a secret, as its filters show; it must not show one"))
+        screen, outputs = _hidden(screen, secrets), [(name, hide(data, secrets)) for name, data in outputs]
     if header := transcript.header:
         screen = Marked(header + screen.data, tuple(mark + len(header) for mark in screen.marks))
     return transcript._replace(

@@ -23,10 +23,9 @@ def conclude(
     numbers = {name: number for number, group in enumerate(groups) for name in group}
     reasons = {one.name: one.differs for one in case.implementations}
     runs = [run._replace(group=numbers.get(run.implementation), differs=reasons[run.implementation]) for run in runs]
-    if case.has_golden:
-        agreed = verdict.contents(transcripts[common[0][0]]) if len(common) == 1 else goldens
-        runs = [_still_differing(run, transcripts.get(run.implementation), agreed) for run in runs]
-    else:
+    agreed = verdict.contents(transcripts[common[0][0]]) if len(common) == 1 else goldens
+    runs = [_still_differing(run, transcripts.get(run.implementation), agreed) for run in runs]
+    if not case.has_golden:
         runs = [_against_peers(case, run, transcripts, common) for run in runs]
     result = verdict.outline(case, "failed" if any(run.status == "failed" for run in runs) else "passed", runs)
     if case.locked and any(one.kind == "golden" for run in runs for one in run.differences):

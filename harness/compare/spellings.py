@@ -18,17 +18,18 @@ def _character(character: str) -> bytes:
         return data
     units = character.encode("utf-16-be", "surrogatepass")
     numbers = [
-        "".join(f"%{byte:02x}" for byte in data),
+        "".join(f"%(?:25)?{byte:02x}" for byte in data),
+        f"%{code:02x}",
         "".join(rf"\\x{byte:02x}" for byte in data),
         "".join(rf"\\{byte:03o}" for byte in data),
-        "".join(rf"\\u{units[at : at + 2].hex()}" for at in range(0, len(units), 2)),
+        "".join(rf"\\\\?u{units[at : at + 2].hex()}" for at in range(0, len(units), 2)),
         rf"\\[xu]0*{code:x}|\\[xu]\{{0*{code:x}\}}|&#x0*{code:x};|&#0*{code};",
     ]
     # The longer spellings come first, so that a match takes in the whole of its last character.
     forms = [f"(?i:{'|'.join(numbers)})".encode(), *_OTHERS.get(character, ())]
-    forms += [rb"\\" + _ESCAPES[character].encode()] if character in _ESCAPES else []
+    forms += [rb"\\\\?" + _ESCAPES[character].encode()] if character in _ESCAPES else []
     forms += [f"&{_ENTITIES[character]};".encode()] if character in _ENTITIES else []
-    return b"(?:%s)" % b"|".join([*forms, rb"\\" + re.escape(data), re.escape(data)])
+    return b"(?:%s)" % b"|".join([*forms, rb"\\{1,3}" + re.escape(data), re.escape(data)])
 
 
 @functools.lru_cache(maxsize=64)
@@ -39,4 +40,5 @@ def of_secrets(secrets: tuple[str, ...]) -> re.Pattern[bytes]:
 
 
 def of_path(path: str) -> bytes:
-    return b"".join(re.escape(one.encode()) if one in "/.-_" else _character(one) for one in path)
+    plain = {"/": rb"(?:/|%2[Ff])", ".": rb"\.", "-": b"-", "_": b"_"}
+    return b"".join(plain.get(one) or _character(one) for one in path)

@@ -70,6 +70,8 @@ def difference(
     hidden = hide(expected, transcript.secrets)
     has_frames = output is None and case.mode == "screen"
     found = diff.difference(kind, names, hidden, actual, marks, has_frames)._replace(output=output)
+    if output is not None:
+        found = found._replace(signature=diff.digest(ascii((output, found.signature)).encode())[:32])
     if hidden is not expected:
         found = found._replace(
             expected_digest=diff.digest(expected), hint="the golden holds a secret's text; replace it"
@@ -174,7 +176,6 @@ def unstable(
     follows_clock: bool = False,
 ) -> RunResult:
     """The result of an implementation whose run `number` did not agree with its first, which `run` judged."""
-
     later = judge(case, run.implementation, again, goldens, policy)
     differences = later.differences or run.differences
     text = f"run 1 {ending(first.exit)}, and run {number} {ending(again.exit)}"

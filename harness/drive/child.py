@@ -82,7 +82,8 @@ class Child(Terminal):
         """
         seconds = self.timeout if timeout == -1 else timeout
         capture, history = Stream(), History(Timing(self._case.settle))
-        capture.feed(self.buffer)
+        # After an `expect` that timed out, `buffer` holds only the end of what is unmatched.
+        capture.feed(self._before.getvalue())
         inspector = system.inspector(self.process.pid, self.device, self.process.worker, ())
         connection = Connection(
             self, inspector, capture.feed, float("inf") if seconds is None else seconds, self._case.max_output

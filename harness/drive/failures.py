@@ -13,15 +13,14 @@ from harness.model.text import counted, quoted
 from harness.model.transcript import Problem
 
 LATE_ANSWER = (
-    "a timer or an alarm made it print after it had seemed ready to be stopped; "
-    "add a wait step for that answer as the last step"
+    "a timer or an alarm made it print after it had seemed ready to be stopped; add a wait step for that answer"
 )
 _CHECK_REGEX = "check the regex against the output"
-_REDRAWS = rb"\x1b\[(?:\?25l|2K)"
+_REDRAWS = rb"\x1b\[(?:\?25l|2K)|\r\x1b\[0?K"
 
 
 def polled_in_silence(case: Case, turn: int) -> str:
-    remedy = "if it was still at work, set prompt, or raise settle above its pause"
+    remedy = "if it was still at work, set prompt or pin: system, or raise settle above its pause"
     return f"it seemed ready for {case.turn(turn)} only because it polled its terminal in silence; {remedy}"
 
 
@@ -102,6 +101,8 @@ def timed_out(case: Case, turn: int | None, last: Decision, lookout: Lookout) ->
             "; it redraws on a timer, and so never rests",
             "set pin: system, or mask what it redraws, or add a wait step",
         )
+    if case.owns_clock and doing.endswith(" was running"):
+        advice += "; under pin: system, a thread that spins stops the clock, and may keep other threads from their turn"
     problem = Problem("timeout", f"timed out after {case.timeout:g} s waiting for {awaited}{doing}; {advice}")
     return [problem, needs_input(case, certainly=False)] if turn is None and last.basis == "unseen" else [problem]
 

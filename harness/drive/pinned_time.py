@@ -117,6 +117,9 @@ class PinnedTime:
         """No answer is late by chance: `pace` says how long the program gets."""
         return False
 
+    def await_answer_after_wait(self) -> bool:
+        return False
+
     def is_hasty(self) -> bool:
         return False
 
@@ -186,6 +189,8 @@ class PinnedTime:
 
     def _is_busy(self, snapshot: Snapshot) -> bool:
         threads = snapshot.threads or ()
+        if clock.is_being_woken(snapshot, self._timing):
+            return True
         # The parent of a vfork sleeps in the way of a thread that waits for the disk.
         seen = {thread.tid for thread in threads}
         lenders = {parent for child, parent in self._tracer.lenders.items() if child in seen}

@@ -1,7 +1,7 @@
 """The loop over a case's steps, for every mode."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
@@ -37,6 +37,13 @@ class Parts(NamedTuple):
     sender: Sender
 
 
+class Script(NamedTuple):
+    steps: list[Step]
+    """The case's, with their variables replaced. An improvised step is added to them."""
+    resolve: Callable[[Step], Step]
+    """Replaces a step's variables."""
+
+
 class Sent(NamedTuple):
     """A step that was sent, or a wait step that matched."""
 
@@ -52,13 +59,13 @@ class _Refused(Exception):
 
 
 class Player:
-    def __init__(self, case: Case, steps: Sequence[Step], parts: Parts, policy: Policy) -> None:
-        """`steps` are the case's, with their variables replaced."""
-        self._case, self._steps, self._confirming = case, list(steps), policy.confirming
+    def __init__(self, case: Case, script: Script, parts: Parts, policy: Policy) -> None:
+        self._case, self._confirming = case, policy.confirming
+        self._steps, self._resolve = script
         self._lookout, self._turns, self._sender = parts
         self._connection, self._capture = parts.lookout.connection, parts.lookout.capture
         self._screen_format = case.screen_format(policy)
-        self._improviser, self._written = policy.improviser, len(steps)
+        self._improviser, self._written = policy.improviser, len(case.steps)
         self.views: list[View] = []
         self.sent: list[Sent] = []
         self.problems: list[Problem] = []
@@ -114,13 +121,18 @@ class Player:
             return False
         if (step := self._improviser(self._capture.view(modes.lines))) is None:
             return False
-        self._steps.append(step)
+        self._steps.append(self._resolve(step))
         self._case = self._case._replace(steps=(*self._case.steps, step))
         return True
 
     @property
     def improvised(self) -> Sequence[Step]:
         return self._case.steps[self._written :]
+
+    @property
+    def missed_a_frame(self) -> bool:
+        """An answer came too late for the named frame that ends the case."""
+        return self.haste == failures.LATE_ANSWER and any(isinstance(step, NamedFrame) for step in self._steps[-1:])
 
     def _take(self, step: Step, after_wait: bool, is_first: bool) -> bool:
         """Wait for the step's turn, take a checkpoint, and act. False if the program has ended instead."""
@@ -188,7 +200,12 @@ class Player:
                 self._capture.checkpoint("after the end of input", reads_lines=self._connection.channel.modes().lines)
             self._sender.end_input()
         elif is_waiting:
-            if self._confirming and not after_wait and self._turns.await_late_answer():
+            if self._confirming and after_wait:
+                # The files that it would write meanwhile cannot be set aside, as its output can.
+                if not self._case.outputs and self._turns.await_answer_after_wait():
+                    self.haste = failures.LATE_ANSWER
+                return False
+            if self._confirming and self._turns.await_late_answer():
                 self.haste = failures.LATE_ANSWER
             return not self._connection.is_running
         self._awaits_exit = True

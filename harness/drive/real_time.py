@@ -135,21 +135,44 @@ class RealTime:
         return True
 
     def await_late_answer(self) -> bool:
-        connection, since, printed = self._connection, time.monotonic(), len(self._capture.printed)
-        changed = self._lookout.last_change
-        connection.deadline += self._timing.confirmation
-        while connection.is_running:
-            snapshot = self._look(alarms=True)
-            self.decision = rules.for_late_answer(snapshot, self._timing, since)
-            if isinstance(self.decision, Go) and not snapshot.exiting:
-                break
-            connection.exchange()
+        connection, printed, changed = self._connection, len(self._capture.printed), self._lookout.last_change
+        self._sit_out_timers()
         is_unseen = connection.drain()
         if self._capture.has_masks and connection.is_running:
             if is_unseen:
                 self._look()
             return self._lookout.last_change > changed
         return len(self._capture.printed) > printed or not connection.is_running
+
+    def await_answer_after_wait(self) -> bool:
+        """A wait step may also choose the moment to stop a program that works on, ticks for ever, or is about to end.
+
+        So output is an answer only if the program was reading before it, and rests in silence after it.
+        """
+        connection, late = self._connection, bytearray()
+        feed, connection.on_output = connection.on_output, late.extend
+        try:
+            if not any(thread.reading for thread in self._look().threads or ()):
+                return False
+            self._sit_out_timers()
+            connection.drain()
+            if length := len(late):
+                self._sit_out_timers(lambda: len(late) > length)
+        finally:
+            connection.on_output = feed
+        if is_answer := bool(late) and len(late) == length and connection.is_running:
+            feed(bytes(late))
+        return is_answer
+
+    def _sit_out_timers(self, is_enough: Callable[[], bool] = lambda: False) -> None:
+        connection, since = self._connection, time.monotonic()
+        connection.deadline += self._timing.confirmation
+        while connection.is_running and not is_enough():
+            snapshot = self._look(alarms=True)
+            self.decision = rules.for_late_answer(snapshot, self._timing, since)
+            if isinstance(self.decision, Go) and not snapshot.exiting:
+                break
+            connection.exchange()
 
     def await_idle(self) -> None:
         while self._connection.is_running and (

@@ -12,11 +12,11 @@ from harness.drive.capture.stream import Stream
 from harness.drive.capture.types import Capture
 from harness.drive.filming import Camera
 from harness.drive.lookout import Lookout
-from harness.drive.play import Parts, Player
+from harness.drive.play import Parts, Player, Script
 from harness.drive.prepare import coverage, pins
 from harness.drive.prepare.environment import Environment, home_hints
 from harness.drive.prepare.outputs import collect
-from harness.drive.prepare.scratch import Scratch, build_folder
+from harness.drive.prepare.scratch import Scratch, build_folder, random_parts
 from harness.drive.program.pipes import Pipes
 from harness.drive.program.process import Launcher, launch
 from harness.drive.program.terminal import Terminal
@@ -40,15 +40,16 @@ FALLBACK = "the system does not show when this program waits, so steps were type
 def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcript:
     started = time.monotonic()
     with Scratch(steady=case.screen_format(policy) == 2) as scratch:
-        steps: Sequence[Step] = ()
+        environment = Environment(case, implementation, scratch)
+        steps: list[Step] = []
         folders = {"HARNESS_WORK": scratch.work}
         folders |= {"HARNESS_BUILD": build_folder(implementation.build)} if implementation.build else {}
         folders["HARNESS_DIR"] = case.folder
         try:
-            steps = Environment(case, implementation, scratch).steps()
+            steps += map(environment.step, case.steps)
             command = launching.prepared(case, implementation, scratch)
             command = coverage.measured(command, scratch) if policy.coverage else command
-            transcript = _run(case, policy, steps, command, scratch, folders)
+            transcript = _run(case, policy, Script(steps, environment.step), command, scratch, folders)
             if policy.coverage:
                 transcript = coverage.with_lines(transcript, case, implementation, scratch)
         except LaunchError as error:
@@ -65,9 +66,9 @@ def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcr
 
 
 def _run(
-    case: Case, policy: Policy, steps: Sequence[Step], command: Command, scratch: Scratch, folders: dict[str, str]
+    case: Case, policy: Policy, script: Script, command: Command, scratch: Scratch, folders: dict[str, str]
 ) -> Transcript:
-    notes = list(case.notes)
+    notes, steps = list(case.notes), script.steps
     launcher: Launcher = launch
     if case.warm and not policy.cold and not policy.coverage:
         try:
@@ -76,7 +77,7 @@ def _run(
             notes.append(f"warm has no effect, and the launch was cold: {error}")
     with contextlib.closing(_capture(case, policy, folders, scratch)) as capture:
         parts, given = _start(case, policy, steps, launching.starter(case, command, scratch, launcher), capture)
-        player = Player(case, steps, parts, policy)
+        player = Player(case, script, parts, policy)
         camera = Camera(parts.lookout, parts.turns.clock) if policy.filmed else None
         with contextlib.closing(parts.lookout.connection):
             player.play(given)
@@ -120,7 +121,7 @@ def _last_frame(player: Player, lookout: Lookout) -> bytes:
             if lookout.capture.has_masks
             else contextlib.nullcontext()
         ):
-            return lookout.capture.transcript(has_fault=bool(player.problems))
+            return lookout.capture.transcript(has_fault=bool(player.problems) or player.missed_a_frame)
     except OutOfTime:
         player.problems = [failures.slow_regex("of a mask")]
         return b""
@@ -135,7 +136,7 @@ def _capture(case: Case, policy: Policy, folders: dict[str, str], scratch: Scrat
         from harness.drive.capture.screen import Layout, Screen
     except (ImportError, OSError):
         raise LaunchError(NO_EMULATOR) from None
-    paths = Paths(folders, scratch.random_part)
+    paths = Paths(folders, [scratch.random_part, *random_parts(folders.get("HARNESS_BUILD", ""))])
     layout = (
         Layout(2, case.mask, case.styles, case.names_frames, paths) if case.screen_format(policy) == 2 else Layout(1)
     )

@@ -14,6 +14,7 @@ from harness.drive.program.terminal import Terminal
 from harness.drive.readiness.types import Modes
 from harness.drive.turns import Turns
 from harness.model.steps import Signal, Step, Typing
+from harness.model.text import ANSI
 
 MAX_EOFS = 16
 """A terminal's end of file holds for one read, so it is given again, as a closed pipe would, up to this often."""
@@ -41,6 +42,12 @@ class Sender(Protocol):
         """Take the last output of a program that has exited. Says whether it left the last typing unread."""
 
 
+def _echo_of(piece: bytes, modes: Modes) -> Echo | None:
+    """Text that no line end follows may rightly be waited for, as it appears in a text box."""
+    is_echoed = len(piece) > 1 and piece.endswith((b"\r", b"\n")) and (modes.echo or not modes.lines)
+    return Echo(piece[:-1].replace(b"\r", b"\n"), by_program=not modes.echo) if is_echoed else None
+
+
 class Keyboard:
     def __init__(
         self, terminal: Terminal, connection: Connection, capture: Capture, turns: Turns, lone_enter: bool
@@ -52,6 +59,8 @@ class Keyboard:
         self._held = 0
         """The length of the unfinished line in the terminal's buffer."""
         self._left_unread: int | None = None
+        self._open_line = b""
+        """On a screen, the text that steps have typed since the last line or key."""
 
     def await_turn(self, step: Step, after_wait: bool) -> Modes | None:
         return self._turns.await_turn(step.need, after_wait)
@@ -60,10 +69,17 @@ class Keyboard:
         self._last_piece = self._last_piece if typing.is_key else b""
         if not typing.data and not typing.enter:
             self._begin_reply()
-        if typing.enter and self._lone_enter:
+        line, self._open_line = self._open_line, b""
+        if self._lone_enter and not typing.enter and not typing.is_key:
+            self._open_line = _LINE_END.split(line + re.sub(ANSI, b"", typing.data))[-1][-RAW_PIECE:]
+        if line and typing.enter and not typing.data:
+            self._end_line(line, self._capture.key("enter"), modes)
+        elif typing.enter and self._lone_enter:
             return self._type_line_apart(typing.data, modes, after_wait)
-        if typing.at_once and typing.data and not modes.lines:
-            self._press(typing.data, modes)
+        elif line and typing.data in (b"\r", b"\n", self._capture.key("enter")):
+            self._end_line(line, typing.data, modes)
+        elif typing.at_once and typing.data and not modes.lines:
+            self._press(typing.data, modes, _echo_of(typing.data, modes))
         elif not self._type(typing.data + b"\r" * typing.enter, modes, after_wait):
             return False
         for piece in typing.then:
@@ -77,10 +93,13 @@ class Keyboard:
             return False
         if not (modes := self._turns.await_rest_of_step(after_wait) if line else first):
             return False
-        self._held = 0
-        self._press(self._capture.key("enter"), modes, Echo(line, by_program=not modes.echo) if line else None)
-        self._turns.expects_prompt = True
+        self._end_line(line, self._capture.key("enter"), modes)
         return True
+
+    def _end_line(self, line: bytes, enter: bytes, modes: Modes) -> None:
+        self._held = 0
+        self._press(enter, modes, Echo(line, not modes.echo, is_shown=True) if line else None)
+        self._turns.expects_prompt = True
 
     def _type(self, data: bytes, first: Modes, after_wait: bool) -> bool:
         """Type a line at a time, and a long line in pieces, each in its turn."""
@@ -97,8 +116,7 @@ class Keyboard:
             # In mid-line, the end-of-file character only hands over what has been typed.
             piece = data[start:end] + (modes.characters[termios.VEOF] if cut and modes.lines else b"")
             self._held = self._held + len(piece) if modes.lines and not line_end and not cut else 0
-            is_echoed = len(piece) > 1 and piece.endswith(b"\r") and (modes.echo or not modes.lines)
-            self._press(piece, modes, Echo(piece[:-1], by_program=not modes.echo) if is_echoed else None)
+            self._press(piece, modes, _echo_of(piece, modes))
             start = end
         self._turns.expects_prompt = data.endswith((b"\r", b"\n"))
         return True

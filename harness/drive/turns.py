@@ -34,6 +34,9 @@ class Turns(Protocol):
     def await_late_answer(self) -> bool:
         """Sit out the timers that an ordinary run types past, and say whether one made the program print or end."""
 
+    def await_answer_after_wait(self) -> bool:
+        """The same after a last wait step. What the program prints is captured only if it is such an answer."""
+
     def is_hasty(self) -> bool:
         """Whether the last turn may have come too early."""
 

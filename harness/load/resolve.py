@@ -181,6 +181,9 @@ class Loader:
             stderr=settings.get("stderr", "merged") if settings.get("mode") == "pipe" else "merged",
             **{key: settings[key] for key in settings.keys() & _AS_READ},
         )
+        if base.mode == "screen" and _sorts(base):
+            cause = "the filter sort would mix up the frames of mode: screen"
+            raise invalid(given["mode"].place, f"{cause}; remove the filter, or use mode: pty")
         if _unjudged(base):
             advice = "give it a wait step or a second implementation"
             raise invalid(given["golden"].place, f"with no golden, nothing would judge this case; {advice}")
@@ -296,8 +299,12 @@ def _stdin_file(path: str) -> tuple[Step, ...]:
 def _misplaced(own: Layer, given: Layer, mode: str) -> Iterator[Fault]:
     """A setting for another mode may be a default for a file's other cases, but a case's own is a mistake."""
     for key, needed in ONLY_IN_MODE.items():
-        if key in (given if key == "stdin_file" else own) and mode != needed:
+        if key in (given if key == "stdin_file" else own) and mode != needed and given[key].value != "merged":
             yield Fault(given[key].place, f'"{key}" needs mode: {needed}; add that, or remove it')
+
+
+def _sorts(case: Case) -> bool:
+    return any(step.name == "sort" for one in case.implementations for step in one.filters + case.filters)
 
 
 def _unjudged(case: Case) -> bool:

@@ -175,6 +175,13 @@ class CaseResult(NamedTuple):
     """The start of a passing case's transcript, unless the run's budget for those is spent."""
     sent: tuple[Sent, ...] = ()
     """The steps within it."""
+    written: tuple[str, ...] = ()
+    """The goldens that an update wrote."""
+
+    @property
+    def written_goldens(self) -> str:
+        """Older results do not say which they were."""
+        return ", ".join(self.written) or self.golden
 
     @property
     def seconds(self) -> float:

@@ -134,7 +134,7 @@ class Cases:
         if result.status == "skipped":
             pytest.skip(visible(result.skip or ""))
         if result.updated:
-            item.user_properties.append(("updated", result.golden))
+            item.user_properties.append(("updated", result.written_goldens))
         for note in dict.fromkeys(note for run in result.runs for note in run.notes):
             item.warn(pytest.PytestWarning(visible(note)))
         return plain(explain(result)) if result.status == "failed" else None

@@ -10,7 +10,7 @@ _folder: list[str] = []
 
 def folder() -> str:
     if not _folder:
-        _folder.append(scratch.new_name() + "-builds")
+        _folder.append(scratch.new_shared_name())
         atexit.register(clear)
     return _folder[0]
 

@@ -3,7 +3,6 @@
 import contextlib
 import math
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -133,7 +132,7 @@ def _play(case: Case, policy: Policy, repeat: int, read: Callable[[Case], verdic
             screen = own.get(None) if run.status == "passed" else None
             transcripts[implementation.name] = transcript if screen is None else transcript._replace(screen=screen)
         if "no-transcript" in run.reasons:
-            run = run._replace(notes=(*run.notes, *_left_over(held)))
+            run = run._replace(notes=(*run.notes, *_left_over(case)))
         runs.append(run._replace(status="skipped") if skipped else run)
         del transcript
     if all(run.status == "skipped" for run in runs):
@@ -148,13 +147,9 @@ def _play(case: Case, policy: Policy, repeat: int, read: Callable[[Case], verdic
 
 
 def _left_over(case: Case) -> list[str]:
-    """When a seed or a language becomes a list, its golden gets another name."""
-    listed = re.search(r"\[((?:seed|lang)=.*)\]\Z", case.id)
-    parts = [f".{part.partition('=')[2]}" for part in re.split(r",(?=lang=)", listed[1])] if listed else []
-    stem = case.golden.removesuffix("".join(parts) + ".screen")
-    earlier = {stem + kept + ".screen" for kept in ("", *parts)} - {case.golden}
-    advice = "is left over from before this was a list; rename it for its seed and language, or delete it"
-    return [f"{relative_path(path)} {advice}" for path in sorted(earlier) if parts and os.path.isfile(path)]
+    advice = "is left over from other seeds or languages; rename it for those that it was made with"
+    advice += "" if case.locked else ", or delete it"
+    return [f"{relative_path(path)} {advice}" for path in case.former_goldens if os.path.isfile(path)]
 
 
 def build(one: Build, case_timeout: float) -> None:

@@ -54,8 +54,6 @@ def _require(what: str, wanted: Sequence[str], known: set[str]) -> None:
 
 def require_reference(name: str, cases: Sequence[Case]) -> None:
     _require("implementation", [name], {one.name for case in cases for one in case.implementations})
-    if case := next((case for case in cases if name in case.differing), None):
-        raise HarnessError(visible(f"{name} is said to differ in {case.id}, so it cannot give the common golden"))
 
 
 def _matches(case: Case, selection: Selection) -> bool:

@@ -75,16 +75,24 @@ class Sharing:
         """A case may read another's golden. But a file with no golden's name is first of all somebody's input."""
         protected = {}
         for case in sharers:
+            stranded = self._stranded(case) if case.locked and not os.path.exists(case.golden) else None
             for path, golden in zip(_paths(case), case.all_goldens, strict=True):
+                if stranded:
+                    protected[path] = f"{relative_path(stranded)} is locked, and would go unused; rename it first"
                 if case.locked and os.path.exists(path):
                     protected[path] = f"{relative_path(golden)} is locked by {case.id}; mend the program"
                 is_plain = not case.shares_golden and not os.path.islink(golden)
-                own = not is_plain and path in _inputs(case)
+                own = golden in case.sources or (not is_plain and path in _inputs(case))
                 if reader := case.id if own else None if store.is_golden(path) else self._readers.get(path):
                     protected[path] = (
                         f"{relative_path(golden)} is also an input of {reader}; give the golden another name"
                     )
         return protected
+
+    def _stranded(self, case: Case) -> str | None:
+        """A golden that the case had under another name, and that a new one would take the place of."""
+        found = filter(os.path.isfile, case.former_goldens)
+        return next((path for path in found if os.path.realpath(path) not in self._users), None)
 
     @functools.cached_property
     def _readers(self) -> dict[str, str]:
@@ -100,8 +108,9 @@ class Sharing:
     def _obstacle(self, sharers: list[Case], results: Mapping[str, CaseResult]) -> str | None:
         if faults := self._survey.doubts(path for case in sharers for path in case.all_goldens):
             return f"{faults[-1].place.file} is invalid and may share the golden; mend that file first"
-        if protected := self._protected(sharers):
-            return next(iter(protected.values()))
+        changing = {path for case in sharers if case.id in results for path in _changes(results[case.id])}
+        if why := next((why for path, why in self._protected(sharers).items() if path in changing), None):
+            return why
         first_users: dict[str, tuple[str, str | None]] = {}
         for case in sharers:
             if (result := results.get(case.id)) is None:

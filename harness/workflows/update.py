@@ -31,7 +31,7 @@ class Proposal(NamedTuple):
 
 def seconds(group: Group, repeat: int = 1) -> float:
     cases = *group.cases, *group.others
-    return allowance(cases, repeat + 3) + 2 * Timing().confirmation * sum(len(case.implementations) for case in cases)
+    return allowance(cases, repeat + 3) + 3 * Timing().confirmation * sum(len(case.implementations) for case in cases)
 
 
 def task(group: Group, policy: Policy, repeat: int = 1) -> Task[list[CaseResult]]:
@@ -43,11 +43,8 @@ def task_from(reference: str, group: Group, policy: Policy, repeat: int) -> Task
     """The same, by the word of one implementation. The others are then judged against what it gave."""
 
     def narrowed(case: Case) -> Case:
-        if reference not in (one.name for one in case.implementations if not one.differs) or not case.has_golden:
-            return case
-        return case._replace(
-            implementations=tuple(one for one in case.implementations if one.differs or one.name == reference)
-        )
+        alone = tuple(one for one in case.implementations if one.name == reference)
+        return case._replace(implementations=alone) if alone and case.has_golden else case
 
     alone = group._replace(cases=tuple(map(narrowed, group.cases)), others=tuple(map(narrowed, group.others)))
     return Task(
@@ -61,7 +58,7 @@ def _write_and_judge(cases: Sequence[Case], policy: Policy, group: Group, played
     return [
         result
         if result.status != "passed" or case == alone
-        else play(case, policy).result._replace(updated=result.updated)
+        else play(case, policy).result._replace(updated=result.updated, written=result.written)
         for case, alone, result in zip(cases, group.cases, _write(group, played), strict=True)
     ]
 
@@ -103,7 +100,6 @@ def _written(proposal: Proposal) -> list[CaseResult]:
 
 
 def _changes(files: dict[str, bytes]) -> list[Change]:
-
     olds = {path: store.read(path) for path in files}
     return [(os.path.realpath(p), None if old is None else digest(old), digest(files[p])) for p, old in olds.items()]
 
@@ -218,4 +214,5 @@ def accepted(result: CaseResult) -> CaseResult:
         return RunResult(run.implementation, "passed", notes=run.notes, **kept)
 
     runs = tuple(passed(run) if run.status == "failed" else run for run in result.runs)
-    return result._replace(status="passed", runs=runs, updated=True)
+    written = dict.fromkeys(one.expected_name for run in result.runs for one in run.differences)
+    return result._replace(status="passed", runs=runs, updated=True, written=tuple(written))

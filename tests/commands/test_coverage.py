@@ -111,8 +111,8 @@ def test_what_cannot_be_measured_is_named(suite, settings, why):
     suite.write("cases/p.py", "pass\n")
     suite.write("cases/p.eml", "pass\n")
     outcome = suite.case("", **settings).run("--coverage", "--html", "page.html").passes()
-    outcome.says("cannot measure cases/t.yaml: ", why, "no line was measured")
-    assert "cannot measure cases/t.yaml" in suite.text("page.html")
+    outcome.says("cannot measure ", " in cases/t.yaml: ", why, "no line was measured")
+    assert " in cases/t.yaml: " in suite.text("page.html")
 
 
 def test_no_verdict_or_golden_comes_from_the_measuring(suite):

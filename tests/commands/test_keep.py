@@ -134,3 +134,30 @@ def test_a_prompt_stays_itself_when_its_own_words_or_a_name_are_typed():
     words.note_step(Line("move"))
     words.note_step(Line("ann"))
     assert words.prompt_of(View("Your move, Ann? ")) == first
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_a_piped_case_with_a_separate_stderr_is_explored(suite, own):
+    settings = {"command": sh(SHOP % "exit 3"), "mode": "pipe", "stderr": "separate", "input": ["tea"]}
+    suite.case(**({"cases": [{"name": "a", **settings}]} if own else settings))
+    assert keep(suite, "--save").says("saved; again", "kept cases/").status == 1
+    assert suite.harness("check").status == 0
+
+
+def test_a_session_that_does_not_reach_a_declared_difference_is_kept_without_it(suite):
+    ports = {name: sh((SHOP % "true").replace("tea)", f"'a rare word') echo {name}; exit;; tea)")) for name in "ab"}
+    suite.case(implementations=ports, cases=[{"name": "rare", "differs": {"b": "why"}, "input": ["a rare word"]}])
+    assert "left out" not in keep(suite).says("kept cases/t-explored.yaml::poured").text
+    assert suite.run("cases/t-explored.yaml").status == 0
+
+
+def test_a_reused_step_gets_its_variables(suite):
+    asks = sh('stty -echo; printf "password: "; read word; [ -n "$word" ] || exit 9; echo accepted')
+    suite.case(command=asks, input=[{"secret": {"env": "WORD"}}])
+    outcome = suite.harness("explore", "cases/t.yaml", "--runs", 400, env={"WORD": "swordfish"})
+    assert "did not repeat" not in outcome.says("FOUND crash", 'input: [""]').text
+
+
+def test_a_crash_names_its_port(suite):
+    suite.case(implementations={"sound": sh(SHOP % "true"), "broken": sh(SHOP % "exit 3")}, input=["tea"])
+    suite.harness("explore", "cases/t.yaml", "--runs", 80).says("broken ended with the wrong status")

@@ -274,3 +274,26 @@ def test_review_loads_the_suite_once_for_all_its_changes(suite, monkeypatch):
     with Pool(1, fork=False) as pool, review.Review("reports", pool) as session:
         assert [case.updated for cases in session.pending() for case in session.accept(cases)] == [True] * 5
     assert len(loads) == 1
+
+
+def test_a_golden_that_its_own_case_types_is_not_overwritten(suite):
+    suite.case("one\n", command="sed s/^/x/", mode="pipe", input_file="t.screen")
+    suite.run("--update").fails().says("is also an input of cases/t.yaml")
+    assert suite.text("cases/t.screen") == "one\n"
+
+
+def test_a_change_in_a_saved_file_is_not_accepted_with_the_same_one_on_a_screen(suite):
+    def shop(word):
+        cases = [{"name": "shows"}, {"name": "saves", "outputs": ["save.ini"]}]
+        return suite.case(command=sh(f"echo the {word} | tee save.ini"), files=[], cases=cases)
+
+    shop("Shop").run("--update").passes(2)
+    shop("Store").run().says("first difference in save.ini")
+    suite.harness("review", stdin=b"a\nq\n").says("change 1 of 2")
+    assert suite.text("cases/t/saves.save.ini.golden") == "the Shop\n"
+
+
+def test_a_filter_that_spells_out_a_secret_gives_no_golden(suite):
+    shouts = sh("stty -echo; read word; echo $word | tr a-z A-Z")
+    outcome = suite.case(command=shouts, input=[{"secret": "swordfish"}], filters=["lowercase"]).run("--update")
+    assert "swordfish" not in outcome.fails("secret-echoed").text + suite.text("reports/results.json")

@@ -24,6 +24,8 @@ SPELLINGS = [
     shlex.quote,
     urllib.parse.quote,
     urllib.parse.quote_plus,
+    lambda text: urllib.parse.quote(urllib.parse.quote(text)),
+    lambda text: json.dumps(json.dumps(text)),
     lambda text: repr(text.encode()),
     lambda text: text.encode("ascii", "xmlcharrefreplace").decode(),
     lambda text: yaml.dump({"k": text}, width=10),
@@ -38,6 +40,10 @@ def test_a_secret_is_hidden_in_every_spelling(middle, spell):
     assert b"<secret>" in hidden and b"start" not in hidden and b"end" not in hidden
 
 
+def test_a_secret_may_be_quoted_as_latin_1():
+    assert hide(b"?word=gr%FCn-und-blau", ("grün-und-blau",)) == b"?word=<secret>"
+
+
 def test_other_text_is_no_secret():
     assert hide(b"pass word, PASS-WORD, pass%2word", ("pass-word",)) == b"pass word, PASS-WORD, pass%2word"
 
@@ -47,6 +53,7 @@ def test_other_text_is_no_secret():
     [
         ("file://host.example/my é/app/a", "file://host.example$HARNESS_DIR/a"),
         ("file:///my%20%C3%A9/app", "file://$HARNESS_DIR"),
+        ("?at=%2Fmy%20%C3%A9%2Fapp&not=%2Fhome%2Fmy%20é%2Fapp", "?at=$HARNESS_DIR&not=%2Fhome%2Fmy%20é%2Fapp"),
         ("file://vm/my%20%c3%a9/app", "file://vm$HARNESS_DIR"),
         (r'"/my \u00e9/app" /my\ é/app', '"$HARNESS_DIR" $HARNESS_DIR'),
         ("https://host/my é/app /home/my é/app /my é/apple", "https://host/my é/app /home/my é/app /my é/apple"),

@@ -23,6 +23,29 @@ def test_a_wait_never_matches_a_line_editors_echo(suite, command, mode, term):
     assert "finished backup" in suite.text("reports/results.json")
 
 
+LINES = {
+    "text": [{"text": "backup\n"}],
+    "paste": [{"paste": "all\nbackup\n"}],
+    "text-and-key": [{"text": "back"}, {"paste": "up"}, {"key": "enter"}],
+    "text-and-line": [{"text": "backup"}, ""],
+    "control": ["\x18backup"],
+}
+
+
+@pytest.mark.parametrize("mode", ["pty", "screen"])
+@pytest.mark.parametrize("editor", ["os", "readline"])
+def test_however_a_line_is_sent_its_echo_is_no_answer(suite, editor, mode):
+    source = f"import {editor}, threading\nwhile True: input('> '); threading.Timer(0.3, print, [%r]).start()"
+    # readline takes Ctrl-X and the key after it for a command.
+    forms = {name: steps for name, steps in LINES.items() if (name, editor) != ("control", "readline")}
+    cases = [{"name": name, "input": [*steps, {"wait": "backup"}]} for name, steps in forms.items()]
+    settings = {"mode": mode, "end": "stop", "cases": cases}
+    outcome = suite.case(command=python(source % "backup is made"), **settings).run("-j", 5)
+    assert all("is made" in str(case["runs"][0]["differences"]) for case in outcome.cases), outcome.text
+    outcome = suite.case(command=python(source % "wrong"), timeout=2, **settings).run("-j", 5)
+    assert all("timeout" in case["runs"][0]["reasons"] for case in outcome.cases), outcome.text
+
+
 def test_an_old_row_meets_a_wait_only_once_no_answer_is_due(suite):
     source = RAW + 'say("job 0 done")\nwhile os.read(0, 1): threading.Timer(0.3, say, ["\\rjob 1 done"]).start()'
     suite.case(command=python(source), mode="screen", input=[{"text": "r"}, {"wait": "done"}], end="stop")
@@ -47,6 +70,36 @@ def test_no_frame_is_taken_inside_a_synchronised_update(suite):
 def test_a_golden_that_misses_a_late_answer_is_refused(suite, source, end):
     suite.case(command=python(source), input=["go"], end=end).run("--update").fails("unstable").says("add a wait step")
     suite.case(command=python(source), input=["go", {"wait": "late"}], end=end).run("--update").passes()
+
+
+QUEUES = "import threading; input(); print('queued'); threading.Timer(1, print, ['late']).start(); input()"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"command": python(QUEUES), "input": ["go", {"wait": "queued"}]},
+        {"command": python(QUEUES), "input": ["go", {"frame": "last"}], "mode": "screen"},
+        {"command": sh("read x; (sleep 1; echo late) & read x"), "input": ["go"]},
+    ],
+    ids=["after-a-wait", "after-a-frame", "from-a-job"],
+)
+def test_no_last_step_hides_a_late_answer(suite, settings):
+    suite.case(end="stop", **settings).run("--update").fails("unstable").says("add a wait step")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import time; print('first'); time.sleep(2); print('second'); input()",
+        "import select\nprint('first')\nwhile True: select.select([0], [], [], 2); print('again')",
+        "import select; print('first'); select.select([0], [], [], 2); print('too slow')",
+    ],
+    ids=["works-on", "ticks", "ends"],
+)
+def test_a_last_wait_may_choose_when_to_stop(suite, source):
+    suite.case(command=python(source), input=[{"wait": "first"}], end="stop").run("--update").passes()
+    assert suite.text("cases/t.screen") == "first\n"
 
 
 def test_a_query_is_answered_only_once_the_program_rests(suite):
@@ -74,7 +127,14 @@ TEXT_BOX = RAW + 'say("\\x1b[?25l")\nwhile (chunk := os.read(0, 99)) != b"\\n": 
 ASKS = RAW + 'say("\\x1b[6n")\nwhile os.read(0, 1) != b"R": pass\nsys.stdin.readline()'
 
 
-@pytest.mark.parametrize(("source", "cause"), [(TEXT_BOX, "in one write"), (ASKS, "asked the terminal")])
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (TEXT_BOX, "in one write"),
+        (TEXT_BOX.replace("\\x1b[?25l", "\\r\\x1b[K"), "in one write"),
+        (ASKS, "asked the terminal"),
+    ],
+)
 def test_a_program_that_needs_screen_mode_is_told_so_and_works_there(suite, source, cause):
     outcome = suite.case(command=python(source), input=["ann"]).run().fails("needs-input").says(cause, "mode: screen")
     assert "add steps" not in outcome.text

@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.drive.capture.passwords import hides_keys
 from harness.drive.capture.screen import Layout, Screen
 from harness.drive.capture.stream import Stream
 from harness.drive.capture.types import Echo
@@ -69,7 +70,7 @@ def test_the_row_of_a_typed_line_never_meets_a_wait(reply, is_new):
     screen.feed(b"> ")
     screen.checkpoint("typing")
     screen.feed(b"backup")
-    screen.begin_reply(Echo(b"backup", True))
+    screen.begin_reply(Echo(b"backup", True, is_shown=True))
     screen.feed(reply)
     found = screen.find("backup", -1, False)
     assert (found and found.is_new) == is_new
@@ -83,3 +84,10 @@ def test_a_row_that_is_drawn_again_is_still_old():
     assert not screen.find("done", -1, False).is_new
     screen.feed(b"\r\njob 1 done")
     assert screen.find("done", -1, False).is_new
+
+
+@pytest.mark.parametrize(
+    ("keys", "shown", "is_hidden"), [("word", "xxxx", True), ("word", "word", False), ("aaaa", "aaaa", False)]
+)
+def test_any_one_character_may_mask_a_password(keys, shown, is_hidden):
+    assert hides_keys([(key, mark.encode()) for key, mark in zip(keys, shown, strict=True)]) == is_hidden

@@ -59,3 +59,10 @@ def test_a_wrong_call_says_what_is_wrong(harness_spawn):
         harness_spawn("cat", input=["a"])
     with pytest.raises(pexpect.ExceptionPexpect, match="there is no program"):
         harness_spawn("no-such-program")
+
+
+def test_an_expect_that_timed_out_takes_no_output(harness_spawn):
+    child = harness_spawn("sh -c 'echo the disk is full; read x'")
+    child.expect_exact("the")
+    assert child.expect_exact(["ok", pexpect.TIMEOUT], timeout=0.2) == 1
+    assert child.wait_for_input() == b" disk is full\r\n"

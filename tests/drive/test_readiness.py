@@ -154,7 +154,7 @@ def test_when_old_text_meets_a_wait_step(threads, printed_again, expected):
         ([READER], True, 3.5),
         ([READER, PARKED], False, 3.5),
         ([READER, PARKED._replace(timeout=60)], False, 0),
-        ([READER, child("background", SLEEPER)], False, 0),
+        ([READER, child("background", SLEEPER)], False, 3.5),
     ],
 )
 def test_how_long_a_confirming_run_waits_for_a_late_answer(threads, alarm, seconds):

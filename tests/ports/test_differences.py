@@ -1,5 +1,7 @@
 """Who agrees with whom, declared differences, references, locks and languages."""
 
+import json
+
 import pytest
 from support import sh
 
@@ -53,6 +55,25 @@ def test_goldens_from_a_reference(suite):
     suite.run("--update", "--from", "refrence").refuses('"reference"')
 
 
+def test_a_reference_writes_only_its_own_golden(suite):
+    differs = {"old": "it rounds up"}
+    ports(suite, differs=differs, new=2.5, old=3).run("--update").passes()
+    ports(suite, differs=differs, new=2.6, old="broken").run("--update", "--from", "new").fails()
+    assert (first_line(suite), first_line(suite, "t.differs-old")) == ("2.6", "3")
+    outcome = ports(suite, differs=differs, new="wrong", old=4).run("--update", "--from", "old")
+    outcome.fails().says("wrote cases/t.differs-old.screen")
+    assert (first_line(suite), first_line(suite, "t.differs-old")) == ("2.6", "4")
+
+
+def test_with_no_golden_a_declared_difference_must_still_be_there(suite):
+    for word, status in (("other", 0), ("same", 1)):
+        commands = {"a": "echo same", "b": "echo same", "c": f"echo {word}"}
+        suite.write("cases/t.yaml", json.dumps({"golden": False, "implementations": commands, "differs": {"c": "why"}}))
+        outcome = suite.run()
+        assert outcome.status == status
+    outcome.says("remove c from differs")
+
+
 def test_with_no_golden_the_odd_one_out_fails(suite):
     commands = {"a": "echo $HARNESS_SEED", "b": "echo 1", "c": "echo 1"}
     suite.case(implementations=commands, seed=[1, 2])
@@ -78,6 +99,26 @@ def test_nothing_changes_a_locked_golden(suite):
     (suite.root / "cases/u.yaml").unlink()
     suite.case(command="echo new", locked=True, seed=[1, 2]).harness("check", "--prune")
     assert suite.text("cases/t.screen") == "old\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "old", "new"), [("fr", ["fr", "en"], "t", "t.fr"), (["fr"], "fr", "t.fr", "t")]
+)
+def test_a_lock_holds_when_the_goldens_name_changes(suite, before, after, old, new):
+    suite.case(command="echo published", locked=True, lang=before).run("--update").passes()
+    text = suite.case(command="echo wrong", locked=True, lang=after).run().text
+    assert "accept:" not in text and "delete" not in text
+    suite.run("--update").fails().says(f"cases/{old}.screen is locked")
+    assert [path.name for path in suite.root.glob("cases/*.screen")] == [f"{old}.screen"]
+    (suite.root / f"cases/{old}.screen").rename(suite.root / f"cases/{new}.screen")
+    suite.case(command="echo published", locked=True, lang=after).run("--update").passes(
+        len(after) if old == "t" else 1
+    )
+
+
+def test_a_locked_case_may_gain_a_golden(suite):
+    suite.case("fine\n", command="echo fine", locked=True, mode="pipe", stderr="separate")
+    assert "mend" not in suite.run().says("accept:", "(stderr) was empty").text
 
 
 def test_import_locks_what_it_brings(suite):

@@ -54,3 +54,10 @@ def errors(tmp_path_factory):
 def test_a_mistake(errors, number):
     (error,) = (line for line in errors if line.startswith(f"cases/{number}.yaml:3:"))
     assert ALL[number][2] in error
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_frames_cannot_be_sorted(suite, own):
+    sorts = {"command": "true", "filters": ["sort"]}
+    suite.case(mode="screen", **({"implementations": {"a": sorts}} if own else sorts))
+    suite.run().refuses("cases/t.yaml:2:", "sort would mix up the frames")

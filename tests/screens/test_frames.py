@@ -61,7 +61,7 @@ LINES = "one\r\ntwo\r\nthree\r\nfour\r\n"
 @example(["/src/my/project", "x" * 25, "\r\n", LINES])
 def test_a_frame_does_not_depend_on_how_the_output_is_split(shown, pieces):
     def frame(*reads):
-        return shown(*reads, size=(12, 3), paths=Paths(FOLDERS, "ghjklmnp"))
+        return shown(*reads, size=(12, 3), paths=Paths(FOLDERS, ["ghjklmnp"]))
 
     data = "".join(pieces).encode()
     whole = frame(data)

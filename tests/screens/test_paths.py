@@ -14,7 +14,7 @@ def scratch(random_part):
 
 
 def paths(checkout="/src/app", random_part=RANDOM[0]):
-    return Paths({"HARNESS_WORK": scratch(random_part), "HARNESS_DIR": checkout}, random_part)
+    return Paths({"HARNESS_WORK": scratch(random_part), "HARNESS_DIR": checkout}, [random_part])
 
 
 @pytest.mark.parametrize("checkout", ["/app", "/home/zoë/项目", "/a/very/long/way/down/to/the/checkout"])
@@ -80,3 +80,10 @@ def test_a_golden_passes_from_another_checkout_and_under_a_longer_tmpdir(suite, 
     suite.root = suite.root.rename(suite.root.with_name("another-checkout-with-a-longer-name"))
     (temporary := suite.root.with_name("a-longer-place-for-temporary-files")).mkdir()
     suite.run(env={"TMPDIR": str(temporary)}).passes()
+
+
+@pytest.mark.parametrize("cut", ["tail -c 12", "tail -c 30", "tail -c 40", "fold -w 7"])
+def test_a_piece_of_the_build_path_is_the_same_in_every_call(suite, cut):
+    shows = sh(f"echo $HARNESS_BUILD | {cut}")
+    suite.case(build="true", command=shows, mode="screen", size="80x40").run("--update").passes()
+    suite.run().passes()

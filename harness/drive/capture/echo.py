@@ -21,7 +21,7 @@ def own_echo(reply: bytes, prompt: bytes, line: bytes) -> int | None:
 
     A line editor draws the prompt and the line in pieces, perhaps many times over, and then goes to the next row.
     """
-    whole, wanted = prompt + line, line.translate(None, _FILLER)[-TAIL:]
+    whole, wanted = prompt + line, line.translate(None, _FILLER + b"\n")[-TAIL:]
     drawn, start = bytearray(), 0
     for found in _BREAK.finditer(reply):
         piece = reply[start : found.start()]

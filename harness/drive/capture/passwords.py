@@ -29,6 +29,9 @@ def hides_keys(keys: Sequence[tuple[str, bytes]]) -> bool:
         return False
     if len(answers) == len(keys) and all(re.fullmatch(_ONE_MASK, text) for text in answers.values()):
         return True
+    # Any one character serves as a mask, if it stands for different keys.
+    if len(answers) == len(keys) >= MIN_UNSEEN and len("".join(set(answers.values()))) == 1:
+        return len({key for key, _ in keys}) > 1
     masks = list(map(_longest_mask, answers.values()))
     return masks[-1] >= max(answers) and masks[-1] > masks[0] > 0
 

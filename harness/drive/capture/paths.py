@@ -24,14 +24,16 @@ _MAY_START = re.compile(rb"(?:%s|\x1b(?:\[[\d;:?]*[A-Za-z]|\(B|c))\Z" % _STARTS.
 
 
 class Paths:
-    def __init__(self, folders: Mapping[str, str], random_part: str) -> None:
-        """`folders` gives each path by its variable's name. `random_part` is in that of HARNESS_WORK."""
+    def __init__(self, folders: Mapping[str, str], random_parts: Sequence[str]) -> None:
+        """`folders` gives each path by its variable's name. `random_parts` are in them, in the order of each path."""
         self._names = {path: f"${name}" for name, path in folders.items() if len(path) > 1}
         self._any = re.compile(encode("|".join(re.escape(path) + _ENDS for path in self._names)) or b"(?!)")
         self._undecided = [encode(path + end) for path in self._names for end in (".home", ".tmp")]
         self._before = self._held = b""
-        self._pieces = _pieces(folders["HARNESS_WORK"], random_part) if random_part else []
-        self._random_part = random_part
+        self._random_parts = list(filter(None, random_parts))
+        # A piece holds the path before it, so an earlier part must get its zeros after a later one.
+        places = [(path, part) for part in self._random_parts[::-1] for path in folders.values() if part in path]
+        self._pieces = [piece for place in places for piece in _pieces(*place)]
 
     def in_the_stream(self, data: bytes, ends_line: bool = False) -> Iterator[tuple[bytes, bytes]]:
         """Each piece of output as it was printed, and with a path's name in its place.
@@ -94,7 +96,7 @@ class Paths:
         return text
 
     def _steady(self, text: str) -> str:
-        """With zeros for the random part of the scratch path, in any piece of it that a program has cut out."""
+        """With zeros for the random parts of a path, in any piece of it that a program has cut out."""
         steady = text
         for real, fixed in self._pieces:
             at = -1
@@ -105,9 +107,9 @@ class Paths:
     def _steady_rows(self, rows: Sequence[str]) -> list[str]:
         """A random part that runs on over rows is known as a whole, however little of it each row has."""
         # With its dashes, or the next row's first letter could by chance complete a part that was cut short.
-        broken = r"(?: *\n *)?".join(f"-{self._random_part}-")
         text = "\n".join(rows)
-        if self._random_part:
+        for part in self._random_parts:
+            broken = r"(?: *\n *)?".join(f"-{part}-")
             text = re.sub(broken, lambda found: re.sub(r"\w", "0", found[0]), text)
         return list(map(self._steady, text.split("\n")))
 
@@ -125,7 +127,7 @@ def _respelt(cells: Sequence[Cell], text: str) -> list[Cell]:
 def _pieces(path: str, random_part: str) -> list[tuple[str, str]]:
     """Each with its steady form. A short piece counts only beside the path's own text, or "business-days" would."""
     before, _, after = path.partition(random_part)
-    after = after[: after.find("/") + 1]
+    after = "".join(after.partition("/")[:2])
     pieces = [(random_part[at : at + CONTEXT], "0" * CONTEXT) for at in range(len(random_part) - CONTEXT + 1)]
     for length in range(1, CONTEXT):
         pieces.append((before + random_part[:length], before + "0" * length))

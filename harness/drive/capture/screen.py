@@ -15,7 +15,7 @@ from harness.drive.capture.types import Echo, Found
 from harness.model.improvising import View
 from harness.model.screens import Mask
 from harness.model.steps import MouseEvent, Point, Unsendable
-from harness.model.text import quoted
+from harness.model.text import decode, quoted
 
 MAX_ANSWERS = 1 << 16
 """A program that asks and never reads must not make the queue grow without end."""
@@ -52,6 +52,8 @@ class Screen:
         self._before_step = self._before_reply = ""
         """The screen's text at those two moments. For a line, the second is just before its Enter."""
         self._echo_rows: Counter[str] = Counter()
+        self._due_echo = ""
+        """Lines that were sent along with their line ends, so that their echo comes only after `_before_reply`."""
 
     @property
     def is_drawing(self) -> bool:
@@ -128,10 +130,21 @@ class Screen:
         return len(frame.scrolled), frame.bells, formats.format_2(self._judged(frame._replace(scrolled=())))
 
     def begin_reply(self, echo: Echo | None = None) -> None:
-        # The line itself has been echoed by now, though the program may draw it again.
-        self._stream.begin_reply(echo and echo._replace(by_program=True))
+        # A program may draw the line again, even if it has been echoed.
+        self._stream.begin_reply(echo and echo._replace(by_program=echo.by_program or echo.is_shown))
         self._before_reply = self._emulator.text() if self._has_waits else ""
-        self._echo_rows = _rows(self._before_reply) - _rows(self._before_step) if echo else Counter()
+        self._due_echo = decode(echo.line) if echo and not echo.is_shown else ""
+        self._echo_rows = Counter()
+        if echo and echo.is_shown and self._has_waits:
+            self._echo_rows = (_rows(self._before_reply) - _rows(self._before_step)) | self._row_ending(echo.line)
+
+    def _row_ending(self, line: bytes) -> Counter[str]:
+        """The cursor's row, if the line ends at the cursor. It may have been typed by earlier steps."""
+        for cells in self._emulator.frame().rows:
+            for column, cell in enumerate(cells):
+                if cell.has_cursor and text_of(cells[:column]).endswith(decode(line)):
+                    return _rows(text_of(cells))
+        return Counter()
 
     def has_reply(self) -> bool:
         return self._stream.has_reply()
@@ -143,6 +156,11 @@ class Screen:
         """A program redraws only what changes, or else everything. So both the stream and the screen count."""
         text, printed = self._emulator.text(), self._stream.find(pattern, searched, ended)
         old, now = _matches(pattern, self._before_reply), _matches(pattern, text)
+        if self._due_echo and all(match in self._due_echo for match in now - old):
+            # The screen cannot tell these from the echo, and the stream can.
+            if printed:
+                return printed._replace(is_new=printed.is_new and not old)
+            return Found(None, is_new=False) if now & old else None
         if now - old or (printed and not old):
             return Found(printed and printed.end)
         if _matches(pattern, self._without_echo(text)) or (printed and not now):

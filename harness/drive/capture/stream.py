@@ -84,7 +84,7 @@ class Stream:
             return None
         matched, end = found
         # A line editor that also draws hints or menus is not recognised, so its echo may still be in the text.
-        may_be_echo = self._echo and self._echo.by_program and not echoed and encode(matched) in self._echo.line
+        may_be_echo = self._echo and not echoed and encode(matched) in self._echo.line
         return Found(len(self.printed) - len(encode(text[end:])), is_new=not may_be_echo)
 
     def _echo_length(self, ended: bool) -> int | None:
@@ -94,9 +94,12 @@ class Stream:
         if self._echo.by_program:
             prompt = re.sub(ANSI, b"", self.printed[max(0, start - PROMPT_WINDOW) : start]).rpartition(b"\n")[2]
             return own_echo(bytes(self.printed[start : start + LOOK_BACK]), prompt, line)
-        if len(self.printed) < start + len(line) and not ended:
-            return None
-        return len(line) if self.printed.startswith(line, start) else 0
+        # A terminal usually shows a control character as ^[ or the like.
+        forms = line, re.sub(rb"[\x00-\x08\x0b-\x1f]", lambda found: b"^%c" % (found[0][0] ^ 0x40), line)
+        if shown := next((form for form in forms if self.printed.startswith(form, start)), None):
+            return len(shown)
+        is_under_way = len(self.printed) < start + len(line) or forms[1].startswith(self.printed[start:])
+        return None if is_under_way and not ended else 0
 
     def skip(self, found: Found) -> None:
         if found.end is not None:

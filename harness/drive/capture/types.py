@@ -12,6 +12,8 @@ class Echo(NamedTuple):
     line: bytes
     by_program: bool
     """The terminal does not echo it, so the program may, as readline does."""
+    is_shown: bool = False
+    """Only its Enter is being sent. The line was typed before, and has been echoed by now."""
 
 
 class Found(NamedTuple):

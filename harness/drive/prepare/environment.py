@@ -51,19 +51,15 @@ class Environment:
     def expand(self, text: str) -> str:
         return expand(text, self._variables)
 
-    def steps(self) -> list[Step]:
-        """A wait step's regex matches the variables' values as they are, whatever characters they hold."""
-
-        def expanded(step: Step) -> Step:
-            if isinstance(step, Secret) and step.variable:
-                return _from_the_caller(step.variable)
-            if "$" not in step.text:
-                return step
-            if not isinstance(step, Wait):
-                return step.with_value(self.expand(step.value))
-            return Wait(re.sub(VARIABLE, lambda found: re.escape(self.expand(found[0])), step.value))
-
-        return list(map(expanded, self._case.steps))
+    def step(self, step: Step) -> Step:
+        """As it is sent. A wait step's regex matches the variables' values as they are, whatever they hold."""
+        if isinstance(step, Secret) and step.variable:
+            return _from_the_caller(step.variable)
+        if "$" not in step.text:
+            return step
+        if not isinstance(step, Wait):
+            return step.with_value(self.expand(step.value))
+        return Wait(re.sub(VARIABLE, lambda found: re.escape(self.expand(found[0])), step.value))
 
     def command(self, words: Sequence[str]) -> Command:
         """For the implementation's command, or for its setup."""

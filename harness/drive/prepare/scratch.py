@@ -19,7 +19,7 @@ _root: str | None = None
 _shared = ""
 
 
-def new_name() -> str:
+def _new_name() -> str:
     """For a folder in the place for temporary files. It has one length, so that paths wrap alike in every run."""
     places = filter(None, (os.environ.get("TMPDIR"), "/tmp", "/var/tmp"))
     place = next((one for one in places if os.path.isdir(one) and os.access(one, os.W_OK | os.X_OK)), "/tmp")
@@ -28,8 +28,19 @@ def new_name() -> str:
 
 def new_root() -> str:
     """A private folder for one worker's runs."""
-    os.mkdir(path := new_name(), 0o700)
+    os.mkdir(path := _new_name(), 0o700)
     return path
+
+
+def new_shared_name() -> str:
+    """The text after a random part must be rare too, since a piece of that part is known by it."""
+    path = _new_name()
+    return f"{path[:-12]}{path[-12:].translate(_CONSONANTS)}-0builds"
+
+
+def random_parts(build_path: str) -> list[str]:
+    """The parts of a $HARNESS_BUILD that differ from call to call, or from checkout to checkout."""
+    return [name.split("-")[1] for name in build_path.split(os.sep)[-2:] if name]
 
 
 def use_root(root: str, shared: str) -> None:
@@ -48,7 +59,8 @@ def build_folder(build: Build) -> str:
     # Late: hashlib loads OpenSSL, which most runs do without.
     import hashlib
 
-    return os.path.join(_shared, hashlib.sha256(ascii(build).encode()).hexdigest()[:12])
+    name = hashlib.sha256(ascii(build).encode()).hexdigest()[:12].translate(_CONSONANTS)
+    return os.path.join(_shared, f"build-{name}-0files")
 
 
 def remove_root(root: str) -> None:

@@ -79,10 +79,9 @@ def for_late_answer(snapshot: Snapshot, timing: Timing, since: float) -> Go | Wa
     """Stop a program whose golden is being confirmed. It has seemed ready since that moment."""
     if snapshot.now - since >= timing.confirmation:
         return Go("patience")
-    timers = (thread.timeout for thread in snapshot.threads or () if thread.role != "background")
+    timers = (thread.timeout for thread in snapshot.threads or ())
     is_due = snapshot.alarm or any(timeout is not None and timeout < timing.short_timer for timeout in timers)
-    is_woken = any(thread.state == "busy" and thread.role != "background" for thread in snapshot.threads or ())
-    return Wait("timers") if is_due or is_woken else Go("read")
+    return Wait("timers") if is_due or _is_busy(snapshot) else Go("read")
 
 
 def for_query(snapshot: Snapshot, timing: Timing, since: float) -> Go | Wait:

@@ -89,8 +89,8 @@ def next_commands(*cases: CaseResult) -> dict[str, str]:
 def _difference_lines(difference: Difference, mode: str, run: RunResult | None, whole: bool = False) -> Iterator[Line]:
     old, new = visible(difference.expected_name), visible(difference.actual_name)
     if difference.kind == "missing":
-        what = f"{visible(difference.output)} holds" if difference.output else "the screen was"
-        yield [("", f"  there is no golden at {old}; {what}{'' if difference.actual.size else ' empty'}")]
+        what = visible(difference.output or "the screen")
+        yield [("", f"  there is no golden at {old}; {what} was{'' if difference.actual.size else ' empty'}")]
         yield from tail_lines(difference.actual, mode if difference.output is None else "", whole)
         return
     sides = "" if difference.kind == "golden" else f"{old} (-) against {new} (+): "
@@ -155,7 +155,7 @@ def details(case: CaseResult, whole: bool = False) -> list[Line]:
     for conflict in filter(None, (case.conflict, *case.more_conflicts)):
         out += _difference_lines(conflict, case.mode, None)
     if case.updated:
-        out.append([("good", "  wrote "), ("", visible(case.golden))])
+        out.append([("good", "  wrote "), ("", visible(case.written_goldens))])
     if case.locked and not case.refusal:
         out.append([("warn", f"  {LOCKED}")])
     if case.obstacle:

@@ -32,7 +32,6 @@ class Reporter:
         self.console.write(self._failed(case) if case.status == "failed" else self._other(case))
 
     def _failed(self, case: CaseResult) -> list[Line]:
-
         first = self._changes.setdefault(case.signature, case.id) if case.signature else case.id
         return explain(case, None if first == case.id or self._verbosity > 0 else first)
 
@@ -42,7 +41,7 @@ class Reporter:
         if case.status == "skipped":
             line = [("warn", "skip "), ("", name), ("dim", f"  {visible(case.skip or '')}")]
         else:
-            remarks = [f"wrote {case.golden}"] if case.updated else []
+            remarks = [f"wrote {case.written_goldens}"] if case.updated else []
             if case.equal:
                 remarks.append(
                     "equal: " + ", ".join(run.implementation for run in case.runs if run.standing == "conform")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from harness.drive.prepare import scratch
 from harness.model.case import Case
 from harness.model.results import SOLE_IMPLEMENTATION
-from harness.model.text import encode
+from harness.model.text import encode, quoted
 from harness.model.transcript import Transcript
 from harness.workers import shared
 
@@ -50,8 +50,11 @@ def total(ids: Iterable[str]) -> Reach:
 
 
 def _program(case: Case, implementation: str) -> str:
+    """The cases of one file may have different commands."""
     name = case.program or case.place.file
-    return name if implementation == SOLE_IMPLEMENTATION else f"{name} ({implementation})"
+    if implementation != SOLE_IMPLEMENTATION:
+        return f"{name} ({implementation})"
+    return case.program or f"{quoted(' '.join(case.implementations[0].command), 40)} in {name}"
 
 
 def _path(folder: str, case_id: str) -> str:

@@ -144,22 +144,38 @@ class Keeper:
             shared = saving.settings_of(editing.root_of(saved.text, relative_path(path)))
             taken = {fold(case.name or "") for case in loaded(path, saved.text)} if os.path.lexists(path) else set()
             entries = {_name(title, taken): _settings(trial, shared) for trial, title in sessions}
-            cases = [case for case in loaded(path, _with_cases(saved.text, path, entries)) if case.name in entries]
-            groups = Sharing(cases).groups(cases)
+            proposals = self._proposals(path, saved.text, entries)
+            # A session need not reach the difference that its case declares.
+            again: dict[str, dict[str, Value]] = {}
+            for name, (result, _) in proposals.items():
+                if any("no-longer-differs" in run.reasons for run in result.runs):
+                    still = [run for run in result.runs if run.differs and "no-longer-differs" not in run.reasons]
+                    again[name] = entries[name] | {"differs": {run.implementation: run.differs or "" for run in still}}
+            entries |= again
+            proposals |= self._proposals(path, saved.text, again) if again else {}
             results: list[CaseResult] = []
             files: dict[str, bytes] = {}
-            proposals = self._search.pool.ordered(map(update.proposal_task, groups))
-            for group, proposal in zip(groups, proposals, strict=True):
-                (case,) = group.cases[:1]
-                (result,) = [aborted(case, proposal.why)] if isinstance(proposal, Lost) else proposal.results[:1]
-                if isinstance(proposal, Lost) or (result.status == "failed" and not result.acceptable):
-                    del entries[case.name or ""]
+            for name, (result, goldens) in proposals.items():
+                if result.status == "failed" and not result.acceptable:
+                    del entries[name]
                 else:
-                    result, files = update.accepted(result), files | proposal.files
+                    result, files = update.accepted(result), files | goldens
                 results.append(result)
             if entries:
                 write({path: saved.saved(_with_cases(saved.text, path, entries)), **files})
         return results
+
+    def _proposals(
+        self, path: str, text: str, entries: dict[str, dict[str, Value]]
+    ) -> dict[str, tuple[CaseResult, dict[str, bytes]]]:
+        """For each new case, by its name, its result and the goldens that may be written."""
+        cases = [case for case in loaded(path, _with_cases(text, path, entries)) if case.name in entries]
+        groups = Sharing(cases).groups(cases)
+        proposals = self._search.pool.ordered(map(update.proposal_task, groups))
+        return {
+            case.name or "": (aborted(case, one.why), {}) if isinstance(one, Lost) else (one.results[0], one.files)
+            for case, one in zip((group.cases[0] for group in groups), proposals, strict=True)
+        }
 
 
 def _title(text: str, source_line: tuple[str, int] | None) -> str:

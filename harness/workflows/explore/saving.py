@@ -64,7 +64,7 @@ def save(finding: Finding) -> str:
     found: dict[str, writing.Value] = {"name": finding.kind, **particular, "seed": case.seed, "lang": case.lang}
     if case.mode != "pipe":
         found |= {"end": "stop"} | ({} if case.echo else {"mode": case.mode, "echo": False})
-        found |= {"stderr": "merged"} if "stderr" in shared | particular else {}
+        found |= {"stderr": "merged"} if "stderr" in particular else {}
     if not (finding.result.conflict and finding.result.conflict.output):
         found |= without_outputs(case)
     found |= {"exit": 0} if case.program else {}
