@@ -11,7 +11,7 @@ from harness.model.errors import HarnessError, InvalidFiles
 from harness.model.text import visible
 from harness.report.text.console import Console
 from harness.workers import shared
-from harness.workers.worker import describe
+from harness.workers.answers import describe
 
 WRONG_CALL, INTERRUPTED = 2, 130
 

@@ -17,8 +17,8 @@ from harness.model.status import Status
 from harness.model.text import decode
 from harness.report.text.failure import details, headline
 from harness.report.text.lines import plain
+from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workers.worker import Lost
 from harness.workflows.casefile import loaded
 from harness.workflows.play import allowance, no_goldens, play
 

@@ -21,8 +21,8 @@ from harness.model.text import visible
 from harness.report.text.failure import explain
 from harness.report.text.lines import plain
 from harness.workers import shared
+from harness.workers.answers import Lost
 from harness.workers.pool import Later, Pool, Task
-from harness.workers.worker import Lost
 from harness.workflows import update
 from harness.workflows.remarks import Remarks
 from harness.workflows.run import Advisor, Options, batches, outcome

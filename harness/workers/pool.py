@@ -15,7 +15,7 @@ from harness.drive.prepare import scratch
 from harness.files import undisturbed
 from harness.model.errors import HarnessError, cause
 from harness.workers import cores, shared
-from harness.workers.worker import LENGTH_BYTES, Lost, keep
+from harness.workers.answers import LENGTH_BYTES, Lost
 
 T = TypeVar("T")
 
@@ -66,7 +66,13 @@ class _Worker:
         self.wait: Callable[[], object]
         if fork:
             if not (pid := os.fork()):
-                keep(self.root, builds, terminal, core, *theirs)
+                try:
+                    # Late: the harness goes on loading cases meanwhile.
+                    from harness.workers.worker import keep
+
+                    keep(self.root, builds, terminal, core, *theirs)
+                finally:
+                    os._exit(0)
             self.wait = lambda: os.waitpid(pid, 0)
         else:
             import subprocess

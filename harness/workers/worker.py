@@ -9,22 +9,15 @@ import pickle
 import select
 import signal
 import sys
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 from harness.drive.prepare import scratch
 from harness.drive.program.process import end_children
 from harness.drive.program.system import system
-from harness.model.errors import HarnessError, cause
+from harness.workers.answers import LENGTH_BYTES, Lost, describe
 
-LENGTH_BYTES = 8
 GRACE = 2.0
 """How long a worker has to end by itself, so that it can finish moving a golden into place."""
-
-
-class Lost(NamedTuple):
-    """Stands for the value of a task that gave none."""
-
-    why: str
 
 
 def keep(root: str, shared: str, terminal: int, core: int, *descriptors: int) -> NoReturn:
@@ -106,18 +99,3 @@ def _work(root: str, shared: str, core: int, tasks: int, results: int) -> NoRetu
         with contextlib.suppress(BaseException):
             end_children()
         os._exit(0)
-
-
-def describe(error: Exception) -> str:
-    """An error in one line. For a fault of the harness's own, that says where it arose."""
-    if isinstance(error, HarnessError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "the harness ran out of memory"
-    if isinstance(error, OSError):
-        return cause(error) + (f": {error.filename}" if error.filename else "")
-    import traceback
-
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    where = f"{os.path.basename(frame.filename)}, line {frame.lineno}"
-    return f"a fault in the harness itself, worth reporting: {type(error).__name__}: {error} ({where})"

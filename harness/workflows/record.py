@@ -24,8 +24,8 @@ from harness.model.steps import Key, Line, Secret, Step, Wait
 from harness.model.text import visible
 from harness.model.transcript import Transcript
 from harness.report.text.console import Console
+from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workers.worker import Lost
 from harness.workflows import update
 from harness.workflows.casefile import CaseFile
 from harness.workflows.joining import joined

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from harness.model.case import Case
 from harness.model.policy import Policy, Sync
 from harness.model.results import CaseResult, Results
+from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workers.worker import Lost
 from harness.workflows.play import aborted, allowance, build_tasks, result_of
 from harness.workflows.remarks import Remarks
 from harness.workflows.select import narrowed

@@ -16,8 +16,8 @@ from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError, InvalidFiles
 from harness.model.policy import Policy
 from harness.model.text import counted, decode, quoted, visible
+from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workers.worker import Lost
 from harness.workflows.play import allowance, second_after, transcribe_any
 
 

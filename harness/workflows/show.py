@@ -14,8 +14,8 @@ from harness.model.results import CaseResult
 from harness.model.steps import Resize
 from harness.model.text import decode, encode, visible
 from harness.model.transcript import Film
+from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workers.worker import Lost
 from harness.workflows.play import allowance, play
 
 STEP_GAP, KEY_GAP, LONGEST_GAP = 0.7, 0.15, 3.0

@@ -12,6 +12,7 @@ from harness.model.errors import cause
 UMASK = 0o022
 """For the folders, their files and the program, whatever the caller's is."""
 _FOLDERS = ("work", "work.home", "work.tmp")
+_SPARE = "spare"
 _STEADY_PLACE, _STEADY_NAME = "/tmp", "harness-{}-scratch"
 _CONSONANTS = str.maketrans("0123456789abcdef", "ghjklmnpqrstvwxz")
 """A piece of a steady folder's name is masked wherever it shows, so it must look like no word, number or hash."""
@@ -70,6 +71,10 @@ def remove_root(root: str) -> None:
         for name in os.listdir(_STEADY_PLACE):
             if name.startswith(start) and name.endswith(end):
                 remove(os.path.join(_STEADY_PLACE, name))
+    # The usual content, which then needs no import of shutil while the harness waits to exit.
+    with contextlib.suppress(OSError):
+        for name in (*_FOLDERS, ""):
+            os.rmdir(os.path.join(root, _SPARE, name))
     remove(root)
 
 
@@ -103,7 +108,7 @@ class Scratch:
     def __init__(self, steady: bool = False) -> None:
         """`steady`: for a screen, whose layout shows a path's length. The path then does not depend on TMPDIR."""
         assert _root is not None, "use_root comes first"
-        self._spare: str | None = os.path.join(_root, "spare")
+        self._spare: str | None = os.path.join(_root, _SPARE)
         self._parent = os.path.join(_root, os.urandom(4).hex())
         self.random_part = ""
         if steady:

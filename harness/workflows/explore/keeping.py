@@ -13,7 +13,7 @@ from harness.load.textfile import TextFile, read_text
 from harness.load.writing import Value
 from harness.model.case import Case, relative_path
 from harness.model.results import CaseResult
-from harness.workers.worker import Lost
+from harness.workers.answers import Lost
 from harness.workflows import update
 from harness.workflows.casefile import loaded
 from harness.workflows.explore import saving

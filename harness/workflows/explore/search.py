@@ -14,8 +14,8 @@ from harness.model.results import CaseResult
 from harness.model.status import Status
 from harness.model.steps import Wait
 from harness.model.text import visible
+from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workers.worker import Lost
 from harness.workflows.explore.corpus import Corpus
 from harness.workflows.explore.likeness import Disagreements
 from harness.workflows.explore.player import Memory

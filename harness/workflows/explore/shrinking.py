@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 
 from harness.model.case import Case
 from harness.model.steps import Step
+from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workers.worker import Lost
 from harness.workflows.explore.trial import Plan, Trial
 
 
