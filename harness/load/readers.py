@@ -63,6 +63,10 @@ def build(node: Node) -> tuple[str, ...]:
     return words
 
 
+def shared(node: Node) -> str:
+    return os.path.realpath(values.existing("file or folder", os.path.exists)(node))
+
+
 def differs(node: Node) -> dict[str, str]:
     def one(entry: tuple[Scalar, Node]) -> tuple[str, str]:
         if not (reason := values.text(entry[1], "the reason why it differs")).strip():

@@ -150,6 +150,19 @@ SETTINGS: dict[str, Setting] = {
         one_or_list(TEXT),
         "Files or folders that the program must leave in its fresh working folder. Each has a golden.",
     ),
+    "shared": Setting(
+        values.one_or_list(readers.shared),
+        one_or_list(TEXT),
+        "Files and folders that are not copied for a run, so that the program reads and writes the real ones. "
+        "Naming the project's root runs it in place.",
+    ),
+    "confined": Setting(
+        values.boolean,
+        BOOLEAN,
+        "`true` lets the program write only to its run's own folders and to those in `shared`, and signal only its "
+        "own processes.",
+        "`false`",
+    ),
     "stderr": _choice(
         "way to treat stderr",
         ("merged", "separate"),

@@ -97,6 +97,9 @@ class Case(NamedTuple):
     mask: tuple[Mask, ...] = ()
     styles: bool = True
     pace: float = 1.0
+    shared: tuple[str, ...] = ()
+    """The real paths of what is not copied for a run."""
+    confined: bool = False
     stderr: Literal["merged", "separate"] = "merged"
     has_golden: bool = True
     locked: bool = False

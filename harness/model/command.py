@@ -18,6 +18,8 @@ class Command(NamedTuple):
     argv: list[str]
     env: dict[str, str]
     cwd: str
+    writable: tuple[str, ...] | None = None
+    """For a confined program, the only files and folders that it may write to."""
 
 
 def executable(command: Command) -> str:

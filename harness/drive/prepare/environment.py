@@ -78,7 +78,8 @@ class Environment:
             **{name: self.expand(value) for name, value in implementation.env},
         }
         fresh = case.files is not None or case.outputs or implementation.setup
-        return Command(list(map(self.expand, words)), env, self._scratch.work if fresh else case.cwd)
+        writable = (os.path.dirname(self._scratch.work), *case.shared) if case.confined else None
+        return Command(list(map(self.expand, words)), env, self._scratch.work if fresh else case.cwd, writable)
 
 
 def home_hints(command: Command, fresh_home: str, output: bytes | bytearray) -> tuple[str, ...]:
