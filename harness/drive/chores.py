@@ -14,12 +14,10 @@ from harness.drive.program.connection import TICK, Connection, TimedOut
 from harness.drive.program.pipes import Pipes
 from harness.drive.program.process import Process, launch
 from harness.model.case import BUILD_PATIENCE, Build, Fixture
-from harness.model.command import Command, LaunchError, Stage
+from harness.model.command import KEPT_OUTPUT, Command, LaunchError, Stage
 from harness.model.errors import cause
 from harness.model.status import ending
 from harness.model.text import quoted
-
-KEPT_OUTPUT = 32 << 10
 
 
 def run(written: Sequence[str], command: Command, stage: Stage, timeout: float) -> None:

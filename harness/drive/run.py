@@ -2,12 +2,13 @@
 
 import contextlib
 import itertools
+import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from harness.drive import failures, launching
 from harness.drive.alarm import OutOfTime, time_limit
-from harness.drive.capture.passwords import hides_line
+from harness.drive.capture.passwords import unseen_lines
 from harness.drive.capture.stream import Stream
 from harness.drive.capture.types import Capture
 from harness.drive.filming import Camera
@@ -26,11 +27,12 @@ from harness.drive.readiness.types import Timing
 from harness.drive.real_time import RealTime
 from harness.drive.senders import Feeder, Keyboard, piped
 from harness.drive.turns import Turns
+from harness.model import secrets
 from harness.model.case import STDERR, Case, Implementation
 from harness.model.command import Command, LaunchError
 from harness.model.policy import Policy
 from harness.model.screens import HEADER
-from harness.model.steps import Line, Secret, Step, Typing, Wait
+from harness.model.steps import Step, Typing, Wait
 from harness.model.transcript import Problem, Transcript
 
 NO_EMULATOR = "mode: screen needs the extra \"screen\"; run: pip install 'pyghostty>=0.1.3,<0.2'"
@@ -61,7 +63,9 @@ def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcr
         seconds=round(time.monotonic() - started, 4),
         ended=time.time(),
         folders=tuple(folders.items()),
-        secrets=tuple(step.value for step in steps if isinstance(step, Secret)),
+        secrets=secrets.of_build(case, os.environ)
+        if transcript.has("build")
+        else secrets.of_run(case, steps or case.steps, os.environ),
     )
 
 
@@ -97,7 +101,7 @@ def _run(
         # The frames of a full screen do not hold all that was printed, and a secret must be in none of it.
         stream=bytes(capture.printed) if case.mode == "screen" else None,
         marks=tuple(sent.offset for sent in player.sent) if on_terminal else (),
-        unechoed=tuple(_passwords(steps, player, capture)) if on_terminal else (),
+        unechoed=unseen_lines(steps, player.sent, capture.printed) if on_terminal else (),
         views=views,
         improvised=tuple(player.improvised),
         haste=player.haste,
@@ -178,12 +182,3 @@ def _advised(case: Case, player: Player, capture: Capture, hints: list[str]) -> 
         return player.problems
     hints += [advice] * all(problem.reason != "needs-input" for problem in player.problems)
     return [failures.with_advice(one, advice) if one.reason == "needs-input" else one for one in player.problems]
-
-
-def _passwords(steps: Sequence[Step], player: Player, capture: Capture) -> Iterator[int]:
-    """The indexes of the lines that the program read as it would a password."""
-    for index, (step, sent) in enumerate(zip(steps, player.sent, strict=False)):
-        if isinstance(step, Line) and sent.modes and not sent.modes.echo:
-            reply = bytes(capture.printed[sent.printed : sent.printed + 4096])
-            if sent.modes.lines or hides_line(step.value, reply):
-                yield index

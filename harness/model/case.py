@@ -99,6 +99,8 @@ class Case(NamedTuple):
     pace: float = 1.0
     shared: tuple[str, ...] = ()
     """The real paths of what is not copied for a run."""
+    suite_secrets: tuple[Step, ...] = ()
+    """For a case with a build, the secret steps of all the cases that were loaded with it."""
     confined: bool = False
     stderr: Literal["merged", "separate"] = "merged"
     has_golden: bool = True

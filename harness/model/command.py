@@ -7,6 +7,9 @@ from harness.model.text import quoted
 
 Stage = Literal["launch", "build", "setup"]
 
+KEPT_OUTPUT = 32 << 10
+"""How much is kept, from the end, of what a build or a setup prints."""
+
 
 class LaunchError(Exception):
     def __init__(self, text: str, absent: bool = False, stage: Stage = "launch", output: bytes = b"") -> None:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from harness.drive.readiness.types import Modes
+from harness.model.steps import Line, Step
 from harness.model.text import ANSI, decode
 
 _MASKS = "*•●∙⦁○◦▪■⬤∗✱"
@@ -45,3 +47,15 @@ def hides_line(line: str, shown: bytes) -> bool:
 
 def hides_paste(text: str, shown: bytes) -> bool:
     return len(text) > 1 and (hides_line(text, shown) if shown else len(text) >= MIN_UNSEEN)
+
+
+def unseen_lines(
+    steps: Sequence[Step], sent: Sequence[tuple[int, int, Modes | None]], printed: bytes | bytearray
+) -> tuple[int, ...]:
+    """The indexes of the lines that the program read as it would a password."""
+    return tuple(
+        index
+        for index, (step, (_, at, modes)) in enumerate(zip(steps, sent, strict=False))
+        if isinstance(step, Line) and modes and not modes.echo
+        if modes.lines or hides_line(step.value, bytes(printed[at : at + 4096]))
+    )
