@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from harness.drive.program.system import confinement
+
 PROJECT = Path(__file__).resolve().parents[1]
 HARNESS = [sys.executable, "-m", "harness"]
 PYTEST = [sys.executable, "-m", "pytest"]
@@ -170,3 +172,9 @@ os.execv(sys.executable, [sys.executable, "-m", "harness", *sys.argv[1:]])
 """
 IN_DOCKER = [sys.executable, "-c", AS_IN_DOCKER]
 x86_only = pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="needs Linux on x86-64")
+confines = pytest.mark.skipif(bool(confinement.why_unavailable()), reason="needs Landlock")
+
+
+def refusing(*calls):
+    """A launcher of the harness on a system that refuses these calls. 444 to 446 are Landlock's."""
+    return [sys.executable, "-c", AS_IN_DOCKER.replace("[272, 308, 438, 425, 135]", str(list(calls)))]

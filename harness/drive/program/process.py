@@ -6,7 +6,8 @@ import os
 import signal
 from collections.abc import Callable, Iterator
 
-from harness.drive.program.system import system
+from harness.drive.program import confined
+from harness.drive.program.system import confinement, system
 from harness.drive.program.system.types import Stdio
 from harness.model.command import Command, LaunchError, executable
 from harness.model.errors import cause
@@ -22,7 +23,9 @@ Launcher = Callable[[Command, Stdio], int]
 
 def launch(command: Command, stdio: Stdio, extra: tuple[int, ...] = ()) -> int:
     with launching(command, path := executable(command)):
-        return system.spawn(path, command.argv, command.env, stdio, extra)
+        if confinement.applies(command.writable):
+            return confined.spawn(path, command, stdio)
+        return system.spawn(path, command.argv, confined.environment(command), stdio, extra)
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ import re
 import select
 
 from harness.drive.program.process import NOT_IN_A_RUN, Launcher, end_children, launch
-from harness.drive.program.system import system
+from harness.drive.program.system import confinement, system
 from harness.drive.program.system.types import Stdio
 from harness.model.command import Command, LaunchError
 
@@ -154,6 +154,8 @@ def launcher(command: Command, on_terminal: bool, fresh_home: str, stops_job: bo
     """`stops_job`: the run is known to send a stop signal. One that comes unannounced costs a failed warm run."""
     if not system.ADOPTS_ORPHANS:
         raise NotWarmable("it needs Linux")
+    if confinement.applies(command.writable):
+        raise NotWarmable("a confined program must be confined from its start, to the folders of its own run")
     if on_terminal and stops_job:
         raise NotWarmable(_STOPS)
     length = _program_length(command.argv)

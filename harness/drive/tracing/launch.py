@@ -3,10 +3,11 @@
 import contextlib
 import os
 import select
+from collections.abc import Callable
 from typing import NoReturn
 
-from harness.drive.program import process
-from harness.drive.program.system import linux
+from harness.drive.program import confined, process
+from harness.drive.program.system import confinement, linux
 from harness.drive.program.system.types import Stdio
 from harness.drive.tracing import ptrace
 from harness.drive.tracing.seccomp import Filter
@@ -19,13 +20,14 @@ from harness.model.errors import cause
 def launch(command: Command, stdio: Stdio, pins: Pins) -> Tracer:
     path, stops = executable(command), Filter(handlers(pins))
     with process.launching(command, path), contextlib.ExitStack() as stack:
+        confine = stack.enter_context(confinement.prepared(command.writable))
         (go, say_go), (news, tell_news) = os.pipe(), os.pipe()
         for descriptor in (go, say_go, news):
             stack.callback(os.close, descriptor)
         try:
             pid = linux.fork_program(stdio)
             if not pid:
-                _become(path, command, stops, go, tell_news)
+                _become(path, command, confine, stops, go, tell_news)
         finally:
             os.close(tell_news)
         tracer = Tracer(pid, pins)
@@ -37,14 +39,18 @@ def launch(command: Command, stdio: Stdio, pins: Pins) -> Tracer:
     return tracer
 
 
-def _become(path: str, command: Command, stops: Filter, go: int, tell_news: int) -> NoReturn:
+def _become(
+    path: str, command: Command, confine: Callable[[], None], stops: Filter, go: int, tell_news: int
+) -> NoReturn:
     """In the child. With no tracer, every call that the filter stops would fail, so it waits for one first."""
-    stage = b"filter"
+    stage = b"confine"
     try:
         os.read(go, 1)
+        confine()
+        stage = b"filter"
         stops.install()
         stage = b"exec"
-        os.execve(path, command.argv, command.env)
+        os.execve(path, command.argv, confined.environment(command))
     except OSError as error:
         os.write(tell_news, b"%s %d" % (stage, error.errno or 0))
     finally:
@@ -61,7 +67,5 @@ def _attach(tracer: Tracer, say_go: int, news: int) -> None:
         select.select([tracer.wakeup], [], [])
         tracer.poll()
     if not tracer.has_started:
-        stage, _, number = os.read(news, 99).partition(b" ")
-        if stage == b"exec":
-            raise OSError(int(number), os.strerror(int(number)))
+        confined.raise_failure(os.read(news, 99))
         raise cannot_pin("this system does not allow a seccomp filter")

@@ -1,0 +1,85 @@
+"""Starts a confined program, and says what a person should know of its run."""
+
+import os
+import re
+from collections.abc import Callable
+from typing import NoReturn
+
+from harness.drive.program.system import confinement
+from harness.drive.program.system.types import Stdio
+from harness.model.command import Command
+
+_REFUSAL = re.compile(rb"(?i)permission denied|operation not permitted|\bEACCES\b|\bEPERM\b|AccessDeniedException")
+_WAYS_OUT = "name what it must write to in shared, or use confined: false (--unconfined for record and explore)"
+REFUSED_HINT = f"the program is confined, which may be why it was refused something; {_WAYS_OUT}"
+REFUSED_IN_A_GOLDEN = (
+    f"the new golden shows that the confined program was refused something; if it should not be, {_WAYS_OUT}"
+)
+
+
+def shows_refusal(*outputs: bytes | bytearray) -> bool:
+    """Whether a program has printed the error that confinement causes. It may have another cause."""
+    return any(map(_REFUSAL.search, outputs))
+
+
+def notes(command: Command) -> list[str]:
+    """What the kernel could not confine."""
+    shortfall = None if command.writable is None else confinement.shortfall()
+    return [shortfall] if shortfall else []
+
+
+def hints(command: Command, *outputs: bytes | bytearray) -> list[str]:
+    """Advice for the run, in case it fails."""
+    return [REFUSED_HINT] if confinement.applies(command.writable) and shows_refusal(*outputs) else []
+
+
+def environment(command: Command) -> dict[str, str]:
+    """The command's variables. tmux ignores TMPDIR, and a confined program cannot write in /tmp."""
+    if command.writable is None or "TMPDIR" not in command.env:
+        return command.env
+    return {"TMUX_TMPDIR": command.env["TMPDIR"]} | command.env
+
+
+def spawn(path: str, command: Command, stdio: Stdio) -> int:
+    """Start the program by a fork, since posix_spawn cannot confine. Raises OSError if it cannot be executed."""
+    # It loads only on Linux.
+    from harness.drive.program.system import linux
+
+    news, tell_news = os.pipe()
+    with open(news, "rb", buffering=0) as reader:
+        try:
+            with confinement.prepared(command.writable) as confine:
+                if not (pid := linux.fork_program(stdio)):
+                    _become(path, command, confine, tell_news)
+        finally:
+            os.close(tell_news)
+        failure = reader.readall()
+    if failure:
+        os.waitpid(pid, 0)
+        raise_failure(failure)
+    return pid
+
+
+def _become(path: str, command: Command, confine: Callable[[], None], tell_news: int) -> NoReturn:
+    """In the child. A successful exec closes `tell_news`."""
+    stage = b"confine"
+    try:
+        confine()
+        stage = b"exec"
+        os.execve(path, command.argv, environment(command))
+    except OSError as error:
+        os.write(tell_news, b"%s %d" % (stage, error.errno or 0))
+    except ValueError as error:
+        os.write(tell_news, b"arguments " + str(error).encode())
+    finally:
+        os._exit(127)
+
+
+def raise_failure(news: bytes) -> None:
+    """Raise the error that a child has reported, if it could not confine itself or execute the program."""
+    stage, _, detail = news.partition(b" ")
+    if stage == b"arguments":
+        raise ValueError(detail.decode())
+    if stage in (b"confine", b"exec"):
+        error = OSError(int(detail), os.strerror(int(detail)))
+        raise error if stage == b"exec" else confinement.cannot_confine(error)

@@ -1,0 +1,130 @@
+"""Limits what a program may write to and signal, with Linux's Landlock. Its children inherit the limits."""
+
+import contextlib
+import errno
+import functools
+import os
+import stat
+import struct
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from ctypes import addressof, create_string_buffer
+
+from harness.drive.program.system import libc
+from harness.model.command import LaunchError
+from harness.model.errors import cause
+
+# These have one number on every processor.
+_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_ASK_VERSION = _RULE_PATH_BENEATH = 1
+_PR_SET_NO_NEW_PRIVS = 38
+
+_WRITE_FILE = 1 << 1
+_REMOVE = 1 << 4 | 1 << 5
+_MAKE_DEVICE = 1 << 6 | 1 << 11
+_MAKE_OTHER = 1 << 7 | 1 << 8 | 1 << 9 | 1 << 10 | 1 << 12
+"""A folder, a file, a socket, a named pipe or a symbolic link."""
+_MOVE_ACROSS_FOLDERS, _TRUNCATE, _CONTROL_DEVICE = 1 << 13, 1 << 14, 1 << 15
+_SCOPE_SIGNAL = 1 << 1
+
+_TRUNCATE_VERSION, _SIGNAL_VERSION = 3, 6
+_RIGHTS_SINCE = {
+    1: _WRITE_FILE | _REMOVE | _MAKE_DEVICE | _MAKE_OTHER,
+    2: _MOVE_ACROSS_FOLDERS,
+    _TRUNCATE_VERSION: _TRUNCATE,
+    5: _CONTROL_DEVICE,
+}
+"""What each version of Landlock added to the things that it can refuse."""
+_ON_A_FILE = _WRITE_FILE | _TRUNCATE | _CONTROL_DEVICE
+_IN_A_FOLDER = _ON_A_FILE | _REMOVE | _MAKE_OTHER | _MOVE_ACROSS_FOLDERS
+"""No device can be made anywhere, since root could write to a disk through it."""
+_DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/shm")
+
+
+@functools.cache
+def _version() -> int:
+    """Landlock's version. Without Landlock, it is the number of the error, negated."""
+    if sys.platform != "linux":
+        return -errno.ENOSYS
+    try:
+        return libc.syscall(_CREATE_RULESET, 0, 0, _ASK_VERSION)
+    except OSError as error:
+        return -(error.errno or errno.ENOSYS)
+
+
+def why_unavailable() -> str | None:
+    """Why no program can be confined here, as a clause. None if programs can be."""
+    if _version() > 0:
+        return None
+    if _version() == -errno.ENOSYS:
+        return "this system has no Landlock, which came with Linux 5.13"
+    if _version() == -errno.EOPNOTSUPP:
+        return "Landlock is turned off in this kernel"
+    return "this system does not allow the use of Landlock"
+
+
+def shortfall() -> str | None:
+    """A note on what `confined` does not prevent here. None if it prevents all that it should."""
+    if why := why_unavailable():
+        return f"confined has no effect: {why}"
+    if _version() < _TRUNCATE_VERSION:
+        return "a confined program can still empty a file before Linux 6.2, and signal your other processes before 6.12"
+    if _version() < _SIGNAL_VERSION:
+        return "a confined program can still signal your other processes, since this Linux is older than 6.12"
+    return None
+
+
+def applies(writable: Sequence[str] | None) -> bool:
+    """Whether a command with this `writable` is to be confined, and can be."""
+    return writable is not None and why_unavailable() is None
+
+
+@contextlib.contextmanager
+def prepared(writable: Sequence[str] | None) -> Iterator[Callable[[], None]]:
+    """Gives the function by which a forked child confines itself. It does nothing unless confinement `applies`."""
+    if not applies(writable):
+        yield lambda: None
+        return
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.callback(os.close, ruleset := _new_ruleset())
+            for path in (*_DEVICES, *(writable or ())):
+                _grant(ruleset, path)
+        except OSError as error:
+            raise cannot_confine(error) from None
+        yield lambda: _restrict_self(ruleset)
+
+
+def cannot_confine(error: OSError) -> LaunchError:
+    where = f": {error.filename}" if error.filename else ""
+    return LaunchError(f"cannot confine the program: {cause(error)}{where}")
+
+
+def _known_rights() -> int:
+    return sum(rights for version, rights in _RIGHTS_SINCE.items() if version <= _version())
+
+
+def _new_ruleset() -> int:
+    """It refuses all that is not granted. An older kernel accepts the fields that it does not know, if they are 0."""
+    scopes = _SCOPE_SIGNAL if _version() >= _SIGNAL_VERSION else 0
+    attributes = create_string_buffer(struct.pack("=QQQ", _known_rights(), 0, scopes), 24)
+    return libc.syscall(_CREATE_RULESET, addressof(attributes), len(attributes), 0)
+
+
+def _grant(ruleset: int, path: str) -> None:
+    """Allow writes to a file, or to all that is in a folder. A path that leads nowhere grants nothing."""
+    try:
+        descriptor = os.open(path, os.O_PATH)
+    except FileNotFoundError:
+        return
+    try:
+        rights = _IN_A_FOLDER if stat.S_ISDIR(os.fstat(descriptor).st_mode) else _ON_A_FILE
+        rule = create_string_buffer(struct.pack("=Qi", rights & _known_rights(), descriptor))
+        libc.syscall(_ADD_RULE, ruleset, _RULE_PATH_BENEATH, addressof(rule), 0)
+    finally:
+        os.close(descriptor)
+
+
+def _restrict_self(ruleset: int) -> None:
+    libc.prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    libc.syscall(_RESTRICT_SELF, ruleset, 0)
