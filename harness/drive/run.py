@@ -18,6 +18,7 @@ from harness.drive.prepare import coverage, pins
 from harness.drive.prepare.environment import Environment, home_hints
 from harness.drive.prepare.outputs import collect
 from harness.drive.prepare.scratch import Scratch, build_folder, random_parts
+from harness.drive.program import confined
 from harness.drive.program.pipes import Pipes
 from harness.drive.program.process import Launcher, launch
 from harness.drive.program.terminal import Terminal
@@ -59,6 +60,8 @@ def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcr
             is_unbuilt = error.stage == "launch" and implementation.build and "/" in implementation.command[0]
             problem = Problem(error.stage, str(error))
             transcript = Transcript(error.output, problems=(problem,), absent=error.absent and not is_unbuilt)
+            if error.stage == "setup":
+                transcript = transcript._replace(hints=tuple(confined.hints(case.confined, error.output)))
     return transcript._replace(
         seconds=round(time.monotonic() - started, 4),
         ended=time.time(),
@@ -92,6 +95,8 @@ def _run(
     notes += pins.notes(case, scratch.pin_log) if case.pin else []
     notes += [FALLBACK] if on_terminal and parts.turns.fell_back and policy.sync == "auto" else []
     hints = list(home_hints(command, scratch.home, capture.printed) if status not in (None, case.exit) else ())
+    notes += confined.notes(command)
+    hints += confined.hints(case.confined, capture.printed, parts.lookout.connection.errors)
     problems = _advised(case, player, capture, hints)
     outputs = collect(case, scratch.work, problems)
     outputs += [(STDERR, bytes(parts.lookout.connection.errors))] if case.stderr == "separate" else []

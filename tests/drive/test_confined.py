@@ -4,9 +4,9 @@ import signal
 import subprocess
 
 import pytest
+from support import confines, needs, python, refusing, sh, x86_only
 
 from harness.drive.program.system import confinement
-from tests.support import confines, needs, python, refusing, sh, x86_only
 
 pytestmark = confines
 
@@ -49,7 +49,7 @@ def test_a_warm_case_is_confined_too(suite, outside):
 
 
 def test_setup_is_confined(suite, outside):
-    suite.case("", command="true", setup=f"rm {outside}/precious", confined=True).run().fails("setup")
+    suite.case("", command="true", setup=f"rm {outside}/precious", confined=True).run().fails("setup").says("shared")
     assert (outside / "precious").exists()
 
 
@@ -135,5 +135,5 @@ def test_an_unconfined_failure_gets_no_such_hint(suite):
 
 def test_a_new_golden_that_shows_a_refusal_is_pointed_out(suite, outside):
     suite.case(command=sh(f"cd {outside}; rm precious; true"), confined=True)
-    suite.run("--update").passes().says("the new golden shows", "shared")
+    suite.run("--update").passes().says("was refused something", "shared")
     assert "refused" not in suite.run().passes().text

@@ -10,16 +10,10 @@ from harness.drive.program.system.types import Stdio
 from harness.model.command import Command
 
 _REFUSAL = re.compile(rb"(?i)permission denied|operation not permitted|\bEACCES\b|\bEPERM\b|AccessDeniedException")
-_WAYS_OUT = "name what it must write to in shared, or use confined: false (--unconfined for record and explore)"
-REFUSED_HINT = f"the program is confined, which may be why it was refused something; {_WAYS_OUT}"
-REFUSED_IN_A_GOLDEN = (
-    f"the new golden shows that the confined program was refused something; if it should not be, {_WAYS_OUT}"
+_REFUSED = (
+    "the output shows that the program was refused something, and it ran confined; if it must write there, "
+    "name the place in shared, or use confined: false (--unconfined for record and explore)"
 )
-
-
-def shows_refusal(*outputs: bytes | bytearray) -> bool:
-    """Whether a program has printed the error that confinement causes. It may have another cause."""
-    return any(map(_REFUSAL.search, outputs))
 
 
 def notes(command: Command) -> list[str]:
@@ -28,9 +22,11 @@ def notes(command: Command) -> list[str]:
     return [shortfall] if shortfall else []
 
 
-def hints(command: Command, *outputs: bytes | bytearray) -> list[str]:
-    """Advice for the run, in case it fails."""
-    return [REFUSED_HINT] if confinement.applies(command.writable) and shows_refusal(*outputs) else []
+def hints(is_confined: bool, *outputs: bytes | bytearray) -> list[str]:
+    """Advice for a run that fails, or whose output becomes a new golden, if it printed an error of confinement's."""
+    if is_confined and not confinement.why_unavailable() and any(map(_REFUSAL.search, outputs)):
+        return [_REFUSED]
+    return []
 
 
 def environment(command: Command) -> dict[str, str]:
