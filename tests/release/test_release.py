@@ -1,4 +1,8 @@
-"""What the first release stored still opens and passes. Nothing in suite/ may change: c4fc3da wrote it."""
+"""What each release stored still opens and passes.
+
+Each folder here was written by the release in its name, and holds what that release added. Nothing in it may change.
+A case whose verdict changes by an upgrade step of the changelog is deleted with its goldens, and named in RETIRED.
+"""
 
 import json
 import shutil
@@ -10,17 +14,33 @@ from support import linux_only
 
 from harness.report import results_file
 
-FROZEN = Path(__file__).with_name("suite")
+RELEASES = ["first-c4fc3da", "second-b592098"]
+# The ids of the deleted cases, which the release's results.json still holds.
+RETIRED = {"first-c4fc3da": [], "second-b592098": []}
+# How many failing cases show the first change that a review offers.
+ACCEPTED_TOGETHER = {"first-c4fc3da": 1, "second-b592098": 1}
 # Screen goldens of format 1 hold the lengths of the checkout's path and of TMPDIR in their columns.
-ENV = {"TMPDIR": "/tmp", "FROM_THE_CALLER": "passed"}
+ENV = {"TMPDIR": "/tmp", "FROM_THE_CALLER": "passed", "MADE_UP_PASSWORD": "made-up-horse-staple"}
 
 pytestmark = linux_only
 
 
+@pytest.fixture(params=RELEASES)
+def frozen(request):
+    return Path(__file__).with_name(request.param)
+
+
 @pytest.fixture
-def released(suite):
+def expected(frozen):
+    """The release's results, without the retired cases."""
+    cases = json.loads((frozen / "results.json").read_bytes())["cases"]
+    return [case for case in cases if case["id"] not in RETIRED[frozen.name]]
+
+
+@pytest.fixture
+def released(suite, frozen):
     with tempfile.TemporaryDirectory(prefix="release", dir="/tmp") as folder:
-        suite.root = Path(shutil.copytree(FROZEN, folder, dirs_exist_ok=True))
+        suite.root = Path(shutil.copytree(frozen, folder, dirs_exist_ok=True))
         yield suite
 
 
@@ -28,8 +48,12 @@ def files(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.glob("cases/**/*") if path.is_file()}
 
 
-def verdicts(results):
-    return {case["id"]: [(run["status"], run["reasons"]) for run in case["runs"]] for case in results["cases"]}
+def count(cases, status):
+    return sum(case["status"] == status for case in cases)
+
+
+def verdicts(cases):
+    return {case["id"]: [(run["status"], run["reasons"]) for run in case["runs"]] for case in cases}
 
 
 def holds(new, old):
@@ -40,20 +64,21 @@ def holds(new, old):
     return new == old
 
 
-def test_every_case_gets_the_verdict_that_the_release_gave(released):
+def test_every_case_gets_the_verdict_that_the_release_gave(released, expected):
     outcome = released.run("cases", "failing", env=ENV)
-    assert verdicts(outcome.results) == verdicts(json.loads(released.read("results.json")))
-    assert outcome.results["summary"]["passed"] == 48
+    assert verdicts(outcome.cases) == verdicts(expected)
+    assert outcome.results["summary"]["passed"] == count(expected, "passed")
 
 
-def test_no_command_changes_a_golden_that_passes(released):
-    assert released.run("--update", env=ENV).passes(48).results["summary"]["updated"] == 0
+def test_no_command_changes_a_golden_that_passes(released, frozen, expected):
+    outcome = released.run("--update", env=ENV).passes(count(expected, "passed"))
+    assert outcome.results["summary"]["updated"] == 0
     assert released.harness("check", "--prune").status == 0
-    assert files(released.root) == files(FROZEN)
+    assert files(released.root) == files(frozen)
 
 
-def test_results_are_read_whole():
-    stored = (FROZEN / "results.json").read_bytes()
+def test_results_are_read_whole(frozen):
+    stored = (frozen / "results.json").read_bytes()
     assert holds(json.loads(results_file.dumps(results_file.loads(stored, "results.json"))), json.loads(stored))
 
 
@@ -62,8 +87,11 @@ def test_results_make_every_report(released, flag):
     assert released.harness("report", "results.json", flag, "-").says("faults.yaml::hungry").status == 1
 
 
-def test_results_can_be_rerun_and_reviewed(released):
+def test_results_can_be_rerun_and_reviewed(released, frozen, expected):
     released.write("reports/results.json", released.read("results.json"))
     released.harness("review", stdin=b"a\n", env=ENV).says("accepted failing/faults.yaml::changed")
     assert "hello bo" in released.text("failing/faults/changed.screen")
-    assert len(released.run("--last-failed", env=ENV).cases) == 7
+    again = released.run("--last-failed", env=ENV)
+    assert verdicts(again.cases).items() <= verdicts(expected).items()
+    assert "failing/faults.yaml::changed" not in again.ids
+    assert len(again.cases) == count(expected, "failed") - ACCEPTED_TOGETHER[frozen.name]
