@@ -66,6 +66,23 @@ def write(files: Mapping[str, bytes], *, durable: bool = True) -> None:
                     os.unlink(temporary)
 
 
+def require_writable(path: str) -> None:
+    """Raise if `write` is bound to fail there."""
+    target = os.path.realpath(path)
+    folder = os.path.dirname(target)
+    while not os.path.lexists(folder):
+        folder = os.path.dirname(folder)
+    if os.path.exists(target) and not os.path.isfile(target):
+        problem = "it is not a regular file"
+    elif not os.path.isdir(folder):
+        problem = f"{relative_path(folder)} is not a folder"
+    elif not os.access(folder, os.W_OK | os.X_OK):
+        problem = "permission denied"
+    else:
+        return
+    raise HarnessError(visible(f"cannot write {relative_path(path)}: {problem}"))
+
+
 def _keep_rights(old: str, new: str) -> None:
     with contextlib.suppress(FileNotFoundError):
         status = os.stat(old)

@@ -38,6 +38,8 @@ def report(results: tuple[str, ...], against: tuple[str, ...], color: str, repor
     if all(path is None for path in files.values()):
         files["html"] = os.path.join(reports, reporting.PAGE)
     plan = reporting.plan(files, against, results or [reports])
+    case_files = {case.file for case in overview.results.cases if case.file}
+    reporting.prepare(plan, reports, [], filter(os.path.exists, {"cases", *case_files}))
     console = Console(color, errors=plan.takes_stdout)
     reporting.publish(plan, overview, console)
     for path in plan.files.values():

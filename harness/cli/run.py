@@ -97,7 +97,8 @@ def run(
             if reference is not None:
                 require_reference(reference, cases)
             shared.clear()
-            stored.prepare(reports)
+            reporting.prepare(plan, reports, cases, {case.sources[0] for case in cases})
+            stored.prepare(reports, coverage)
             reporter = Reporter(console, verbose - quiet)
             with console.progress("running", len(cases)):
                 results = running.run(cases, settings, pool, reporter.case)

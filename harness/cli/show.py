@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 import click
 
 from harness.cli import options
-from harness.files import write
 from harness.model.case import Case
 from harness.model.errors import HarnessError
 from harness.model.escapes import undoing
@@ -19,6 +18,7 @@ from harness.model.text import visible
 from harness.report.text.console import Console
 from harness.report.text.failure import explain
 from harness.report.text.lines import as_argument
+from harness.workflows import destinations
 from harness.workflows import show as workflow
 from harness.workflows.select import Selection, narrowed, select
 
@@ -41,10 +41,13 @@ def show(target: str, cast: str | None, implementation: str | None, color: str) 
     if others:
         example = visible(as_argument(case.id))
         raise HarnessError(f"{visible(target)} has {len(others) + 1} cases; name one, such as {example}")
+    if cast:
+        destinations.require_free("cast", cast, "--cast")
+        destinations.require_unused({"--cast": cast}, [case], case.sources[:1])
     console = Console(color, errors=True)
     result, events = workflow.showing(narrowed(case, names))
     if events is not None and cast:
-        write({cast: workflow.as_cast(case, events)})
+        destinations.write(cast, workflow.as_cast(case, events))
         console.write([[("good", "wrote "), ("", visible(cast))]])
     elif events is not None:
         _play(case, events)

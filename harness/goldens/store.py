@@ -5,6 +5,7 @@ import stat
 from collections.abc import Mapping
 
 from harness import files
+from harness.goldens import git
 from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError, cause
 from harness.model.text import visible
@@ -31,8 +32,12 @@ def read_all(case: Case) -> dict[str | None, bytes | None]:
     return {output: read(path) for output, path in case.goldens.items()}
 
 
-def write(goldens: Mapping[str, bytes]) -> None:
-    files.write(goldens)
+def write(goldens: Mapping[str, bytes], along_with: Mapping[str, bytes] | None = None) -> None:
+    """Write the goldens, and any other files that must change with them, and keep git from altering the goldens."""
+    with files.undisturbed():
+        files.write({**(along_with or {}), **goldens})
+        for path in goldens:
+            git.keep_bytes(path)
 
 
 def delete(path: str) -> None:

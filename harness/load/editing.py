@@ -20,6 +20,13 @@ def root_of(text: str, file: str) -> nodes.Mapping | None:
     return root if isinstance(root, nodes.Mapping) else None
 
 
+def is_empty(node: nodes.Node) -> bool:
+    """Whether it holds nothing, in any of the ways that YAML has to say so."""
+    if isinstance(node, nodes.Scalar) and node.plain and node.text.lower() in ("null", "~"):
+        return True
+    return not writing.value_of(node)
+
+
 def case_node(root: nodes.Mapping | None, name: str | None) -> nodes.Mapping | None:
     """The case of that name, or with no name the file itself."""
     if name is None or root is None:

@@ -49,7 +49,9 @@ def is_meant_as_cases(path: str) -> bool:
 class Survey:
     """It also takes in folders that a run passes over, such as `reports/`, since a case there can be run by name."""
 
-    def __init__(self, near: Iterable[str]) -> None:
+    def __init__(self, near: Iterable[str], superseded: Iterable[str] = ()) -> None:
+        """The faults of a `superseded` file do not count, since the caller has a valid text for it."""
+        excused = set(map(os.path.realpath, superseded))
         roots = {suite_root(folder) for folder in {p if os.path.isdir(p) else os.path.dirname(p) for p in near}}
         self._files = sorted({file for root in roots for file in walk(root, belongs_to_a_tool, strict=False)})
         self._invalid: dict[str, list[Fault]] = {}
@@ -59,8 +61,10 @@ class Survey:
             if is_case_file(os.path.basename(file)):
                 self.cases += loader.cases(file)
                 if loader.faults:
+                    if os.path.realpath(file) not in excused:
+                        self._invalid[file] = loader.faults
                     # A new loader reports the faults of a program again, for each file that names it.
-                    self._invalid[file], loader = loader.faults, Loader()
+                    loader = Loader()
 
     @functools.cached_property
     def links(self) -> dict[str, str]:

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Mapping
 
-from harness.files import locked, write
-from harness.load import editing, writing
+from harness.files import locked, require_writable
+from harness.goldens import store
+from harness.load import editing
 from harness.load.resolve import SUFFIXES, Loader, fold
 from harness.load.suite import collisions, is_case_file
 from harness.load.textfile import TextFile, read_text
@@ -13,6 +14,7 @@ from harness.load.writing import Value
 from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError, InvalidFiles
 from harness.model.text import quoted, visible
+from harness.workflows.sharing import Sharing
 
 
 def loaded(path: str, text: str) -> list[Case]:
@@ -44,7 +46,7 @@ class CaseFile:
         self.is_new = root is None
         listed = root.entries.get("cases") if root else None
         # A file may stand ready for its first case, with only settings in it.
-        has_cases = listed is not None and bool(writing.value_of(listed[1]))
+        has_cases = listed is not None and not editing.is_empty(listed[1])
         self._others = [case for case in loaded(self.path, self._text) if case.name != name] if has_cases else []
         if name is None and listed:
             raise HarnessError(f"{self.label} holds named cases; give the new one a name with --name")
@@ -98,6 +100,12 @@ class CaseFile:
             )
         return text, [case for case in cases if case.name == self.name]
 
+    def require_savable(self, cases: list[Case]) -> None:
+        """Raise now for what would keep these cases from being saved after someone has played them."""
+        for path in (self.path, *(golden for case in cases for golden in case.all_goldens)):
+            require_writable(path)
+        Sharing(cases).groups(cases)
+
     def save(self, launch: Mapping[str, Value], settings: Mapping[str, Value], goldens: Mapping[str, bytes]) -> None:
         """Make the edit in the file as it is now, which may have gained a case while this one was played."""
         played = self.edited(launch, settings)[1]
@@ -106,7 +114,7 @@ class CaseFile:
             text, cases = now.edited(launch, settings)
             if [case._replace(place=old.place) for case, old in zip(cases, played, strict=False)] != played:
                 raise HarnessError(f"{self.label} has changed meanwhile, so it is left as it is")
-            write({self.path: now.saved.saved(text), **goldens})
+            store.write(goldens, along_with={self.path: now.saved.saved(text)})
 
 
 def _without(cases: list[Case], name: str | None) -> list[Case]:

@@ -7,7 +7,6 @@ import shlex
 from typing import Any
 
 from harness.eml.api import EmlError, transpile
-from harness.files import write
 from harness.goldens import store
 from harness.load import writing
 from harness.load.resolve import fold
@@ -90,7 +89,8 @@ class Import:
         for golden in (golden for case in kept if case.locked for golden in case.all_goldens):
             if (old := store.read(golden)) is not None and replaced.get(os.path.realpath(golden), old) != old:
                 raise HarnessError(visible(f"{relative_path(golden)} is locked, so nothing was written"))
-        write(files)
+        goldens = {path: files.pop(path) for path in list(files) if store.is_golden(path)}
+        store.write(goldens, along_with=files)
 
 
 def eml_project(source: str) -> Import:

@@ -67,7 +67,9 @@ def record(request: Request, console: Console) -> Recorded:
     file = CaseFile(request.file, request.name, request.force)
     launch, settings = _launch(request, file), dict(request.settings)
     launch |= {key: settings.pop(key) for key in ("program", "mode", "pin") if key in settings}
-    _, (case, *_) = file.edited(launch, settings | {"input": []})
+    _, planned = file.edited(launch, settings | {"input": []})
+    file.require_savable(planned)
+    case = planned[0]
     if not request.force and not case.shares_golden and os.path.lexists(case.golden):
         raise HarnessError(f"the golden {visible(relative_path(case.golden))} exists; replace it with --force")
     by_hand = sys.stdin is not None and sys.stdin.isatty()
@@ -80,7 +82,12 @@ def record(request: Request, console: Console) -> Recorded:
     if "exit" not in settings and typed.exit not in (None, case.exit):
         settings["exit"] = typed.exit or 0
     text, cases = file.edited(launch, settings)
-    results, files = _replay(cases)
+    try:
+        results, files = _replay(cases)
+    except (HarnessError, KeyboardInterrupt):
+        if by_hand:
+            console.say(visible(_keep_draft(file, text)), "warn")
+        raise
     warnings = []
     if "exit" in settings and "exit" not in request.settings and typed.exit:
         warnings.append(f"the program {ending(typed.exit)}, so the case expects that")

@@ -2,20 +2,20 @@
 
 import importlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from harness.files import write
+from harness.model.case import Case
 from harness.model.errors import HarnessError, cause
 from harness.model.results import Results
 from harness.model.text import visible
 from harness.report.overview import Overview
 from harness.report.text.changes import change_lines
 from harness.report.text.console import Console
+from harness.workflows import destinations
 from harness.workflows import results as stored
 
 PAGE = "index.html"
-STDOUT, STDERR = 1, 2
 SUMMARY_LIMIT = 1 << 20
 """GitHub drops a step's whole summary if it is larger."""
 
@@ -28,7 +28,7 @@ class Plan(NamedTuple):
     @property
     def takes_stdout(self) -> bool:
         """Whether a report goes to standard output, so that all else must go to standard error."""
-        return any(_stream(path) == STDOUT for path in self.files.values())
+        return any(destinations.stream(path) == destinations.STDOUT for path in self.files.values())
 
 
 def read(paths: Sequence[str]) -> Overview:
@@ -45,18 +45,33 @@ def plan(files: Mapping[str, str | None], against: Sequence[str], results: Seque
     for name, path in wanted.items():
         if os.path.isdir(path) or not os.path.basename(path):
             raise HarnessError(f'--{name} needs the name of a file, and "{visible(path)}" is a folder')
-        place = "-" if _stream(path) == STDOUT else os.path.realpath(path)
+        place = "-" if destinations.stream(path) == destinations.STDOUT else os.path.realpath(path)
         if place in taken and place != os.devnull:
             raise HarnessError(f"--{name} and {taken[place]} would both be in {visible(path)}; give another file")
         taken[place] = f"--{name}"
+        destinations.require_free(name, path, f"--{name}")
     old = read(against).results if against else None
-    for path in wanted.values():
+    return Plan(wanted, old)
+
+
+def prepare(plan: Plan, folder: str, cases: Sequence[Case], near: Iterable[str]) -> None:
+    """Refuse a report in the place of a case's own file, and make the reports' folders.
+
+    Outside reports/, that goes for every case of the suites around the paths in `near`, selected or not.
+    """
+    paths = {f"--{name}": path for name, path in plan.files.items() if destinations.stream(path) is None}
+    inside = os.path.join(os.path.realpath(folder), "")
+    kept_inside = [path for path in paths.values() if os.path.realpath(path).startswith(inside)]
+    is_usual = folder == stored.FOLDER and len(kept_inside) == len(paths)
+    destinations.require_unused(paths, cases, () if is_usual else near)
+    for path in paths.values():
         try:
             os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
         except OSError as error:
             problem = "a file is in the place of its folder" if isinstance(error, FileExistsError) else cause(error)
             raise HarnessError(f"cannot write {visible(path)}: {problem}") from None
-    return Plan(wanted, old)
+    if kept_inside:
+        stored.hide_from_git(folder, kept_inside)
 
 
 def _results_file(path: str) -> str:
@@ -72,47 +87,33 @@ def publish(plan: Plan, overview: Overview, console: Console) -> None:
         console.write(change_lines(changes))
         overview = overview._replace(changes=changes)
     if os.environ.get("GITHUB_ACTIONS") == "true":
-        _tell_github(overview, console)
+        _annotate(overview, console)
+        summary = os.environ.get("GITHUB_STEP_SUMMARY")
+        if summary and not destinations.is_step_summary(plan.files.get("markdown", "-")):
+            _add_to_summary(summary, _rendered("markdown", overview), console)
     for name, path in plan.files.items():
-        _write(path, importlib.import_module(f"harness.report.formats.{name}").render(overview).encode())
+        if destinations.is_step_summary(path):
+            _add_to_summary(path, _rendered(name, overview), console)
+        else:
+            destinations.write(path, _rendered(name, overview))
 
 
-def _stream(path: str) -> int | None:
-    """The standard stream that a path names. It may lead to a regular file, which must then not be replaced."""
-    if path == "-":
-        return STDOUT
-    if path == os.devnull:
-        return None
-    try:
-        return next((fd for fd in (STDOUT, STDERR) if os.path.samestat(os.stat(path), os.fstat(fd))), None)
-    except OSError:
-        return None
+def _rendered(name: str, overview: Overview) -> bytes:
+    text: str = importlib.import_module(f"harness.report.formats.{name}").render(overview)
+    return text.encode()
 
 
-def _write(path: str, content: bytes) -> None:
-    stream = _stream(path)
-    if stream is None and (os.path.isfile(path) or not os.path.exists(path)):
-        write({path: content}, durable=False)
-        return
-    try:
-        with open(path if stream is None else os.dup(stream), "wb") as file:
-            file.write(content)
-    except BrokenPipeError:
-        # The reader has had enough, as after `| head`. The status still has the verdict to give.
-        pass
-    except OSError as error:
-        raise HarnessError(f"cannot write {visible(path)}: {cause(error)}") from None
-
-
-def _tell_github(overview: Overview, console: Console) -> None:
-    # Late: only a run on GitHub pays for these formats.
-    from harness.report.formats import github, markdown
+def _annotate(overview: Overview, console: Console) -> None:
+    # Late: only a run on GitHub pays for this format.
+    from harness.report.formats import github
 
     folder = os.path.relpath(os.getcwd(), os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or "."))
     console.raw(github.annotations(overview, "" if folder.split(os.sep)[0] == os.pardir else folder))
-    if not (path := os.environ.get("GITHUB_STEP_SUMMARY")):
-        return
-    content = f"\n{markdown.render(overview)}".encode()
+
+
+def _add_to_summary(path: str, report: bytes, console: Console) -> None:
+    """Append to the summary of a step on GitHub, which may hold what other commands wrote."""
+    content = b"\n" + report
     try:
         with open(path, "ab") as file:
             if os.fstat(file.fileno()).st_size + len(content) <= SUMMARY_LIMIT:

@@ -32,7 +32,8 @@ class Sharing:
     """`cases` take the place of those that the suite's files give."""
 
     def __init__(self, cases: Sequence[Case]) -> None:
-        self._survey = Survey({case.sources[0] for case in cases})
+        files = {case.sources[0] for case in cases}
+        self._survey = Survey(files, superseded=files)
         self._given = {identity(case): case for case in cases}
         self._sharers: dict[str, tuple[Case, ...]] = {}
         self._obstacles: dict[str, str | None] = {}

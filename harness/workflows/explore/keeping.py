@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from harness.files import locked, write
+from harness.files import locked
+from harness.goldens import store
 from harness.load import editing, writing
 from harness.load.resolve import fold
 from harness.load.textfile import TextFile, read_text
@@ -162,7 +163,7 @@ class Keeper:
                     result, files = update.accepted(result), files | goldens
                 results.append(result)
             if entries:
-                write({path: saved.saved(_with_cases(saved.text, path, entries)), **files})
+                store.write(files, along_with={path: saved.saved(_with_cases(saved.text, path, entries))})
         return results
 
     def _proposals(
