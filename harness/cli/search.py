@@ -18,7 +18,7 @@ from harness.workers.pool import Pool
 from harness.workflows import seeds as seeding
 from harness.workflows.explore import saving
 from harness.workflows.explore.keeping import Keeper, Kept, with_explored
-from harness.workflows.explore.search import Search
+from harness.workflows.explore.search import Search, require_confinement
 from harness.workflows.explore.trial import Trial
 from harness.workflows.select import Selection, select
 
@@ -33,6 +33,7 @@ DEFAULT_RUNS = 200
 @click.option("--save", is_flag=True, help="Write each finding as a new case file.")
 @click.option("--keep", is_flag=True, help="Save sessions that show what the cases do not, with their goldens.")
 @click.option("--coverage", is_flag=True, help="With --keep, also keep a session for a new line of Python or EML.")
+@click.option("--unconfined", is_flag=True, help="Let the program write to any file, and signal any process.")
 @options.jobs
 @options.timeout
 @options.color
@@ -44,6 +45,7 @@ def explore(
     save: bool,
     keep: bool,
     coverage: bool,
+    unconfined: bool,
     jobs: int | None,
     timeout: float | None,
     color: str,
@@ -56,7 +58,10 @@ def explore(
         raise click.UsageError("--coverage says which sessions --keep saves; add --keep")
     console = Console(color)
     cases = select(Selection(targets))[0]
-    cases = [case._replace(timeout=timeout or case.timeout) for case in (with_explored(cases) if keep else cases)]
+    if not unconfined and (shortfall := require_confinement()):
+        console.say(f"note: {shortfall}", "warn")
+    cases = with_explored(cases) if keep else cases
+    cases = [case._replace(timeout=timeout or case.timeout, confined=not unconfined) for case in cases]
     runs = runs or (None if seconds else DEFAULT_RUNS)
     interrupted = False
     with Pool(jobs, tick=console.advance) as pool, console.progress("exploring", runs):
@@ -101,8 +106,13 @@ def explore(
 
 
 def _say_kept(console: Console, kept: Kept) -> None:
+    said: set[str] = set()
     for case in kept.written:
         console.write([[("good", "kept "), ("", visible(case.id))]])
+        for note in dict.fromkeys(note for run in case.runs for note in run.notes):
+            if note not in said:
+                said.add(note)
+                console.say(f"  note: {visible(note)}", "warn")
     for case in kept.refused:
         console.write([[("warn", "left out "), ("", visible(f"{case.id}: {case.refusal or headline(case)}"))]])
     if kept.refused:

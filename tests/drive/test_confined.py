@@ -137,3 +137,11 @@ def test_a_new_golden_that_shows_a_refusal_is_pointed_out(suite, outside):
     suite.case(command=sh(f"cd {outside}; rm precious; true"), confined=True)
     suite.run("--update").passes().says("was refused something", "shared")
     assert "refused" not in suite.run().passes().text
+
+
+@needs("java", "javac")
+def test_java_has_a_place_for_temporary_files(suite):
+    source = (
+        'class A { public static void main(String[] a) throws Exception { java.io.File.createTempFile("abc", ""); } }'
+    )
+    suite.case("", command="java A.java", files={"A.java": source}, confined=True).run().passes()

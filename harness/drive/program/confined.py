@@ -9,7 +9,7 @@ from harness.drive.program.system import confinement
 from harness.drive.program.system.types import Stdio
 from harness.model.command import Command
 
-_REFUSAL = re.compile(rb"(?i)permission denied|operation not permitted|\bEACCES\b|\bEPERM\b|AccessDeniedException")
+_REFUSAL = re.compile(rb"(?i)permission denied|operation not permitted|\bE(ACCES|PERM)\b|PermissionError|AccessDenied")
 _REFUSED = (
     "the output shows that the program was refused something, and it ran confined; if it must write there, "
     "name the place in shared, or use confined: false (--unconfined for record and explore)"
@@ -29,11 +29,17 @@ def hints(is_confined: bool, *outputs: bytes | bytearray) -> list[str]:
     return []
 
 
-def environment(command: Command) -> dict[str, str]:
-    """The command's variables. tmux ignores TMPDIR, and a confined program cannot write in /tmp."""
-    if command.writable is None or "TMPDIR" not in command.env:
-        return command.env
-    return {"TMUX_TMPDIR": command.env["TMPDIR"]} | command.env
+def kept_out_of_tmp(command: Command) -> Command:
+    """The command, with tmux and Java sent to TMPDIR if it is confined. They would ignore it, and write in /tmp.
+
+    Java gets an option, since it announces any variable that it takes options from.
+    """
+    if command.writable is None or not (temporary := command.env.get("TMPDIR")):
+        return command
+    program, *arguments = command.argv
+    if os.path.basename(program) == "java":
+        arguments.insert(0, f"-Djava.io.tmpdir={temporary}")
+    return command._replace(argv=[program, *arguments], env={"TMUX_TMPDIR": temporary} | command.env)
 
 
 def spawn(path: str, command: Command, stdio: Stdio) -> int:
@@ -62,7 +68,7 @@ def _become(path: str, command: Command, confine: Callable[[], None], tell_news:
     try:
         confine()
         stage = b"exec"
-        os.execve(path, command.argv, environment(command))
+        os.execve(path, command.argv, command.env)
     except OSError as error:
         os.write(tell_news, b"%s %d" % (stage, error.errno or 0))
     except ValueError as error:

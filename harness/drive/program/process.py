@@ -22,10 +22,11 @@ Launcher = Callable[[Command, Stdio], int]
 
 
 def launch(command: Command, stdio: Stdio, extra: tuple[int, ...] = ()) -> int:
+    command = confined.kept_out_of_tmp(command)
     with launching(command, path := executable(command)):
         if confinement.applies(command.writable):
             return confined.spawn(path, command, stdio)
-        return system.spawn(path, command.argv, confined.environment(command), stdio, extra)
+        return system.spawn(path, command.argv, command.env, stdio, extra)
 
 
 @contextlib.contextmanager

@@ -18,6 +18,7 @@ from harness.model.errors import cause
 
 
 def launch(command: Command, stdio: Stdio, pins: Pins) -> Tracer:
+    command = confined.kept_out_of_tmp(command)
     path, stops = executable(command), Filter(handlers(pins))
     with process.launching(command, path), contextlib.ExitStack() as stack:
         confine = stack.enter_context(confinement.prepared(command.writable))
@@ -50,7 +51,7 @@ def _become(
         stage = b"filter"
         stops.install()
         stage = b"exec"
-        os.execve(path, command.argv, confined.environment(command))
+        os.execve(path, command.argv, command.env)
     except OSError as error:
         os.write(tell_news, b"%s %d" % (stage, error.errno or 0))
     finally:

@@ -208,7 +208,7 @@ def _settings(trial: Trial, in_the_file: dict[str, Value]) -> dict[str, Value]:
         settings["end"] = "stop" if any(step.need == "nothing" for step in case.steps[-1:]) else "wait"
         settings |= saving.without_outputs(case)
     settings |= {"exit": trial.exit if exited and trial.exit else 0} if case.program or (exited and trial.exit) else {}
-    return settings | {"input": writing.steps(case.steps)}
+    return settings | saving.confined_as_played(case) | {"input": writing.steps(case.steps)}
 
 
 def _with_cases(text: str, path: str, entries: dict[str, dict[str, Value]]) -> str:

@@ -27,6 +27,7 @@ _NOT_COPIED = (
     "transcript",
     "tags",
     "skip",
+    "confined",
 )
 _COMMENT = "Found by `harness explore`. Once the fault is mended, write the golden with `harness run --update`."
 
@@ -53,6 +54,13 @@ def without_outputs(case: Case) -> dict[str, writing.Value]:
     return {"outputs": [], **({"files": []} if case.files is None else {})} if case.outputs else {}
 
 
+def confined_as_played(case: Case) -> dict[str, writing.Value]:
+    """What keeps a later run as confined as the session was. It stands in the case, so no default can undo it."""
+    if not case.confined:
+        return {"confined": False} if case.program else {}
+    return {"confined": True, "warm": False} if case.warm else {"confined": True}
+
+
 def stem_of(case: Case) -> str:
     return re.sub(r"(-found-[0-9a-f]{8}|-explored)+\Z", "", os.path.splitext(case.sources[0])[0])
 
@@ -68,6 +76,7 @@ def save(finding: Finding) -> str:
     if not (finding.result.conflict and finding.result.conflict.output):
         found |= without_outputs(case)
     found |= {"exit": 0} if case.program else {}
+    found |= confined_as_played(case)
     found["input"] = writing.steps(case.steps)
     text = writing.document({**shared, "cases": [found]}, _COMMENT)
     path = f"{stem_of(case)}-found-{zlib.crc32(text.encode()):08x}.yaml"

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from harness.drive.program.system import confinement
 from harness.model.case import Case
 from harness.model.errors import HarnessError
 from harness.model.policy import Policy
@@ -38,6 +39,16 @@ class Finding(NamedTuple):
     result: CaseResult
     found_with: int
     """The number of steps before it was shrunk."""
+
+
+def require_confinement() -> str | None:
+    """Raises HarnessError if sessions cannot be confined here. Gives a note if they can be only in part."""
+    if why := confinement.why_unavailable():
+        raise HarnessError(
+            f"explore types text that nobody chose, and cannot confine the program: {why}; "
+            "add --unconfined if no input can make it do harm"
+        )
+    return confinement.shortfall()
 
 
 def program_of(case: Case) -> object:

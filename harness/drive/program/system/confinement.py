@@ -39,6 +39,7 @@ _ON_A_FILE = _WRITE_FILE | _TRUNCATE | _CONTROL_DEVICE
 _IN_A_FOLDER = _ON_A_FILE | _REMOVE | _MAKE_OTHER | _MOVE_ACROSS_FOLDERS
 """No device can be made anywhere, since root could write to a disk through it."""
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/ptmx", "/dev/pts", "/dev/shm")
+_KERNEL_CONTROLS = ("/proc/sys/kernel/core_pattern", "/proc/sysrq-trigger")
 
 
 @functools.cache
@@ -88,7 +89,7 @@ def prepared(writable: Sequence[str] | None) -> Iterator[Callable[[], None]]:
     with contextlib.ExitStack() as stack:
         try:
             stack.callback(os.close, ruleset := _new_ruleset())
-            for path in (*_DEVICES, *(writable or ())):
+            for path in (*_DEVICES, *_process_files(), *(writable or ())):
                 _grant(ruleset, path)
         except OSError as error:
             raise cannot_confine(error) from None
@@ -98,6 +99,14 @@ def prepared(writable: Sequence[str] | None) -> Iterator[Callable[[], None]]:
 def cannot_confine(error: OSError) -> LaunchError:
     where = f": {error.filename}" if error.filename else ""
     return LaunchError(f"cannot confine the program: {cause(error)}{where}")
+
+
+def _process_files() -> list[str]:
+    """/proc, through which a debugger writes to its child. Landlock itself keeps it from the memory of others.
+
+    Landlock cannot grant a folder without all that is in it, so a user who could change the kernel there gets none.
+    """
+    return [] if any(os.access(path, os.W_OK) for path in _KERNEL_CONTROLS) else ["/proc"]
 
 
 def _known_rights() -> int:
