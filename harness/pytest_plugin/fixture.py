@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import pexpect
 import pytest
 
 from harness.drive.child import Child
+from harness.drive.program.system import confinement
 from harness.load import writing
 from harness.model.case import Case
 from harness.model.errors import InvalidFiles
@@ -23,7 +25,7 @@ from harness.workflows.casefile import loaded
 from harness.workflows.play import allowance, no_goldens, play
 
 LIVE_SETTINGS = {"program", "seed", "lang", "env", "pass_env", "echo", "size", "cwd", "files", "pin", "build", "setup"}
-LIVE_SETTINGS |= {"timeout", "max_output", "prompt", "settle"}
+LIVE_SETTINGS |= {"timeout", "max_output", "prompt", "settle", "shared", "confined"}
 
 
 class SessionResult(NamedTuple):
@@ -65,6 +67,8 @@ def spawn(test_file: str, cleanup: contextlib.ExitStack, command: Any = None, **
         raise ValueError(
             "pin: system moves the clock between a case's steps, and a live child has none; use harness_session"
         )
+    if case.confined and (shortfall := confinement.shortfall()):
+        warnings.warn(shortfall, stacklevel=2)
     pool = cleanup.enter_context(Pool(1, fork=False))
 
     def in_worker(function: Callable[..., object], *arguments: object) -> object:

@@ -145,3 +145,15 @@ def test_java_has_a_place_for_temporary_files(suite):
         'class A { public static void main(String[] a) throws Exception { java.io.File.createTempFile("abc", ""); } }'
     )
     suite.case("", command="java A.java", files={"A.java": source}, confined=True).run().passes()
+
+
+@whole
+def test_a_live_child_is_confined(harness_spawn, outside):
+    harness_spawn(["rm", str(outside / "precious")], confined=True).expect("Permission denied")
+    assert (outside / "precious").exists()
+
+
+def test_a_live_child_warns_of_what_is_not_confined(harness_spawn, monkeypatch):
+    monkeypatch.setattr(confinement, "_version", lambda: 5)
+    with pytest.warns(UserWarning, match="signal"):
+        harness_spawn("true", confined=True)
