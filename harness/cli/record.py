@@ -57,7 +57,7 @@ def record(
     console = Console(color)
     settings = {key: _setting(key, given) for key, given in flags.items() if given is not None and given != ()}
     request = workflow.Request(file, name, command, settings, force, timing)
-    results, written, warnings = workflow.record(request, console)
+    results, written, warnings, variables = workflow.record(request, console)
     for case in results:
         if case.status == "failed" and not case.acceptable:
             console.write([[("bad", "not saved "), ("bold", visible(case.id)), ("", f"  {headline(case)}")]])
@@ -68,6 +68,10 @@ def record(
         console.write([[("good", "wrote "), ("", visible(relative_path(path)))]])
     for warning in warnings:
         console.say(f"warning: {visible(warning)}", "warn")
+    if variables:
+        console.say("what you typed unseen is not saved; before a run, set each of these to its text:")
+        for variable in variables:
+            console.say(f"  export {variable}=...")
     if written:
         console.say(f"next: {command_line('run', relative_path(file) + ('' if name is None else f'::{name}'))}")
     return 0 if written else 1

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Literal
 
 from harness.compare import diff
 from harness.compare.hints import steadying_hint
-from harness.compare.normalise import hide, holds_secret
+from harness.compare.secrets import hide, hide_in_message, holds_secret
 from harness.model.case import Case, relative_path
 from harness.model.folders import entry_at
 from harness.model.policy import Policy
 from harness.model.results import CaseResult, Difference, Excerpt, RunResult, Sent, Verdict
 from harness.model.status import ending
 from harness.model.steps import Line, Step, Text
-from harness.model.text import decode, encode, quoted
+from harness.model.text import encode, quoted
 from harness.model.transcript import Problem, Transcript
 
 if TYPE_CHECKING:
@@ -157,7 +157,7 @@ def judge(case: Case, implementation: str, transcript: Transcript, goldens: Gold
         sync=transcript.sync,
         warm=transcript.warm,
         notes=transcript.notes + (transcript.hints if reasons else ()),
-        problems=tuple(problem._replace(text=_hidden_text(problem.text, transcript)) for problem in problems),
+        problems=tuple(one._replace(text=hide_in_message(one.text, transcript.secrets)) for one in problems),
         differences=tuple(differences),
     )
     if reasons and transcript.haste and not policy.confirming:
@@ -194,10 +194,6 @@ def unstable(
         screen=None,
     )
     return with_screen(result, case, again)
-
-
-def _hidden_text(text: str, transcript: Transcript) -> str:
-    return decode(hide(text.encode(errors="backslashreplace"), transcript.secrets))
 
 
 def with_screen(result: RunResult, case: Case, transcript: Transcript) -> RunResult:

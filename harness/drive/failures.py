@@ -15,6 +15,7 @@ from harness.model.transcript import Problem
 LATE_ANSWER = (
     "a timer or an alarm made it print after it had seemed ready to be stopped; add a wait step for that answer"
 )
+NO_EMULATOR = "mode: screen needs the extra \"screen\"; run: pip install 'pyghostty>=0.1.3,<0.2'"
 _CHECK_REGEX = "check the regex against the output"
 _REDRAWS = rb"\x1b\[(?:\?25l|2K)|\r\x1b\[0?K"
 

@@ -36,7 +36,6 @@ from harness.model.screens import HEADER
 from harness.model.steps import Step, Typing, Wait
 from harness.model.transcript import Problem, Transcript
 
-NO_EMULATOR = "mode: screen needs the extra \"screen\"; run: pip install 'pyghostty>=0.1.3,<0.2'"
 FALLBACK = "the system does not show when this program waits, so steps were typed at its prompt or after silence"
 
 
@@ -106,7 +105,7 @@ def _run(
         # The frames of a full screen do not hold all that was printed, and a secret must be in none of it.
         stream=bytes(capture.printed) if case.mode == "screen" else None,
         marks=tuple(sent.offset for sent in player.sent) if on_terminal else (),
-        unechoed=unseen_lines(steps, player.sent, capture.printed) if on_terminal else (),
+        unechoed=unseen_lines(steps, player.sent, capture.printed, views) if on_terminal else (),
         views=views,
         improvised=tuple(player.improvised),
         haste=player.haste,
@@ -144,7 +143,7 @@ def _capture(case: Case, policy: Policy, folders: dict[str, str], scratch: Scrat
         from harness.drive.capture.paths import Paths
         from harness.drive.capture.screen import Layout, Screen
     except (ImportError, OSError):
-        raise LaunchError(NO_EMULATOR) from None
+        raise LaunchError(failures.NO_EMULATOR) from None
     paths = Paths(folders, [scratch.random_part, *random_parts(folders.get("HARNESS_BUILD", ""))])
     layout = (
         Layout(2, case.mask, case.styles, case.names_frames, paths) if case.screen_format(policy) == 2 else Layout(1)

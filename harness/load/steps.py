@@ -88,6 +88,7 @@ _VALUES: dict[str, _Value] = {
     # What may stand beside it.
     "times": _Value(lambda node: values.count(node, MAX_TIMES), schemas.COUNT),
     "button": _Value(values.choice("button", *BUTTONS), {"enum": list(BUTTONS)}),
+    "enter": _Value(values.boolean, schemas.BOOLEAN),
     "at": _Value(_point, _POINT),
 }
 
@@ -119,7 +120,9 @@ def _step(node: Node) -> Step:
             advice = suggestion(name, kind.options, "remove it")
             raise invalid(key.place, f"a {kind.kind} step takes no {quoted(name)}; {advice}")
     given = _VALUES[kind.reader].read(node.entries[kind.kind][1])
-    return Secret("", variable=str(given)) if isinstance(given, _FromEnvironment) else kind(given, **options)
+    if isinstance(given, _FromEnvironment):
+        return Secret("", variable=str(given), **options)
+    return kind(given, **options)
 
 
 def steps(node: Node) -> tuple[Step, ...]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from harness.load.resolve import SUFFIXES, Loader, fold, upwards
 from harness.model.case import Case, relative_path
 from harness.model.errors import Fault, HarnessError, InvalidFiles, cause, suggestion
+from harness.model.steps import Secret
 from harness.model.text import visible
 
 DEFAULT_TARGET = "cases"
@@ -74,7 +75,15 @@ def load(targets: Sequence[str]) -> list[Case]:
     if faults := loader.faults + collisions(case for cases in loaded.values() for case in cases):
         raise InvalidFiles(faults)
     chosen = {case.id: case for file, rest in wanted for case in _named(loaded[file], rest)}
-    return list(chosen.values())
+    return _told_of_secrets(list(chosen.values()), [case for cases in loaded.values() for case in cases])
+
+
+def _told_of_secrets(chosen: list[Case], everyone: list[Case]) -> list[Case]:
+    """The cases, each knowing the secrets of all, if there is a build. One that fails may print any of them."""
+    if not any(one.build for case in chosen for one in case.implementations):
+        return chosen
+    secrets = tuple(dict.fromkeys(step for case in everyone for step in case.steps if isinstance(step, Secret)))
+    return [case._replace(suite_secrets=secrets) for case in chosen]
 
 
 def _named(cases: list[Case], rest: str) -> list[Case]:

@@ -100,7 +100,7 @@ class Case(NamedTuple):
     shared: tuple[str, ...] = ()
     """The real paths of what is not copied for a run."""
     suite_secrets: tuple[Step, ...] = ()
-    """For a case with a build, the secret steps of all the cases that were loaded with it."""
+    """The secret steps of all the cases that were loaded with it, which its build might print."""
     confined: bool = False
     stderr: Literal["merged", "separate"] = "merged"
     has_golden: bool = True

@@ -15,6 +15,8 @@ class View(NamedTuple):
     """The terminal is in line mode."""
     is_screen: bool = False
     has_mouse: bool = False
+    cursor_row: int = 0
+    """On a screen, counted from 0."""
 
 
 Improviser = Callable[[View], Step | None]

@@ -17,10 +17,15 @@ _ABOUT_A_SECRET = {"file", "path", "dir", "folder", "name", "id", "type", "lengt
 """Last words that make a name describe a secret, or say where it is."""
 
 
-def is_secret_variable(name: str, value: str) -> bool:
-    """Whether a word of the name says so, and the value is neither a switch nor the path of a file."""
+def names_a_secret(name: str) -> bool:
+    """Whether a whole word of a variable's name says that it holds one."""
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-    if not any(map(_SECRET_WORD.fullmatch, words)) or words[-1] in _ABOUT_A_SECRET or "public" in words:
+    return any(map(_SECRET_WORD.fullmatch, words)) and words[-1] not in _ABOUT_A_SECRET and "public" not in words
+
+
+def is_secret_variable(name: str, value: str) -> bool:
+    """Whether its name says so, and its value is neither a switch nor the path of a file."""
+    if not names_a_secret(name):
         return False
     if len(value.strip()) < MIN_LENGTH or value.lower() in ("enabled", "disabled", "default"):
         return False

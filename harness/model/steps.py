@@ -147,8 +147,10 @@ class Line(Step):
 class Secret(Step):
     variable: str = ""
     """The caller's variable that holds its text, which is then read only as a run starts."""
+    enter: bool = True
 
     kind = reader = "secret"
+    options = ("enter",)
     types_text = True
 
     @property
@@ -157,14 +159,14 @@ class Secret(Step):
 
     @property
     def written(self) -> Written:
-        return {self.kind: {"env": self.variable} if self.variable else self.value}
+        return {self.kind: {"env": self.variable} if self.variable else self.value, **dict(self._given)}
 
     @property
     def need(self) -> Need:
-        return "line"
+        return "line" if self.enter else "reader"
 
     def action(self, encoder: Encoder) -> Action:
-        return Typing(encode(self.value), enter=True, hidden=True)
+        return Typing(encode(self.value), enter=self.enter, hidden=True)
 
 
 class Text(Step):

@@ -61,8 +61,8 @@ class Transcript(NamedTuple):
     views: tuple[View, ...] = ()
     """With an improviser: what was to be seen before each step that was sent, and at the end."""
     improvised: tuple[Step, ...] = ()
-    unechoed: tuple[int, ...] = ()
-    """The indexes of the lines that were typed in line mode with echo off, as passwords are."""
+    unechoed: tuple[tuple[int, str], ...] = ()
+    """With an improviser: the index and the prompt of each line or text that was read as a password is."""
     haste: str | None = None
     """Why the harness may have typed, or stopped the program, too early."""
     exit: Status | None = None

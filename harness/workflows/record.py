@@ -6,31 +6,39 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from harness.compare.secrets import HIDDEN, hide, hide_in_chore, hide_in_message
+from harness.drive.capture.prompts import secret_asked
 from harness.drive.recording import live
 from harness.files import locked, write
 from harness.load import writing
 from harness.load.textfile import MAX_INPUT_BYTES, decoded, lines_of
 from harness.load.writing import Value
+from harness.model import secrets
 from harness.model.case import Case, End, relative_path
+from harness.model.command import LaunchError
 from harness.model.errors import HarnessError
 from harness.model.escapes import moves_cursor
+from harness.model.improvising import View
 from harness.model.policy import Policy
 from harness.model.results import CaseResult
 from harness.model.status import Status, ending
-from harness.model.steps import Key, Line, Secret, Step, Wait
-from harness.model.text import visible
+from harness.model.steps import Key, Line, Secret, Step, Text, Wait
+from harness.model.text import decode, encode, visible
 from harness.model.transcript import Transcript
 from harness.report.text.console import Console
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workflows import update
+from harness.workflows import secret_steps, update
 from harness.workflows.casefile import CaseFile
 from harness.workflows.joining import joined
 from harness.workflows.play import aborted, allowance, transcribe_any
 from harness.workflows.sharing import Sharing
+
+MAX_CUE = 60
+"""How much of its last line a replay waits for, before it stops a program that was not reading."""
 
 _CRASH = rb"\(most recent call last\)|Exception in thread|panicked at|\n +at .*:\d+"
 _SIGNAL_KEYS = {"SIGINT": Key("ctrl-c"), "SIGQUIT": Key("ctrl-\\")}
@@ -55,12 +63,16 @@ class CaseInput(NamedTuple):
     exit: Status | None = None
     """None leaves it as the case has it."""
     warnings: tuple[str, ...] = ()
+    prompts: Mapping[str, str] = {}  # A record's default, which nothing changes.
+    """For the text of each secret, its prompt."""
 
 
 class Recorded(NamedTuple):
     results: list[CaseResult]
     written: list[str]
     warnings: list[str]
+    variables: tuple[str, ...] = ()
+    """Those from which the case reads its secrets."""
 
 
 def record(request: Request, console: Console) -> Recorded:
@@ -76,14 +88,17 @@ def record(request: Request, console: Console) -> Recorded:
     if request.timing and not (case.owns_clock and by_hand):
         raise HarnessError("--timing keeps a player's pauses, so it needs --pin system, and a terminal to play at")
     typed = _play_by_hand(case, request.timing, console) if by_hand else _read_lines(case)
-    settings["input"] = writing.steps(writing.as_typed(typed.steps))
+    in_use = secret_steps.names_in_use(file.path, case) if typed.prompts else ()
+    texts = secret_steps.named(typed.prompts, in_use, os.environ)
+    settings["input"] = writing.steps(writing.as_typed(secret_steps.without_texts(typed.steps, texts)))
     if typed.end != case.end and case.mode != "pipe":
         settings["end"] = typed.end
     if "exit" not in settings and typed.exit not in (None, case.exit):
         settings["exit"] = typed.exit or 0
     text, cases = file.edited(launch, settings)
     try:
-        results, files = _replay(cases)
+        with secret_steps.exported(texts):
+            results, files = _replay(cases)
     except (HarnessError, KeyboardInterrupt):
         if by_hand:
             console.say(visible(_keep_draft(file, text)), "warn")
@@ -91,20 +106,18 @@ def record(request: Request, console: Console) -> Recorded:
     warnings = []
     if "exit" in settings and "exit" not in request.settings and typed.exit:
         warnings.append(f"the program {ending(typed.exit)}, so the case expects that")
-    if any(isinstance(step, Secret) for step in typed.steps):
-        warnings.append("the case file holds the text of each secret step; use only passwords made for testing")
     warnings += typed.warnings
     if case.mode == "pty" and any(map(moves_cursor, files.values())):
         warnings.append("the program draws with cursor movements, so its golden is hard to read; set mode: screen")
     if any(result.status == "failed" and not result.acceptable for result in results):
-        return Recorded(results, [], [*warnings, _keep_draft(file, text)] if by_hand else [])
-    if any(os.fsencode(case.cwd) + b"/" in content for content in files.values()) and case.cwd != "/":
-        warnings.append("the golden holds this folder's path; hide it with a replace filter, or it passes only here")
+        if not by_hand:
+            return Recorded(results, [], [])
+        return Recorded(results, [], [*warnings, _keep_draft(file, text)], tuple(texts))
     try:
         file.save(launch, settings, files)
     except HarnessError as error:
         raise HarnessError(f"{error}\n{_keep_draft(file, text)}" if by_hand else str(error)) from None
-    return Recorded([update.accepted(result) for result in results], [file.path, *files], warnings)
+    return Recorded([update.accepted(result) for result in results], [file.path, *files], warnings, tuple(texts))
 
 
 def _keep_draft(file: CaseFile, text: str) -> str:
@@ -131,22 +144,27 @@ def _play_by_hand(case: Case, timing: bool, console: Console) -> CaseInput:
     if case.mode == "screen" and any(map(int.__lt__, shutil.get_terminal_size(), case.size)):
         console.say("this terminal is smaller than the case's {}x{}, so the screen may look wrong".format(*case.size))
     with live.restoring_terminal(), Pool(1, terminal=True) as pool:
-        recording = pool.one(Task(live.record, (case, timing), math.inf))
+        recording = pool.one(Task(_played, (case, timing), math.inf))
     if isinstance(recording, Lost):
         raise HarnessError(visible(f"nothing was recorded: {recording.why}"))
     console.say("replaying", "dim")
-    warnings = tuple(
-        f"step {number} and those after it look like a password that no Enter ends, which a secret step cannot send; "
-        "the case and its golden hold those keys as they are"
-        for number in recording.exposed
-    )
+    warnings: tuple[str, ...] = ()
     if recording.used_timers and not timing:
         warnings += (
             f"the replay lets {case.pace:g} s pass before each step; to keep your own pauses, record with --timing",
         )
-    typed = _input_of(recording, case)._replace(warnings=warnings)
-    # The warning on a password names its step by number.
-    return typed if recording.exposed else typed._replace(steps=_shortened(typed, case, recording.exit))
+    typed = _input_of(recording, case)._replace(warnings=warnings, prompts=recording.prompts)
+    return typed._replace(steps=_shortened(typed, case, recording.exit))
+
+
+def _played(case: Case, timing: bool) -> live.Recording:
+    """Runs in the worker that has the user's terminal."""
+    if not isinstance(outcome := live.record(case, timing), LaunchError):
+        return outcome
+    known = secrets.of_build(case, os.environ)
+    stage = "" if outcome.stage == "launch" else f"{outcome.stage}: "
+    printed = decode(hide_in_chore(outcome.output, known, len(outcome.output))[-2000:])
+    raise HarnessError(hide_in_message(f"{stage}{outcome}", known) + (f"; it printed: {printed}" if printed else ""))
 
 
 def _shortened(typed: CaseInput, case: Case, status: Status | None) -> list[Step]:
@@ -160,8 +178,10 @@ def _shortened(typed: CaseInput, case: Case, status: Status | None) -> list[Step
 
 
 def _input_of(recording: live.Recording, case: Case) -> CaseInput:
-    steps, status, output, cue, *_ = recording
+    steps, status, output, last_line, *_ = recording
     if status is None:
+        known = secrets.of_run(case, steps, os.environ)
+        cue = decode(hide(encode(last_line), known).rpartition(HIDDEN)[2])[-MAX_CUE:]
         return CaseInput([*steps, *([Wait(re.escape(cue))] if cue else [])], case.end if case.is_stopped else "stop", 0)
     # The user has seen how it ended, so an ordinary status is theirs to keep. A crash must be asked for by --exit.
     asked = steps[-1:] == [_SIGNAL_KEYS.get(str(status))]
@@ -179,17 +199,46 @@ def _read_lines(case: Case) -> CaseInput:
     steps: list[Step] = [Line(line) for line in lines_of(decoded(data, "stdin").text)]
     if case.mode == "pipe":
         return CaseInput(steps, case.end)
+    seen = _trial(case, steps)
+    # A Tab may end a password, as in a form. Elsewhere it stays in its line.
+    if any("\t" in step.value for step in steps):
+        apart = [piece for step in steps for piece in _split_at_tabs(step.value)]
+        seen_apart = _trial(case, apart)
+        if any(Key("tab") in apart[max(0, at - 1) : at + 2] for at, _ in seen_apart.unechoed):
+            steps, seen = apart, seen_apart
+    prompts: dict[str, str] = {}
+    for index, prompt in seen.unechoed:
+        if case.echo or secret_asked(prompt):
+            prompts.setdefault(steps[index].value, prompt)
+            steps[index] = Secret(steps[index].value, enter=isinstance(steps[index], Line))
+    if steps[-2:] == [Key("tab"), Key("enter")] and len(seen.marks) == len(steps) - 1:
+        # The Tab ended the program, and the end of the line was only that of the input.
+        steps.pop()
+    if seen.exit is None and case.is_stopped:
+        return CaseInput(steps, case.end, 0, prompts=prompts)
+    reads_on = seen.exit is None and not seen.problems and case.end == "exit"
+    return CaseInput(steps, "eof" if reads_on else case.end, prompts=prompts)
+
+
+def _split_at_tabs(line: str) -> list[Step]:
+    *fields, last = line.split("\t")
+    steps: list[Step] = []
+    for field in fields:
+        steps += [Text(field), Key("tab")] if field else [Key("tab")]
+    return [*steps, Key("enter") if fields and not last else Line(last)]
+
+
+def _only_look(_: View) -> None:
+    """An improviser that adds no step. With one, a transcript says what was to be seen before each step."""
+
+
+def _trial(case: Case, steps: Sequence[Step]) -> Transcript:
     trial = case._replace(steps=writing.as_typed(steps), end="stop")
     with Pool(1) as pool:
-        seen = pool.one(Task(transcribe_any, (trial, Policy(cold=True)), allowance([trial])))
+        seen = pool.one(Task(transcribe_any, (trial, Policy(cold=True, improviser=_only_look)), allowance([trial])))
     if isinstance(seen, Lost):
         raise HarnessError(visible(f"nothing was recorded: {seen.why}"))
-    for index in seen.unechoed if case.echo else ():
-        steps[index] = Secret(steps[index].value) if steps[index].value else steps[index]
-    if seen.exit is None and case.is_stopped:
-        return CaseInput(steps, case.end, 0)
-    reads_on = seen.exit is None and not seen.problems and case.end == "exit"
-    return CaseInput(steps, "eof" if reads_on else case.end)
+    return seen
 
 
 def _replay(cases: list[Case]) -> update.Proposal:

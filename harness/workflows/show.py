@@ -5,14 +5,15 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from harness.compare.normalise import film_without, hide
+from harness.compare.marked import film_without
+from harness.compare.secrets import hide_in_message
 from harness.model.case import Case
 from harness.model.errors import HarnessError
 from harness.model.escapes import BEYOND_THE_SCREEN, QUERY
 from harness.model.policy import Policy
 from harness.model.results import CaseResult
 from harness.model.steps import Resize
-from harness.model.text import decode, encode, visible
+from harness.model.text import visible
 from harness.model.transcript import Film
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
@@ -69,7 +70,7 @@ def paced(film: Film, case: Case, secrets: tuple[str, ...]) -> Iterator[Event]:
             is_timed = "nothing" in (step.need, case.steps[max(0, shot.step - 1)].need)
             gap = 0.0 if is_timed else STEP_GAP
             now, waited = now + gap, waited + gap
-            yield Event(round(now, 3), "m", decode(hide(encode(step.label), secrets)))
+            yield Event(round(now, 3), "m", hide_in_message(step.label, secrets))
             if isinstance(step, Resize):
                 yield Event(round(now, 3), "r", step.value)
             continue

@@ -73,11 +73,6 @@ def test_an_exit_status_can_be_asked_for(suite):
     suite.run().passes()
 
 
-def test_a_line_read_with_echo_off_becomes_a_secret(suite):
-    record(suite, stdin=b"hunter2\n", command=["python3", "-c", "import getpass; getpass.getpass()"]).says("warning")
-    assert "{secret: hunter2}" in suite.text("cases/t.yaml")
-
-
 def test_a_case_is_added_in_the_files_own_form_and_replaced_only_by_force(greeter):
     before = "# top\r\ncommand: python3 ../greet.py\r\ncases:\r\n- name: a  # mine\r\n  input: [bye]\r\n"
     greeter.write("cases/t.yaml", before.encode("utf-16"))
@@ -131,13 +126,6 @@ def test_lines_become_lines_after_backspacing(suite, prelude):
 
 
 @linux_only
-def test_a_password_becomes_a_secret(suite):
-    seen, case = by_hand(suite, "import getpass; input('user: '); getpass.getpass()", ["me", "hunter2"])
-    assert case["input"] == ["me", {"secret": "hunter2"}]
-    assert "the case file holds the text of each secret" in seen and "hunter2" not in seen
-
-
-@linux_only
 def test_single_keys_stay_single(suite):
     source = "import os, tty; tty.setcbreak(0)\nwhile (key := os.read(0, 9)) != b'q': print(key)"
     steps = keys("j", "j", "up", "esc", "enter", "f5", "q")
@@ -180,41 +168,9 @@ def test_recordings_into_one_file_at_once_all_survive(suite):
     suite.run().passes(6)
 
 
-MASKED = """
-import os, sys, tty
-tty.setcbreak(0)
-typed = b""
-os.write(1, b"Password: ")
-while (key := os.read(0, 1)) not in b"\\n\\t":
-    typed = typed[:-1] if key == b"\\x7f" else typed + key
-    os.write(1, ANSWER)
-print(len(typed))
-"""
-ANSWERS = {"star": 'b"*"', "redrawn": '("\\rPassword: " + "•" * len(typed)).encode()', "nothing": 'b""'}
-
-
-@linux_only
-@pytest.mark.parametrize("answer", ANSWERS)
-def test_a_password_that_is_read_key_by_key_becomes_a_secret(suite, answer):
-    steps = keys(*"huntx", "backspace", *"er2", "enter")
-    seen, case = by_hand(suite, MASKED.replace("ANSWER", ANSWERS[answer]), steps, "--mode", "screen")
-    assert case["input"] == [{"secret": "hunter2"}] and "holds the text of each secret" in seen
-    if answer != "nothing":
-        suite.harness(
-            "record", "piped/t.yaml", "--mode", "screen", "--", "python3", "prog.py", stdin=b"hunter2\n"
-        ).says("warning")
-        assert "{secret: hunter2}" in suite.text("piped/t.yaml") and "hunter2" not in suite.text("piped/t.screen")
-
-
-@linux_only
-def test_a_password_that_no_enter_ends_gets_a_warning(suite):
-    seen, _ = by_hand(suite, MASKED.replace("ANSWER", 'b"*"'), keys(*"abc", "tab"))
-    assert "step 1 and those after it look like a password" in seen
-
-
 def test_a_password_is_seen_though_the_first_implementation_is_absent(suite):
     suite.write("cases/ask.py", "import getpass; getpass.getpass()")
     commands = {"absent": "./absent", "here": "$HARNESS_PYTHON ask.py"}
     suite.case(implementations={name: {"command": command, "optional": True} for name, command in commands.items()})
     assert record(suite, "--name", "a", stdin=b"hunter2\n", command=None).status == 0
-    assert "{secret: hunter2}" in suite.text("cases/t.yaml")
+    assert "{secret: {env: PASSWORD}}" in suite.text("cases/t.yaml")

@@ -10,7 +10,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.compare.normalise import hide, normalised
+from harness.compare.normalise import normalised
+from harness.compare.secrets import hide
 from harness.model.case import Case
 from harness.model.transcript import Transcript
 

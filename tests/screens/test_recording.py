@@ -29,7 +29,7 @@ def recorded(suite, steps, modes=b"", kept="data", mode="screen"):
     suite.case(command=["sh", "-c", f"{recording}; {after}"], cwd="..", mode="screen", timeout=120, input=steps)
     shown = suite.run().fails("no-transcript")
     assert shown.run["reasons"] == ["no-transcript"], shown.text
-    suite.run("made").passes()
+    suite.run("made", env={"READY_SECRET": "hunter2"}).passes()
     return shown.run["differences"][0]["actual"]["data"], yaml.safe_load(suite.read("made/t.yaml"))
 
 
@@ -89,7 +89,7 @@ def test_unsteady_cursor_movements_suggest_a_screen_and_no_seed(suite):
 def test_a_pasted_password_becomes_a_secret(suite):
     steps = [{"paste": "hunter2"}, {"key": "enter"}, *text("q"), {"key": "esc"}]
     _, case = recorded(suite, steps, b"\x1b[?2004h", kept='b"*" * 7 * (len(data) > 1)')
-    assert case["input"] == [{"secret": "hunter2"}, {"text": "q"}]
+    assert case["input"] == [{"secret": {"env": "READY_SECRET"}}, {"text": "q"}]
 
 
 @pytest.mark.parametrize(

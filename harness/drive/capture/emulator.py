@@ -155,6 +155,10 @@ class Emulator:
         lib.ghostty_row_get(row[0], lib.GHOSTTY_ROW_DATA_WRAP, wraps)
         return bool(wraps[0])
 
+    @property
+    def cursor_row(self) -> int:
+        return int(self._terminal.cursor[1])
+
     def text(self) -> str:
         return str(self._terminal.text())
 

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from harness.drive.capture.prompts import prompt_of, secret_asked
 from harness.drive.readiness.types import Modes
-from harness.model.steps import Line, Step
+from harness.model.improvising import View
+from harness.model.steps import Line, Step, Text
 from harness.model.text import ANSI, decode
 
 _MASKS = "*•●∙⦁○◦▪■⬤∗✱"
@@ -49,13 +51,34 @@ def hides_paste(text: str, shown: bytes) -> bool:
     return len(text) > 1 and (hides_line(text, shown) if shown else len(text) >= MIN_UNSEEN)
 
 
+def starts_a_line(shown: bytes) -> bool:
+    """Whether the output goes on to a new line, and does not go back up to draw the last again."""
+    return b"\n" in shown and not re.search(rb"\x1b(?:\[[\d;]*[AFHdu]|[8M])", shown)
+
+
+def is_seen(typed: str, prompt: str, shown: bytes, before: View, after: View) -> bool:
+    """Whether the program showed the text as it was typed. A prompt that is drawn again does not count."""
+    if before.is_screen and after.text.count(typed) > before.text.count(typed):
+        return True
+    text = _text(shown).replace(secret_asked(prompt), "")
+    # On a stream, what follows the line's end is the program's answer.
+    return typed in (text if before.is_screen else text.partition("\n")[0])
+
+
 def unseen_lines(
-    steps: Sequence[Step], sent: Sequence[tuple[int, int, Modes | None]], printed: bytes | bytearray
-) -> tuple[int, ...]:
-    """The indexes of the lines that the program read as it would a password."""
-    return tuple(
-        index
-        for index, (step, (_, at, modes)) in enumerate(zip(steps, sent, strict=False))
-        if isinstance(step, Line) and modes and not modes.echo
-        if modes.lines or hides_line(step.value, bytes(printed[at : at + 4096]))
-    )
+    steps: Sequence[Step],
+    sent: Sequence[tuple[int, int, Modes | None]],
+    printed: bytes | bytearray,
+    views: Sequence[View],
+) -> tuple[tuple[int, str], ...]:
+    """The index and the prompt of each line or text that the program read as it would a password."""
+    found = []
+    for index, (step, (_, start, modes), after) in enumerate(zip(steps, sent, views[1:], strict=False)):
+        if not isinstance(step, Line | Text) or not step.value or not modes or modes.echo:
+            continue
+        end = sent[index + 1][1] if index + 1 < len(sent) else len(printed)
+        reply, prompt = bytes(printed[start:end]), prompt_of(views[index], after)
+        is_asked_for = secret_asked(prompt) and not is_seen(step.value, prompt, reply, views[index], after)
+        if modes.lines or is_asked_for or hides_line(step.value, reply[:4096]):
+            found.append((index, prompt))
+    return tuple(found)

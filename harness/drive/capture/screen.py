@@ -123,7 +123,7 @@ class Screen:
 
     def view(self, reads_lines: bool) -> View:
         self._catch_up()
-        return View(self._emulator.text(), reads_lines, True, self._emulator.tracks_mouse)
+        return View(self._emulator.text(), reads_lines, True, self._emulator.tracks_mouse, self._emulator.cursor_row)
 
     def picture(self) -> object:
         frame = self._emulator.frame()

@@ -27,10 +27,10 @@ def expand(text: str, variables: Mapping[str, str]) -> str:
     )
 
 
-def _from_the_caller(variable: str) -> Secret:
-    if not (text := os.environ.get(variable)):
+def _from_the_caller(step: Secret) -> Secret:
+    if not (text := os.environ.get(variable := step.variable)):
         raise LaunchError(f"a secret step needs the variable {quoted(variable)}, which is unset or empty; set it")
-    return Secret(text)
+    return Secret(text, enter=step.enter)
 
 
 class Environment:
@@ -54,7 +54,7 @@ class Environment:
     def step(self, step: Step) -> Step:
         """As it is sent. A wait step's regex matches the variables' values as they are, whatever they hold."""
         if isinstance(step, Secret) and step.variable:
-            return _from_the_caller(step.variable)
+            return _from_the_caller(step)
         if "$" not in step.text:
             return step
         if not isinstance(step, Wait):

@@ -1,36 +1,15 @@
 """Turns what a person types into steps: lines after their backspacing, keys, secrets, pastes and clicks."""
 
+import itertools
 import re
 import termios
 
-from harness.drive.capture.passwords import hides_keys, hides_paste
+from harness.drive.capture.prompts import prompt_of, secret_asked
 from harness.drive.readiness.types import Modes
+from harness.drive.recording import fields
 from harness.drive.recording.protocols import Mouse, Pasted, Press, Stroke
+from harness.model.improvising import View
 from harness.model.steps import Click, Drag, Key, Line, Paste, Pause, Scroll, Secret, Step, Text
-
-MAX_PASSWORD = 200
-
-
-class _Field:
-    """A run of characters and pastes that the program read one by one, each with what it printed in answer."""
-
-    def __init__(self) -> None:
-        self.first_step = 0
-        self.keys: list[tuple[str, bytes]] = []
-        self._unanswered = False
-
-    def add(self, key: str) -> None:
-        self.keys.append((key, b""))
-        self._unanswered = True
-
-    def saw(self, shown: bytes) -> None:
-        if self._unanswered:
-            self.keys[-1], self._unanswered = (self.keys[-1][0], shown), False
-
-    def password_start(self) -> int | None:
-        """The first keys may have been commands, such as one that asked for the password."""
-        starts = range(max(0, len(self.keys) - MAX_PASSWORD), len(self.keys))
-        return next((at for at in starts if hides_keys(self.keys[at:]) or hides_paste(*self.keys[at])), None)
 
 
 class Scribe:
@@ -42,15 +21,21 @@ class Scribe:
         self._hidden = False
         self._line_has_steps = False
         self._last_raw = ""
-        self._field = _Field()
+        self._field: list[fields.Typed] = []
+        """The latest run of characters and pastes that the program read one by one."""
+        self._field_from = 0
+        """The index of its first step."""
+        self._is_unanswered = False
+        self._prompt = ""
+        """That of the line in hand."""
         self._pause: int | None = None
         self._pressed: Mouse | None = None
-        self.exposed: list[int] = []
-        """The number of the first step of each password that could not be made a secret."""
+        self.prompts: dict[str, str] = {}
+        """For the text of each secret, the prompt at which it was first typed."""
 
-    def steps(self, shown: bytes) -> list[Step]:
-        self._field.saw(shown)
-        self._leave_field()
+    def steps(self, shown: bytes, view: View) -> list[Step]:
+        self._saw(shown, view)
+        self._leave_field("")
         self._flush()
         self._write_pause()
         return self._steps
@@ -72,21 +57,32 @@ class Scribe:
         self._write_pause()
         self._steps.append(step)
 
-    def typed(self, stroke: Stroke, modes: Modes, shown: bytes) -> None:
-        """`shown` is what appeared on the screen since the last keystroke."""
-        self._field.saw(shown)
+    def typed(self, stroke: Stroke, modes: Modes, shown: bytes, view: View) -> None:
+        """`shown` is what was printed since the last keystroke, and `view` is what the person now sees."""
+        self._saw(shown, view)
         # Out of line mode, characters form a line only while the program does nothing but echo them.
         if self._last_raw and shown != self._last_raw.encode():
             self._flush()
         self._last_raw = ""
+        if isinstance(stroke, Mouse) or modes.lines or modes.echo:
+            self._leave_field("")
+        elif self._follow(stroke.text, modes, view):
+            return
+        if not self._line:
+            self._prompt = prompt_of(view, view)
         if isinstance(stroke, Mouse):
             self._use_mouse(stroke)
-        elif self._secrets and not modes.lines and not modes.echo and self._ends_password(stroke.text, modes):
-            return
-        elif isinstance(stroke, Pasted) and not (modes.lines and not modes.echo and self._secrets):
+        elif isinstance(stroke, Pasted) and not self._hides_lines(modes):
             self._add_alone(Paste(stroke.text))
         else:
             self._press(stroke if isinstance(stroke, Press) else Press(stroke.text, None), modes)
+
+    def _hides_lines(self, modes: Modes) -> bool:
+        return modes.lines and not modes.echo and (self._secrets or bool(secret_asked(self._prompt)))
+
+    def _secret(self, text: str, prompt: str, enter: bool) -> Secret:
+        self.prompts.setdefault(text, prompt)
+        return Secret(text, enter=enter)
 
     def _use_mouse(self, mouse: Mouse) -> None:
         """A press is a click until its release elsewhere makes it a drag. Some protocols tell of no release."""
@@ -100,7 +96,6 @@ class Scribe:
             self._steps[-1] = Drag((pressed.at, mouse.at), button=pressed.button)
         if mouse.event == "release":
             self._pressed = None
-        self._leave_field()
 
     def _add_alone(self, step: Step) -> None:
         self._flush()
@@ -115,39 +110,59 @@ class Scribe:
             return
         elif (text >= " " and text != "\x7f") or (text == "\t" and modes.lines):
             self._line += text
-            self._hidden = self._secrets and modes.lines and not modes.echo
+            self._hidden = self._hides_lines(modes)
             self._last_raw = "" if modes.lines else text
         elif self._hidden and self._line and text.startswith("\x1b"):
             self._line += text
         else:
+            # The end-of-file character hands over a line that has no end.
+            if self._hidden and self._line and text.encode() == modes.characters[termios.VEOF]:
+                self._add(self._secret(self._line, self._prompt, enter=False))
             self._add_alone(Key(press.name) if press.name else Text(text))
 
-    def _ends_password(self, key: str, modes: Modes) -> bool:
-        """Follow the keys that the program reads one by one. If Enter ends a password, they become one secret."""
-        field = self._field
+    def _saw(self, shown: bytes, view: View) -> None:
+        if self._is_unanswered:
+            self._field[-1] = self._field[-1]._replace(shown=shown, after=view)
+        self._is_unanswered = False
+
+    def _follow(self, key: str, modes: Modes, view: View) -> bool:
+        """Note a key that the program reads by itself. True if it is an Enter that a secret step now sends."""
         if key and key.isprintable():
-            if not field.keys:
-                field.first_step = len(self._steps)
-            field.add(key)
-        elif key.encode() == modes.characters[termios.VERASE] and field.keys:
-            field.keys.pop()
-        elif key in "\r\n" and (start := field.password_start()) is not None:
-            before = [Text(key) if len(key) == 1 else Paste(key) for key, _ in field.keys[:start]]
-            self._steps[field.first_step :] = [*before, Secret("".join(key for key, _ in field.keys[start:]))]
-            self._line, self._line_has_steps, self._field = "", False, _Field()
-            return True
+            if not self._field:
+                self._field_from = len(self._steps)
+            pauses = [step for step in self._steps[self._field_from :][-1:] if isinstance(step, Pause)]
+            self._field.append(fields.Typed(key, pauses, view, view))
+            self._is_unanswered = True
+        elif key.encode() == modes.characters[termios.VERASE] and self._field:
+            self._field.pop()
         else:
-            self._leave_field()
+            return self._leave_field(key)
         return False
 
-    def _leave_field(self) -> None:
-        if (start := self._field.password_start()) is not None and any(shown for _, shown in self._field.keys[start:]):
-            self.exposed.append(self._field.first_step + start + 1)
-        self._field = _Field()
+    def _leave_field(self, ending: str) -> bool:
+        """If the field holds secrets, write its steps anew. True if the last takes in `ending` as its Enter."""
+        keys, self._field = self._field, []
+        found = fields.asked_for(keys, ending)
+        if not found and self._secrets:
+            found = fields.masked(keys, ending)
+        if not found:
+            return False
+        takes_enter = ending in ("\r", "\n") and found[-1].end == len(keys)
+        last_pause = [step for step in self._steps[-1:] if isinstance(step, Pause) and not takes_enter]
+        steps: list[list[Step]] = [[*key.pauses, (Text if len(key.text) == 1 else Paste)(key.text)] for key in keys]
+        for start, end, prompt in found:
+            text = "".join(key.text for key in keys[start:end])
+            secret = self._secret(text, prompt, enter=takes_enter and end == len(keys))
+            steps[start:end] = [[*keys[start].pauses, secret], *([] for _ in range(start + 1, end))]
+        self._steps[self._field_from :] = [*itertools.chain.from_iterable(steps), *last_pause]
+        self._line, self._line_has_steps = "", not takes_enter
+        return takes_enter
 
     def _enter(self, modes: Modes) -> None:
-        if self._line or modes.lines:
-            self._add((Secret if self._hidden and self._line else Line)(self._line))
+        if self._hidden and self._line:
+            self._add(self._secret(self._line, self._prompt, enter=True))
+        elif self._line or modes.lines:
+            self._add(Line(self._line))
         else:
             self._add(Key("enter"))
         self._line, self._line_has_steps = "", False

@@ -6,7 +6,7 @@ import os
 import select
 import termios
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from harness.drive import launching, leftovers
@@ -20,13 +20,13 @@ from harness.drive.readiness.types import Go, Timing
 from harness.drive.recording.keystrokes import Scribe
 from harness.drive.recording.pacer import Pacer
 from harness.drive.recording.protocols import KEYSTROKE, Mouse, Press, is_answer, stroke
+from harness.drive.recording.sight import sight_for
 from harness.model.case import Case, Implementation
 from harness.model.command import LaunchError
 from harness.model.errors import HarnessError
 from harness.model.escapes import undoing
 from harness.model.status import Status
 from harness.model.steps import Step
-from harness.model.text import decode
 
 STOP = Press("\x1d", "ctrl-]")
 """It ends the recording of a program that has no end."""
@@ -43,8 +43,8 @@ class Recording(NamedTuple):
     """The end of the output."""
     last_line: str = ""
     """If it was stopped while it did not read, its last line, which a replay must wait for."""
-    exposed: tuple[int, ...] = ()
-    """The numbers of the steps that begin what looks like a password, and could not be made a secret."""
+    prompts: Mapping[str, str] = {}  # A record's default, which nothing changes.
+    """For the text of each secret, its prompt."""
     used_timers: bool = False
     """Under `pin: system`, a timer of the program's fired."""
 
@@ -59,7 +59,7 @@ def restoring_terminal() -> Iterator[None]:
             termios.tcsetattr(KEYBOARD, termios.TCSADRAIN, saved)
 
 
-def record(case: Case, timing: bool) -> Recording:
+def record(case: Case, timing: bool) -> Recording | LaunchError:
     """Runs in a worker that has the user's terminal as its standard input and output.
 
     It plays the first implementation that has to be there, or else the first that is.
@@ -71,10 +71,7 @@ def record(case: Case, timing: bool) -> Recording:
             failure = error
             if not (error.absent and implementation.optional):
                 break
-    stage = "" if failure.stage == "launch" else f"{failure.stage}: "
-    raise HarnessError(
-        f"{stage}{failure}" + (f"; it printed: {decode(failure.output[-2000:])}" if failure.output else "")
-    )
+    return failure
 
 
 def _record(case: Case, implementation: Implementation, timing: bool) -> Recording:
@@ -102,6 +99,7 @@ def _pass_keys_through(case: Case) -> bytes:
 
 class _Recorder:
     def __init__(self, case: Case, start: launching.Start, erase: bytes, timing: bool) -> None:
+        self._sight = sight_for(case)
         self._terminal = launching.on_terminal(case, start)
         self._connection = launching.connect(case._replace(timeout=math.inf), self._terminal, "auto", self._display)
         self._timing = Timing(case.settle)
@@ -118,10 +116,12 @@ class _Recorder:
 
     def _display(self, data: bytes) -> None:
         self._output += data
+        self._sight.feed(data)
         _show(data)
 
     def close(self) -> None:
         self._connection.close()
+        self._sight.close()
         _show(undoing(bytes(self._output)) + b"\n" * (self._output[-1:] not in b"\n"))
 
     def follow(self) -> Recording:
@@ -147,13 +147,14 @@ class _Recorder:
             self._scribe.paused(self._pacer.lap(), self._terminal.modes())
 
     def _recording(self, last_line: str = "") -> Recording:
-        steps, status = self._scribe.steps(bytes(self._output[self._answer_from :])), self._terminal.process.status
+        steps = self._scribe.steps(bytes(self._output[self._answer_from :]), self._sight.view())
+        status = self._terminal.process.status
         return Recording(
             steps,
             status,
             bytes(self._output[-4096:]),
             last_line,
-            tuple(self._scribe.exposed),
+            self._scribe.prompts,
             bool(self._pacer and self._pacer.time.timers_fired),
         )
 
@@ -161,7 +162,7 @@ class _Recorder:
         threads = self._connection.snapshot().threads
         if threads is None or any(thread.reading for thread in threads):
             return ""
-        return self._output[self._answer_from :].strip().rpartition(b"\n")[2][-60:].decode(errors="ignore")
+        return self._output[self._answer_from :].strip().rpartition(b"\n")[2].decode(errors="ignore")
 
     def _listen(self, seconds: float | None) -> None:
         ending = self._terminal.process.descriptor
@@ -193,7 +194,7 @@ class _Recorder:
             # A release belongs to the step of its press.
             if not (isinstance(act, Mouse) and act.event == "release"):
                 self._note_pause()
-            self._scribe.typed(act, modes, bytes(self._output[self._answer_from :]))
+            self._scribe.typed(act, modes, bytes(self._output[self._answer_from :]), self._sight.view())
             self._answer_from = len(self._output)
         if keystroke in b"\r\n":
             self._held_since = time.monotonic()

@@ -3,7 +3,7 @@
 import zlib
 from typing import NamedTuple
 
-from harness.compare.normalise import hide
+from harness.compare.secrets import hide
 from harness.model.case import Case
 from harness.model.improvising import View
 from harness.model.policy import Policy

@@ -1,0 +1,150 @@
+"""`harness record` saves a variable's name for each secret, and its text nowhere."""
+
+import shlex
+
+import pytest
+import yaml
+from support import HARNESS, linux_only
+
+WORD = "zq7-hunter"
+FIELD = """
+import os, tty
+tty.setcbreak(0)
+def say(text): os.write(1, text.encode())
+def ask(prompt, answer, size=99):
+    typed = ""
+    say(prompt)
+    while len(typed) < size and (key := os.read(0, 1).decode()) not in "\\n\\t":
+        typed = typed[:-1] if key == "\\x7f" else typed + key
+        say(answer(typed))
+    return typed
+"""
+MASKS = {
+    "star": '"*"',
+    "bullets": '"\\rPassword: " + "•" * len(typed)',
+    "count": 'f"\\rPassword: [{len(typed)} chars]"',
+    "count-alone": 'f"\\r[{len(typed)} chars] "',
+    "nothing": '""',
+}
+FORM = (
+    FIELD
+    + r"""
+say("\x1b[2J\x1b[HUser:\r\nAPI token:\r\n\r\nTab moves on")
+user = ask("\x1b[1;7H", lambda typed: typed[-1])
+token = ask("\x1b[2;12H", lambda typed: f"\x1b[2;12H[{len(typed)} chars]")
+say(f"\x1b[5;1H{user} {len(token)}")
+"""
+)
+ENTER, TAB = {"key": "enter"}, {"key": "tab"}
+
+
+def masked(mask):
+    return FIELD + f"word = ask('Password: ', lambda typed: {MASKS[mask]}); print(); print(len(word))"
+
+
+def secret(name, **options):
+    return {"secret": {"env": name}, **options}
+
+
+def each(text):
+    return [{"text": key} for key in text]
+
+
+def assert_nowhere(suite, text, folder="made"):
+    assert not [path for path in (suite.root / folder).rglob("*") if path.is_file() and text in path.read_text()]
+
+
+def piped(suite, source, typed, *flags, file="made/t.yaml", **variables):
+    """The saved steps. It checks that the case passes with those variables, and that no file holds their texts."""
+    suite.write("prog.py", source)
+    outcome = suite.harness("record", file, *flags, "--", "python3", "prog.py", stdin=typed.encode())
+    assert outcome.status == 0, outcome.text
+    suite.run(file, env=variables).passes()
+    for name, text in variables.items():
+        assert text not in outcome.says(f"export {name}=").text
+        assert_nowhere(suite, text, ".")
+    return yaml.safe_load(suite.read(file))["input"]
+
+
+def play(suite, source, steps, *flags):
+    suite.write("prog.py", source)
+    command = shlex.join([*HARNESS, "record", "made/t.yaml", *flags, "--", "python3", "prog.py"])
+    suite.case("", command=command, cwd="..", shared=[".."], input=steps).run()
+
+
+def by_hand(suite, source, steps, *flags, **variables):
+    play(suite, source, steps, *flags)
+    suite.run("made", env=variables).passes()
+    for text in variables.values():
+        assert_nowhere(suite, text)
+    return yaml.safe_load(suite.read("made/t.yaml"))["input"]
+
+
+def test_each_text_gets_one_name_from_its_prompt(suite):
+    prompts = ["Enter the database password: ", "Password: ", "Again: ", "Password: ", "Code: "]
+    source = f"import getpass\nfor prompt in {prompts}: print(len(getpass.getpass(prompt)))"
+    texts = {
+        "DATABASE_PASSWORD": "zq-one",
+        "PASSWORD": "zq-two",
+        "PASSWORD_2": "zq-$HARNESS_SEED",
+        "CODE_SECRET": "zq4",
+    }
+    steps = piped(suite, source, "zq-one\nzq-two\nzq-two\nzq-$HARNESS_SEED\nzq4\n", **texts)
+    assert steps == list(map(secret, ["DATABASE_PASSWORD", "PASSWORD", "PASSWORD", "PASSWORD_2", "CODE_SECRET"]))
+
+
+def test_another_cases_variable_is_left_to_it(suite):
+    source = "import getpass; print(len(getpass.getpass()))"
+    piped(suite, source, "zq-right\n", file="made/right.yaml", PASSWORD="zq-right")
+    assert piped(suite, source, "zq-wrong-one\n", PASSWORD_2="zq-wrong-one") == [secret("PASSWORD_2")]
+
+
+@pytest.mark.parametrize("mode", ["pty", "screen"])
+@pytest.mark.parametrize("mask", MASKS)
+def test_a_piped_password_is_a_secret_however_it_is_masked(suite, mask, mode):
+    assert piped(suite, masked(mask), f"{WORD}\n", "--mode", mode, PASSWORD=WORD) == [secret("PASSWORD")]
+
+
+@linux_only
+@pytest.mark.parametrize(("mask", "mode"), [*((mask, "pty") for mask in MASKS), ("count", "screen")])
+def test_a_typed_password_is_a_secret_however_it_is_masked(suite, mask, mode):
+    steps = [*each(WORD + "x"), {"key": "backspace"}, ENTER]
+    assert by_hand(suite, masked(mask), steps, "--mode", mode, PASSWORD=WORD) == [secret("PASSWORD")]
+
+
+@linux_only
+def test_a_line_read_with_echo_off_is_a_secret(suite):
+    source = "import getpass; input('user: '); getpass.getpass()"
+    assert by_hand(suite, source, ["me", WORD], PASSWORD=WORD) == ["me", secret("PASSWORD")]
+
+
+@linux_only
+def test_tab_ends_a_field_of_a_form(suite):
+    steps = by_hand(suite, FORM, [*each("ann"), TAB, *each(WORD), TAB], "--mode", "screen", API_TOKEN=WORD)
+    assert steps == [{"text": "ann"}, TAB, secret("API_TOKEN", enter=False), TAB]
+
+
+def test_tab_ends_a_piped_field_too(suite):
+    steps = piped(suite, FORM, f"ann\t{WORD}\t", "--mode", "screen", API_TOKEN=WORD)
+    assert steps == [{"text": "ann"}, TAB, secret("API_TOKEN", enter=False), TAB]
+
+
+@linux_only
+def test_a_pin_of_a_fixed_length_needs_no_key_to_end_it(suite):
+    source = FIELD + "ask('PIN: ', lambda typed: '', 4); ask('\\nName: ', lambda typed: typed[-1])"
+    steps = by_hand(suite, source, [*each("7391"), *each("bo"), ENTER], PIN="7391")
+    assert steps == [secret("PIN", enter=False), {"text": "bo"}, ENTER]
+
+
+@linux_only
+def test_text_that_shows_is_no_secret_whatever_the_prompt(suite):
+    source = FIELD + "ask('Token name: ', lambda typed: typed[-1])"
+    assert by_hand(suite, source, [*each("mine"), ENTER]) == ["mine"]
+
+
+@linux_only
+def test_a_draft_holds_no_secret_though_it_was_typed_again_in_sight(suite):
+    play(suite, "import getpass; getpass.getpass(); input('> ')", [WORD, f"say {WORD} now"])
+    steps = yaml.safe_load(suite.read("made/t.yaml.draft"))["input"]
+    assert steps == [secret("PASSWORD"), {"text": "say "}, secret("PASSWORD", enter=False), " now"]
+    assert_nowhere(suite, WORD)
