@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 from harness.drive import failures, launching
 from harness.drive.alarm import OutOfTime, time_limit
-from harness.drive.capture.passwords import unseen_lines
 from harness.drive.capture.stream import Stream
 from harness.drive.capture.types import Capture
 from harness.drive.filming import Camera
@@ -26,6 +25,7 @@ from harness.drive.program.warm import NotWarmable
 from harness.drive.readiness.history import History
 from harness.drive.readiness.types import Timing
 from harness.drive.real_time import RealTime
+from harness.drive.recording.unseen import unseen_lines
 from harness.drive.senders import Feeder, Keyboard, piped
 from harness.drive.turns import Turns
 from harness.model import secrets

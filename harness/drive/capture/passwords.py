@@ -3,10 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from harness.drive.capture.prompts import prompt_of, secret_asked
-from harness.drive.readiness.types import Modes
+from harness.drive.capture.prompts import secret_asked
 from harness.model.improvising import View
-from harness.model.steps import Line, Step, Text
 from harness.model.text import ANSI, decode
 
 _MASKS = "*•●∙⦁○◦▪■⬤∗✱"
@@ -63,22 +61,3 @@ def is_seen(typed: str, prompt: str, shown: bytes, before: View, after: View) ->
     text = _text(shown).replace(secret_asked(prompt), "")
     # On a stream, what follows the line's end is the program's answer.
     return typed in (text if before.is_screen else text.partition("\n")[0])
-
-
-def unseen_lines(
-    steps: Sequence[Step],
-    sent: Sequence[tuple[int, int, Modes | None]],
-    printed: bytes | bytearray,
-    views: Sequence[View],
-) -> tuple[tuple[int, str], ...]:
-    """The index and the prompt of each line or text that the program read as it would a password."""
-    found = []
-    for index, (step, (_, start, modes), after) in enumerate(zip(steps, sent, views[1:], strict=False)):
-        if not isinstance(step, Line | Text) or not step.value or not modes or modes.echo:
-            continue
-        end = sent[index + 1][1] if index + 1 < len(sent) else len(printed)
-        reply, prompt = bytes(printed[start:end]), prompt_of(views[index], after)
-        is_asked_for = secret_asked(prompt) and not is_seen(step.value, prompt, reply, views[index], after)
-        if modes.lines or is_asked_for or hides_line(step.value, reply[:4096]):
-            found.append((index, prompt))
-    return tuple(found)
