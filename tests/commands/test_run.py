@@ -199,7 +199,7 @@ def test_two_runs_at_once(mixed):
     with mixed.start("run", "--update") as one, mixed.start("run", "--update") as other:
         outputs = one.communicate(), other.communicate()
     assert (one.returncode, other.returncode, mixed.text("cases/b.screen")) == (0, 0, "b\n"), outputs
-    assert os.listdir(mixed.root / "reports") == ["results.json"]
+    assert sorted(os.listdir(mixed.root / "reports")) == [".gitignore", "results.json"]
 
 
 def test_an_unreadable_golden_fails_its_case(suite):
