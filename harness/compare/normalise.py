@@ -17,7 +17,7 @@ _BUILT_IN = {
 
 
 def _name_folders(output: Marked, folders: tuple[tuple[str, str], ...]) -> Marked:
-    for name, folder in folders:
+    for folder, name in folders:
         # Its longest plain word is in every spelling of the path, and is far quicker to look for.
         if len(folder) < 2 or encode(max(re.split(r"[^\w.-]", folder, flags=re.ASCII), key=len)) not in output.data:
             continue
@@ -26,10 +26,10 @@ def _name_folders(output: Marked, folders: tuple[tuple[str, str], ...]) -> Marke
             # /app is not the folder in /home/app, though it is in file://host/app.
             before = found.string[max(0, found.start() - 300) : found.start()]
             inside = re.search(rb"(?:/|%2[Ff])[\w.-]+\Z", before) and not re.search(rb"file://[\w.-]+\Z", before)
-            return found[0] if inside and name != "HARNESS_WORK" else f"${name}".encode()
+            return found[0] if inside and name != "$HARNESS_WORK" else encode(name)
 
         # Nor is it the folder in /apple. The scratch folder's name is random, so it is the folder wherever it stands.
-        ending = b"" if name == "HARNESS_WORK" else rb"(?![\w-]|\.\w)"
+        ending = b"" if name == "$HARNESS_WORK" else rb"(?![\w-]|\.\w)"
         output = output.sub(spellings.of_path(folder) + ending, named)
     return output
 

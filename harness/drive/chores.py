@@ -5,9 +5,10 @@ import fcntl
 import os
 import pickle
 import sys
+import time
 from collections.abc import Sequence
 
-from harness.drive.prepare import scratch
+from harness.drive.prepare import temporary
 from harness.drive.prepare.environment import expand
 from harness.drive.prepare.fixtures import place
 from harness.drive.program.connection import TICK, Connection, TimedOut
@@ -48,33 +49,36 @@ def run(written: Sequence[str], command: Command, stage: Stage, timeout: float) 
         raise LaunchError(f"{name} {ending(pipes.process.status)}", False, stage, bytes(output))
 
 
-def ensure_built(build: Build, case_timeout: float) -> None:
-    """Whichever worker comes first builds, and leaves word of how that went. Raises LaunchError if it failed."""
+def ensure_built(build: Build, case_timeout: float) -> float:
+    """Make a build, unless another worker has. Gives the monotonic time at which it ended, or raises LaunchError."""
     if build.after:
         ensure_built(build.after, case_timeout)
-    folder = scratch.build_folder(build)
+    folder = temporary.build_folder(build)
     try:
         os.makedirs(os.path.dirname(folder), 0o700, exist_ok=True)
         with open(folder + ".outcome", "a+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             if not file.seek(0, os.SEEK_END):
-                file.write(pickle.dumps(_build(build, folder, BUILD_PATIENCE * case_timeout)))
+                failure = _build(build, folder, BUILD_PATIENCE * case_timeout)
+                file.write(pickle.dumps((failure, time.monotonic())))
             file.seek(0)
-            failure = pickle.load(file)
+            failure, ended = pickle.load(file)
     except OSError as error:
         raise LaunchError(f"cannot set up its folder: {cause(error)}", stage="build") from None
     if failure:
         raise LaunchError(*failure)
+    return float(ended)
 
 
 def _build(build: Build, folder: str, timeout: float) -> tuple[str, bool, Stage, bytes] | None:
     # A worker may have been killed in the middle of this build.
-    scratch.remove(folder)
+    temporary.remove(folder)
     if build.after:
-        place(Fixture(os.path.basename(folder), scratch.build_folder(build.after)), os.path.dirname(folder))
+        place(Fixture(os.path.basename(folder), temporary.build_folder(build.after)), os.path.dirname(folder))
     else:
         os.mkdir(folder)
     variables = {"HARNESS_BUILD": folder, "HARNESS_DIR": build.folder, "HARNESS_PYTHON": sys.executable}
+    variables["HARNESS_ROOT"] = build.root
     try:
         words = [expand(word, variables) for word in build.command]
         env = {**os.environ, "PWD": build.folder, **variables}

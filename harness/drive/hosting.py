@@ -18,11 +18,12 @@ _hosted: list[Process] = []
 
 def start(case: Case, terminal: str) -> tuple[int, int]:
     """Gives the ids of the program and of the worker."""
+    scratch = _held.enter_context(Scratch(case, case.implementations[0]))
     try:
-        command = launching.prepared(case, case.implementations[0], _held.enter_context(Scratch()))
+        command = launching.prepared(case, case.implementations[0], scratch)
         _hosted.append(Process(launch(command, terminal)))
     except LaunchError as error:
-        raise HarnessError(str(error)) from None
+        raise HarnessError(scratch.in_real_paths(str(error))) from None
     return _hosted[0].pid, os.getpid()
 
 

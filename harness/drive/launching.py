@@ -32,9 +32,7 @@ _STOPS_A_JOB = {Key("ctrl-z"), Signal("SIGTSTP"), Signal("SIGTTIN"), Signal("SIG
 
 
 def prepared(case: Case, implementation: Implementation, scratch: Scratch) -> Command:
-    if implementation.build:
-        chores.ensure_built(implementation.build, case.timeout)
-    scratch.fill(case.files or ())
+    scratch.make(chores.ensure_built(implementation.build, case.timeout) if implementation.build else 0)
     environment = Environment(case, implementation, scratch)
     for words in implementation.setup:
         chores.run(words, environment.command(words), "setup", case.timeout)

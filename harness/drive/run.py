@@ -16,7 +16,8 @@ from harness.drive.play import Parts, Player, Script
 from harness.drive.prepare import coverage, pins
 from harness.drive.prepare.environment import Environment, home_hints
 from harness.drive.prepare.outputs import collect
-from harness.drive.prepare.scratch import Scratch, build_folder, random_parts
+from harness.drive.prepare.scratch import Scratch
+from harness.drive.prepare.temporary import random_parts
 from harness.drive.program import confined
 from harness.drive.program.pipes import Pipes
 from harness.drive.program.process import Launcher, launch
@@ -41,39 +42,36 @@ FALLBACK = "the system does not show when this program waits, so steps were type
 
 def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcript:
     started = time.monotonic()
-    with Scratch(steady=case.screen_format(policy) == 2) as scratch:
-        environment = Environment(case, implementation, scratch)
+    with Scratch(case, implementation, moves_copy=policy.confirming) as scratch:
         steps: list[Step] = []
-        folders = {"HARNESS_WORK": scratch.work}
-        folders |= {"HARNESS_BUILD": build_folder(implementation.build)} if implementation.build else {}
-        folders["HARNESS_DIR"] = case.folder
         try:
-            steps += map(environment.step, case.steps)
             command = launching.prepared(case, implementation, scratch)
+            environment = Environment(case, implementation, scratch)
+            steps += map(environment.step, case.steps)
             command = coverage.measured(command, scratch) if policy.coverage else command
-            transcript = _run(case, policy, Script(steps, environment.step), command, scratch, folders)
+            transcript = _run(case, policy, Script(steps, environment.step), command, scratch)
             if policy.coverage:
-                transcript = coverage.with_lines(transcript, case, implementation, scratch)
+                transcript = coverage.with_lines(transcript, case, scratch)
         except LaunchError as error:
             # A file that the implementation's own build should have made is not merely absent.
             is_unbuilt = error.stage == "launch" and implementation.build and "/" in implementation.command[0]
-            problem = Problem(error.stage, str(error))
+            problem = Problem(error.stage, scratch.in_real_paths(str(error)))
             transcript = Transcript(error.output, problems=(problem,), absent=error.absent and not is_unbuilt)
             if error.stage == "setup":
                 transcript = transcript._replace(hints=tuple(confined.hints(case.confined, error.output)))
+        files_written = scratch.put_back()
     return transcript._replace(
+        files_written=files_written,
         seconds=round(time.monotonic() - started, 4),
         ended=time.time(),
-        folders=tuple(folders.items()),
+        folders=tuple(scratch.names.items()),
         secrets=secrets.of_build(case, os.environ)
         if transcript.has("build")
         else secrets.of_run(case, steps or case.steps, os.environ),
     )
 
 
-def _run(
-    case: Case, policy: Policy, script: Script, command: Command, scratch: Scratch, folders: dict[str, str]
-) -> Transcript:
+def _run(case: Case, policy: Policy, script: Script, command: Command, scratch: Scratch) -> Transcript:
     notes, steps = list(case.notes), script.steps
     launcher: Launcher = launch
     if case.warm and not policy.cold and not policy.coverage:
@@ -81,7 +79,7 @@ def _run(
             launcher = launching.warm_launcher(case, steps, command, scratch)
         except NotWarmable as error:
             notes.append(f"warm has no effect, and the launch was cold: {error}")
-    with contextlib.closing(_capture(case, policy, folders, scratch)) as capture:
+    with contextlib.closing(_capture(case, policy, scratch)) as capture:
         parts, given = _start(case, policy, steps, launching.starter(case, command, scratch, launcher), capture)
         player = Player(case, script, parts, policy)
         camera = Camera(parts.lookout, parts.turns.clock) if policy.filmed else None
@@ -135,7 +133,7 @@ def _last_frame(player: Player, lookout: Lookout) -> bytes:
         return b""
 
 
-def _capture(case: Case, policy: Policy, folders: dict[str, str], scratch: Scratch) -> Capture:
+def _capture(case: Case, policy: Policy, scratch: Scratch) -> Capture:
     if case.mode != "screen":
         return Stream(on_terminal=case.mode == "pty")
     try:
@@ -144,7 +142,7 @@ def _capture(case: Case, policy: Policy, folders: dict[str, str], scratch: Scrat
         from harness.drive.capture.screen import Layout, Screen
     except (ImportError, OSError):
         raise LaunchError(failures.NO_EMULATOR) from None
-    paths = Paths(folders, [scratch.random_part, *random_parts(folders.get("HARNESS_BUILD", ""))])
+    paths = Paths(scratch.names, [part for path in scratch.names for part in random_parts(path)])
     layout = (
         Layout(2, case.mask, case.styles, case.names_frames, paths) if case.screen_format(policy) == 2 else Layout(1)
     )

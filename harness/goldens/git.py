@@ -12,6 +12,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
+from harness.model.paths import GIT_RULES_COMMENT
+
 ATTRIBUTES = ".gitattributes"
 IGNORE = ".gitignore"
 _IGNORES_ITSELF = f"/{IGNORE}"
@@ -33,7 +35,7 @@ def keep_bytes(golden: str) -> None:
     def missing() -> list[str]:
         return [] if _text_rule(path)[0] else [f"{pattern} -text"]
 
-    _append(folder / ATTRIBUTES, "Goldens are compared byte for byte.", missing)
+    _append(folder / ATTRIBUTES, GIT_RULES_COMMENT, missing)
 
 
 def ignore_reports(folder: str, always: Sequence[str], asked_for: Iterable[str] = ()) -> None:

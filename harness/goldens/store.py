@@ -11,11 +11,6 @@ from harness.model.errors import HarnessError, cause
 from harness.model.text import visible
 
 
-def is_golden(path: str) -> bool:
-    """By its name. Other tools write NAME.golden, and ours for a saved file is always CASE.FILE.golden."""
-    return path.endswith(".screen") or (path.endswith(".golden") and os.path.basename(path).count(".") > 1)
-
-
 def read(path: str) -> bytes | None:
     try:
         if not stat.S_ISREG(os.stat(path).st_mode):

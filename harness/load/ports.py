@@ -19,22 +19,23 @@ Layer = dict[str, Given]
 """The settings that one program, file or case gives."""
 
 
-def implementations(layers: list[Layer], folder: str) -> tuple[Implementation, ...]:
-    """`folder` is that of the file which gives the command."""
+def implementations(layers: list[Layer], folder: str, root: str) -> tuple[Implementation, ...]:
+    """`folder` is that of the file which gives the command, and `root` is the project's."""
     launch_at = max(index for index, layer in enumerate(layers) if "command" in layer or "implementations" in layer)
     latest = {key: (index, given) for index, layer in enumerate(layers) for key, given in layer.items() if given.value}
     listed, build, differs = _with_variables(layers), None, {}
     if "build" in latest:
         index, (command, place) = latest["build"]
         # A case that brings its own command does not move its program's build.
-        build = Build(command, folder if index >= launch_at else os.path.realpath(os.path.dirname(place.file) or "."))
+        build_folder = folder if index >= launch_at else os.path.realpath(os.path.dirname(place.file) or ".")
+        build = Build(command, build_folder, root)
     setup = (latest["setup"][1].value,) if "setup" in latest else ()
     for index, layer in enumerate(layers):
         if index >= launch_at and "differs" in layer and listed:
             differs = _checked(layer["differs"], [one.name for one in listed])
     return tuple(
         one._replace(
-            build=one.build._replace(folder=folder, after=build) if one.build else build,
+            build=one.build._replace(folder=folder, root=root, after=build) if one.build else build,
             setup=setup + one.setup,
             differs=differs.get(one.name),
         )

@@ -8,11 +8,13 @@ from typing import Any, TypeVar
 from harness.load import values
 from harness.load.nodes import Mapping, Node, Scalar, Sequence, parse
 from harness.load.ports import Given, Layer, implementations
+from harness.load.project import project_root
 from harness.load.settings import ALTERNATIVES, ONLY_IN_MODE, SETTINGS
 from harness.load.steps import lines, misfit
 from harness.load.textfile import MAX_INPUT_BYTES, read_bytes, read_text
 from harness.model.case import Case, relative_path
 from harness.model.errors import Fault, InvalidFiles, Place, invalid, suggestion
+from harness.model.paths import upwards
 from harness.model.steps import Step, Text, Wait
 from harness.model.text import decode, quoted
 from harness.model.variables import literal
@@ -24,12 +26,6 @@ MAX_CASES_IN_FILE = 100_000
 SUFFIXES = (".yaml", ".yml")
 
 _AS_READ = (SETTINGS.keys() & Case._fields) - {"implementations", "seed", "lang", "cwd", "golden", "stderr"}
-
-
-def upwards(folder: str) -> Iterator[str]:
-    yield folder
-    while (parent := os.path.dirname(folder)) != folder:
-        yield (folder := parent)
 
 
 def seeds_path(case_file: str, program: str | None) -> str:
@@ -151,6 +147,7 @@ class Loader:
         if launch is None:
             raise invalid(place, 'the case has nothing to run; give it "command", "implementations" or "program"')
         folder = self._once(os.path.realpath, os.path.dirname(launch.place.file) or ".")
+        root = self._once(project_root, os.path.dirname(path))
         steps = settings.get("input", ())
         notes: tuple[str, ...] = ()
         if "input_file" in settings:
@@ -171,12 +168,13 @@ class Loader:
             golden=settings.get("transcript", ""),
             shares_golden="transcript" in settings,
             folder=folder,
+            root=root,
             cwd=settings.get("cwd", folder),
             name=name,
             sources=tuple(sources),
             steps=steps,
             notes=notes,
-            implementations=implementations(layers, folder),
+            implementations=implementations(layers, folder, root),
             has_golden=settings.get("golden", True),
             stderr=settings.get("stderr", "merged") if settings.get("mode") == "pipe" else "merged",
             **{key: settings[key] for key in settings.keys() & _AS_READ},

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from harness.load.resolve import SUFFIXES, Loader, fold, upwards
+from harness.load.resolve import SUFFIXES, Loader, fold
 from harness.model.case import Case, relative_path
 from harness.model.errors import Fault, HarnessError, InvalidFiles, cause, suggestion
 from harness.model.steps import Secret
@@ -114,13 +114,3 @@ def collisions(cases: Iterable[Case]) -> list[Fault]:
             message = f"the golden {relative_path(path)} collides with that of {other.id}; rename one of them"
             faults.append(Fault(case.place, message))
     return faults
-
-
-def suite_root(path: str) -> str:
-    """How far up to look for other case files: to the current folder, or the nearest that looks like a project."""
-    above = list(upwards(path if os.path.isdir(path) else os.path.dirname(path)))
-    folders = [folder for folder in above[:-1] if folder != os.path.expanduser("~")] or above[:1]
-    marks = ("cases", "programs", "seeds", ".git")
-    marked = (folder for folder in folders if any(os.path.exists(os.path.join(folder, mark)) for mark in marks))
-    nearest = next(marked, folders[0])
-    return min(nearest, os.getcwd(), key=len) if os.getcwd() in folders else nearest

@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from harness.load import nodes
+from harness.load.project import suite_root
 from harness.load.resolve import Loader
-from harness.load.suite import is_case_file, suite_root, walk
+from harness.load.suite import is_case_file, walk
 from harness.load.textfile import MAX_YAML_BYTES, read_bytes
 from harness.model.case import Case, relative_path
 from harness.model.errors import Fault, InvalidFiles, Place

@@ -33,13 +33,14 @@ def _words(implementation: Implementation) -> Iterator[str]:
 
 
 def _expanded(text: str, case: Case) -> str:
-    known = {"HARNESS_DIR": case.folder, "HARNESS_SEED": str(case.seed), "HARNESS_LANG": case.lang}
+    known = {"HARNESS_DIR": case.folder, "HARNESS_ROOT": case.root}
+    known |= {"HARNESS_SEED": str(case.seed), "HARNESS_LANG": case.lang}
     return re.sub(VARIABLE, lambda found: known.get(found[2] or found[3], found[0]), text)
 
 
 def _words_in(text: str, case: Case) -> set[str]:
     # The folder's own path may hold spaces or quotes, so it stays whole while the rest is cut into words.
-    word = rf"(?:{re.escape(case.folder)}|\\ |[^\s\"'`;|&<>()=,:\0])+"
+    word = rf"(?:{re.escape(case.folder)}|{re.escape(case.root)}|\\ |[^\s\"'`;|&<>()=,:\0])+"
     return {found.replace("\\ ", " ") for found in re.findall(word, text)}
 
 
@@ -64,7 +65,10 @@ def named_in_script(path: str, text: str, case: Case) -> set[str]:
     """The real paths that one of a case's scripts may name. Source code is full of words and stars that are no path."""
     words = {word for word in _words_in(_expanded(text, case), case) if re.search(r"\w[./]|[./]\w", word)}
     # What stands before a slash may be a variable or a command that gives the script's folder.
-    words = {re.sub(rf"\A(?!{re.escape(case.folder)})(?:\$\{{?\w+\}}?)?/+", "", word) for word in words}
+    words = {
+        re.sub(rf"\A(?!{re.escape(case.folder)}|{re.escape(case.root)})(?:\$\{{?\w+\}}?)?/+", "", word)
+        for word in words
+    }
     return _existing(words, case.cwd) | _existing(words, os.path.dirname(path))
 
 

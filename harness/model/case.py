@@ -31,6 +31,7 @@ class Build(NamedTuple):
 
     command: tuple[str, ...]
     folder: str
+    root: str = ""
     after: "Build | None" = None
     """For an implementation's own build, that of its case, whose products it starts with."""
 
@@ -69,6 +70,8 @@ class Case(NamedTuple):
     folder: str
     """The folder of the file that gives the command: $HARNESS_DIR."""
     cwd: str
+    root: str = ""
+    """The real path of the project, of which each run gets a copy: $HARNESS_ROOT."""
     name: str | None = None
     program: str | None = None
     sources: tuple[str, ...] = ()

@@ -31,6 +31,10 @@ class HarnessError(Exception):
     """A wrong call, or surroundings that the harness cannot work in. Its text is written for the user."""
 
 
+class Refusal(HarnessError):
+    """A fault that every case would meet, so that it ends the whole command when a worker finds it."""
+
+
 class InvalidFiles(HarnessError):
     """Every fault found in the files that were read."""
 

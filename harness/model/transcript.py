@@ -83,7 +83,9 @@ class Transcript(NamedTuple):
     absent: bool = False
     """The executable does not exist."""
     folders: tuple[tuple[str, str], ...] = ()
-    """The paths that the output must give by name: HARNESS_WORK and HARNESS_DIR."""
+    """Each path that depends on the run or the checkout, with what a golden holds in its place."""
+    files_written: tuple[str, ...] = ()
+    """What the program wrote in its copy of the project, relative to the case's `cwd`."""
     secrets: tuple[str, ...] = ()
     lines_reached: frozenset[tuple[str, int]] = frozenset()
     """With `Policy.coverage`, the real path and the number of each line of the program's own that ran."""

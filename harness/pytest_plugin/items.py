@@ -10,11 +10,12 @@ from typing import Any
 
 import pytest
 
-from harness.load.resolve import Loader, upwards
+from harness.load.resolve import Loader
 from harness.load.suite import case_files, collisions, is_case_file, split_target
 from harness.load.survey import is_meant_as_cases
 from harness.model.case import Case
 from harness.model.errors import HarnessError, InvalidFiles
+from harness.model.paths import upwards
 from harness.model.policy import Policy
 from harness.model.results import CaseResult
 from harness.model.text import visible

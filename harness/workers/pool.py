@@ -11,9 +11,9 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
-from harness.drive.prepare import scratch
+from harness.drive.prepare import temporary
 from harness.files import undisturbed
-from harness.model.errors import HarnessError, cause
+from harness.model.errors import HarnessError, Refusal, cause
 from harness.workers import cores, shared
 from harness.workers.answers import LENGTH_BYTES, Lost
 
@@ -60,7 +60,7 @@ def _wrapped(function: Callable[..., T], *arguments: object) -> list[T]:
 class _Worker:
     def __init__(self, fork: bool, terminal: bool, core: int) -> None:
         self.core = core
-        builds, self.root = shared.folder(), scratch.new_root()
+        builds, self.mark = shared.folder(), temporary.new_mark()
         (their_tasks, tasks), (results, their_results), (their_lifeline, self.lifeline) = (os.pipe() for _ in range(3))
         theirs = (their_tasks, their_results, their_lifeline)
         self.wait: Callable[[], object]
@@ -70,7 +70,7 @@ class _Worker:
                     # Late: the harness goes on loading cases meanwhile.
                     from harness.workers.worker import keep
 
-                    keep(self.root, builds, terminal, core, *theirs)
+                    keep(self.mark, builds, terminal, core, *theirs)
                 finally:
                     os._exit(0)
             self.wait = lambda: os.waitpid(pid, 0)
@@ -82,7 +82,7 @@ class _Worker:
                 "-PXutf8",
                 "-c",
                 _START,
-                self.root,
+                self.mark,
                 builds,
                 *map(str, (int(terminal), core, *theirs)),
                 *map(os.path.abspath, sys.path),
@@ -137,8 +137,7 @@ class _Worker:
     def join(self) -> None:
         with contextlib.suppress(ChildProcessError):
             self.wait()
-        if os.path.lexists(self.root):
-            scratch.remove_root(self.root)
+        temporary.remove_all(self.mark)
 
 
 class Pool:
@@ -179,7 +178,7 @@ class Pool:
             with undisturbed():
                 self._workers.append(_Worker(self._fork, self._terminal, core))
         except OSError as error:
-            raise HarnessError(f"cannot start a worker and its scratch folder: {cause(error)}") from None
+            raise HarnessError(f"cannot start a worker: {cause(error)}") from None
         return self._workers[-1]
 
     def abandon(self) -> None:
@@ -254,6 +253,8 @@ class Pool:
                     except EOFError:
                         why = "its worker was killed; look for a lack of memory, or a program that kills its parent"
                     else:
+                        if isinstance(value, Refusal):
+                            raise value
                         if isinstance(value, Later):
                             heapq.heappush(postponed, (now + value.time - time.time(), _job(number, value.task)))
                         else:

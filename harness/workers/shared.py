@@ -3,14 +3,14 @@
 import atexit
 import os
 
-from harness.drive.prepare import scratch
+from harness.drive.prepare import temporary
 
 _folder: list[str] = []
 
 
 def folder() -> str:
     if not _folder:
-        _folder.append(scratch.new_shared_name())
+        _folder.append(temporary.new_shared_name())
         atexit.register(clear)
     return _folder[0]
 
@@ -24,4 +24,4 @@ def borrow(path: str) -> None:
 def clear() -> None:
     """No worker may be running. Whatever is needed next is built anew."""
     if _folder and os.path.lexists(_folder[0]):
-        scratch.remove(_folder[0])
+        temporary.remove(_folder[0])

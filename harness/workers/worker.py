@@ -11,16 +11,17 @@ import signal
 import sys
 from typing import NoReturn
 
-from harness.drive.prepare import scratch
+from harness.drive.prepare import temporary
 from harness.drive.program.process import end_children
 from harness.drive.program.system import system
+from harness.model.errors import Refusal
 from harness.workers.answers import LENGTH_BYTES, Lost, describe
 
 GRACE = 2.0
 """How long a worker has to end by itself, so that it can finish moving a golden into place."""
 
 
-def keep(root: str, shared: str, terminal: int, core: int, *descriptors: int) -> NoReturn:
+def keep(mark: str, shared: str, terminal: int, core: int, *descriptors: int) -> NoReturn:
     """Run a worker until it ends or the lifeline closes, as it also does when the harness is killed.
 
     With `terminal`, the worker keeps the standard input and output. `core` is the one to stay on, or -1.
@@ -34,7 +35,7 @@ def keep(root: str, shared: str, terminal: int, core: int, *descriptors: int) ->
         if not (pid := os.fork()):
             os.close(lifeline)
             os.close(ended)
-            _work(root, shared, core, tasks, results)
+            _work(mark, shared, core, tasks, results)
         for descriptor in (tasks, results, alive):
             os.close(descriptor)
         select.select([lifeline, ended], [], [])
@@ -44,9 +45,9 @@ def keep(root: str, shared: str, terminal: int, core: int, *descriptors: int) ->
         os.kill(pid, signal.SIGKILL)
         os.waitpid(pid, 0)
         end_children()
-        scratch.remove_root(root)
+        temporary.remove_all(mark)
         if select.select([lifeline], [], [], 0)[0] and not os.read(lifeline, 1):
-            scratch.remove(shared)
+            temporary.remove(shared)
     finally:
         os._exit(0)
 
@@ -76,20 +77,22 @@ def _leave(*_: object) -> None:
     sys.exit()
 
 
-def _work(root: str, shared: str, core: int, tasks: int, results: int) -> NoReturn:
+def _work(mark: str, shared: str, core: int, tasks: int, results: int) -> NoReturn:
     try:
         signal.signal(signal.SIGTERM, _leave)
         system.adopt_orphans()
         system.end_with_parent()
         system.give_way(core)
         system.lead_session()
-        scratch.use_root(root, shared)
+        temporary.work_as(mark, shared)
         importlib.import_module("harness.drive.run")
         with open(tasks, "rb") as source, open(results, "wb") as sink:
             while True:
                 function, arguments = pickle.load(source)
                 try:
                     value = function(*arguments)
+                except Refusal as refusal:
+                    value = refusal
                 except Exception as error:
                     value = Lost(describe(error))
                 message = pickle.dumps(value)

@@ -8,13 +8,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from harness.goldens import store
+from harness.load.project import suite_root
 from harness.load.resolve import SUFFIXES, Loader, fold
-from harness.load.suite import DEFAULT_TARGET, case_files, collisions, split_target, suite_root, walk
+from harness.load.suite import DEFAULT_TARGET, case_files, collisions, split_target, walk
 from harness.load.survey import Survey
 from harness.load.textfile import read_bytes
 from harness.load.usage import named_in_script, usage, within
 from harness.model.case import Case
 from harness.model.errors import Fault, HarnessError, InvalidFiles
+from harness.model.paths import is_golden
 from harness.model.text import decode, visible
 
 MAX_SCRIPT_BYTES = 4 << 20
@@ -50,7 +52,7 @@ def check(targets: Sequence[str]) -> Checked:
 def _goldens(path: str) -> list[str]:
     """Those under a folder, or those in the usual places of one case file. Links to folders are not followed."""
     if os.path.isdir(path):
-        return [file for file in walk(path, strict=False, links=False) if store.is_golden(file)]
+        return [file for file in walk(path, strict=False, links=False) if is_golden(file)]
     stem = os.path.splitext(path)[0]
     return [golden for golden in _goldens(os.path.dirname(path)) if golden.startswith((stem + ".", stem + "/"))]
 
@@ -101,7 +103,7 @@ def _through_scripts(paths: frozenset[str], case: Case, followed: set[tuple[str,
 
 def _script(path: str) -> str:
     """The text of a program's own file."""
-    if store.is_golden(path) or path.lower().endswith(SUFFIXES) or not os.path.isfile(path):
+    if is_golden(path) or path.lower().endswith(SUFFIXES) or not os.path.isfile(path):
         return ""
     with contextlib.suppress(InvalidFiles):
         return decode(read_bytes(path, MAX_SCRIPT_BYTES))

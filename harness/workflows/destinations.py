@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from harness.files import write as replace
-from harness.goldens import store
 from harness.model.case import Case
 from harness.model.errors import HarnessError, cause
+from harness.model.paths import is_golden
 from harness.model.text import visible
 
 STDOUT, STDERR = 1, 2
@@ -53,7 +53,7 @@ def _require_plain_name(path: str, flag: str) -> None:
     for place in _places(path):
         if os.path.isdir(place):
             continue
-        if store.is_golden(place.lower()):
+        if is_golden(place.lower()):
             raise _refusal(flag, path, "is the place of a golden")
         if place.lower().endswith((".yaml", ".yml")):
             raise _refusal(flag, path, "is the place of a case, program or seed file")

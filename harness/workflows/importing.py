@@ -17,6 +17,7 @@ from harness.load.values import integer, name_problem
 from harness.load.writing import Value
 from harness.model.case import relative_path
 from harness.model.errors import HarnessError, Place, invalid
+from harness.model.paths import is_golden
 from harness.model.steps import Line, Step, Text
 from harness.model.text import counted, quoted, visible
 
@@ -89,7 +90,7 @@ class Import:
         for golden in (golden for case in kept if case.locked for golden in case.all_goldens):
             if (old := store.read(golden)) is not None and replaced.get(os.path.realpath(golden), old) != old:
                 raise HarnessError(visible(f"{relative_path(golden)} is locked, so nothing was written"))
-        goldens = {path: files.pop(path) for path in list(files) if store.is_golden(path)}
+        goldens = {path: files.pop(path) for path in list(files) if is_golden(path)}
         store.write(goldens, along_with=files)
 
 

@@ -5,12 +5,12 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from harness.goldens import store
 from harness.load.suite import collisions
 from harness.load.survey import Survey, identity
 from harness.load.usage import usage
 from harness.model.case import Case, relative_path
 from harness.model.errors import InvalidFiles
+from harness.model.paths import is_golden
 from harness.model.results import CaseResult
 
 
@@ -84,7 +84,7 @@ class Sharing:
                     protected[path] = f"{relative_path(golden)} is locked by {case.id}; mend the program"
                 is_plain = not case.shares_golden and not os.path.islink(golden)
                 own = golden in case.sources or (not is_plain and path in _inputs(case))
-                if reader := case.id if own else None if store.is_golden(path) else self._readers.get(path):
+                if reader := case.id if own else None if is_golden(path) else self._readers.get(path):
                     protected[path] = (
                         f"{relative_path(golden)} is also an input of {reader}; give the golden another name"
                     )

@@ -6,6 +6,7 @@ from harness.goldens import store
 from harness.load.textfile import TextFile, read_text
 from harness.model.case import relative_path
 from harness.model.errors import HarnessError
+from harness.model.paths import is_golden
 from harness.model.text import visible
 
 SUITE = {
@@ -74,5 +75,5 @@ def init(folder: str) -> list[str]:
         if not any(line.lstrip("/").startswith(sign) for line in saved.text.split("\n")):
             gap = "\n" * (bool(saved.text) + (saved.text[-1:] not in "\n"))
             files[path] = saved.saved(saved.text + gap + rule)
-    store.write({path: content for path, content in files.items() if store.is_golden(path)}, along_with=files)
+    store.write({path: content for path, content in files.items() if is_golden(path)}, along_with=files)
     return list(files)

@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 
 import watchfiles
 
-from harness.goldens import store
-from harness.load.suite import DEFAULT_TARGET, is_case_file, split_target, suite_root
+from harness.load.project import suite_root
+from harness.load.suite import DEFAULT_TARGET, is_case_file, split_target
 from harness.load.usage import usage, within
 from harness.model.case import Case
 from harness.model.errors import HarnessError
+from harness.model.paths import is_golden
 from harness.report.text.console import Console
 from harness.workflows.select import Selection, select
 
@@ -35,7 +36,7 @@ def _reaches(places: set[str], changes: list[str]) -> bool:
 def touched(cases: Sequence[Case], known: set[str], changes: set[str]) -> list[Case]:
     """The cases that are not `known`, and those whose own files or whose program's are among the changes."""
     owned = {path for case in cases for path in _own_files(case)}
-    loose = [p for p in changes - owned if not is_case_file(os.path.basename(p)) and not store.is_golden(p)]
+    loose = [p for p in changes - owned if not is_case_file(os.path.basename(p)) and not is_golden(p)]
     return [
         case
         for case in cases

@@ -90,7 +90,7 @@ def test_an_editors_change_is_named(golden, cause):
 
 def normal(screen, *filters, marks=(), folder="/app"):
     case = Case("", None, "", (), "", "", filters=filters)
-    return normalised(Transcript(screen, marks=marks, folders=(("HARNESS_DIR", folder),)), case)
+    return normalised(Transcript(screen, marks=marks, folders=((folder, "$HARNESS_DIR"),)), case)
 
 
 @pytest.mark.parametrize(

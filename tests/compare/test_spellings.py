@@ -61,5 +61,5 @@ def test_other_text_is_no_secret():
     ],
 )
 def test_a_folder_is_named_in_every_spelling(printed, stored):
-    transcript = Transcript(printed.encode(), folders=(("HARNESS_DIR", "/my é/app"),))
+    transcript = Transcript(printed.encode(), folders=(("/my é/app", "$HARNESS_DIR"),))
     assert normalised(transcript, CASE).screen.decode() == stored

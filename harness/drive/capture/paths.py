@@ -24,16 +24,16 @@ _MAY_START = re.compile(rb"(?:%s|\x1b(?:\[[\d;:?]*[A-Za-z]|\(B|c))\Z" % _STARTS.
 
 
 class Paths:
-    def __init__(self, folders: Mapping[str, str], random_parts: Sequence[str]) -> None:
-        """`folders` gives each path by its variable's name. `random_parts` are in them, in the order of each path."""
-        self._names = {path: f"${name}" for name, path in folders.items() if len(path) > 1}
+    def __init__(self, names: Mapping[str, str], random_parts: Sequence[str]) -> None:
+        """`names` gives what stands for each path. `random_parts` are in them, in the order of each path."""
+        self._names = {path: name for path, name in names.items() if len(path) > 1}
         self._any = re.compile(encode("|".join(re.escape(path) + _ENDS for path in self._names)) or b"(?!)")
         self._undecided = [encode(path + end) for path in self._names for end in (".home", ".tmp")]
         self._before = self._held = b""
-        self._random_parts = list(filter(None, random_parts))
+        self._random_parts = list(dict.fromkeys(random_parts))
         # A piece holds the path before it, so an earlier part must get its zeros after a later one.
-        places = [(path, part) for part in self._random_parts[::-1] for path in folders.values() if part in path]
-        self._pieces = [piece for place in places for piece in _pieces(*place)]
+        places = [(path, part) for part in self._random_parts[::-1] for path in names if part in path]
+        self._pieces = list(dict.fromkeys(piece for place in places for piece in _pieces(*place)))
 
     def in_the_stream(self, data: bytes, ends_line: bool = False) -> Iterator[tuple[bytes, bytes]]:
         """Each piece of output as it was printed, and with a path's name in its place.
@@ -92,7 +92,7 @@ class Paths:
     def _named(self, text: str) -> str:
         for path, name in self._names.items():
             if path in text:
-                text = re.sub(_STARTS + re.escape(path) + _ENDS, name, text)
+                text = re.sub(_STARTS + re.escape(path) + _ENDS, name.replace("\\", r"\\"), text)
         return text
 
     def _steady(self, text: str) -> str:

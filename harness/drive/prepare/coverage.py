@@ -4,10 +4,11 @@ Every process of the run appends to the file $HARNESS_COVERAGE. A record is a wo
 word is a line's number, or `loaded` for a file that may never run, or one of `python`, `projection` and `lost`, which
 have no path."""
 
+import filecmp
 import os
 
-from harness.drive.prepare.scratch import Scratch, build_folder
-from harness.model.case import Case, Implementation
+from harness.drive.prepare.scratch import Scratch
+from harness.model.case import Case
 from harness.model.command import Command
 from harness.model.text import quoted
 from harness.model.transcript import Transcript
@@ -30,18 +31,18 @@ def measured(command: Command, scratch: Scratch) -> Command:
     return command._replace(env=command.env | {"PYTHONPATH": path, "HARNESS_COVERAGE": _log_path(scratch)})
 
 
-def with_lines(transcript: Transcript, case: Case, implementation: Implementation, scratch: Scratch) -> Transcript:
+def with_lines(transcript: Transcript, case: Case, scratch: Scratch) -> Transcript:
     """The run must be over, and its folders still there."""
     words, files = _read(_log_path(scratch))
     gaps = [text for word, text in (("projection", PROJECTION), ("lost", LOST)) if word in words]
     if not files and not gaps:
         gaps.append(NO_OWN_FILE if "python" in words else UNREACHED)
     temporary = [scratch.work, scratch.home, scratch.temporary]
-    temporary += [build_folder(implementation.build)] if implementation.build else []
+    temporary += [scratch.build] if scratch.build else []
     lasting: dict[str, set[int]] = {}
     for path, lines in files.items():
-        if not path.startswith(tuple(folder + os.sep for folder in temporary)):
-            lasting.setdefault(path, set()).update(lines)
+        if not path.startswith(tuple(folder + os.sep for folder in temporary)) and not _is_new(path, scratch):
+            lasting.setdefault(scratch.in_real_paths(path), set()).update(lines)
         elif original := _original(path, case, scratch.work):
             lasting.setdefault(original, set()).update(lines)
         else:
@@ -51,6 +52,12 @@ def with_lines(transcript: Transcript, case: Case, implementation: Implementatio
         files_loaded=frozenset(lasting),
         unmeasured=tuple(gaps),
     )
+
+
+def _is_new(path: str, scratch: Scratch) -> bool:
+    """Whether the run made or changed this file in its copy of the project."""
+    real = scratch.in_real_paths(path)
+    return real != path and not (os.path.isfile(real) and os.path.isfile(path) and filecmp.cmp(real, path))
 
 
 def _log_path(scratch: Scratch) -> str:
@@ -79,9 +86,6 @@ def _read(log_path: str) -> tuple[set[str], dict[str, set[int]]]:
 
 def _original(path: str, case: Case, work: str) -> str | None:
     """The file that `files` copied to this path, unless the copy has been changed."""
-    # Late: a run that is not measured does without it.
-    import filecmp
-
     for fixture in reversed(case.files or ()):
         copy = os.path.normpath(os.path.join(work, fixture.name))
         if fixture.source and (path + os.sep).startswith(copy + os.sep):

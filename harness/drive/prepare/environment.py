@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 
-from harness.drive.prepare.scratch import Scratch, build_folder
+from harness.drive.prepare.scratch import Scratch
 from harness.model.case import Case, Implementation
 from harness.model.command import Command, LaunchError, executable
 from harness.model.steps import Secret, Step, Wait
@@ -41,12 +41,12 @@ class Environment:
             "HARNESS_SEED": str(case.seed),
             "HARNESS_LANG": case.lang,
             "HARNESS_PYTHON": sys.executable,
-            "HARNESS_DIR": case.folder,
+            "HARNESS_DIR": scratch.path_of(case.folder),
+            "HARNESS_ROOT": scratch.path_of(case.root),
             "HARNESS_WORK": scratch.work,
         }
-
-        if implementation.build:
-            self._variables["HARNESS_BUILD"] = build_folder(implementation.build)
+        if scratch.build:
+            self._variables["HARNESS_BUILD"] = scratch.build
 
     def expand(self, text: str) -> str:
         return expand(text, self._variables)
@@ -78,8 +78,8 @@ class Environment:
             **{name: self.expand(value) for name, value in implementation.env},
         }
         fresh = case.files is not None or case.outputs or implementation.setup
-        writable = (os.path.dirname(self._scratch.work), *case.shared) if case.confined else None
-        return Command(list(map(self.expand, words)), env, self._scratch.work if fresh else case.cwd, writable)
+        cwd = self._scratch.work if fresh else self._scratch.path_of(case.cwd)
+        return Command(list(map(self.expand, words)), env, cwd, self._scratch.writable if case.confined else None)
 
 
 def home_hints(command: Command, fresh_home: str, output: bytes | bytearray) -> tuple[str, ...]:

@@ -1,10 +1,12 @@
 """Sets up a run's environment so that interpreters load the pin shims, and says which pins took no effect."""
 
-import contextlib
+import functools
 import os
 import re
+import shutil
 import zlib
 
+from harness.drive.prepare import temporary
 from harness.model.case import Case
 from harness.model.command import Command
 
@@ -37,6 +39,18 @@ _ONLY_BASH = {
 }
 
 
+@functools.cache
+def shims_folder() -> str:
+    """This worker's copy of the shims. Every user can read it, wherever the harness is installed."""
+    folder = temporary.new_path("0shims", for_screen=True)
+    shutil.copytree(_SHIMS, folder)
+    for inner, _, names in os.walk(folder):
+        os.chmod(inner, 0o755)
+        for name in names:
+            os.chmod(os.path.join(inner, name), 0o644)
+    return folder
+
+
 def pinned(command: Command, case: Case, log_path: str) -> Command:
     own = command.env
     env = {name: value for name, value in own.items() if not name.startswith("HARNESS_PIN_")}
@@ -49,15 +63,15 @@ def pinned(command: Command, case: Case, log_path: str) -> Command:
     if has_system or "random" in case.pin:
         env["HARNESS_PIN_RANDOM"] = str(case.seed)
         env["HARNESS_PIN_RANDOM_32"] = str(_in_32_bits(case.seed))
-        env |= _for_perl(own) | _for_ruby(own, log_path) | _for_lua(own)
+        env |= _for_perl(own) | _for_ruby(own) | _for_lua(own)
     if "clock" in case.pin and not has_system:
         env["HARNESS_PIN_CLOCK"] = str(START)
 
-    env["PYTHONPATH"] = _joined(os.pathsep, os.path.join(_SHIMS, "python"), own.get("PYTHONPATH"))
+    env["PYTHONPATH"] = _joined(os.pathsep, os.path.join(shims_folder(), "python"), own.get("PYTHONPATH"))
     # Node reads this variable with its own quoting, and bash expands BASH_ENV as if it stood in double quotes.
-    preload = _escaped('"', os.path.join(_SHIMS, "node", "preload.cjs"))
+    preload = _escaped('"', os.path.join(shims_folder(), "node", "preload.cjs"))
     env["NODE_OPTIONS"] = _joined(" ", f'--require "{preload}"', own.get("NODE_OPTIONS"))
-    env["BASH_ENV"] = _escaped('"$`', os.path.join(_SHIMS, "startup.bash"))
+    env["BASH_ENV"] = _escaped('"$`', os.path.join(shims_folder(), "startup.bash"))
     if own.get("BASH_ENV"):
         env["HARNESS_PIN_BASH_ENV"] = own["BASH_ENV"]
     return command._replace(env=env)
@@ -88,37 +102,28 @@ def _in_32_bits(seed: int) -> int:
 
 def _for_perl(own: dict[str, str]) -> dict[str, str]:
     # A hash seed of 0 also means PERL_PERTURB_KEYS=0. That is left unset, so a case's own seed keeps its meaning.
-    env = {"PERL_HASH_SEED": own.get("PERL_HASH_SEED", "0"), "HARNESS_PIN_PERL": os.path.join(_SHIMS, "startup.pl")}
+    env = {
+        "PERL_HASH_SEED": own.get("PERL_HASH_SEED", "0"),
+        "HARNESS_PIN_PERL": os.path.join(shims_folder(), "startup.pl"),
+    }
     # -T counts only in first place, and then Perl reads no other option.
     if not own.get("PERL5OPT", "").lstrip().startswith("-T"):
         env["PERL5OPT"] = _joined(" ", _PERL_OPTION, own.get("PERL5OPT"))
     return env
 
 
-def _for_ruby(own: dict[str, str], log_path: str) -> dict[str, str]:
-    """RUBYOPT is split at spaces and has no quoting, so a shim whose path has one is named through a link. RUBYLIB is
-    the last resort, since Ruby does not start if a wrapper then replaces it."""
-    env = {}
-    shim = os.path.join(_SHIMS, "ruby", "harness_pin.rb")
-    if re.search(r"\s", shim):
-        link = log_path + ".rb"
-        with contextlib.suppress(OSError):
-            os.symlink(shim, link)
-        if os.path.exists(link) and not re.search(r"\s", link):
-            shim = link
-        else:
-            folder, shim = os.path.split(shim)
-            env["RUBYLIB"] = _joined(os.pathsep, folder, own.get("RUBYLIB"))
+def _for_ruby(own: dict[str, str]) -> dict[str, str]:
+    shim = os.path.join(shims_folder(), "ruby", "harness_pin.rb")
     # Only the first option may go without its hyphen.
     options = re.sub(r"^(?=[^-])", "-", own.get("RUBYOPT", "").strip())
-    return env | {"RUBYOPT": _joined(" ", f"-r{shim}", options)}
+    return {"RUBYOPT": _joined(" ", f"-r{shim}", options)}
 
 
 def _for_lua(own: dict[str, str]) -> dict[str, str]:
     """Lua reads one variable only, the one for its version if that is set. The shim runs the case's own value."""
     names = ["LUA_INIT", *filter(_LUA_VERSIONED.fullmatch, own)]
     kept = {f"HARNESS_PIN_{name}": own[name] for name in names if name in own}
-    return kept | dict.fromkeys(names, "@" + os.path.join(_SHIMS, "startup.lua"))
+    return kept | dict.fromkeys(names, "@" + os.path.join(shims_folder(), "startup.lua"))
 
 
 def _joined(separator: str, ours: str, theirs: str | None) -> str:

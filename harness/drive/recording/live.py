@@ -75,7 +75,7 @@ def record(case: Case, timing: bool) -> Recording | LaunchError:
 
 
 def _record(case: Case, implementation: Implementation, timing: bool) -> Recording:
-    with Scratch(steady=case.mode == "screen") as scratch, restoring_terminal():
+    with Scratch(case, implementation) as scratch, restoring_terminal():
         start = launching.starter(case, launching.prepared(case, implementation, scratch), scratch)
         with contextlib.closing(_Recorder(case, start, _pass_keys_through(case), timing)) as recorder:
             try:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from harness.drive.prepare import scratch
+from harness.drive.prepare import temporary
 from harness.model.case import Case
 from harness.model.results import SOLE_IMPLEMENTATION
 from harness.model.text import encode, quoted
@@ -29,8 +29,8 @@ def enter(case: Case, transcripts: Mapping[str, Transcript], *, disturbed: bool)
         lines[path].append(line)
     gaps = [(_program(case, name), why) for name, one in transcripts.items() for why in one.unmeasured]
     gaps += [(case.id, DISTURBED)] * disturbed
-    os.makedirs(scratch.shared_folder(), 0o700, exist_ok=True)
-    with open(_path(scratch.shared_folder(), case.id), "w", encoding="ascii") as file:
+    os.makedirs(temporary.shared_folder(), 0o700, exist_ok=True)
+    with open(_path(temporary.shared_folder(), case.id), "w", encoding="ascii") as file:
         json.dump([lines, gaps], file)
 
 

@@ -133,8 +133,8 @@ def _described(case: Case, transcript: Transcript) -> Trial:
 def _without_secrets(view: View, transcript: Transcript) -> View:
     """Nor paths, whose random parts would look new each time."""
     text = decode(hide(encode(view.text), transcript.secrets))
-    for name, path in transcript.folders:
-        text = text.replace(path, f"${name}") if len(path) > 1 else text
+    for path, name in transcript.folders:
+        text = text.replace(path, name) if len(path) > 1 else text
     return view._replace(text=text)
 
 

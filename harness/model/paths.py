@@ -1,0 +1,24 @@
+"""Questions about absolute paths that their text can answer."""
+
+import os
+from collections.abc import Iterator
+
+GIT_RULES_COMMENT = "Goldens are compared byte for byte."
+"""It heads the rules that the harness adds to a `.gitattributes`."""
+
+
+def upwards(folder: str) -> Iterator[str]:
+    """The folder, and then each one above it."""
+    yield folder
+    while (parent := os.path.dirname(folder)) != folder:
+        yield (folder := parent)
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether the path is the folder, or lies under it."""
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def is_golden(path: str) -> bool:
+    """Whether it has a golden's name. Other tools write NAME.golden; ours for a saved file is CASE.FILE.golden."""
+    return path.endswith(".screen") or (path.endswith(".golden") and os.path.basename(path).count(".") > 1)
