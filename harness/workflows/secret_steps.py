@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from harness.drive.capture.prompts import variable_for
+from harness.load.project import suite_root
 from harness.load.resolve import Loader
-from harness.load.suite import is_case_file, suite_root, walk
+from harness.load.suite import is_case_file, walk
 from harness.model.case import Case
 from harness.model.steps import Line, Secret, Step, Text
 
