@@ -1,6 +1,6 @@
 """Times `harness run` beside piping, expect and pexpect, in turn, and prints median ratios against their targets.
 
-Usage: python benchmarks/speed.py [--rounds N] [--only launch|start|count|size] [HANGMAN_PROJECT.json]
+Usage: python benchmarks/speed.py [--rounds N] [--only launch|copy|start|count|size] [--against HARNESS] [HANGMAN_PROJECT.json]
 """
 
 import argparse
@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -95,13 +95,45 @@ def suite(folder: Path, name: str, count: int, golden: bytes, **settings: object
     return f"exec {shlex.quote(HARNESS)} run -j2 {name}.yaml"
 
 
-def launch(folder: Path, rounds: int, source: Path) -> Iterator[Figure]:
-    if not source.exists() or not shutil.which("expect"):
-        sys.exit("this needs expect, and the published Hangman project file as its argument")
+def hangman(folder: Path, source: Path) -> dict[str, str]:
+    """Writes the game's modules, and gives its `basic` session."""
+    if not source.exists():
+        sys.exit("this needs the published Hangman project file as its argument")
     project = json.loads(source.read_bytes())
+    session: dict[str, str]
     (session,) = (one for one in project["sessions"] if one["name"] == "basic")
     for module in project["modules"]:
         (folder / module["name"]).with_suffix(".py").write_text(module["python"])
+    return session
+
+
+def fill(folder: Path, files: int) -> None:
+    """Adds source files of 4 KB, 20 to a folder."""
+    for number in range(files):
+        (inner := folder / "src" / f"part{number // 20}").mkdir(parents=True, exist_ok=True)
+        (inner / f"file{number}.txt").write_text("x" * 4000)
+
+
+def project_copy(folder: Path, rounds: int, source: Path, against: str | None) -> Iterator[Figure]:
+    """What the private copy costs, beside running in place or beside another installed harness."""
+    session = hangman(folder, source)
+    settings = {"command": "$HARNESS_PYTHON main.py", "input": session["input"]}
+    for count, files, name in ((SESSIONS, 600, "sessions in 600 files"), (1, 5000, "session in 5,000 files")):
+        fill(folder, files)
+        copied = suite(folder, f"copied{count}", count, session["screen"].encode(), **settings)
+        if against:
+            other, command = "the other harness", copied.replace(shlex.quote(HARNESS), shlex.quote(against))
+        else:
+            golden = session["screen"].encode()
+            other, command = "in place", suite(folder, f"shared{count}", count, golden, shared=".", **settings)
+        race = Race({f"{count} {name}": copied, other: command}, folder, rounds)
+        yield race.ratio(f"{count} {name}", other, 1.1 if count == SESSIONS else None)
+
+
+def launch(folder: Path, rounds: int, source: Path) -> Iterator[Figure]:
+    if not shutil.which("expect"):
+        sys.exit("this needs expect")
+    session = hangman(folder, source)
     (folder / "input.txt").write_text(session["input"])
     (folder / "play.exp").write_text(EXPECT % sys.executable)
     (folder / "play.py").write_text(PEXPECT)
@@ -151,19 +183,21 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", nargs="?", type=Path, default=PUBLISHED)
     parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--only", choices=["launch", "start", "count", "size"])
+    parser.add_argument("--only", choices=["launch", "copy", "start", "count", "size"])
+    parser.add_argument("--against", metavar="HARNESS", help="another release's command, for the copy's figures")
     arguments = parser.parse_args()
-    missed = 0
-    with tempfile.TemporaryDirectory() as name:
-        folder, rounds = Path(name), arguments.rounds
-        parts = {
-            "launch": launch(folder, rounds, arguments.source),
-            "start": start(folder, rounds),
-            "count": count(folder, rounds),
-            "size": size(folder, rounds),
-        }
-        for part in [arguments.only] if arguments.only else parts:
-            for label, value, target in parts[part]:
+    missed, rounds = 0, arguments.rounds
+    parts: dict[str, Callable[[Path], Iterator[Figure]]] = {
+        "launch": lambda folder: launch(folder, rounds, arguments.source),
+        "copy": lambda folder: project_copy(folder, rounds, arguments.source, arguments.against),
+        "start": lambda folder: start(folder, rounds),
+        "count": lambda folder: count(folder, rounds),
+        "size": lambda folder: size(folder, rounds),
+    }
+    for part in [arguments.only] if arguments.only else parts:
+        # Each part has a project of its own, since every run copies the project.
+        with tempfile.TemporaryDirectory() as name:
+            for label, value, target in parts[part](Path(name)):
                 over = target is not None and value > target
                 missed += over
                 print(f"{label}: {value:.2f}" + (f" (at most {target}{'; MISSED' * over})" if target else ""))
