@@ -38,6 +38,7 @@ def _setting(key: str, given: str | tuple[str, ...]) -> Value:
 @click.option("--exit", metavar="STATUS", help="The status, or the signal, with which the program rightly ends.")
 @click.option("--pin", multiple=True, callback=options.listed, help="A pin, such as system. Repeatable.")
 @click.option("--timing", is_flag=True, help="With --pin system, keep your pauses as steps.")
+@click.option("--unconfined", is_flag=True, help="Let the program write anywhere, now and in the saved case.")
 @click.option("--force", is_flag=True, help="Replace the case if it exists.")
 @options.color
 def record(
@@ -45,6 +46,7 @@ def record(
     command: tuple[str, ...],
     name: str | None,
     timing: bool,
+    unconfined: bool,
     force: bool,
     color: str,
     **flags: str | tuple[str, ...] | None,
@@ -56,7 +58,7 @@ def record(
     """
     console = Console(color)
     settings = {key: _setting(key, given) for key, given in flags.items() if given is not None and given != ()}
-    request = workflow.Request(file, name, command, settings, force, timing)
+    request = workflow.Request(file, name, command, settings, force, timing, confined=not unconfined)
     results, written, warnings, variables = workflow.record(request, console)
     for case in results:
         if case.status == "failed" and not case.acceptable:

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from harness.compare.secrets import HIDDEN, hide, hide_in_chore, hide_in_message
 from harness.drive.capture.prompts import secret_asked
+from harness.drive.program import confined
+from harness.drive.program.system import confinement
 from harness.drive.recording import live
 from harness.files import locked, write
 from harness.load import writing
@@ -53,6 +55,7 @@ class Request(NamedTuple):
     force: bool
     timing: bool = False
     """Keep the player's pauses."""
+    confined: bool = True
 
 
 class CaseInput(NamedTuple):
@@ -79,6 +82,8 @@ def record(request: Request, console: Console) -> Recorded:
     file = CaseFile(request.file, request.name, request.force)
     launch, settings = _launch(request, file), dict(request.settings)
     launch |= {key: settings.pop(key) for key in ("program", "mode", "pin") if key in settings}
+    if file.edited(launch, settings | {"input": []})[1][0].confined != request.confined:
+        settings["confined"] = request.confined
     _, planned = file.edited(launch, settings | {"input": []})
     file.require_savable(planned)
     case = planned[0]
@@ -87,6 +92,8 @@ def record(request: Request, console: Console) -> Recorded:
     by_hand = sys.stdin is not None and sys.stdin.isatty()
     if request.timing and not (case.owns_clock and by_hand):
         raise HarnessError("--timing keeps a player's pauses, so it needs --pin system, and a terminal to play at")
+    if request.confined and (why := confinement.why_unavailable()):
+        console.say(f"warning: the program is not confined here, since {why}", "warn")
     typed = _play_by_hand(case, request.timing, console) if by_hand else _read_lines(case)
     in_use = secret_steps.names_in_use(file.path, case) if typed.prompts else ()
     texts = secret_steps.named(typed.prompts, in_use, os.environ)
@@ -113,6 +120,7 @@ def record(request: Request, console: Console) -> Recorded:
         if not by_hand:
             return Recorded(results, [], [])
         return Recorded(results, [], [*warnings, _keep_draft(file, text)], tuple(texts))
+    warnings += confined.hints(case.confined, *files.values())
     try:
         file.save(launch, settings, files)
     except HarnessError as error:

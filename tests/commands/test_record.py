@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 import yaml
-from support import GREETED, GREETER, HARNESS, linux_only
+from support import GREETED, GREETER, HARNESS, confines, linux_only, refusing, x86_only
 
 LINES = b"ann\nbo\nbye\n"
 
@@ -27,7 +27,7 @@ def test_the_saved_case_runs_from_any_folder(greeter):
     )
     assert (
         greeter.text("cases/t.yaml")
-        == 'command: [python3, greet.py]\ncwd: ..\nseed: 7\nlang: "no"\ninput: [ann, bo, bye]\n'
+        == 'command: [python3, greet.py]\ncwd: ..\nseed: 7\nlang: "no"\nconfined: true\ninput: [ann, bo, bye]\n'
     )
     assert greeter.text("cases/t.screen") == GREETED
     greeter.run(".", cwd="cases").passes()
@@ -174,3 +174,26 @@ def test_a_password_is_seen_though_the_first_implementation_is_absent(suite):
     suite.case(implementations={name: {"command": command, "optional": True} for name, command in commands.items()})
     assert record(suite, "--name", "a", stdin=b"hunter2\n", command=None).status == 0
     assert "{secret: {env: PASSWORD}}" in suite.text("cases/t.yaml")
+
+
+@confines
+def test_a_recording_is_confined_unless_it_is_told_otherwise(suite, tmp_path_factory):
+    (precious := tmp_path_factory.mktemp("outside") / "precious").write_text("mine")
+    command = ["sh", "-c", f"rm -f {precious}; true"]
+    record(suite, stdin=b"", command=command).says("wrote cases/t.yaml", "--unconfined")
+    assert precious.exists() and yaml.safe_load(suite.read("cases/t.yaml"))["confined"] is True
+    assert record(suite, "--unconfined", "--force", stdin=b"", command=command).status == 0
+    assert not precious.exists() and yaml.safe_load(suite.read("cases/t.yaml"))["confined"] is False
+
+
+@confines
+def test_the_persons_own_play_is_confined(suite, tmp_path_factory):
+    (precious := tmp_path_factory.mktemp("outside") / "precious").write_text("mine")
+    _, case = by_hand(suite, "import os; os.system('rm -f ' + input())", [str(precious)])
+    assert precious.exists() and case["confined"] is True
+
+
+@x86_only
+def test_where_nothing_can_be_confined_a_recording_says_so_and_goes_on(suite):
+    outcome = suite.harness("record", "cases/t.yaml", "--", "echo", "hi", launcher=refusing(444))
+    assert outcome.says("is not confined here").status == 0 and "confined: true" in suite.text("cases/t.yaml")
