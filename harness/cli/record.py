@@ -59,7 +59,7 @@ def record(
     console = Console(color)
     settings = {key: _setting(key, given) for key, given in flags.items() if given is not None and given != ()}
     request = workflow.Request(file, name, command, settings, force, timing, confined=not unconfined)
-    results, written, warnings, variables = workflow.record(request, console)
+    results, written, warnings, variables, program_wrote = workflow.record(request, console)
     for case in results:
         if case.status == "failed" and not case.acceptable:
             console.write([[("bad", "not saved "), ("bold", visible(case.id)), ("", f"  {headline(case)}")]])
@@ -70,6 +70,11 @@ def record(
         console.write([[("good", "wrote "), ("", visible(relative_path(path)))]])
     for warning in warnings:
         console.say(f"warning: {visible(warning)}", "warn")
+    if program_wrote:
+        named = ", ".join(map(visible, program_wrote[:MAX_NAMED]))
+        if len(program_wrote) > MAX_NAMED:
+            named += f" and {len(program_wrote) - MAX_NAMED:,} more"
+        console.say(f"the program wrote {named}, in its own copy of the project; to check a file, list it in outputs")
     if variables:
         console.say("what you typed unseen is not saved; before a run, set each of these to its text:")
         for variable in variables:

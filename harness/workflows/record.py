@@ -76,6 +76,8 @@ class Recorded(NamedTuple):
     warnings: list[str]
     variables: tuple[str, ...] = ()
     """Those from which the case reads its secrets."""
+    program_wrote: tuple[str, ...] = ()
+    """The files that the program wrote in its copy of the project."""
 
 
 def record(request: Request, console: Console) -> Recorded:
@@ -125,7 +127,16 @@ def record(request: Request, console: Console) -> Recorded:
         file.save(launch, settings, files)
     except HarnessError as error:
         raise HarnessError(f"{error}\n{_keep_draft(file, text)}" if by_hand else str(error)) from None
-    return Recorded([update.accepted(result) for result in results], [file.path, *files], warnings, tuple(texts))
+    with secret_steps.exported(texts):
+        program_wrote = _files_written(cases[0])
+    accepted = [update.accepted(result) for result in results]
+    return Recorded(accepted, [file.path, *files], warnings, tuple(texts), program_wrote)
+
+
+def _files_written(case: Case) -> tuple[str, ...]:
+    with Pool(1) as pool:
+        seen = pool.one(Task(transcribe_any, (case, Policy(cold=True)), allowance([case])))
+    return () if isinstance(seen, Lost) else tuple(hide_in_message(path, seen.secrets) for path in seen.files_written)
 
 
 def _keep_draft(file: CaseFile, text: str) -> str:

@@ -77,13 +77,15 @@ def test_a_case_is_added_in_the_files_own_form_and_replaced_only_by_force(greete
     before = "# top\r\ncommand: python3 ../greet.py\r\ncases:\r\n- name: a  # mine\r\n  input: [bye]\r\n"
     greeter.write("cases/t.yaml", before.encode("utf-16"))
     assert record(greeter, "--name", "b", command=None).status == 0
-    added = "- name: b\r\n  input: [ann, bo, bye]\r\n"
+    added = "- name: b\r\n  confined: true\r\n  input: [ann, bo, bye]\r\n"
     assert greeter.read("cases/t.yaml") == (before + added).encode("utf-16")
     record(greeter, "--name", "a", command=None).refuses("--force")
     record(greeter, "--name", "A", command=None).refuses("collides")
     record(greeter, "--force", command=None).refuses("--name")
     assert record(greeter, "--name", "a", "--force", stdin=b"x\nbye\n", command=None).status == 0
-    assert greeter.read("cases/t.yaml") == (before.replace("[bye]", "[x, bye]") + added).encode("utf-16")
+    assert greeter.read("cases/t.yaml") == (before.replace("[bye]", "[x, bye]\r\n  confined: true") + added).encode(
+        "utf-16"
+    )
     greeter.run().passes(2)
 
 
@@ -157,7 +159,7 @@ def test_a_crash_is_not_blessed_and_the_session_is_not_lost(suite):
 
 @linux_only
 def test_the_terminal_is_restored_when_the_recorder_is_killed(suite):
-    seen, case = by_hand(suite, "import os; input(); os.kill(os.getppid(), 9)", ["x"])
+    seen, case = by_hand(suite, "import os; input(); os.kill(os.getppid(), 9)", ["x"], "--unconfined")
     assert case is None and "nothing was recorded" in seen
 
 
@@ -197,3 +199,10 @@ def test_the_persons_own_play_is_confined(suite, tmp_path_factory):
 def test_where_nothing_can_be_confined_a_recording_says_so_and_goes_on(suite):
     outcome = suite.harness("record", "cases/t.yaml", "--", "echo", "hi", launcher=refusing(444))
     assert outcome.says("is not confined here").status == 0 and "confined: true" in suite.text("cases/t.yaml")
+
+
+def test_the_files_that_the_program_wrote_are_named(suite):
+    outcome = record(suite, stdin=b"", command=["sh", "-c", "mkdir d; echo 1 >d/save; echo 2 >best.txt"])
+    outcome.says("the program wrote best.txt, d/save", "outputs")
+    assert not suite.has("best.txt")
+    assert "outputs" not in record(suite, "--force", stdin=b"", command=["true"]).says("wrote").text
