@@ -108,7 +108,7 @@ def by_hand(suite, source, steps, *flags):
     suite.write("prog.py", source)
     recording = shlex.join([*HARNESS, "record", "made/t.yaml", *flags, "--", "python3", "prog.py"])
     script = f'before=$(stty -g); {recording}; test "$before" = "$(stty -g)"'
-    outcome = suite.case("", command=["sh", "-c", script], cwd="..", input=steps).run()
+    outcome = suite.case("", command=["sh", "-c", script], cwd="..", shared=[".."], input=steps).run()
     assert outcome.run["reasons"] == ["mismatch"], outcome.text
     saved = yaml.safe_load(suite.read("made/t.yaml")) if suite.has("made/t.yaml") else None
     if saved:

@@ -45,7 +45,7 @@ def play(suite, source, steps, *flags):
     """Gives what the player saw, and the saved case, which must pass."""
     suite.write("game.py", source)
     command = [*HARNESS, "record", "made/t.yaml", "--pin", "system", *flags, "--", "python3", "game.py"]
-    outcome = suite.case("", command=shlex.join(command), cwd="..", input=steps, timeout=120).run()
+    outcome = suite.case("", command=shlex.join(command), cwd="..", shared=[".."], input=steps, timeout=120).run()
     assert outcome.run["reasons"] == ["mismatch"], outcome.text
     suite.run("made").passes()
     return outcome.run["differences"][0]["actual"]["data"], yaml.safe_load(suite.read("made/t.yaml"))

@@ -26,7 +26,9 @@ def recorded(suite, steps, modes=b"", kept="data", mode="screen"):
     suite.write("prog.py", SHOWS.replace("MODES", repr(modes)).replace("KEPT", kept))
     recording = shlex.join([*HARNESS, "record", "made/t.yaml", "--mode", mode, "--", "python3", "prog.py"])
     after = "python3 -c 'import os, tty; tty.setraw(0); print(\"then\", os.read(0, 99))'"
-    suite.case(command=["sh", "-c", f"{recording}; {after}"], cwd="..", mode="screen", timeout=120, input=steps)
+    suite.case(
+        command=["sh", "-c", f"{recording}; {after}"], cwd="..", shared=[".."], mode="screen", timeout=120, input=steps
+    )
     shown = suite.run().fails("no-transcript")
     assert shown.run["reasons"] == ["no-transcript"], shown.text
     suite.run("made", env={"READY_SECRET": "hunter2"}).passes()
