@@ -79,7 +79,9 @@ def test_a_sleeping_hang(suite):
 
 
 def test_the_same_seed_gives_the_same_sessions_with_any_number_of_workers(suite):
-    suite.case(command=sh('while read -r x; do echo "$HARNESS_SEED $x" | tee -a log; done'), input=["a", "12"])
+    suite.case(
+        command=sh('while read -r x; do echo "$HARNESS_SEED $x" | tee -a log; done'), input=["a", "12"], shared="log"
+    )
 
     def typed(*flags):
         suite.write("cases/log", "")
