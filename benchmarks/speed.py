@@ -1,6 +1,6 @@
 """Times `harness run` beside piping, expect and pexpect, in turn, and prints median ratios against their targets.
 
-Usage: python benchmarks/speed.py [--rounds N] [--only launch|copy|start|count|size] [--against HARNESS] [HANGMAN_PROJECT.json]
+Usage: python benchmarks/speed.py [--rounds N] [--only PART] [--against HARNESS] [HANGMAN_PROJECT.json]
 """
 
 import argparse
@@ -100,11 +100,10 @@ def hangman(folder: Path, source: Path) -> dict[str, str]:
     if not source.exists():
         sys.exit("this needs the published Hangman project file as its argument")
     project = json.loads(source.read_bytes())
-    session: dict[str, str]
     (session,) = (one for one in project["sessions"] if one["name"] == "basic")
     for module in project["modules"]:
         (folder / module["name"]).with_suffix(".py").write_text(module["python"])
-    return session
+    return dict(session)
 
 
 def fill(folder: Path, files: int) -> None:
