@@ -15,8 +15,8 @@ from harness.report.text.console import Console
 from harness.report.text.failure import details, explain, headline
 from harness.report.text.lines import command as command_line
 from harness.workers.pool import Pool
-from harness.workflows import record as workflow
-from harness.workflows.review import Review
+from harness.workflows.recording import record as workflow
+from harness.workflows.updating.review import Review
 
 MAX_NAMED = 10
 

@@ -7,8 +7,8 @@ import click
 from harness.cli import options
 from harness.model.text import visible
 from harness.report.text.console import Console
-from harness.workflows import report as reporting
-from harness.workflows import results as stored
+from harness.workflows.reporting import report as reporting
+from harness.workflows.reporting import results as stored
 
 _FILE = click.Path(readable=False, allow_dash=True)
 

@@ -16,8 +16,8 @@ from harness.report.text.lines import as_argument
 from harness.report.text.terminal import Reporter
 from harness.workers import shared
 from harness.workers.pool import Pool
-from harness.workflows import report as reporting
-from harness.workflows import results as stored
+from harness.workflows.reporting import report as reporting
+from harness.workflows.reporting import results as stored
 
 
 @click.command()
@@ -79,8 +79,8 @@ def run(
     with Pool(jobs, fork=not watch, tick=console.advance) as pool:
         pool.prepare()
         # Late: the worker loads the driver while this process loads these.
-        from harness.workflows import run as running
-        from harness.workflows.select import Selection, require_reference, select
+        from harness.workflows.running import runner as running
+        from harness.workflows.running.select import Selection, require_reference, select
 
         selection = Selection(**chosen)
         failed: list[str] = []
@@ -118,7 +118,7 @@ def run(
         if not watch:
             return once(*select(selection))
         # Late: watchfiles is slow to import.
-        from harness.workflows.watch import watch as watch_cases
+        from harness.workflows.running.watch import watch as watch_cases
 
         written = [path for path in (reports, html, junit, markdown, tap) if path]
         watch_cases(selection, written, lambda cases: once(cases, None) != 130, console)
@@ -141,7 +141,7 @@ def _with_coverage(results: Results, reports: str, console: Console) -> Results:
 def list_(**chosen: Any) -> None:
     """Print the id of each case, one to a line."""
     # Late: `run` starts its worker before it loads this.
-    from harness.workflows.select import Selection, select
+    from harness.workflows.running.select import Selection, select
 
     cases, _ = select(Selection(**chosen))
     Console().raw("".join(f"{visible(as_argument(case.id))}\n" for case in cases))

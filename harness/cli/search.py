@@ -15,12 +15,12 @@ from harness.report.text.console import Console
 from harness.report.text.failure import details, headline
 from harness.report.text.lines import command
 from harness.workers.pool import Pool
-from harness.workflows import seeds as seeding
 from harness.workflows.explore import saving
 from harness.workflows.explore.keeping import Keeper, Kept, with_explored
 from harness.workflows.explore.search import Search, require_confinement
 from harness.workflows.explore.trial import Trial
-from harness.workflows.select import Selection, select
+from harness.workflows.running.select import Selection, select
+from harness.workflows.suite import seeds as seeding
 
 DEFAULT_RUNS = 200
 

@@ -18,9 +18,9 @@ from harness.model.text import visible
 from harness.report.text.console import Console
 from harness.report.text.failure import explain
 from harness.report.text.lines import as_argument
-from harness.workflows import destinations
-from harness.workflows import show as workflow
-from harness.workflows.select import Selection, narrowed, select
+from harness.workflows.reporting import destinations
+from harness.workflows.reporting import show as workflow
+from harness.workflows.running.select import Selection, narrowed, select
 
 LAST_LOOK = 1.5
 """Seconds for which a full screen stays, before the user's own comes back."""

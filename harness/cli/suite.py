@@ -11,8 +11,8 @@ from harness.model.case import relative_path
 from harness.model.text import counted, visible
 from harness.report.text.console import Console
 from harness.report.text.lines import command as command_line
-from harness.workflows import check as checking
-from harness.workflows import importing, starter
+from harness.workflows.suite import check as checking
+from harness.workflows.suite import importing, starter
 
 
 @click.command()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from harness.drive.child import Child
+    from harness.drive.live.child import Child
     from harness.pytest_plugin.fixture import SessionResult
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pexpect
 import pytest
 
-from harness.drive.child import Child
+from harness.drive.live.child import Child
 from harness.drive.program.system import confinement
 from harness.load import writing
 from harness.model.case import Case
@@ -21,8 +21,8 @@ from harness.report.text.failure import details, headline
 from harness.report.text.lines import plain
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workflows.casefile import loaded
 from harness.workflows.play import allowance, no_goldens, play
+from harness.workflows.suite.casefile import loaded
 
 LIVE_SETTINGS = {"program", "seed", "lang", "env", "pass_env", "echo", "size", "cwd", "files", "pin", "build", "setup"}
 LIVE_SETTINGS |= {"timeout", "max_output", "prompt", "settle", "shared", "confined"}

@@ -24,10 +24,10 @@ from harness.report.text.lines import plain
 from harness.workers import shared
 from harness.workers.answers import Lost
 from harness.workers.pool import Later, Pool, Task
-from harness.workflows import update
-from harness.workflows.remarks import Remarks
-from harness.workflows.run import Advisor, Options, batches, outcome
-from harness.workflows.sharing import Group, Sharing
+from harness.workflows.running.later_notes import Remarks
+from harness.workflows.running.runner import Advisor, Options, batches, outcome
+from harness.workflows.updating import update
+from harness.workflows.updating.sharing import Group, Sharing
 
 # As markers, these would change how pytest runs the case; xfail would even hide its failure.
 _PYTESTS_OWN = frozenset({"skip", "skipif", "xfail", "parametrize", "usefixtures", "filterwarnings", "timeout"})

@@ -3,7 +3,7 @@
 import atexit
 import os
 
-from harness.drive.prepare import temporary
+from harness.drive.launch import temporary
 
 _folder: list[str] = []
 

@@ -11,7 +11,7 @@ import signal
 import sys
 from typing import NoReturn
 
-from harness.drive.prepare import temporary
+from harness.drive.launch import temporary
 from harness.drive.program.process import end_children
 from harness.drive.program.system import system
 from harness.model.errors import Refusal
@@ -85,7 +85,7 @@ def _work(mark: str, shared: str, core: int, tasks: int, results: int) -> NoRetu
         system.give_way(core)
         system.lead_session()
         temporary.work_as(mark, shared)
-        importlib.import_module("harness.drive.run")
+        importlib.import_module("harness.drive.session.driver")
         with open(tasks, "rb") as source, open(results, "wb") as sink:
             while True:
                 function, arguments = pickle.load(source)

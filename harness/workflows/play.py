@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from harness.compare import ports, verdict
 from harness.compare.normalise import normalised
-from harness.drive.alarm import OutOfTime, time_limit
+from harness.drive.time_limit import OutOfTime, time_limit
 from harness.goldens import store
 from harness.model.case import BUILD_PATIENCE, Build, Case, Implementation, relative_path
 from harness.model.command import LaunchError
@@ -59,7 +59,7 @@ def allowance(cases: Iterable[Case], times: int = 1) -> float:
 
 def transcribe(case: Case, implementation: Implementation, policy: Policy) -> Transcript:
     # Only workers pay for importing pexpect.
-    from harness.drive.run import drive
+    from harness.drive.session.driver import drive
 
     transcript = drive(case, implementation, policy)
     # A fork kills itself when it is about to differ from a cold launch. The worker then launches that command cold.
@@ -155,7 +155,7 @@ def _left_over(case: Case) -> list[str]:
 def build(one: Build, case_timeout: float) -> None:
     """Each case that needs a build finds out for itself how it went."""
     # Only workers pay for importing the driver.
-    from harness.drive.chores import ensure_built
+    from harness.drive.launch.builds import ensure_built
 
     with contextlib.suppress(LaunchError):
         ensure_built(one, case_timeout)

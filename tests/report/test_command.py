@@ -89,7 +89,7 @@ def test_a_plain_run_loads_no_format(suite):
     launcher = [sys.executable, "-X", "importtime", "-m", "harness"]
     lines = suite.case("1\n", command="echo 1").run(launcher=launcher).passes().text.splitlines()
     loaded = {line.rpartition("|")[2].strip() for line in lines}
-    assert "harness.workflows.report" in loaded
+    assert "harness.workflows.reporting.report" in loaded
     assert not loaded & {"jinja2", "deepdiff", "xml", "harness.report.formats.account", "harness.report.merge"}
 
 

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from harness.drive.program.process import Process
 from harness.drive.program.system.types import Inspector
-from harness.drive.readiness.types import Modes, Snapshot, Thread
+from harness.drive.waiting.readiness.types import Modes, Snapshot, Thread
 
 TICK = 0.01
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from harness.drive.program.process import Process
 from harness.drive.program.system.types import Stdio
-from harness.drive.readiness.types import Modes
+from harness.drive.waiting.readiness.types import Modes
 
 
 class Pipes:

@@ -15,15 +15,15 @@ from harness.load.writing import Value
 from harness.model.case import Case, relative_path
 from harness.model.results import CaseResult
 from harness.workers.answers import Lost
-from harness.workflows import update
-from harness.workflows.casefile import loaded
 from harness.workflows.explore import saving
 from harness.workflows.explore.search import Search, program_of
 from harness.workflows.explore.shrinking import shrunk
 from harness.workflows.explore.sights import words_of
 from harness.workflows.explore.trial import Trial
 from harness.workflows.play import aborted
-from harness.workflows.sharing import Sharing
+from harness.workflows.suite.casefile import loaded
+from harness.workflows.updating import update
+from harness.workflows.updating.sharing import Sharing
 
 MAX_KEPT = 50
 SHRINKING_TRIES = 40

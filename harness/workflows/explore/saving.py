@@ -9,8 +9,8 @@ from harness.load import editing, writing
 from harness.load.nodes import Mapping
 from harness.load.textfile import read_text
 from harness.model.case import Case
-from harness.workflows.casefile import loaded
 from harness.workflows.explore.search import Finding
+from harness.workflows.suite.casefile import loaded
 
 _NOT_COPIED = (
     "name",

@@ -10,7 +10,7 @@ from collections.abc import Collection
 
 from harness.drive.program.system import delivery
 from harness.drive.program.system.calls import NAMES, OPAQUE, Call
-from harness.drive.readiness.types import Role, Thread
+from harness.drive.waiting.readiness.types import Role, Thread
 
 _DEV_TTY = os.makedev(5, 0)
 _TERMINAL_MAJORS = (5, *range(136, 144))

@@ -1,0 +1,88 @@
+"""Runs the commands that come before a program: its build, once for all workers, and its setup."""
+
+import contextlib
+import fcntl
+import os
+import pickle
+import sys
+import time
+from collections.abc import Sequence
+
+from harness.drive.launch import temporary
+from harness.drive.launch.environment import expand
+from harness.drive.launch.fixtures import place
+from harness.drive.program.connection import TICK, Connection, TimedOut
+from harness.drive.program.pipes import Pipes
+from harness.drive.program.process import Process, launch
+from harness.model.case import BUILD_PATIENCE, Build, Fixture
+from harness.model.command import KEPT_OUTPUT, Command, LaunchError, Stage
+from harness.model.errors import cause
+from harness.model.status import ending
+from harness.model.text import quoted
+
+
+def run(written: Sequence[str], command: Command, stage: Stage, timeout: float) -> None:
+    """With no input. Whatever it leaves running is ended. Raises LaunchError, with the end of its output.
+
+    `written` is the command as the file has it, which names it without the scratch folders' random paths.
+    """
+    output, name = bytearray(), quoted(" ".join(written))
+
+    def keep(data: bytes) -> None:
+        output.extend(data)
+        del output[:-KEPT_OUTPUT]
+
+    try:
+        pipes = Pipes(b"", True, lambda ends: Process(launch(command, ends)))
+    except LaunchError as error:
+        raise LaunchError(str(error), error.absent and stage == "build", stage) from None
+    with contextlib.closing(Connection(pipes, None, keep, timeout, sys.maxsize)) as connection:
+        try:
+            while connection.is_running:
+                connection.exchange(TICK)
+            connection.drain()
+        except TimedOut:
+            share = f"a build gets {BUILD_PATIENCE} times the case's" if stage == "build" else "raise"
+            text = f"{name} timed out after {timeout:g} s; {share} timeout"
+            raise LaunchError(text, False, stage, bytes(output)) from None
+    if pipes.process.status != 0:
+        raise LaunchError(f"{name} {ending(pipes.process.status)}", False, stage, bytes(output))
+
+
+def ensure_built(build: Build, case_timeout: float) -> float:
+    """Make a build, unless another worker has. Gives the monotonic time at which it ended, or raises LaunchError."""
+    if build.after:
+        ensure_built(build.after, case_timeout)
+    folder = temporary.build_folder(build)
+    try:
+        os.makedirs(os.path.dirname(folder), 0o700, exist_ok=True)
+        with open(folder + ".outcome", "a+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            if not file.seek(0, os.SEEK_END):
+                failure = _build(build, folder, BUILD_PATIENCE * case_timeout)
+                file.write(pickle.dumps((failure, time.monotonic())))
+            file.seek(0)
+            failure, ended = pickle.load(file)
+    except OSError as error:
+        raise LaunchError(f"cannot set up its folder: {cause(error)}", stage="build") from None
+    if failure:
+        raise LaunchError(*failure)
+    return float(ended)
+
+
+def _build(build: Build, folder: str, timeout: float) -> tuple[str, bool, Stage, bytes] | None:
+    # A worker may have been killed in the middle of this build.
+    temporary.remove(folder)
+    if build.after:
+        place(Fixture(os.path.basename(folder), temporary.build_folder(build.after)), os.path.dirname(folder))
+    else:
+        os.mkdir(folder)
+    variables = {"HARNESS_BUILD": folder, "HARNESS_DIR": build.folder, "HARNESS_PYTHON": sys.executable}
+    variables["HARNESS_ROOT"] = build.root
+    try:
+        words = [expand(word, variables) for word in build.command]
+        env = {**os.environ, "PWD": build.folder, **variables}
+        run(build.command, Command(words, env, build.folder), "build", timeout)
+    except LaunchError as error:
+        return str(error), error.absent, error.stage, error.output
+    return None

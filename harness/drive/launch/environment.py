@@ -1,0 +1,94 @@
+"""The clean environment of a run, and the variables that a case may use."""
+
+import contextlib
+import os
+import re
+import sys
+from collections.abc import Mapping, Sequence
+
+from harness.drive.launch.scratch import Scratch
+from harness.model.case import Case, Implementation
+from harness.model.command import Command, LaunchError, executable
+from harness.model.steps import Secret, Step, Wait
+from harness.model.text import quoted
+from harness.model.variables import VARIABLE
+
+# macOS before 15.4 has no C.UTF-8.
+_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+_VERSION_MANAGER = rb"(?im)^(?:\w+: )?(?:rustup|(?:py|rb|nod|go|j|pl)env|asdf|mise|volta|nvm|sdkman)\b|\.tool-versions"
+
+
+def expand(text: str, variables: Mapping[str, str]) -> str:
+    """A case with no build has no HARNESS_BUILD, and the name is then left to the program."""
+    if "$" not in text:
+        return text
+    return re.sub(
+        VARIABLE, lambda found: found[0][1:] if found[1] else variables.get(found[2] or found[3], found[0]), text
+    )
+
+
+def _from_the_caller(step: Secret) -> Secret:
+    if not (text := os.environ.get(variable := step.variable)):
+        raise LaunchError(f"a secret step needs the variable {quoted(variable)}, which is unset or empty; set it")
+    return Secret(text, enter=step.enter)
+
+
+class Environment:
+    def __init__(self, case: Case, implementation: Implementation, scratch: Scratch) -> None:
+        self._case, self._implementation = case, implementation
+        self._scratch = scratch
+        self._variables = {
+            "HARNESS_SEED": str(case.seed),
+            "HARNESS_LANG": case.lang,
+            "HARNESS_PYTHON": sys.executable,
+            "HARNESS_DIR": scratch.path_of(case.folder),
+            "HARNESS_ROOT": scratch.path_of(case.root),
+            "HARNESS_WORK": scratch.work,
+        }
+        if scratch.build:
+            self._variables["HARNESS_BUILD"] = scratch.build
+
+    def expand(self, text: str) -> str:
+        return expand(text, self._variables)
+
+    def step(self, step: Step) -> Step:
+        """As it is sent. A wait step's regex matches the variables' values as they are, whatever they hold."""
+        if isinstance(step, Secret) and step.variable:
+            return _from_the_caller(step)
+        if "$" not in step.text:
+            return step
+        if not isinstance(step, Wait):
+            return step.with_value(self.expand(step.value))
+        return Wait(re.sub(VARIABLE, lambda found: re.escape(self.expand(found[0])), step.value))
+
+    def command(self, words: Sequence[str]) -> Command:
+        """For the implementation's command, or for its setup."""
+        case, implementation = self._case, self._implementation
+        env = {
+            "PATH": os.environ.get("PATH", os.defpath),
+            "HOME": self._scratch.home,
+            "TMPDIR": self._scratch.temporary,
+            # LANG, not LC_ALL, so that a case can set any locale variable and have it count.
+            "LANG": _LOCALE,
+            "TZ": "UTC",
+            "PYTHONHASHSEED": "0",
+            "TERM": "xterm-256color" if case.mode == "screen" else "dumb",
+            **self._variables,
+            **{name: os.environ[name] for name in case.pass_env if name in os.environ},
+            **{name: self.expand(value) for name, value in implementation.env},
+        }
+        fresh = case.files is not None or case.outputs or implementation.setup
+        cwd = self._scratch.work if fresh else self._scratch.path_of(case.cwd)
+        return Command(list(map(self.expand, words)), env, cwd, self._scratch.writable if case.confined else None)
+
+
+def home_hints(command: Command, fresh_home: str, output: bytes | bytearray) -> tuple[str, ...]:
+    """For a program that ended wrongly. A version manager's shim looks for its programs in the user's HOME."""
+    start = output[:4096]
+    is_shim = False
+    # The program may have removed its own file.
+    with contextlib.suppress(LaunchError):
+        is_shim = os.path.basename(os.path.dirname(executable(command))) == "shims" and b"Traceback" not in start
+    if command.env.get("HOME") == fresh_home and (is_shim or re.search(_VERSION_MANAGER, start)):
+        return ("HOME is an empty folder; if a version manager such as pyenv needs yours, add pass_env: [HOME]",)
+    return ()

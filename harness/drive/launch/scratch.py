@@ -1,0 +1,96 @@
+"""The folders of one run: its fresh ones, and its copy of the project."""
+
+import os
+from typing import Self
+
+from harness.drive.launch import temporary
+from harness.drive.launch.fixtures import place
+from harness.drive.launch.pins import shims_folder
+from harness.drive.launch.project_copy import copy
+from harness.drive.launch.project_copy.scope import scope_of
+from harness.model.case import Case, Implementation
+from harness.model.command import LaunchError
+from harness.model.errors import cause
+
+UMASK = 0o022
+"""For the folders, their files and the program, whatever the caller's is."""
+
+
+class Scratch:
+    """HOME and TMPDIR lie beside the work folder, so it holds only the case's files; its name starts theirs."""
+
+    def __init__(self, case: Case, implementation: Implementation, moves_copy: bool = False) -> None:
+        """`moves_copy`: the copy must not have the path that it had in the last run."""
+        self._case, self._implementation, self._moves_copy = case, implementation, moves_copy
+        self._parent = temporary.new_path("scratch", case.mode == "screen")
+        self.work, self.home, self.temporary = (f"{self._parent}/{name}" for name in ("work", "work.home", "work.tmp"))
+        self.pin_log = self.work + ".pins"
+        self.build = temporary.build_folder(implementation.build) if implementation.build else None
+        self._copy: copy.Copy | None = None
+
+    def __enter__(self) -> Self:
+        self._callers_umask = os.umask(UMASK)
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, LaunchError):
+            error.args = (self.in_real_paths(str(error)),)
+        self.put_back()
+        os.umask(self._callers_umask)
+        temporary.remove(self._parent)
+
+    def make(self, built_at: float) -> None:
+        """Make the folders. The copy shows the project as it stood after that time, by the monotonic clock."""
+        if (scope := scope_of(self._case, self._implementation)).roots:
+            self._copy = copy.take(scope, self._case.mode == "screen", built_at)
+        try:
+            if self._copy and self._moves_copy:
+                self._copy.move()
+            # Others can write in /tmp, so this must be a new folder, and a private one.
+            os.mkdir(self._parent, 0o700)
+            for folder in (self.work, self.home, self.temporary):
+                os.mkdir(folder)
+            for fixture in self._case.files or ():
+                place(fixture, self.work)
+        except OSError as error:
+            where = f": {error.filename}" if error.filename else ""
+            raise LaunchError(f"cannot set up the run's folder: {cause(error)}{where}") from None
+
+    def put_back(self) -> tuple[str, ...]:
+        """Undo what the run did to the copy. Gives the files that it wrote there, relative to the case's `cwd`."""
+        if self._copy is None or self._copy.is_clean:
+            return ()
+        written = (os.path.relpath(path, self.path_of(self._case.cwd)) for path in self._copy.put_back())
+        return tuple(sorted(path for path in written if ".git" not in path.split(os.sep)))
+
+    def path_of(self, real: str) -> str:
+        """Where the run finds a path of the project."""
+        return self._copy.path_of(real) if self._copy else real
+
+    def in_real_paths(self, text: str) -> str:
+        """The text with the real path in place of each that leads into the copy."""
+        for copied, real in self._real_paths().items():
+            text = text.replace(copied, real)
+        return text
+
+    def _real_paths(self) -> dict[str, str]:
+        return self._copy.real_paths() if self._copy else {}
+
+    @property
+    def writable(self) -> tuple[str, ...]:
+        """All that a confined program may write to."""
+        copies = [self._copy.top] if self._copy else []
+        return self._parent, *copies, *self._case.shared
+
+    @property
+    def names(self) -> dict[str, str]:
+        """What a golden holds in place of each path, with the longest paths first."""
+        names = self._real_paths()
+        for name, real in (("$HARNESS_ROOT", self._case.root), ("$HARNESS_DIR", self._case.folder)):
+            names[real] = names[self.path_of(real)] = name
+        names[self.work] = "$HARNESS_WORK"
+        if self._case.pin:
+            names[shims_folder()] = "$HARNESS_SHIMS"
+        if self.build:
+            names[self.build] = "$HARNESS_BUILD"
+        return dict(sorted(names.items(), key=lambda item: len(item[0]), reverse=True))

@@ -1,0 +1,210 @@
+"""A run that a person plays: their terminal is joined to the program's, and what they type is noted as steps."""
+
+import contextlib
+import math
+import os
+import select
+import termios
+import time
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from harness.drive.capture.stream import Stream
+from harness.drive.launch import launching
+from harness.drive.launch.scratch import Scratch
+from harness.drive.live.keystrokes import Scribe
+from harness.drive.live.pacer import Pacer
+from harness.drive.live.protocols import KEYSTROKE, Mouse, Press, is_answer, stroke
+from harness.drive.live.sight import sight_for
+from harness.drive.program.connection import TICK, TooMuchOutput
+from harness.drive.session.failures import too_much_output
+from harness.drive.waiting import last_output
+from harness.drive.waiting.observer import Lookout
+from harness.drive.waiting.readiness import rules
+from harness.drive.waiting.readiness.types import Go, Timing
+from harness.model.case import Case, Implementation
+from harness.model.command import LaunchError
+from harness.model.errors import HarnessError
+from harness.model.escapes import undoing
+from harness.model.status import Status
+from harness.model.steps import Step
+
+STOP = Press("\x1d", "ctrl-]")
+"""It ends the recording of a program that has no end."""
+HOLD = 1.0
+"""How long a key typed ahead is held back for the program to ask for it."""
+KEYBOARD, DISPLAY = 0, 1
+
+
+class Recording(NamedTuple):
+    steps: list[Step]
+    exit: Status | None
+    """None if the user stopped it."""
+    ending: bytes
+    """The end of the output."""
+    last_line: str = ""
+    """If it was stopped while it did not read, its last line, which a replay must wait for."""
+    prompts: Mapping[str, str] = {}  # A record's default, which nothing changes.
+    """For the text of each secret, its prompt."""
+    used_timers: bool = False
+    """Under `pin: system`, a timer of the program's fired."""
+
+
+@contextlib.contextmanager
+def restoring_terminal() -> Iterator[None]:
+    saved = termios.tcgetattr(KEYBOARD)
+    try:
+        yield
+    finally:
+        with contextlib.suppress(termios.error):
+            termios.tcsetattr(KEYBOARD, termios.TCSADRAIN, saved)
+
+
+def record(case: Case, timing: bool) -> Recording | LaunchError:
+    """Runs in a worker that has the user's terminal as its standard input and output.
+
+    It plays the first implementation that has to be there, or else the first that is.
+    """
+    for implementation in sorted(case.implementations, key=lambda one: one.optional):
+        try:
+            return _record(case, implementation, timing)
+        except LaunchError as error:
+            failure = error
+            if not (error.absent and implementation.optional):
+                break
+    return failure
+
+
+def _record(case: Case, implementation: Implementation, timing: bool) -> Recording:
+    with Scratch(case, implementation) as scratch, restoring_terminal():
+        start = launching.starter(case, launching.prepared(case, implementation, scratch), scratch)
+        with contextlib.closing(_Recorder(case, start, _pass_keys_through(case), timing)) as recorder:
+            try:
+                return recorder.follow()
+            except TooMuchOutput:
+                raise HarnessError(f"the program {too_much_output(case).text}") from None
+
+
+def _pass_keys_through(case: Case) -> bytes:
+    """Let every key reach the program's terminal as it is typed. Gives the user's erase character."""
+    settings = termios.tcgetattr(KEYBOARD)
+    settings[0] &= ~(termios.ICRNL | termios.INLCR | termios.IGNCR | termios.IXON | termios.ISTRIP)
+    settings[3] &= ~(termios.ICANON | termios.ECHO | termios.ISIG | termios.IEXTEN)
+    if case.mode == "screen":
+        settings[1] &= ~termios.OPOST
+    settings[6][termios.VMIN], settings[6][termios.VTIME] = 1, 0
+    termios.tcsetattr(KEYBOARD, termios.TCSADRAIN, settings)
+    erase: bytes = settings[6][termios.VERASE]
+    return erase
+
+
+class _Recorder:
+    def __init__(self, case: Case, start: launching.Start, erase: bytes, timing: bool) -> None:
+        self._sight = sight_for(case)
+        self._terminal = launching.on_terminal(case, start)
+        self._connection = launching.connect(case._replace(timeout=math.inf), self._terminal, "auto", self._display)
+        self._timing = Timing(case.settle)
+        self._erase, self._keeps_pauses = erase, timing
+        lookout = Lookout(self._connection, Stream(), self._timing, None)
+        self._pacer = Pacer(launching.pinned_time(case, self._terminal, lookout)) if case.owns_clock else None
+        self._has_mouse = case.mode == "screen"
+        self._scribe = Scribe(secrets=case.echo)
+        self._output = bytearray()
+        self._keys = b""
+        self._held_since = 0.0
+        self._answer_from = 0
+        """Where the output since the last keystroke starts."""
+
+    def _display(self, data: bytes) -> None:
+        self._output += data
+        self._sight.feed(data)
+        _show(data)
+
+    def close(self) -> None:
+        self._connection.close()
+        self._sight.close()
+        _show(undoing(bytes(self._output)) + b"\n" * (self._output[-1:] not in b"\n"))
+
+    def follow(self) -> Recording:
+        while self._connection.is_running:
+            found = KEYSTROKE.match(self._keys)
+            has_caught_up = self._pacer is None or self._pacer.catch_up()
+            if found and self._connection.is_running and self._is_due(found[0], has_caught_up):
+                if stroke(found[0], self._has_mouse) == STOP:
+                    self._note_pause()
+                    return self._recording("" if self._keeps_pauses else self._last_line())
+                self._keys = self._keys[found.end() :]
+                self._deliver(found[0])
+            else:
+                self._listen(TICK / 10 if found or self._connection.unsent else TICK / 2 if self._pacer else None)
+        if self._pacer:
+            self._pacer.time.see_out(self._terminal.hang_up)
+        else:
+            last_output.collect(self._connection, self._timing, self._terminal.hang_up)
+        return self._recording()
+
+    def _note_pause(self) -> None:
+        if self._pacer and self._keeps_pauses:
+            self._scribe.paused(self._pacer.lap(), self._terminal.modes())
+
+    def _recording(self, last_line: str = "") -> Recording:
+        steps = self._scribe.steps(bytes(self._output[self._answer_from :]), self._sight.view())
+        status = self._terminal.process.status
+        return Recording(
+            steps,
+            status,
+            bytes(self._output[-4096:]),
+            last_line,
+            self._scribe.prompts,
+            bool(self._pacer and self._pacer.time.timers_fired),
+        )
+
+    def _last_line(self) -> str:
+        threads = self._connection.snapshot().threads
+        if threads is None or any(thread.reading for thread in threads):
+            return ""
+        return self._output[self._answer_from :].strip().rpartition(b"\n")[2].decode(errors="ignore")
+
+    def _listen(self, seconds: float | None) -> None:
+        ending = self._terminal.process.descriptor
+        watched = [fd for fd in (KEYBOARD, self._terminal.source, ending) if fd is not None]
+        if KEYBOARD in select.select(watched, [], [], TICK if ending is None else seconds)[0]:
+            self._held_since = self._held_since if self._keys else time.monotonic()
+            if not (keys := os.read(KEYBOARD, 4096)):
+                raise HarnessError("the terminal was closed")
+            self._keys += keys
+        self._connection.exchange(0)
+
+    def _is_due(self, keystroke: bytes, has_caught_up: bool) -> bool:
+        if is_answer(keystroke) or time.monotonic() - self._held_since >= HOLD:
+            return True
+        snapshot = self._connection.snapshot()
+        return has_caught_up and isinstance(
+            rules.for_keystroke(snapshot, keystroke == snapshot.modes.characters[termios.VINTR]), Go
+        )
+
+    def _deliver(self, keystroke: bytes) -> None:
+        self._connection.drain()
+        modes = self._terminal.modes()
+        keystroke = modes.characters[termios.VERASE] if keystroke == self._erase else keystroke
+        # No shell is there to bring a suspended program back.
+        if keystroke == modes.characters[termios.VSUSP] and modes.flags & termios.ISIG:
+            return
+        act = stroke(keystroke, self._has_mouse)
+        if act and not (isinstance(act, Mouse) and act.event == "motion"):
+            # A release belongs to the step of its press.
+            if not (isinstance(act, Mouse) and act.event == "release"):
+                self._note_pause()
+            self._scribe.typed(act, modes, bytes(self._output[self._answer_from :]), self._sight.view())
+            self._answer_from = len(self._output)
+        if keystroke in b"\r\n":
+            self._held_since = time.monotonic()
+        self._connection.note_input()
+        self._connection.send(keystroke)
+
+
+def _show(data: bytes) -> None:
+    with contextlib.suppress(OSError):
+        while data:
+            select.select([], [DISPLAY], [])
+            data = data[os.write(DISPLAY, data) :]

@@ -1,0 +1,1 @@
+"""One run of one program: the player, the senders, and the words for its failures."""

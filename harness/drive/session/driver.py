@@ -1,0 +1,186 @@
+"""From one implementation of one case to a transcript. It only wires the parts together, and leaves nothing behind."""
+
+import contextlib
+import itertools
+import os
+import time
+from collections.abc import Sequence
+
+from harness.drive.capture.stream import Stream
+from harness.drive.capture.types import Capture
+from harness.drive.launch import coverage, launching, pins
+from harness.drive.launch.environment import Environment, home_hints
+from harness.drive.launch.outputs import collect
+from harness.drive.launch.scratch import Scratch
+from harness.drive.launch.temporary import random_parts
+from harness.drive.launch.warm import NotWarmable
+from harness.drive.live.unseen import unseen_lines
+from harness.drive.program import confined
+from harness.drive.program.pipes import Pipes
+from harness.drive.program.process import Launcher, launch
+from harness.drive.program.terminal import Terminal
+from harness.drive.session import failures
+from harness.drive.session.player import Parts, Player, Script
+from harness.drive.session.senders import Feeder, Keyboard, piped
+from harness.drive.session.timeline import Camera
+from harness.drive.time_limit import OutOfTime, time_limit
+from harness.drive.waiting.observer import Lookout
+from harness.drive.waiting.readiness.history import History
+from harness.drive.waiting.readiness.types import Timing
+from harness.drive.waiting.real_time import RealTime
+from harness.drive.waiting.turns import Turns
+from harness.model import secrets
+from harness.model.case import STDERR, Case, Implementation
+from harness.model.command import Command, LaunchError
+from harness.model.policy import Policy
+from harness.model.screens import HEADER
+from harness.model.steps import Step, Typing, Wait
+from harness.model.transcript import Problem, Transcript
+
+FALLBACK = "the system does not show when this program waits, so steps were typed at its prompt or after silence"
+
+
+def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcript:
+    started = time.monotonic()
+    with Scratch(case, implementation, moves_copy=policy.confirming) as scratch:
+        steps: list[Step] = []
+        try:
+            command = launching.prepared(case, implementation, scratch)
+            environment = Environment(case, implementation, scratch)
+            steps += map(environment.step, case.steps)
+            command = coverage.measured(command, scratch) if policy.coverage else command
+            transcript = _run(case, policy, Script(steps, environment.step), command, scratch)
+            if policy.coverage:
+                transcript = coverage.with_lines(transcript, case, scratch)
+        except LaunchError as error:
+            # A file that the implementation's own build should have made is not merely absent.
+            is_unbuilt = error.stage == "launch" and implementation.build and "/" in implementation.command[0]
+            problem = Problem(error.stage, scratch.in_real_paths(str(error)))
+            transcript = Transcript(error.output, problems=(problem,), absent=error.absent and not is_unbuilt)
+            if error.stage == "setup":
+                transcript = transcript._replace(hints=tuple(confined.hints(case.confined, error.output)))
+        files_written = scratch.put_back()
+    return transcript._replace(
+        files_written=files_written,
+        seconds=round(time.monotonic() - started, 4),
+        ended=time.time(),
+        folders=tuple(scratch.names.items()),
+        secrets=secrets.of_build(case, os.environ)
+        if transcript.has("build")
+        else secrets.of_run(case, steps or case.steps, os.environ),
+    )
+
+
+def _run(case: Case, policy: Policy, script: Script, command: Command, scratch: Scratch) -> Transcript:
+    notes, steps = list(case.notes), script.steps
+    launcher: Launcher = launch
+    if case.warm and not policy.cold and not policy.coverage:
+        try:
+            launcher = launching.warm_launcher(case, steps, command, scratch)
+        except NotWarmable as error:
+            notes.append(f"warm has no effect, and the launch was cold: {error}")
+    with contextlib.closing(_capture(case, policy, scratch)) as capture:
+        parts, given = _start(case, policy, steps, launching.starter(case, command, scratch, launcher), capture)
+        player = Player(case, script, parts, policy)
+        camera = Camera(parts.lookout, parts.turns.clock) if policy.filmed else None
+        with contextlib.closing(parts.lookout.connection):
+            player.play(given)
+        views = (*player.views, capture.view(True)) if policy.improviser else ()
+        screen = _last_frame(player, parts.lookout)
+    status = parts.lookout.connection.process.status if player.exited else None
+    on_terminal = case.mode != "pipe"
+    notes += pins.notes(case, scratch.pin_log) if case.pin else []
+    notes += [FALLBACK] if on_terminal and parts.turns.fell_back and policy.sync == "auto" else []
+    hints = list(home_hints(command, scratch.home, capture.printed) if status not in (None, case.exit) else ())
+    notes += confined.notes(command)
+    hints += confined.hints(case.confined, capture.printed, parts.lookout.connection.errors)
+    problems = _advised(case, player, capture, hints)
+    outputs = collect(case, scratch.work, problems)
+    outputs += [(STDERR, bytes(parts.lookout.connection.errors))] if case.stderr == "separate" else []
+    return Transcript(
+        screen=screen,
+        header=HEADER if case.screen_format(policy) == 2 else b"",
+        # The frames of a full screen do not hold all that was printed, and a secret must be in none of it.
+        stream=bytes(capture.printed) if case.mode == "screen" else None,
+        marks=tuple(sent.offset for sent in player.sent) if on_terminal else (),
+        unechoed=unseen_lines(steps, player.sent, capture.printed, views) if on_terminal else (),
+        views=views,
+        improvised=tuple(player.improvised),
+        haste=player.haste,
+        exit=status,
+        problems=tuple(problems),
+        outputs=tuple(outputs),
+        notes=tuple(notes),
+        hints=tuple(hints),
+        sync=("quiet" if parts.turns.fell_back else "kernel") if on_terminal else None,
+        film=camera.film([sent.printed for sent in player.sent] if on_terminal else ()) if camera else None,
+        warm=launcher is not launch,
+        left_children=parts.lookout.connection.process.had_orphans,
+    )
+
+
+def _last_frame(player: Player, lookout: Lookout) -> bytes:
+    """The transcript. A mask's regex that runs out of time leaves none."""
+    try:
+        with (
+            time_limit(max(0.5, lookout.connection.deadline - time.monotonic()))
+            if lookout.capture.has_masks
+            else contextlib.nullcontext()
+        ):
+            return lookout.capture.transcript(has_fault=bool(player.problems) or player.missed_a_frame)
+    except OutOfTime:
+        player.problems = [failures.slow_regex("of a mask")]
+        return b""
+
+
+def _capture(case: Case, policy: Policy, scratch: Scratch) -> Capture:
+    if case.mode != "screen":
+        return Stream(on_terminal=case.mode == "pty")
+    try:
+        # The emulator is an extra, and takes a third of a second to load.
+        from harness.drive.capture.paths import Paths
+        from harness.drive.capture.screen import Layout, Screen
+    except (ImportError, OSError):
+        raise LaunchError(failures.NO_EMULATOR) from None
+    paths = Paths(scratch.names, [part for path in scratch.names for part in random_parts(path)])
+    layout = (
+        Layout(2, case.mask, case.styles, case.names_frames, paths) if case.screen_format(policy) == 2 else Layout(1)
+    )
+    return Screen(case.size, any(isinstance(step, Wait) for step in case.steps), layout)
+
+
+def _start(
+    case: Case, policy: Policy, steps: Sequence[Step], start: launching.Start, capture: Capture
+) -> tuple[Parts, int]:
+    """Also gives the number of steps that were in the program's pipe before it started."""
+    first: list[bytes] = []
+    channel: Terminal | Pipes
+    if case.mode == "pipe":
+        actions = itertools.takewhile(lambda one: isinstance(one, Typing), (step.action(capture) for step in steps))
+        first = [piped(one) * step.times for one, step in zip(actions, steps, strict=False) if isinstance(one, Typing)]
+        channel = Pipes(b"".join(first), len(first) == len(steps), start, case.stderr == "separate")
+    else:
+        channel = launching.on_terminal(case, start)
+    connection = launching.connect(case, channel, policy.sync, capture.feed)
+    lookout = Lookout(connection, capture, Timing(case.settle), case.prompt)
+    turns: Turns
+    if case.owns_clock:
+        turns = launching.pinned_time(case, channel, lookout)
+    else:
+        connection.deadline += lookout.timing.confirmation * policy.confirming
+        turns = RealTime(lookout, History(lookout.timing, policy.confirming), case.implementations)
+    if isinstance(channel, Pipes):
+        return Parts(lookout, turns, Feeder(channel, connection, turns)), len(first)
+    return Parts(lookout, turns, Keyboard(channel, connection, capture, turns, lone_enter=case.mode == "screen")), 0
+
+
+def _advised(case: Case, player: Player, capture: Capture, hints: list[str]) -> list[Problem]:
+    """The run's problems. Where `pty` mode is the likely cause, more steps would not help, so the advice says so."""
+    if case.mode != "pty":
+        return player.problems
+    lines = (sent.modes for sent, step in zip(player.sent, case.steps, strict=False) if step.need == "line")
+    typed_raw_line = bool(player.problems) and any(modes and not modes.lines for modes in lines)
+    if not (advice := failures.needs_a_screen(capture.printed, typed_raw_line)):
+        return player.problems
+    hints += [advice] * all(problem.reason != "needs-input" for problem in player.problems)
+    return [failures.with_advice(one, advice) if one.reason == "needs-input" else one for one in player.problems]

@@ -1,0 +1,161 @@
+"""Words each way in which a run can go wrong: what happened, and what to try."""
+
+import re
+
+from harness.drive.program.connection import Connection
+from harness.drive.waiting.observer import Lookout
+from harness.drive.waiting.readiness.types import Decision, Thread, Timing
+from harness.model.case import Case
+from harness.model.escapes import QUERY
+from harness.model.status import Status, ending
+from harness.model.steps import Pause
+from harness.model.text import counted, quoted
+from harness.model.transcript import Problem
+
+LATE_ANSWER = (
+    "a timer or an alarm made it print after it had seemed ready to be stopped; add a wait step for that answer"
+)
+NO_EMULATOR = "mode: screen needs the extra \"screen\"; run: pip install 'pyghostty>=0.1.3,<0.2'"
+_CHECK_REGEX = "check the regex against the output"
+_REDRAWS = rb"\x1b\[(?:\?25l|2K)|\r\x1b\[0?K"
+
+
+def polled_in_silence(case: Case, turn: int) -> str:
+    remedy = "if it was still at work, set prompt or pin: system, or raise settle above its pause"
+    return f"it seemed ready for {case.turn(turn)} only because it polled its terminal in silence; {remedy}"
+
+
+def needs_a_screen(printed: bytes | bytearray, typed_raw_line: bool) -> str | None:
+    """What `pty` mode cannot do for this program, if anything."""
+    if query := re.search(QUERY, printed[: 1 << 20]):
+        asked = f"it asked the terminal {quoted(query[0].decode())}, and may have taken a step for the answer"
+        return f"{asked}; set mode: screen, which answers it"
+    if typed_raw_line and re.search(_REDRAWS, printed[: 1 << 20]):
+        cause = "a line and its Enter arrive in one write, which a text box may take for pasted text"
+        return f"{cause}; set mode: screen, which sends Enter by itself"
+    return None
+
+
+def needs_input(case: Case, certainly: bool = True) -> Problem:
+    used = f"its {counted(len(case.steps), 'step')}" if case.steps else "a case with no steps"
+    advice = "add steps, or set end: eof or end: stop"
+    if case.end == "eof":
+        used, advice = "the end of its input", "add steps, or set end: stop"
+    return Problem("needs-input", f"{'waits' if certainly else 'may be waiting'} for more after {used}; {advice}")
+
+
+def with_advice(problem: Problem, advice: str) -> Problem:
+    return problem._replace(text=f"{problem.text.rpartition('; ')[0]}; {advice}")
+
+
+def exited_early(case: Case, number: int) -> Problem:
+    step = case.steps[number - 1]
+    if step.need == "nothing":
+        text = f"exited while the case waited for the output to match step {number} ({step.label})"
+    elif case.mode == "pipe":
+        text = f"exited before step {number} ({step.label})"
+    else:
+        left = counted(len(case.steps) - number + 1, "step")
+        advice = f"if it is right to end there, remove {'it' if number == len(case.steps) else 'them'}"
+        text = f"exited with {left} left, before step {number} ({step.label}); {advice}"
+    return Problem("unread-input", text)
+
+
+def did_not_wait(case: Case, status: Status | None) -> Problem:
+    advice = "a pipe's input always ends, so use a terminal" if case.mode == "pipe" else "if that is right, remove it"
+    return Problem("exit", f"{ending(status)}, and end: wait expects it to be still running; {advice}")
+
+
+def bad_step(case: Case, number: int, why: str) -> Problem:
+    return Problem("bad-step", f"step {number} ({case.steps[number - 1].label}) cannot be sent: {why}")
+
+
+def secret_would_echo(number: int) -> Problem:
+    text = f"the terminal would echo the secret of step {number}; the program must turn echo off to read it"
+    return Problem("secret-echoed", text)
+
+
+def too_much_output(case: Case) -> Problem:
+    limit = counted(case.max_output, "byte")
+    return Problem("output-limit", f"printed more than {limit}; raise max_output if that is right")
+
+
+def slow_regex(which: str) -> Problem:
+    advice = "simplify it, such as by removing nested repeats"
+    return Problem("timeout", f"the regex {which} used up the timeout; {advice}")
+
+
+def bad_regex(error: re.error) -> Problem:
+    return Problem("aborted", f"with its variables replaced, {quoted(str(error.pattern))} is no regex: {error}")
+
+
+def timed_out(case: Case, turn: int | None, last: Decision, lookout: Lookout) -> list[Problem]:
+    """`turn` is the one that did not come, or None if the exit did not."""
+    if turn is None and last.basis in ("timers", "blocked", "out-of-patience"):
+        return [needs_input(case)]
+    awaited, advice = _awaited(case, turn)
+    connection = lookout.connection
+    doing = f"; {activity(connection, lookout.timing)}" if connection.inspector else ""
+    is_awaiting_text = turn is not None and turn <= len(case.steps) and case.steps[turn - 1].need == "nothing"
+    if not case.owns_clock and not is_awaiting_text and case.mode != "pipe" and _redraws_on_a_timer(lookout):
+        doing, advice = (
+            "; it redraws on a timer, and so never rests",
+            "set pin: system, or mask what it redraws, or add a wait step",
+        )
+    if case.owns_clock and doing.endswith(" was running"):
+        advice += "; under pin: system, a thread that spins stops the clock, and may keep other threads from their turn"
+    problem = Problem("timeout", f"timed out after {case.timeout:g} s waiting for {awaited}{doing}; {advice}")
+    return [problem, needs_input(case, certainly=False)] if turn is None and last.basis == "unseen" else [problem]
+
+
+def _redraws_on_a_timer(lookout: Lookout) -> bool:
+    """It was still printing long after its last input, and sleeps or polls in between."""
+    snapshot, timing = lookout.connection.snapshot(), lookout.timing
+    since_input, silence = snapshot.now - snapshot.last_input, snapshot.now - snapshot.last_output
+    if silence > min(timing.short_timer, since_input / 2):
+        return False
+    # One look may catch it in the middle of a redraw.
+    looks = (snapshot, *(lookout.connection.snapshot() for _ in range(200)))
+    return any(thread.timeout is not None for one in looks for thread in one.threads or ())
+
+
+def _awaited(case: Case, turn: int | None) -> tuple[str, str]:
+    """What the harness was waiting for, and what to try."""
+    if turn is not None and turn <= len(case.steps) and (step := case.steps[turn - 1]).need == "nothing":
+        if isinstance(step, Pause):
+            return f"the program to come to rest in step {turn} ({step.label})", "raise timeout if it is only slow"
+        return f"the output to match step {turn} ({step.label})", f"{_CHECK_REGEX}; a line's echo never matches"
+    if case.mode == "pipe" and case.end in ("stop", "wait"):
+        return "the program to exit", f"end: {case.end} has no effect on a pipe, so use a signal step or a terminal"
+    if turn is None or case.mode == "pipe":
+        return "the program to exit", "raise timeout if it is only slow"
+    if case.prompt is not None:
+        return f"the prompt {quoted(case.prompt)} before {case.turn(turn)}", _CHECK_REGEX
+    advice = "raise timeout if it is only slow; if it never rests on its terminal, add a wait step or set prompt"
+    return f"the program to be ready for {case.turn(turn)}", advice
+
+
+def activity(connection: Connection, timing: Timing) -> str:
+    def interest(thread: Thread) -> tuple[bool, ...]:
+        idle = thread.call in ("wait4", "waitid", "rt_sigsuspend", "futex")
+        return thread.state == "stopped", thread.state == "busy", timing.wakes_soon(thread), thread.reading, not idle
+
+    if not connection.inspector or not (threads := connection.inspector.look()):
+        return "it was ending"
+    thread = max(threads, key=interest)
+    if thread.state != "blocked":
+        states = {
+            "busy": "running",
+            "stopped": "stopped by a signal",
+            "opaque": "asleep, and the system does not say why",
+        }
+        doing = states[thread.state]
+    elif thread.reading:
+        doing = "polling the terminal" if timing.wakes_soon(thread) else "waiting on the terminal"
+    elif thread.timeout is not None or thread.call == "pause":
+        doing = "sleeping" if thread.timeout is not None else "sleeping, or waiting for a signal"
+    elif thread.call == "write":
+        doing = "blocked in a write that nothing takes"
+    else:
+        doing = f"blocked in {thread.call or 'a system call'}, on something other than the terminal"
+    return f"{connection.inspector.name(thread.pid)} was {doing}"

@@ -1,0 +1,219 @@
+"""Gives a program its input: by typing it on a terminal, or by writing it to a pipe."""
+
+import contextlib
+import re
+import signal
+import termios
+from typing import Protocol
+
+from harness.drive.capture.types import Capture, Echo
+from harness.drive.program.connection import Connection
+from harness.drive.program.pipes import Pipes
+from harness.drive.program.system import system
+from harness.drive.program.terminal import Terminal
+from harness.drive.waiting.readiness.types import Modes
+from harness.drive.waiting.turns import Turns
+from harness.model.steps import Signal, Step, Typing
+from harness.model.text import ANSI
+
+MAX_EOFS = 16
+"""A terminal's end of file holds for one read, so it is given again, as a closed pipe would, up to this often."""
+RAW_PIECE = 1024
+"""Out of line mode, the kernel hands over a write of this size in one piece."""
+
+_SIGNAL_CHARACTERS = ((termios.VINTR, signal.SIGINT), (termios.VQUIT, signal.SIGQUIT), (termios.VSUSP, signal.SIGTSTP))
+_LINE_END = re.compile(rb"[\r\n]")
+
+
+class Sender(Protocol):
+    def await_turn(self, step: Step, after_wait: bool) -> Modes | None:
+        """None if the program has ended, and so will not get the step."""
+
+    def type(self, typing: Typing, modes: Modes, after_wait: bool) -> bool:
+        """False if the program ends before it has all of it."""
+
+    def resize(self, columns: int, rows: int) -> None: ...
+
+    def signal(self, name: str) -> None: ...
+
+    def end_input(self) -> None: ...
+
+    def finish(self) -> bool:
+        """Take the last output of a program that has exited. Says whether it left the last typing unread."""
+
+
+def _echo_of(piece: bytes, modes: Modes) -> Echo | None:
+    """Text that no line end follows may rightly be waited for, as it appears in a text box."""
+    is_echoed = len(piece) > 1 and piece.endswith((b"\r", b"\n")) and (modes.echo or not modes.lines)
+    return Echo(piece[:-1].replace(b"\r", b"\n"), by_program=not modes.echo) if is_echoed else None
+
+
+class Keyboard:
+    def __init__(
+        self, terminal: Terminal, connection: Connection, capture: Capture, turns: Turns, lone_enter: bool
+    ) -> None:
+        """`lone_enter`: a line's Enter has a turn of its own, since a text box takes one write for pasted text."""
+        self._terminal, self._connection, self._capture, self._turns = terminal, connection, capture, turns
+        self._lone_enter = lone_enter
+        self._last_piece = b""
+        self._held = 0
+        """The length of the unfinished line in the terminal's buffer."""
+        self._left_unread: int | None = None
+        self._open_line = b""
+        """On a screen, the text that steps have typed since the last line or key."""
+
+    def await_turn(self, step: Step, after_wait: bool) -> Modes | None:
+        return self._turns.await_turn(step.need, after_wait)
+
+    def type(self, typing: Typing, modes: Modes, after_wait: bool) -> bool:
+        self._last_piece = self._last_piece if typing.is_key else b""
+        if not typing.data and not typing.enter:
+            self._begin_reply()
+        line, self._open_line = self._open_line, b""
+        if self._lone_enter and not typing.enter and not typing.is_key:
+            self._open_line = _LINE_END.split(line + re.sub(ANSI, b"", typing.data))[-1][-RAW_PIECE:]
+        if line and typing.enter and not typing.data:
+            self._end_line(line, self._capture.key("enter"), modes)
+        elif typing.enter and self._lone_enter:
+            return self._type_line_apart(typing.data, modes, after_wait)
+        elif line and typing.data in (b"\r", b"\n", self._capture.key("enter")):
+            self._end_line(line, typing.data, modes)
+        elif typing.at_once and typing.data and not modes.lines:
+            self._press(typing.data, modes, _echo_of(typing.data, modes))
+        elif not self._type(typing.data + b"\r" * typing.enter, modes, after_wait):
+            return False
+        for piece in typing.then:
+            if not (then := self._turns.await_rest_of_step(after_wait)):
+                return False
+            self._press(piece, then)
+        return True
+
+    def _type_line_apart(self, line: bytes, first: Modes, after_wait: bool) -> bool:
+        if not self._type(line, first, after_wait):
+            return False
+        if not (modes := self._turns.await_rest_of_step(after_wait) if line else first):
+            return False
+        self._end_line(line, self._capture.key("enter"), modes)
+        return True
+
+    def _end_line(self, line: bytes, enter: bytes, modes: Modes) -> None:
+        self._held = 0
+        self._press(enter, modes, Echo(line, not modes.echo, is_shown=True) if line else None)
+        self._turns.expects_prompt = True
+
+    def _type(self, data: bytes, first: Modes, after_wait: bool) -> bool:
+        """Type a line at a time, and a long line in pieces, each in its turn."""
+        start = 0
+        while start < len(data):
+            if not (modes := self._turns.await_rest_of_step(after_wait) if start else first):
+                return False
+            room = system.LINE_LIMIT - self._held if modes.lines else RAW_PIECE
+            line_end = _LINE_END.search(data, start, start + room + 1)
+            end = line_end.end() if line_end else min(len(data), start + room)
+            cut = not line_end and end < len(data)
+            while cut and end > max(start, start + room - 3) and data[end] & 0xC0 == 0x80:
+                end -= 1
+            # In mid-line, the end-of-file character only hands over what has been typed.
+            piece = data[start:end] + (modes.characters[termios.VEOF] if cut and modes.lines else b"")
+            self._held = self._held + len(piece) if modes.lines and not line_end and not cut else 0
+            self._press(piece, modes, _echo_of(piece, modes))
+            start = end
+        self._turns.expects_prompt = data.endswith((b"\r", b"\n"))
+        return True
+
+    def _begin_reply(self, echo: Echo | None = None) -> None:
+        self._capture.begin_reply(echo)
+        self._connection.note_input()
+        self._turns.expects_prompt = False
+
+    def _press(self, piece: bytes, modes: Modes, echo: Echo | None = None) -> None:
+        quoted_by_last = modes.lines and self._last_piece == modes.characters[termios.VLNEXT]
+        self._last_piece = piece
+        self._begin_reply(echo)
+        if len(piece) == 1 and piece != b"\0" and modes.flags & termios.ISIG and not quoted_by_last:
+            for index, number in _SIGNAL_CHARACTERS:
+                if piece == modes.characters[index]:
+                    self._interrupt(piece, number, modes)
+                    return
+        if piece in (modes.characters[termios.VEOF], modes.characters[termios.VKILL]):
+            self._held = 0
+        self._connection.send(piece)
+
+    def _interrupt(self, character: bytes, number: int, modes: Modes) -> None:
+        """Do what the terminal does for Ctrl-C, with the echo first.
+
+        The kernel signals first and echoes after, so a quick handler's output would race with the "^C".
+        """
+        if not modes.flags & termios.NOFLSH:
+            self._terminal.discard_input()
+            self._held = 0
+        if modes.echo:
+            self._connection.take_output(b"^%c" % (character[0] ^ 0x40) if modes.flags & termios.ECHOCTL else character)
+        self._last_piece = b""
+        self._terminal.interrupt(number)
+
+    def resize(self, columns: int, rows: int) -> None:
+        self._last_piece = b""
+        self._begin_reply()
+        self._capture.resize(columns, rows)
+        self._terminal.setwinsize(rows, columns)
+
+    def signal(self, name: str) -> None:
+        self._last_piece = b""
+        self._begin_reply()
+        self._connection.signal(name)
+
+    def end_input(self) -> None:
+        for count in range(MAX_EOFS):
+            if count and not self._turns.await_turn():
+                return
+            self._last_piece = self._last_piece if self._terminal.has_unread_input() else b""
+            self._begin_reply()
+            with contextlib.suppress(OSError):
+                self._terminal.sendeof()
+
+    def finish(self) -> bool:
+        if self._left_unread is None:
+            self._left_unread = self._terminal.unread_bytes()
+            self._turns.see_out(self._terminal.hang_up)
+        return bool(self._last_piece) and self._left_unread >= len(self._last_piece)
+
+
+def piped(typing: Typing) -> bytes:
+    return typing.data + b"\n" * typing.enter
+
+
+class Feeder:
+    """A pipe echoes nothing and holds what it is given, so only a signal has to wait for its turn."""
+
+    def __init__(self, pipes: Pipes, connection: Connection, turns: Turns) -> None:
+        self._pipes, self._connection, self._turns = pipes, connection, turns
+        connection.unsent = pipes.left_over
+        self._finished = False
+
+    def await_turn(self, step: Step, after_wait: bool) -> Modes | None:
+        self._turns.await_sent()
+        if isinstance(step, Signal) and not after_wait:
+            self._turns.await_idle()
+        return self._pipes.modes() if self._connection.is_running or not isinstance(step, Signal) else None
+
+    def type(self, typing: Typing, modes: Modes, after_wait: bool) -> bool:
+        self._connection.send(piped(typing))
+        return True
+
+    def resize(self, columns: int, rows: int) -> None:
+        raise ValueError("a pipe has no size")
+
+    def signal(self, name: str) -> None:
+        self._connection.signal(name)
+
+    def end_input(self) -> None:
+        self._turns.await_sent()
+        self._pipes.end_input()
+        self._turns.await_end()
+
+    def finish(self) -> bool:
+        if not self._finished:
+            self._finished = True
+            self._turns.see_out(None)
+        return False

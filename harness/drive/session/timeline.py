@@ -1,0 +1,26 @@
+"""Notes when each piece of a run's output came, for `harness show`."""
+
+from collections.abc import Callable, Sequence
+
+from harness.drive.waiting.observer import Lookout
+from harness.model.transcript import Film, Shot
+
+
+class Camera:
+    def __init__(self, lookout: Lookout, clock: Callable[[], float]) -> None:
+        self._connection, self._clock = lookout.connection, clock
+        self._capture = lookout.capture
+        self._last_input = self._connection.last_input
+        self._shots: list[Shot] = []
+        self._connection.on_output = self._feed
+
+    def _feed(self, data: bytes) -> None:
+        follows_input = self._connection.last_input != self._last_input
+        self._last_input = self._connection.last_input
+        self._shots.append(Shot(len(self._capture.printed), self._clock(), follows_input=follows_input))
+        self._capture.feed(data)
+
+    def film(self, step_offsets: Sequence[int]) -> Film:
+        """A step stands before the output that follows it, and has no time of its own."""
+        steps = [Shot(offset, 0.0, step) for step, offset in enumerate(step_offsets)]
+        return Film(bytes(self._capture.printed), tuple(sorted(steps + self._shots, key=lambda shot: shot.offset)))

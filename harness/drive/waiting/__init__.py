@@ -1,0 +1,1 @@
+"""Whose turn it is, by the real clock or the pinned one."""

@@ -1,0 +1,91 @@
+"""Looks at a program and its output: what waiting needs, whether the time is real or ours."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+
+from harness.drive.capture.types import Capture, Found
+from harness.drive.program.connection import Connection
+from harness.drive.time_limit import OutOfTime, time_limit
+from harness.drive.waiting.readiness import rules
+from harness.drive.waiting.readiness.types import Go, Snapshot, Timing
+from harness.model.text import quoted
+
+
+class SlowRegex(Exception):
+    """Holds the words that say which regex used up the timeout."""
+
+
+class Lookout:
+    def __init__(
+        self, connection: Connection, capture: Capture, timing: Timing, prompt: str | None, bounds_regexes: bool = True
+    ) -> None:
+        """`bounds_regexes` takes over SIGALRM, which only a worker may do."""
+        self.connection, self.capture, self.timing, self.prompt = connection, capture, timing, prompt
+        self._bounds_regexes = bounds_regexes
+        self._prompt_seen = (-1.0, -1, False)
+        self._picture: object = None
+        self._pictured_at, self._changed_at = -1.0, connection.last_output
+        self._asked_at: float | None = None
+
+    def snapshot(self, alarms: bool = False) -> Snapshot:
+        snapshot = self.connection.snapshot(self.at_prompt(), self.capture.is_drawing, alarms)
+        if not self.capture.has_masks:
+            return snapshot
+        # In the middle of a redraw, even what stays the same may have been erased.
+        is_whole = not snapshot.drawing and all(thread.state != "busy" for thread in snapshot.threads or ())
+        if is_whole:
+            self.connection.drain()
+        if is_whole and self._pictured_at != self.connection.last_output:
+            with self.searching("of a mask"):
+                picture, self._pictured_at = self.capture.picture(), self.connection.last_output
+            if picture != self._picture:
+                self._picture, self._changed_at = picture, self._pictured_at
+                # The change may have come after the threads were seen, so they are looked at again.
+                snapshot = self.connection.snapshot(self.at_prompt(), self.capture.is_drawing, alarms)
+        return snapshot._replace(last_output=self._changed_at)
+
+    @property
+    def last_change(self) -> float:
+        """When the program last printed something that is judged. A redraw inside a mask is as good as silence."""
+        return self._changed_at if self.capture.has_masks else self.connection.last_output
+
+    def has_text(self, pattern: str) -> bool:
+        """Carry out a wait step on a program that has printed its last."""
+        if found := self.find(pattern, -1):
+            self.capture.skip(found)
+        return found is not None
+
+    def answer_queries(self, snapshot: Snapshot) -> bool:
+        """Says whether any answers were due, since the program is then about to be woken."""
+        if not (answers := self.capture.answers):
+            return False
+        self._asked_at = self._asked_at or snapshot.now
+        if isinstance(rules.for_query(snapshot, self.timing, self._asked_at), Go):
+            # The last questions may have been printed just before the snapshot.
+            self.connection.drain()
+            self.connection.send(bytes(answers) if len(self.connection.unsent) < 1 << 16 else b"")
+            answers.clear()
+            self._asked_at = None
+        return True
+
+    def at_prompt(self) -> bool:
+        if self.prompt is None:
+            return False
+        if self._prompt_seen[:2] != (place := (self.connection.last_input, len(self.capture.printed))):
+            with self.searching(quoted(self.prompt)):
+                self._prompt_seen = *place, self.capture.ends_with(self.prompt)
+        return self._prompt_seen[2]
+
+    def find(self, pattern: str, searched: int) -> Found | None:
+        with self.searching(quoted(pattern)):
+            return self.capture.find(pattern, searched, ended=not self.connection.is_running)
+
+    @contextlib.contextmanager
+    def searching(self, which: str) -> Iterator[None]:
+        left = self.connection.deadline - time.monotonic()
+        try:
+            with time_limit(left) if self._bounds_regexes else contextlib.nullcontext():
+                yield
+        except OutOfTime:
+            raise SlowRegex(which) from None

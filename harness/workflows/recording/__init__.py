@@ -1,0 +1,1 @@
+"""`record`: from what a person plays to a case and its golden."""

@@ -1,0 +1,1 @@
+"""`report` and `show`, and the files that a run leaves for them."""

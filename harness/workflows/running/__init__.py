@@ -1,0 +1,1 @@
+"""`run` and `list`: choosing cases, playing them in parallel, and watching for changes."""

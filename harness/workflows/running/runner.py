@@ -1,0 +1,173 @@
+"""Runs cases in parallel, and gives their results in the order of the cases."""
+
+import functools
+import itertools
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from harness.model.case import Case
+from harness.model.policy import Policy, Sync
+from harness.model.results import CaseResult, Results
+from harness.workers.answers import Lost
+from harness.workers.pool import Pool, Task
+from harness.workflows.play import aborted, allowance, build_tasks, result_of
+from harness.workflows.running.later_notes import Remarks
+from harness.workflows.running.select import narrowed
+
+if TYPE_CHECKING:
+    from harness.workflows.updating.sharing import Sharing
+
+SESSIONS_BUDGET = 2 << 20
+"""How many bytes of passing transcripts and their steps one run's results hold."""
+STEP_BYTES = 60
+
+
+class Options(NamedTuple):
+    update: bool = False
+    repeat: int = 1
+    stop_at_failure: bool = False
+    timeout: float | None = None
+    sync: Sync = "auto"
+    implementations: Sequence[str] = ()
+    """Run only these. An update runs them all, since all must agree."""
+    reference: str | None = None
+    """The implementation that an update takes its goldens from."""
+    coverage: bool = False
+
+    def applied(self, case: Case) -> Case:
+        case = case if self.update else narrowed(case, self.implementations)
+        return case._replace(timeout=self.timeout) if self.timeout else case
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(sync=self.sync, coverage=self.coverage)
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """Those that can decide a verdict."""
+        timeout = ("--timeout", f"{self.timeout:.12g}") if self.timeout else ()
+        return timeout + (("--sync", self.sync) if self.sync != "auto" else ())
+
+
+Batch = tuple[Sequence[Case], Task[list[CaseResult]]]
+"""A task, and the cases for which it gives results."""
+
+
+def batches(cases: Sequence[Case], options: Options) -> list[Batch]:
+    cases = [options.applied(case) for case in cases]
+    if not options.update:
+        plays = options.repeat + options.coverage
+        return [
+            ([case], Task(result_of, (case, options.policy, options.repeat), allowance([case], plays)))
+            for case in cases
+        ]
+    # Late: a run with no update needs neither these nor their survey of the suite.
+    from harness.workflows.updating import update
+    from harness.workflows.updating.sharing import Sharing
+
+    groups = Sharing(cases).groups(cases)
+    groups = [group._replace(others=tuple(map(options.applied, group.others))) for group in groups]
+    task = functools.partial(update.task_from, options.reference) if options.reference else update.task
+    return [(group.cases, task(group, options.policy, options.repeat)) for group in groups]
+
+
+def outcome(cases: Sequence[Case], value: list[CaseResult] | Lost) -> list[CaseResult]:
+    return [aborted(case, value.why) for case in cases] if isinstance(value, Lost) else value
+
+
+class Advisor:
+    """Finds out whether a failure's output could really be accepted. A run that passes pays nothing for it."""
+
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self._cases = cases
+
+    @functools.cached_property
+    def _sharing(self) -> "Sharing":
+        # Late: only a failure needs it.
+        from harness.workflows.updating.sharing import Sharing
+
+        return Sharing(self._cases)
+
+    @functools.cached_property
+    def _selected(self) -> set[str]:
+        return {case.id for case in self._cases}
+
+    def awaits_others(self, case: Case, finished: Mapping[str, CaseResult]) -> bool:
+        """Whether the advice on this case depends on a result that is still to come."""
+        if not finished[case.id].acceptable:
+            return False
+        return any(one.id in self._selected and one.id not in finished for one in self._sharing.sharers(case))
+
+    def advised(self, case: Case, finished: Mapping[str, CaseResult]) -> CaseResult:
+        result = finished[case.id]
+        if not result.acceptable:
+            return result
+        if len(result.runs) < len(case.implementations):
+            obstacle = "not every implementation ran; an update needs the others to give this output too"
+            return result._replace(obstacle=obstacle)
+        return result._replace(obstacle=self._sharing.obstacle(case, finished))
+
+
+def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[CaseResult], None]) -> Results:
+    """Calls `report` for each result in turn. After Ctrl-C, it still gives the results so far."""
+    started, clock = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), time.monotonic()
+    planned = batches(cases, options)
+    finished: dict[str, CaseResult] = {}
+    results: list[CaseResult] = []
+    stopping = interrupted = False
+
+    advisor, remarks, room = Advisor(cases), Remarks(), SESSIONS_BUDGET
+
+    def release(case: Case) -> None:
+        nonlocal room
+        result = remarks.added(case, advisor.advised(case, finished))
+        size = len(result.transcript.data) + STEP_BYTES * len(result.sent or result.input) if result.transcript else 0
+        if result.status == "failed":
+            finished[case.id] = finished[case.id].without_session()
+            result = result.without_session()._replace(flags=options.flags)
+        elif size > room:
+            result = finished[case.id] = result.without_session()
+        else:
+            room -= size
+        results.append(result)
+        report(result)
+
+    # With -x, the results end at the first failure in the order of the cases, whichever finished first. An update
+    # waits for all that it has started, since each may write a golden.
+    cut = options.stop_at_failure and not options.update
+
+    def is_over() -> bool:
+        return len(results) == len(cases) or (cut and bool(results) and results[-1].status == "failed")
+
+    def is_ready(case: Case) -> bool:
+        return case.id in finished and (stopping or not advisor.awaits_others(case, finished))
+
+    tasks = (task for _, task in itertools.takewhile(lambda _: not stopping, planned))
+    # The last tasks go only to a worker that is free, so that two slow ones do not end up behind each other.
+    early = 0 if options.stop_at_failure else max(0, len(planned) * 9 // 10 - 8)
+    try:
+        list(pool.ordered(build_tasks(case for chosen, _ in planned for case in chosen)))
+        for number, value in pool.unordered(tasks, early):
+            for result in outcome(planned[number][0], value):
+                finished[result.id] = result
+                stopping |= options.stop_at_failure and result.status == "failed"
+            while not is_over() and is_ready(cases[len(results)]):
+                release(cases[len(results)])
+            if is_over():
+                break
+    except KeyboardInterrupt:
+        interrupted = True
+    pool.abandon()
+    for case in () if is_over() else cases[len(results) :]:
+        if case.id in finished:
+            release(case)
+    return Results(
+        cases=tuple(results),
+        started=started,
+        seconds=round(time.monotonic() - clock, 3),
+        interrupted=interrupted,
+        not_run=len(cases) - len(results),
+        sync=options.sync,
+        timeout=options.timeout,
+    )

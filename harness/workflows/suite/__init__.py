@@ -1,0 +1,1 @@
+"""`init`, `check`, `import` and `seeds find`: making and checking a suite's files."""

@@ -1,0 +1,121 @@
+"""A case file that is about to gain or change one case."""
+
+import os
+from collections.abc import Mapping
+
+from harness.files import locked, require_writable
+from harness.goldens import store
+from harness.load import editing
+from harness.load.resolve import SUFFIXES, Loader, fold
+from harness.load.suite import collisions, is_case_file
+from harness.load.textfile import TextFile, read_text
+from harness.load.values import name_problem
+from harness.load.writing import Value
+from harness.model.case import Case, relative_path
+from harness.model.errors import HarnessError, InvalidFiles
+from harness.model.text import quoted, visible
+from harness.workflows.updating.sharing import Sharing
+
+
+def loaded(path: str, text: str) -> list[Case]:
+    loader = Loader()
+    cases = loader.cases(path, text)
+    if faults := loader.faults + collisions(cases):
+        raise InvalidFiles(faults)
+    return cases
+
+
+def _as_saved(path: str) -> TextFile:
+    return read_text(path) if os.path.lexists(path) else TextFile("")
+
+
+class CaseFile:
+    def __init__(self, path: str, name: str | None, force: bool) -> None:
+        self.path, self.name, self._force = os.path.abspath(path), name, force
+        self.label = visible(relative_path(path))
+        if not is_case_file(os.path.basename(path)):
+            raise HarnessError(
+                f"{self.label} cannot be a case file; end it in {SUFFIXES[0]}, and do not call it program"
+            )
+        if name is not None and (problem := name_problem(name)):
+            raise HarnessError(problem)
+        self.saved = _as_saved(self.path)
+        self._text = self.saved.text
+        self._own: dict[str, Value] = {}
+        root = editing.root_of(self._text, relative_path(path))
+        self.is_new = root is None
+        listed = root.entries.get("cases") if root else None
+        # A file may stand ready for its first case, with only settings in it.
+        has_cases = listed is not None and not editing.is_empty(listed[1])
+        self._others = [case for case in loaded(self.path, self._text) if case.name != name] if has_cases else []
+        if name is None and listed:
+            raise HarnessError(f"{self.label} holds named cases; give the new one a name with --name")
+        if editing.case_node(root, name) and not force:
+            what = "a case" if name is None else f"the case {quoted(name)}"
+            raise HarnessError(
+                f"{self.label} already holds {what}; add another with --name, or replace it with --force"
+            )
+        if (
+            root
+            and not listed
+            and name is not None
+            and ({"input", "input_file", "stdin_file"} & root.entries.keys() or self._played())
+        ):
+            self._name_the_first(name)
+
+    def _played(self) -> bool:
+        return any(os.path.exists(case.golden) for case in Loader().cases(self.path, self._text))
+
+    def _name_the_first(self, name: str) -> None:
+        """The file's one case becomes the first of a list, and keeps its golden."""
+        first, *rest = loaded(self.path, self._text)
+        if rest or first.id != first.place.file:
+            raise HarnessError(
+                f'{self.label} is one case with a list of seeds or languages; first move it under "cases:"'
+            )
+        folder, file = os.path.split(self.path)
+        stem = os.path.splitext(file)[0]
+        old: dict[str, Value] = {"transcript": os.path.relpath(first.golden, folder)}
+        old_name = "first" if fold(name) != "first" else "original"
+        self._text = editing.with_settings(self._text, relative_path(self.path), old_name, old)
+        self._others = loaded(self.path, self._text)
+        if first.shares_golden:
+            self._own["transcript"] = f"{stem}/{name}.screen"
+        if first.skip:
+            self._own["skip"] = False
+
+    def edited(self, launch: Mapping[str, Value], settings: Mapping[str, Value]) -> tuple[str, list[Case]]:
+        """The file's new text, and the cases that the settings make. In a new file, `launch` serves later cases too."""
+        text, file = self._text, relative_path(self.path)
+        if self.is_new:
+            text, launch = editing.with_settings(text, file, None, launch), {}
+        text = editing.with_settings(text, file, self.name, {**launch, **settings, **self._own})
+        cases = loaded(self.path, text)
+        kept = [
+            case._replace(place=old.place) for case, old in zip(_without(cases, self.name), self._others, strict=False)
+        ]
+        if kept != self._others:
+            raise HarnessError(
+                f"changing this case would change others in {self.label}, through an anchor; edit it by hand"
+            )
+        return text, [case for case in cases if case.name == self.name]
+
+    def require_savable(self, cases: list[Case]) -> None:
+        """Raise now for what would keep these cases from being saved after someone has played them."""
+        for path in (self.path, *(golden for case in cases for golden in case.all_goldens)):
+            require_writable(path)
+        Sharing(cases).groups(cases)
+
+    def save(self, launch: Mapping[str, Value], settings: Mapping[str, Value], goldens: Mapping[str, bytes]) -> None:
+        """Make the edit in the file as it is now, which may have gained a case while this one was played."""
+        played = self.edited(launch, settings)[1]
+        with locked(self.path):
+            now = CaseFile(self.path, self.name, self._force)
+            text, cases = now.edited(launch, settings)
+            if [case._replace(place=old.place) for case, old in zip(cases, played, strict=False)] != played:
+                raise HarnessError(f"{self.label} has changed meanwhile, so it is left as it is")
+            store.write(goldens, along_with={self.path: now.saved.saved(text)})
+
+
+def _without(cases: list[Case], name: str | None) -> list[Case]:
+    return [case for case in cases if case.name != name]

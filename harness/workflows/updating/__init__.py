@@ -1,0 +1,1 @@
+"""`--update` and `review`: when an output may become a golden."""
