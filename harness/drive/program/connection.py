@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from harness.drive.program.process import Process
+from harness.drive.program.snapshot import Modes, Snapshot, Thread, WaitKind
 from harness.drive.program.system.types import Inspector
-from harness.drive.waiting.readiness.types import Modes, Snapshot, Thread
 
 TICK = 0.01
 
@@ -195,4 +195,4 @@ class Connection:
 
 
 def _with_limit(thread: Thread, limit: float) -> Thread:
-    return thread._replace(timeout=limit) if thread.reading and thread.call.startswith("read") else thread
+    return thread._replace(timeout=limit) if thread.reading and thread.waits_for is WaitKind.READ else thread

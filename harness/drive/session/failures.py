@@ -3,8 +3,9 @@
 import re
 
 from harness.drive.program.connection import Connection
+from harness.drive.program.snapshot import Thread, WaitKind
 from harness.drive.waiting.observer import Lookout
-from harness.drive.waiting.readiness.types import Decision, Thread, Timing
+from harness.drive.waiting.readiness.types import Decision, Timing
 from harness.model.case import Case
 from harness.model.escapes import QUERY
 from harness.model.status import Status, ending
@@ -137,7 +138,7 @@ def _awaited(case: Case, turn: int | None) -> tuple[str, str]:
 
 def activity(connection: Connection, timing: Timing) -> str:
     def interest(thread: Thread) -> tuple[bool, ...]:
-        idle = thread.call in ("wait4", "waitid", "rt_sigsuspend", "futex")
+        idle = thread.waits_for in (WaitKind.CHILD, WaitKind.SIGNAL, WaitKind.LOCK)
         return thread.state == "stopped", thread.state == "busy", timing.wakes_soon(thread), thread.reading, not idle
 
     if not connection.inspector or not (threads := connection.inspector.look()):
@@ -152,10 +153,10 @@ def activity(connection: Connection, timing: Timing) -> str:
         doing = states[thread.state]
     elif thread.reading:
         doing = "polling the terminal" if timing.wakes_soon(thread) else "waiting on the terminal"
-    elif thread.timeout is not None or thread.call == "pause":
+    elif thread.timeout is not None or thread.waits_for is WaitKind.PAUSE:
         doing = "sleeping" if thread.timeout is not None else "sleeping, or waiting for a signal"
-    elif thread.call == "write":
+    elif thread.waits_for is WaitKind.WRITE:
         doing = "blocked in a write that nothing takes"
     else:
-        doing = f"blocked in {thread.call or 'a system call'}, on something other than the terminal"
+        doing = f"blocked in {thread.call_name or 'a system call'}, on something other than the terminal"
     return f"{connection.inspector.name(thread.pid)} was {doing}"

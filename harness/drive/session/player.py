@@ -6,10 +6,10 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from harness.drive.program.connection import TimedOut, TooMuchOutput
+from harness.drive.program.snapshot import Modes
 from harness.drive.session import failures
 from harness.drive.session.senders import Sender
 from harness.drive.waiting.observer import Lookout, SlowRegex
-from harness.drive.waiting.readiness.types import Modes
 from harness.drive.waiting.turns import Turns
 from harness.model.case import Case
 from harness.model.improvising import View

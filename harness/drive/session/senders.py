@@ -9,9 +9,9 @@ from typing import Protocol
 from harness.drive.capture.types import Capture, Echo
 from harness.drive.program.connection import Connection
 from harness.drive.program.pipes import Pipes
+from harness.drive.program.snapshot import Modes
 from harness.drive.program.system import system
 from harness.drive.program.terminal import Terminal
-from harness.drive.waiting.readiness.types import Modes
 from harness.drive.waiting.turns import Turns
 from harness.model.steps import Signal, Step, Typing
 from harness.model.text import ANSI

@@ -9,9 +9,9 @@ import struct
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
+from harness.drive.program.snapshot import Modes
 from harness.drive.tracing import ptrace, vdso
 from harness.drive.tracing.schedule import Place, Schedule, Timer
-from harness.drive.waiting.readiness.types import Modes
 
 SECOND = 10**9
 MONOTONIC_START = 1000 * SECOND

@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable
 
 from harness.drive.program.connection import Connection
+from harness.drive.program.snapshot import Snapshot
 from harness.drive.waiting.readiness import rules
-from harness.drive.waiting.readiness.types import Snapshot, Timing
+from harness.drive.waiting.readiness.types import Timing
 
 
 def collect(connection: Connection, timing: Timing, hang_up: Callable[[], None] | None = None) -> None:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from harness.drive.capture.types import Capture, Found
 from harness.drive.program.connection import Connection
+from harness.drive.program.snapshot import Snapshot
 from harness.drive.time_limit import OutOfTime, time_limit
 from harness.drive.waiting.readiness import rules
-from harness.drive.waiting.readiness.types import Go, Snapshot, Timing
+from harness.drive.waiting.readiness.types import Go, Timing
 from harness.model.text import quoted
 
 

@@ -5,12 +5,13 @@ import time
 from collections.abc import Callable
 
 from harness.drive.program.connection import TICK
+from harness.drive.program.snapshot import Modes, Snapshot
 from harness.drive.tracing.network import Network
 from harness.drive.tracing.tracer import Tracer
 from harness.drive.waiting.observer import Lookout
 from harness.drive.waiting.readiness import clock
 from harness.drive.waiting.readiness.clock import SECOND, Rest
-from harness.drive.waiting.readiness.types import Advance, Decision, GiveUp, Go, Modes, Snapshot, Wait
+from harness.drive.waiting.readiness.types import Advance, Decision, GiveUp, Go, Wait
 
 SHORTEST_DELAY = 0.0001
 

@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 from harness.drive.capture.types import Found
 from harness.drive.program.connection import TICK
+from harness.drive.program.snapshot import Modes, Snapshot
 from harness.drive.waiting import last_output
 from harness.drive.waiting.observer import Lookout
 from harness.drive.waiting.readiness import rules
 from harness.drive.waiting.readiness.history import History, Settling
-from harness.drive.waiting.readiness.types import Decision, GiveUp, Go, Goal, Modes, Snapshot, Wait
+from harness.drive.waiting.readiness.types import Decision, GiveUp, Go, Goal, Wait
 
 AFTER_AN_OPEN_LINE = 0.03
 AFTER_A_WHOLE_LINE = 0.0003

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from harness.drive.waiting.readiness.types import Decision, Modes
+from harness.drive.program.snapshot import Modes
+from harness.drive.waiting.readiness.types import Decision
 
 
 class Turns(Protocol):

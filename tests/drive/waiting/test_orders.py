@@ -8,9 +8,10 @@ from support import python, sh
 
 from harness.drive.capture.stream import Stream
 from harness.drive.program.connection import Connection
+from harness.drive.program.snapshot import Modes, Thread, WaitKind
 from harness.drive.waiting.observer import Lookout
 from harness.drive.waiting.readiness.history import History
-from harness.drive.waiting.readiness.types import Modes, Thread, Timing
+from harness.drive.waiting.readiness.types import Timing
 from harness.drive.waiting.real_time import RealTime
 
 
@@ -41,7 +42,7 @@ class Program:
     def look(self):
         self.events.append("look")
         os.write(self.sink, self.late.pop(0) if self.late else b"")
-        return [Thread(1, 1, "blocked", call="read", reading=True)]
+        return [Thread(1, 1, "blocked", waits_for=WaitKind.READ, reading=True)]
 
 
 @pytest.fixture

@@ -2,18 +2,19 @@
 
 import pytest
 
+from harness.drive.program.snapshot import Modes, Snapshot, Thread, WaitKind
 from harness.drive.waiting.readiness import rules
 from harness.drive.waiting.readiness.history import History, Settling
-from harness.drive.waiting.readiness.types import GiveUp, Go, Goal, Modes, Snapshot, Thread, Timing, Wait
+from harness.drive.waiting.readiness.types import GiveUp, Go, Goal, Timing, Wait
 
 NEVER = None
 RAW = Modes(lines=False, echo=False)
-READER = Thread(1, 1, "blocked", call="read", reading=True)
-LOOP = READER._replace(call="epoll_wait")
+READER = Thread(1, 1, "blocked", waits_for=WaitKind.READ, reading=True)
+LOOP = READER._replace(waits_for=WaitKind.OTHER)
 BUSY = Thread(1, 1, "busy")
-SLEEPER = Thread(1, 1, "blocked", call="nanosleep", timeout=0.1)
+SLEEPER = Thread(1, 1, "blocked", waits_for=WaitKind.OTHER, timeout=0.1)
 HELPER = SLEEPER._replace(tid=2)
-PARKED = HELPER._replace(call="futex", timeout=0.5, parked=True)
+PARKED = HELPER._replace(waits_for=WaitKind.LOCK, timeout=0.5, parked=True)
 
 
 def child(role, thread=BUSY):
@@ -138,7 +139,7 @@ def test_when_a_program_is_taken_to_want_more_input(threads, facts, expected):
     [
         ([READER], False, (0, "read")),
         ([READER, PARKED], False, (3.5, "patience")),
-        ([READER, HELPER._replace(call="recvfrom", timeout=None)], False, (3.5, "patience")),
+        ([READER, HELPER._replace(waits_for=WaitKind.OTHER, timeout=None)], False, (3.5, "patience")),
         ([BUSY], False, NEVER),
         ([BUSY], True, (3.5, "patience")),
     ],

@@ -10,6 +10,8 @@ import time
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from harness.drive.program.snapshot import WaitKind
+
 # The calls that can wait for a descriptor or for time, by their numbers on x86_64 and on aarch64.
 _NUMBERS: dict[str, tuple[int | None, int | None]] = {
     "read": (0, 63),
@@ -47,6 +49,17 @@ NAMES = (
 
 # What these wait for is not in their arguments.
 OPAQUE = ("restart_syscall", "io_uring_enter")
+
+KINDS = {
+    "read": WaitKind.READ,
+    "readv": WaitKind.READ,
+    "write": WaitKind.WRITE,
+    "wait4": WaitKind.CHILD,
+    "waitid": WaitKind.CHILD,
+    "rt_sigsuspend": WaitKind.SIGNAL,
+    "pause": WaitKind.PAUSE,
+    "futex": WaitKind.LOCK,
+}
 
 _INPUT_ARGUMENT = {
     "read": 0,

@@ -8,9 +8,9 @@ import stat
 import struct
 from collections.abc import Collection
 
+from harness.drive.program.snapshot import Role, Thread, WaitKind
 from harness.drive.program.system import delivery
-from harness.drive.program.system.calls import NAMES, OPAQUE, Call
-from harness.drive.waiting.readiness.types import Role, Thread
+from harness.drive.program.system.calls import KINDS, NAMES, OPAQUE, Call
 
 _DEV_TTY = os.makedev(5, 0)
 _TERMINAL_MAJORS = (5, *range(136, 144))
@@ -136,7 +136,7 @@ class ProcInspector:
                 and fields[_THREADS] == b"1"
                 and pread(files["schedstat"], 99, 0) == stamp
             ):
-                return [Thread(root, root, "blocked", stamp, "read", True)]
+                return [Thread(root, root, "blocked", stamp, WaitKind.READ, True)]
         except (OSError, KeyError, IndexError):
             pass
         return None
@@ -211,9 +211,19 @@ class ProcInspector:
             if tid == self._root and call.name == "read":
                 self._usual = b"%s %s " % (words[0], words[1]), f"{call.task}/fd/{call.integer(0)}"
             reading, timeout = call.wait()
-            parked = call.name == "futex" and timeout is not None and not self._is_main(pid, tid)
+            kind = KINDS.get(call.name, WaitKind.OTHER)
+            parked = kind is WaitKind.LOCK and timeout is not None and not self._is_main(pid, tid)
             thread = Thread(
-                pid, tid, "blocked", stamp, call.name, reading, timeout, parked, sockets=tuple(call.sockets)
+                pid,
+                tid,
+                "blocked",
+                stamp,
+                kind,
+                reading,
+                timeout,
+                parked,
+                sockets=tuple(call.sockets),
+                call_name=call.name,
             )
             return thread._replace(state="opaque") if call.name in OPAQUE else thread
         except (OSError, struct.error, IndexError, OverflowError):
@@ -232,7 +242,7 @@ class ProcInspector:
                 self._tids[pid] = sorted(map(int, os.listdir(f"/proc/{pid}/task")), key=lambda other: other != pid)
             elif thread.state != "busy" and self._stamp(pid, tid) == thread.stamp:
                 if fields[_STATE] == b"S":
-                    if thread.call in ("futex", "pause") and thread.timeout is None:
+                    if thread.waits_for in (WaitKind.LOCK, WaitKind.PAUSE) and thread.timeout is None:
                         self._sleepers[tid] = thread
                     return thread
                 # A traced thread keeps the code of its stop until its tracer has heard of it, and then mostly goes on.

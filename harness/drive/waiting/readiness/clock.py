@@ -5,7 +5,8 @@ The clock stands still until every thread is at rest, and none is being woken.
 
 from typing import NamedTuple
 
-from harness.drive.waiting.readiness.types import Advance, GiveUp, Go, Snapshot, Timing, Wait
+from harness.drive.program.snapshot import Snapshot
+from harness.drive.waiting.readiness.types import Advance, GiveUp, Go, Timing, Wait
 
 SECOND = 10**9
 INPUT_PATIENCE = 60 * SECOND

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness.drive.waiting.readiness.types import Snapshot, Thread, Timing
+from harness.drive.program.snapshot import Snapshot, Thread, WaitKind
+from harness.drive.waiting.readiness.types import Timing
 
 
 class _Timer(NamedTuple):
@@ -16,7 +17,7 @@ def is_lone_reader(snapshot: Snapshot) -> bool:
     """The usual sight: one thread, in a plain read of a line."""
     threads = snapshot.threads
     return (
-        bool(threads and len(threads) == 1 and threads[0].reading and threads[0].call == "read")
+        bool(threads and len(threads) == 1 and threads[0].reading and threads[0].waits_for is WaitKind.READ)
         and snapshot.modes.lines
     )
 
@@ -30,7 +31,9 @@ def is_under_way(snapshot: Snapshot) -> bool:
 def multitasks(threads: Sequence[Thread]) -> bool:
     """A reader with an event loop or threads may be waiting for its child too. One in a plain read cannot be."""
     readers = {thread.pid for thread in threads if thread.reading}
-    return any(not (thread.reading and thread.call == "read") for thread in threads if thread.pid in readers)
+    return any(
+        not (thread.reading and thread.waits_for is WaitKind.READ) for thread in threads if thread.pid in readers
+    )
 
 
 class History:

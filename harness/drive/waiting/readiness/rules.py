@@ -2,9 +2,10 @@
 
 import math
 
+from harness.drive.program.snapshot import Snapshot
 from harness.drive.waiting.readiness.history import History, Settling, is_lone_reader, is_under_way
 from harness.drive.waiting.readiness.state import State, only_input_can_wake, state_of
-from harness.drive.waiting.readiness.types import GiveUp, Go, Goal, Snapshot, Timing, Wait
+from harness.drive.waiting.readiness.types import GiveUp, Go, Goal, Timing, Wait
 
 _GO_AT_READ = Go("read")
 

@@ -3,10 +3,10 @@
 import enum
 from collections.abc import Sequence
 
+from harness.drive.program.snapshot import Snapshot, Thread, WaitKind
 from harness.drive.waiting.readiness.history import History, is_lone_reader, is_under_way, multitasks
-from harness.drive.waiting.readiness.types import Snapshot, Thread
 
-_WAITS_FOR_OTHERS = ("wait4", "waitid", "pause", "rt_sigsuspend")
+_WAITS_FOR_OTHERS = (WaitKind.CHILD, WaitKind.PAUSE, WaitKind.SIGNAL)
 
 
 class State(enum.Enum):
@@ -44,7 +44,7 @@ def state_of(snapshot: Snapshot, history: History) -> State:
 def only_input_can_wake(snapshot: Snapshot) -> bool:
     """Surer than STUCK: no thread has a timer of any kind, or waits for a lock, a pipe or a socket."""
     threads = snapshot.threads or ()
-    inert = (thread.timeout is None and (thread.reading or thread.call in _WAITS_FOR_OTHERS) for thread in threads)
+    inert = (thread.timeout is None and (thread.reading or thread.waits_for in _WAITS_FOR_OTHERS) for thread in threads)
     return any(thread.reading for thread in threads) and all(inert) and not snapshot.alarm and not snapshot.unread
 
 
@@ -70,7 +70,7 @@ def _is_heartbeat(thread: Thread, snapshot: Snapshot, history: History) -> bool:
 def _is_dormant(thread: Thread, time_left: float) -> bool:
     if thread.timeout is not None:
         return thread.timeout > time_left and not thread.parked
-    return thread.state == "stopped" or thread.call in (*_WAITS_FOR_OTHERS, "write")
+    return thread.state == "stopped" or thread.waits_for in (*_WAITS_FOR_OTHERS, WaitKind.WRITE)
 
 
 def _without_reader(threads: Sequence[Thread], snapshot: Snapshot, history: History) -> State:

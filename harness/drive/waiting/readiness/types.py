@@ -1,68 +1,8 @@
 """What a decision may depend on, and what it can be."""
 
-from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-Role = Literal["involved", "loose", "background"]
-"""Involved: a reader, one above it, or joined by a pipe or terminal. Background: a shell's job. Loose: any other."""
-
-
-class Thread(NamedTuple):
-    pid: int
-    tid: int
-    state: Literal["busy", "blocked", "stopped", "opaque"]
-    """Opaque: it is asleep, and the system does not tell on what."""
-    stamp: bytes = b""
-    """Changes whenever the thread has run."""
-    call: str = ""
-    reading: bool = False
-    """It is blocked on the run's terminal."""
-    timeout: float | None = None
-    parked: bool = False
-    """It is a helper thread in a timed wait for a lock. Runtimes keep such threads, so it seldom means an answer."""
-    role: Role = "involved"
-    """What its process has to do with those that read the terminal."""
-    sockets: tuple[int, ...] = ()
-    """The inodes of the sockets that it waits on."""
-
-
-class Modes(NamedTuple):
-    """The terminal's settings, as the program has left them."""
-
-    lines: bool = True
-    echo: bool = True
-    read_timeout: float | None = None
-    """How long a plain read waits, if the program has limited that with VMIN and VTIME."""
-    flags: int = 0
-    characters: Sequence[bytes] = ()
-
-    @property
-    def raw(self) -> bool:
-        return not self.lines and not self.echo
-
-
-class Snapshot(NamedTuple):
-    """The program at one moment. Times are in seconds, on any one clock."""
-
-    now: float
-    threads: Sequence[Thread] | None
-    """None where the system does not tell. The program's main thread comes first; if it is busy, it may come alone."""
-    modes: Modes = Modes()
-    last_input: float = 0.0
-    last_output: float = 0.0
-    time_left: float = 30.0
-    unread: bool = False
-    """Something that was sent has not been read yet."""
-    exiting: bool = False
-    """The program itself has gone, and the threads are those that it left."""
-    untouched: bool = False
-    """It has printed nothing, and has been sent nothing."""
-    at_prompt: bool = False
-    """Its output ends with the case's `prompt`."""
-    drawing: bool = False
-    """It has begun a synchronised update of the screen, and not ended it."""
-    alarm: bool = False
-    """A signal from a timer may wake it. The kernel shows that it has a handler, and not whether one is set."""
+from harness.drive.program.snapshot import Thread
 
 
 class Timing(NamedTuple):
