@@ -197,9 +197,13 @@ def main() -> int:
         # Each part has a project of its own, since every run copies the project.
         with tempfile.TemporaryDirectory() as name:
             for label, value, target in parts[part](Path(name)):
-                over = target is not None and value > target
-                missed += over
-                print(f"{label}: {value:.2f}" + (f" (at most {target}{'; MISSED' * over})" if target else ""))
+                if target is None:
+                    print(f"{label}: {value:.2f}")
+                elif value > target:
+                    missed += 1
+                    print(f"{label}: {value:.2f} (at most {target}; MISSED)")
+                else:
+                    print(f"{label}: {value:.2f} (at most {target})")
     return 1 if missed else 0
 
 

@@ -126,7 +126,8 @@ def _show(console: Console, cases: Sequence[CaseResult], title: str) -> None:
     if others := cases[1:]:
         console.say(f"  the same change is in {counted(len(others), 'more case')}:")
         console.write([[("", f"    {visible(case.id)}")] for case in others[:MAX_NAMED]])
-        console.write([[("dim", "    ...")]] * (len(others) > MAX_NAMED))
+        if len(others) > MAX_NAMED:
+            console.say("    ...", "dim")
 
 
 def _ask(console: Console) -> str:

@@ -12,10 +12,12 @@ from harness.model.results import Results, Shard
 from harness.model.text import visible
 from harness.report.overview import Overview
 from harness.report.text.console import Console
+from harness.report.text.coverage import table
 from harness.report.text.lines import as_argument
 from harness.report.text.terminal import Reporter
 from harness.workers import shared
 from harness.workers.pool import Pool
+from harness.workflows.coverage import require
 from harness.workflows.reporting import report as reporting
 from harness.workflows.reporting import results as stored
 
@@ -69,16 +71,13 @@ def run(
     if reference is not None and not update:
         raise click.UsageError("--from says where --update takes its goldens from; add --update")
     if coverage:
-        # Late, as is all of coverage: a run without the flag loads none of it.
-        from harness.workflows.coverage import require
-
         require()
     plan = reporting.plan({"html": html, "junit": junit, "markdown": markdown, "tap": tap}, against, [reports])
     console = Console(color, errors=plan.takes_stdout)
     # The watcher has a thread, so its workers cannot be forks.
     with Pool(jobs, fork=not watch, tick=console.advance) as pool:
         pool.prepare()
-        # Late: the worker loads the driver while this process loads these.
+        # Late: PyYAML is slow to import, and the worker loads pexpect meanwhile.
         from harness.workflows.running import runner as running
         from harness.workflows.running.select import Selection, require_reference, select
 
@@ -127,7 +126,7 @@ def run(
 
 def _with_coverage(results: Results, reports: str, console: Console) -> Results:
     """Also prints the table, and writes the LCOV file."""
-    from harness.report.text.coverage import table
+    # Late: coverage.py is an extra.
     from harness.workflows.coverage.analysis import analyse
 
     found = analyse(case.id for case in results.cases)
@@ -140,7 +139,7 @@ def _with_coverage(results: Results, reports: str, console: Console) -> Results:
 @options.selection
 def list_(**chosen: Any) -> None:
     """Print the id of each case, one to a line."""
-    # Late: `run` starts its worker before it loads this.
+    # Late: PyYAML is slow to import, and `run` starts its worker first.
     from harness.workflows.running.select import Selection, select
 
     cases, _ = select(Selection(**chosen))

@@ -100,7 +100,9 @@ def explore(
     )
     if search.findings and not save:
         console.say("add --save to keep each finding as a case")
-    summary = "interrupted: " * interrupted + ", ".join(counted(*count) for count in counts)
+    summary = ", ".join(counted(*count) for count in counts)
+    if interrupted:
+        summary = f"interrupted: {summary}"
     console.say(summary, "bad" if search.findings else "good")
     return 130 if interrupted else 1 if search.findings else 0
 

@@ -93,7 +93,10 @@ def _play(case: Case, events: Sequence[workflow.Event]) -> None:
                 time.sleep(max(0.0, started + piece.seconds - time.monotonic()))
                 shown.append(piece.text)
                 out.raw(piece.text)
-            time.sleep(LAST_LOOK * (case.mode == "screen"))
+            if case.mode == "screen":
+                time.sleep(LAST_LOOK)
         finally:
             whole = "".join(shown)
-            out.raw(undoing(whole.encode()).decode() + "\r\n" * (whole[-1:] not in "\n"))
+            out.raw(undoing(whole.encode()).decode())
+            if whole and not whole.endswith("\n"):
+                out.raw("\r\n")

@@ -4,6 +4,7 @@ import json
 import os
 
 import click
+from click.shell_completion import get_completion_class
 
 from harness.cli import options
 from harness.load.settings import json_schema
@@ -73,7 +74,9 @@ def check(targets: tuple[str, ...], prune: bool) -> int:
     console.write(
         [[("warn", "deleted " if pruning else "unused "), ("", visible(relative_path(path)))] for path in unused]
     )
-    goldens = counted(len(unused), "unused golden") + " deleted" * bool(pruning and unused)
+    goldens = counted(len(unused), "unused golden")
+    if pruning and unused:
+        goldens += " deleted"
     console.say(f"{counted(cases, 'case')}, {counted(len(faults), 'fault')}, {goldens}")
     if unused and not pruning:
         again = command_line("check", *targets, "--prune")
@@ -93,8 +96,6 @@ def schema() -> None:
 @click.pass_context
 def completion(context: click.Context, shell: str) -> None:
     """Print the script that completes commands in a shell."""
-    from click.shell_completion import get_completion_class
-
     completer = get_completion_class(shell)
     assert completer
     Console().say(completer(context.find_root().command, {}, "harness", "_HARNESS_COMPLETE").source())

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
+from harness.eml.emitter import Projection
+from harness.eml.projected import Projected
 from harness.eml.syntax.diagnostics import Diagnostic, EmlError, render
 from harness.eml.syntax.frontend import accepted, analyse, errors, read
 from harness.eml.syntax.purity import side_effects
@@ -91,8 +93,6 @@ def _run(argv: list[str], *, python: bool) -> int:
 
     back_end: BackEnd
     if python:
-        from harness.eml.projected import Projected  # Late: saves the interpreter 0.5 ms of start-up.
-
         back_end = Projected()
     else:
         from harness.eml.interpreter.back_end import Interpreter  # Late: saves the rest 3 ms of start-up.
@@ -102,8 +102,6 @@ def _run(argv: list[str], *, python: bool) -> int:
 
 
 def _transpile(path: str) -> int:
-    from harness.eml.emitter import Projection  # Late: saves the interpreter 0.4 ms of start-up.
-
     module = accepted(read(path), tolerated=NOT_PYTHON)
     if invalid := [Diagnostic(found.source, found.pos, "W_PYTHON", found.message) for found in errors(module)]:
         print(render(invalid), file=sys.stderr)
@@ -113,8 +111,6 @@ def _transpile(path: str) -> int:
 
 
 def _check(path: str) -> int:
-    from harness.eml.projected import Projected  # Late: saves the interpreter 0.5 ms of start-up.
-
     try:
         module = analyse(read(path))
         if not errors(module):

@@ -88,7 +88,8 @@ class Projection:
             case tree.Function():
                 for line in _decorators(node):
                     self._line(indent, line, node.pos)
-                head = f"{'async ' * node.is_async}def {node.name.text}({_list(node.parameters)})"
+                keyword = "async def" if node.is_async else "def"
+                head = f"{keyword} {node.name.text}({_list(node.parameters)})"
                 self._clause(indent, head, node.pos, node.body)
             case _:
                 self._line(indent, _simple(node), node.pos)
@@ -113,7 +114,7 @@ def _decorators(node: tree.Function) -> list[str]:
             arguments = (key + _text(value) for key, value in zip(keys, decorator.arguments, strict=True))
             lines.append(f"@temporal_loop({', '.join(arguments)})")
         elif decorator.name not in ("cold", "hot"):
-            lines.append(f"# @{decorator.name}{'(...)' * decorator.called}")
+            lines.append(f"# @{decorator.name}(...)" if decorator.called else f"# @{decorator.name}")
     return lines
 
 
@@ -159,7 +160,9 @@ def _binary(node: tree.Expr) -> str:
     if level == _POWER:
         return f"({left.text})**{right.text}" if _is_negative(left) else f"{_operand(left, _ATOM)}**{right.text}"
     # Python would chain two comparisons, and only `and` and `or` can be regrouped with no change of meaning.
-    return f"{_operand(left, level + (level == _COMPARISON))} {node.text} {_operand(right, level + (level > _AND))}"
+    left_level = level + 1 if level == _COMPARISON else level
+    right_level = level + 1 if level > _AND else level
+    return f"{_operand(left, left_level)} {node.text} {_operand(right, right_level)}"
 
 
 def _stop(last: tree.Expr) -> str:
@@ -204,7 +207,7 @@ def _text(node: tree.Expr) -> str:
         case tree.List():
             return f"[{_list(parts)}]"
         case tree.Tuple():
-            return f"({_list(parts)}{',' * (len(parts) == 1)})"
+            return f"({_list(parts)},)" if len(parts) == 1 else f"({_list(parts)})"
         case tree.Set():
             return f"{{{_list(parts)}}}"
         case tree.Dict():

@@ -79,7 +79,8 @@ def _with_key(text: str, mapping: nodes.Mapping | None, key: str, value: Value, 
 def _appended(text: str, parent: nodes.Collection, entry: str, lines: Callable[[], list[str]], depth: int) -> str:
     if parent.flow:
         at = _offset(text, parent.spans[-1][1]) if parent.spans else _offset(text, parent.end) - 1
-        return text[:at] + ", " * bool(parent.spans) + entry + text[at:]
+        comma = ", " if parent.spans else ""
+        return text[:at] + comma + entry + text[at:]
     text = _ended(text)
     at = text.index("\n", _end(text, parent.end)) + 1
     # Comments stay with what they follow: all of them at the end of the file, and elsewhere those set further in.

@@ -1,7 +1,9 @@
 """Joins a case with its file, its program and its seeds into finished records."""
 
+import glob
 import itertools
 import os
+import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -65,8 +67,6 @@ class Loader:
 
     def check_programs_and_seeds(self, root: str) -> None:
         """Also read the files of a suite that no case may happen to name."""
-        import glob
-
         for pattern, read in (("programs/*/program", self._program), ("seeds/*", self.seeds)):
             for suffix in SUFFIXES:
                 for path in glob.glob(pattern + suffix, root_dir=root):
@@ -261,8 +261,6 @@ def fold(name: str) -> str:
     """Equal for names that macOS takes for one file."""
     if name.isascii():
         return name.lower()
-    import unicodedata
-
     return unicodedata.normalize("NFD", name).casefold()
 
 

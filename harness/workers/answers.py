@@ -1,6 +1,7 @@
 """What a worker sends back: the length of each value, and what stands for a value when its task fails."""
 
 import os
+import traceback
 from typing import NamedTuple
 
 from harness.model.errors import HarnessError, cause
@@ -22,8 +23,6 @@ def describe(error: Exception) -> str:
         return "the harness ran out of memory"
     if isinstance(error, OSError):
         return cause(error) + (f": {error.filename}" if error.filename else "")
-    import traceback
-
     frame = traceback.extract_tb(error.__traceback__)[-1]
     where = f"{os.path.basename(frame.filename)}, line {frame.lineno}"
     return f"a fault in the harness itself, worth reporting: {type(error).__name__}: {error} ({where})"

@@ -6,6 +6,7 @@ import math
 import os
 import pickle
 import select
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -67,7 +68,7 @@ class _Worker:
         if fork:
             if not (pid := os.fork()):
                 try:
-                    # Late: the harness goes on loading cases meanwhile.
+                    # Late: only a worker needs pexpect, which is slow to import.
                     from harness.workers.worker import keep
 
                     keep(self.mark, builds, terminal, core, *theirs)
@@ -75,8 +76,6 @@ class _Worker:
                     os._exit(0)
             self.wait = lambda: os.waitpid(pid, 0)
         else:
-            import subprocess
-
             command = [
                 sys.executable,
                 "-PXutf8",

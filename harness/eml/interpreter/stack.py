@@ -105,7 +105,7 @@ class Stack(RecursionLimit):
         if type(function) is not BuiltinFunctionType:
             return function(*arguments, **keywords)
         # CPython does not charge for calling `print` itself once the code is hot, as any that recursed this far is.
-        spare = 1 + C_CALL_COST * (function is print)
+        spare = 1 + C_CALL_COST if function is print else 1
         try:
             setrecursionlimit(min(self.value + self._overhead(_getframe()) + spare, MAX_LIMIT))
         except RecursionError as error:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from unicodedata import combining, east_asian_width
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -59,6 +61,4 @@ def _visible(text: str) -> str:
 
 
 def _width(text: str) -> int:
-    from unicodedata import combining, east_asian_width  # Late: saves 0.4 ms of start-up.
-
     return sum(0 if combining(char) else 2 if east_asian_width(char) in "WF" else 1 for char in text)

@@ -44,8 +44,8 @@ def diff_lines(difference: Difference, whole: bool = False) -> list[Line]:
     position = 0
     for number, edit in enumerate(difference.edits):
         if len(out) >= MAX_LINES and not whole:
-            more = counted(len(difference.edits) - number, "more change")
-            return [*out, table.aside(f"... and {'at least ' * difference.partial}{more}")]
+            more = _at_least(len(difference.edits) - number, "more change", difference)
+            return [*out, table.aside(f"... and {more}")]
         after = min(position + CONTEXT, edit.actual_start) if number else 0
         before = max(after, edit.actual_start - CONTEXT)
         out += table.same(new, position, after)
@@ -119,7 +119,7 @@ def _last_frame(frame: StoredFrame, is_last: bool) -> list[Line]:
         out.append(_aside(f"{counted(len(frame.scrolled), 'line')} scrolled off"))
     for row, text in enumerate(rows[:MAX_ROWS] or [""], 1):
         out.append([("dim", _row_gutter(" ", row, frame.has_top_row)), ("", f"|{visible_line(text)}")])
-    asides = [counted(len(rows) - MAX_ROWS, "more row") * (len(rows) > MAX_ROWS), frame.cut]
+    asides = [counted(len(rows) - MAX_ROWS, "more row") if len(rows) > MAX_ROWS else "", frame.cut]
     asides.append("" if is_last else "the results lack what came after it")
     return out + [_aside(text) for text in asides if text]
 
@@ -136,9 +136,14 @@ def _changed_columns(old: StoredFrame | None, new: StoredFrame | None, row: int)
     return [column for column, was, now in cells if was[0] != now[0] or not (old.lacks_end or new.lacks_end)]
 
 
+def _at_least(number: int, noun: str, difference: Difference) -> str:
+    """A count of what differs, which is a lower bound if the excerpts do not hold it all."""
+    return f"at least {counted(number, noun)}" if difference.partial else counted(number, noun)
+
+
 def _row(frame: StoredFrame | None, row: int, changed: list[int], style: Style, strong: Style) -> Line:
     if frame is None:
-        return [("dim", "(no such frame)" * (row == 1))]
+        return [("dim", "(no such frame)" if row == 1 else "")]
     if frame.lacks_end and row > len(frame.picture.rows):
         return []
     texts = [text for text, _ in frame.picture.cells(row)]
@@ -161,7 +166,9 @@ def _two_screens(old: StoredFrame | None, new: StoredFrame | None, first_row: in
     changes = {row: _changed_columns(old, new, row) for row in rows}
     # Rows of plain background at the bottom say nothing.
     while len(rows) > 1 and not changes[rows[-1]] and all(len(one.picture.rows) < rows[-1] for one in frames):
-        rows, height = rows[:-1], height - (height == rows[-1])
+        if height == rows[-1]:
+            height -= 1
+        rows = rows[:-1]
     left: list[Line] = [[("dim", "expected screen")]]
     right: list[Line] = [[("dim", "actual screen")]]
     gutters: list[Line] = [[("", _row_gutter(" ", 0, False))]]
@@ -199,7 +206,7 @@ def screen_lines(difference: Difference) -> list[Line]:
     index = pair_at(pairs, frame.line if frame else difference.line)
     out += _two_screens(*pairs[index], (frame and frame.row) or 1)
     if later := sum(_differs(pair, difference.partial) for pair in pairs[index + 1 :]):
-        out.append(_aside(f"and differences in {'at least ' * difference.partial}{counted(later, 'later frame')}"))
+        out.append(_aside(f"and differences in {_at_least(later, 'later frame', difference)}"))
     elif difference.partial:
         out.append(_aside("and more changes than the results hold"))
     return out

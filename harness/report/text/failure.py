@@ -125,7 +125,8 @@ def agreement(case: CaseResult) -> str | None:
     groups: dict[int, list[str]] = {}
     for run in case.runs:
         if run.group is not None:
-            groups.setdefault(run.group, []).append(visible(run.implementation) + " (as declared)" * bool(run.differs))
+            name = f"{run.implementation} (as declared)" if run.differs else run.implementation
+            groups.setdefault(run.group, []).append(visible(name))
     if len(groups) < 2 or sum(map(len, groups.values())) < 3:
         return None
     return f"{len(groups)} different outputs: " + " | ".join(map(", ".join, groups.values()))
@@ -136,7 +137,8 @@ def piped_input(case: CaseResult) -> str | None:
     if not case.input:
         return None
     more = case.input_steps - MAX_INPUT_SHOWN
-    return visible("input: " + ", ".join(case.input[:MAX_INPUT_SHOWN])) + f", and {more:,} more" * (more > 0)
+    shown = visible("input: " + ", ".join(case.input[:MAX_INPUT_SHOWN]))
+    return f"{shown}, and {more:,} more" if more > 0 else shown
 
 
 def details(case: CaseResult, whole: bool = False) -> list[Line]:

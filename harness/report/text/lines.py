@@ -53,7 +53,7 @@ def visible_line(line: str, ends: tuple[int, int] | None = None) -> VisibleLine:
     """`line` keeps its LF. With `ends`, from `common_ends`, it is a changed line, and its trailing spaces show too."""
     body = line.removesuffix("\n")
     if ends is None:
-        return VisibleLine(visible(body[:WIDTH]) + "..." * (len(body) > WIDTH))
+        return VisibleLine(visible(body[:WIDTH]) + _dots(len(body) > WIDTH))
     first = _first_shown(ends)
     spaces_from = len(body.rstrip(" "))
     cells = [
@@ -65,10 +65,14 @@ def visible_line(line: str, ends: tuple[int, int] | None = None) -> VisibleLine:
             cells[index] = r"\x5b"
     start, end = ends[0] - first, len(line) - ends[1] - first
     return VisibleLine(
-        "..." * (first > 0) + "".join(cells[:start]),
+        _dots(first > 0) + "".join(cells[:start]),
         "".join(cells[start:end]),
-        "".join(cells[end:]) + "..." * (len(body) > first + WIDTH),
+        "".join(cells[end:]) + _dots(len(body) > first + WIDTH),
     )
+
+
+def _dots(is_cut: bool) -> str:
+    return "..." if is_cut else ""
 
 
 def _first_shown(ends: tuple[int, int]) -> int:

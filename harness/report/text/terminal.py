@@ -67,8 +67,11 @@ class Reporter:
                 self.console.say(f"{case.seconds:8.2f} s  {visible(case.id)}")
         failed = results.failed
         shard = f" (shard {results.shard.number}/{results.shard.total})" if results.shard else ""
-        text = f"{'interrupted: ' * results.interrupted}{summary(results)} in {results.seconds:.1f} s{shard}"
-        self.console.write([[]] * (self._verbosity >= 0 or bool(failed)))
+        text = f"{summary(results)} in {results.seconds:.1f} s{shard}"
+        if results.interrupted:
+            text = f"interrupted: {text}"
+        if self._verbosity >= 0 or failed:
+            self.console.write([[]])
         lines = standings(results)
         for name, counts in lines.items():
             self.console.say(f"  {name + ':':<{max(map(len, lines)) + 1}} {counts}")

@@ -28,7 +28,8 @@ def enter(case: Case, transcripts: Mapping[str, Transcript], *, disturbed: bool)
     for path, line in frozenset().union(*(one.lines_reached for one in transcripts.values())):
         lines[path].append(line)
     gaps = [(_program(case, name), why) for name, one in transcripts.items() for why in one.unmeasured]
-    gaps += [(case.id, DISTURBED)] * disturbed
+    if disturbed:
+        gaps.append((case.id, DISTURBED))
     os.makedirs(temporary.shared_folder(), 0o700, exist_ok=True)
     with open(_path(temporary.shared_folder(), case.id), "w", encoding="ascii") as file:
         json.dump([lines, gaps], file)

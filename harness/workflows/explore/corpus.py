@@ -7,9 +7,9 @@ from typing import NamedTuple
 from harness.model.case import Case
 from harness.model.steps import Secret, Wait
 from harness.workflows.explore import answers
-from harness.workflows.explore.player import Memory
-from harness.workflows.explore.sights import END
-from harness.workflows.explore.trial import Plan, Trial
+from harness.workflows.explore.auto_player import Memory
+from harness.workflows.explore.features import END
+from harness.workflows.explore.trial import SessionPlan, Trial
 
 MAX_START = 200
 """How many steps of a session may be kept as the start of a new one."""
@@ -20,7 +20,7 @@ class Entry(NamedTuple):
     """A session that showed something new."""
 
     case: Case
-    sights: tuple[str, ...]
+    features: tuple[str, ...]
     news: tuple[int, ...]
     """After how many steps it showed each new thing."""
 
@@ -41,11 +41,12 @@ class Corpus:
     def learn(self, planned: Case, trial: Trial, written: bool) -> None:
         """`written`: a person wrote the session, so all its steps are meaningful."""
         steps, sound = trial.case.steps, max(0, trial.sound_steps)
-        news = [number for number, shown in enumerate(trial.sights) if not self._seen.keys() >= shown.keys()]
+        news = [number for number, shown in enumerate(trial.features) if not self._seen.keys() >= shown.keys()]
         # It is not known at which step a line was reached.
         lines = [f"{path}:{number}" for path, number in sorted(trial.lines_reached)]
-        news += [len(steps)] * any(line not in self._seen for line in lines)
-        everything = (*dict.fromkeys(sight for shown in trial.sights for sight in shown), *lines)
+        if any(line not in self._seen for line in lines):
+            news.append(len(steps))
+        everything = (*dict.fromkeys(feature for shown in trial.features for feature in shown), *lines)
         self._seen.update(everything)
         self.screens.update(trial.screens)
         if written:
@@ -55,7 +56,7 @@ class Corpus:
         for number, (step, way, prompt, following) in enumerate(
             zip(steps, trial.ways, trial.prompts, trial.prompts[1:], strict=False), 1
         ):
-            reply, rejections = frozenset(trial.sights[number]), self._rejections[prompt]
+            reply, rejections = frozenset(trial.features[number]), self._rejections[prompt]
             if following == prompt and way == "awkward" and not step.text.strip("+- ").isdecimal():
                 rejections.add(reply)
             is_taken = reply not in rejections and (bool(rejections) or number in news)
@@ -68,19 +69,19 @@ class Corpus:
             self._entries.append(Entry(trial.case._replace(steps=steps[: max(0, last)]), everything, starts))
         self._weights = []
 
-    def plan(self, chance: random.Random) -> Plan:
+    def plan(self, chance: random.Random) -> SessionPlan:
         """Half the sessions go on from part of one that showed something rare, and the others start afresh."""
         length, seed = chance.choice(LENGTHS), chance.getrandbits(32)
         case = chance.choice(self._written)
         if any(isinstance(step, Wait) for step in case.steps) and (self.needs_waits or chance.random() < 0.5):
-            return Plan(_with_other_text(case, chance))
+            return SessionPlan(_with_other_text(case, chance))
         if not self._entries or chance.random() < 0.5:
             reseeded = chance.randrange(10_000) if chance.random() < 0.75 else case.seed
-            return Plan(case._replace(steps=(), seed=reseeded), length, seed)
-        self._weights = self._weights or [1 / min(map(self._seen.__getitem__, one.sights)) for one in self._entries]
+            return SessionPlan(case._replace(steps=(), seed=reseeded), length, seed)
+        self._weights = self._weights or [1 / min(map(self._seen.__getitem__, one.features)) for one in self._entries]
         case, _, news = chance.choices(self._entries, self._weights)[0]
         cut = chance.choice(news) if chance.random() < 0.7 else chance.randint(0, len(case.steps))
-        return Plan(case._replace(steps=case.steps[:cut]), length, seed)
+        return SessionPlan(case._replace(steps=case.steps[:cut]), length, seed)
 
 
 def _with_other_text(case: Case, chance: random.Random) -> Case:

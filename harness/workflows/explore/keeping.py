@@ -16,9 +16,9 @@ from harness.model.case import Case, relative_path
 from harness.model.results import CaseResult
 from harness.workers.answers import Lost
 from harness.workflows.explore import saving
+from harness.workflows.explore.features import words_of
 from harness.workflows.explore.search import Search, program_of
 from harness.workflows.explore.shrinking import shrunk
-from harness.workflows.explore.sights import words_of
 from harness.workflows.explore.trial import Trial
 from harness.workflows.play import aborted
 from harness.workflows.suite.casefile import loaded
@@ -49,9 +49,9 @@ def _shown(trial: Trial) -> dict[object, int]:
     """All that a session shows before any fault, each with the number of steps that it takes."""
     shown: dict[object, int] = {}
     program = program_of(trial.case), trial.case.lang
-    for steps, sights in enumerate(trial.sights[: trial.sound_steps + 1]):
-        for sight in sights:
-            shown.setdefault((program, sight), steps)
+    for steps, features in enumerate(trial.features[: trial.sound_steps + 1]):
+        for feature in features:
+            shown.setdefault((program, feature), steps)
     if not trial.symptoms:
         shown |= {(program, line): len(trial.case.steps) for line in sorted(trial.lines_reached)}
     return shown
@@ -61,7 +61,7 @@ class Kept(NamedTuple):
     written: list[CaseResult]
     refused: list[CaseResult]
     left_unshown: int
-    """How many sights no kept session shows, since there would have been too many."""
+    """How many features no kept session shows, since there would have been too many."""
 
 
 class Keeper:
@@ -75,7 +75,7 @@ class Keeper:
         if written:
             self._known.update(shown)
         elif not trial.is_stuck and (
-            new := {sight: steps for sight, steps in shown.items() if sight not in self._known}
+            new := {feature: steps for feature, steps in shown.items() if feature not in self._known}
         ):
             self._candidates.append((trial, new))
 
@@ -93,7 +93,7 @@ class Keeper:
 
     def _cover(self) -> tuple[list[tuple[Trial, dict[object, int]]], int]:
         """Each time, the session that shows the most of what is left. Then those go that later ones made needless."""
-        left = {sight for _, shown in self._candidates for sight in shown}
+        left = {feature for _, shown in self._candidates for feature in shown}
         chosen: list[tuple[Trial, dict[object, int]]] = []
         while left and len(chosen) < MAX_KEPT:
             chosen.append(
@@ -101,7 +101,7 @@ class Keeper:
             )
             left.difference_update(chosen[-1][1])
         for entry in list(chosen):
-            if {sight for other in chosen if other is not entry for sight in other[1]}.issuperset(entry[1]):
+            if {feature for other in chosen if other is not entry for feature in other[1]}.issuperset(entry[1]):
                 chosen = [other for other in chosen if other is not entry]
         return chosen, len(left)
 
@@ -117,23 +117,23 @@ class Keeper:
             def needed(other: Trial, own: set[object] = own) -> int | None:
                 shown = _shown(other)
                 return (
-                    max((shown[sight] for sight in own), default=0)
+                    max((shown[feature] for feature in own), default=0)
                     if shown.keys() >= own and not other.is_stuck
                     else None
                 )
 
             small = shrunk(trial, search.origin(trial.case).seed, needed, search.task, search.pool, SHRINKING_TRIES)
             length = len(small.case.steps)
-            shown_by[index] = {sight for sight, steps in _shown(small).items() if steps <= length} - self._known
+            shown_by[index] = {feature for feature, steps in _shown(small).items() if steps <= length} - self._known
             program = program_of(small.case), small.case.lang
             replies = (
-                [line for sight, line in shown.items() if line and (program, sight) in own]
-                for shown in small.sights[length::-1]
+                [line for feature, line in shown.items() if line and (program, feature) in own]
+                for shown in small.features[length::-1]
             )
-            # The last such reply is what the session is for. Its line with the most of those sights says the most.
+            # The last such reply is what the session is for. Its line with the most of those features says the most.
             lines = next(filter(None, replies), [""])
             line = max(lines, key=lambda line: (lines.count(line), -len(line)))
-            if not line and any((program, sight) in own for sight in small.sights[length]):
+            if not line and any((program, feature) in own for feature in small.features[length]):
                 line = f"ends at {small.prompts[length - 1]}"
             yield small, _title(line, min((one for one in small.lines_reached if (program, one) in own), default=None))
 
@@ -188,7 +188,8 @@ def _title(text: str, source_line: tuple[str, int] | None) -> str:
 
 def _name(stem: str, taken: set[str]) -> str:
     """It is added to `taken`."""
-    name = next(name for number in itertools.count(1) if fold(name := stem + f"-{number}" * (number > 1)) not in taken)
+    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    name = next(name for name in names if fold(name) not in taken)
     taken.add(fold(name))
     return name
 

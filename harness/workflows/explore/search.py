@@ -17,12 +17,12 @@ from harness.model.steps import Wait
 from harness.model.text import visible
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
+from harness.workflows.explore.auto_player import Memory
 from harness.workflows.explore.corpus import Corpus
-from harness.workflows.explore.likeness import Disagreements
-from harness.workflows.explore.player import Memory
+from harness.workflows.explore.duplicates import Disagreements
 from harness.workflows.explore.shrinking import shrunk
 from harness.workflows.explore.symptoms import Kind, Symptom
-from harness.workflows.explore.trial import Plan, Trial, attempt, confirm, steps_of
+from harness.workflows.explore.trial import SessionPlan, Trial, attempt, confirm, steps_of
 from harness.workflows.play import allowance, build_tasks
 
 ROUND = 8
@@ -110,13 +110,13 @@ class Search:
             if self.sessions >= runs or time.monotonic() >= deadline:
                 return
 
-    def _rounds(self) -> Iterator[tuple[bool, list[Plan]]]:
-        yield True, list(map(Plan, self.written))
+    def _rounds(self) -> Iterator[tuple[bool, list[SessionPlan]]]:
+        yield True, list(map(SessionPlan, self.written))
         corpora = itertools.cycle(self._corpora.values())
         while True:
             yield False, [next(corpora).plan(self._chance) for _ in range(ROUND)]
 
-    def task(self, plan: Plan) -> Task[Trial]:
+    def task(self, plan: SessionPlan) -> Task[Trial]:
         """A hang is suspected long before the case's timeout, and confirmed with it."""
         case, program = plan.case, program_of(plan.case)
         pace = self._pace.get(program, math.inf)
@@ -128,7 +128,7 @@ class Search:
         )
         hurried = case._replace(timeout=min(case.timeout, MIN_TIMEOUT + 10 * pace * (len(case.steps) + length + 10)))
         memory = self._corpora[program].memory if length else Memory()
-        arguments = Plan(hurried, length, plan.player_seed), memory, self._normal[program], self._policy
+        arguments = SessionPlan(hurried, length, plan.player_seed), memory, self._normal[program], self._policy
         return Task(attempt, arguments, allowance([hurried], 3) + 3 * length * case.settle)
 
     def as_written(self, case: Case) -> Case:
@@ -138,7 +138,7 @@ class Search:
     def origin(self, case: Case) -> Case:
         return next(one for one in self.written if one.id == case.id)
 
-    def _digest(self, plan: Plan, trial: Trial, written: bool) -> Iterator[Finding]:
+    def _digest(self, plan: SessionPlan, trial: Trial, written: bool) -> Iterator[Finding]:
         program, trial = program_of(plan.case), trial._replace(case=self.as_written(trial.case))
         corpus, hangs = self._corpora[program], any(symptom.kind == "hang" for symptom in trial.symptoms)
         corpus.learn(plan.case, trial, written)
@@ -180,7 +180,8 @@ class Search:
         if is_known:
             return
         # A pipe's input ends after the fault, which may itself be one. On a terminal, the saved case can stop it there.
-        for form in [case._replace(mode="pty", echo=False, stderr="merged")] * (case.mode == "pipe") + [case]:
+        forms = [case._replace(mode="pty", echo=False, stderr="merged"), case] if case.mode == "pipe" else [case]
+        for form in forms:
             result = self.pool.one(Task(confirm, (form, final.kind), allowance([form], 2)))
             if isinstance(result, CaseResult):
                 self.findings.append(Finding(final.kind, form, result, found_with))

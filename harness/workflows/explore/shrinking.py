@@ -8,14 +8,14 @@ from harness.model.case import Case
 from harness.model.steps import Step
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workflows.explore.trial import Plan, Trial
+from harness.workflows.explore.trial import SessionPlan, Trial
 
 
 def shrunk(
     start: Trial,
     usual_seed: int,
     needed: Callable[[Trial], int | None],
-    task: Callable[[Plan], Task[Trial]],
+    task: Callable[[SessionPlan], Task[Trial]],
     pool: Pool,
     tries: float = math.inf,
 ) -> Trial:
@@ -36,11 +36,14 @@ def shrunk(
 
 
 def _first(
-    candidates: Iterator[Case], needed: Callable[[Trial], int | None], task: Callable[[Plan], Task[Trial]], pool: Pool
+    candidates: Iterator[Case],
+    needed: Callable[[Trial], int | None],
+    task: Callable[[SessionPlan], Task[Trial]],
+    pool: Pool,
 ) -> tuple[Trial | None, int | None, int]:
     """The first that will do, the steps that it needs, and its number. Others that were under way do not count."""
     found: list[tuple[Trial, int, int]] = []
-    tasks = (task(Plan(case)) for case in itertools.takewhile(lambda _: not found, candidates))
+    tasks = (task(SessionPlan(case)) for case in itertools.takewhile(lambda _: not found, candidates))
     for number, trial in enumerate(pool.ordered(tasks), 1):
         if not found and not isinstance(trial, Lost) and (length := needed(trial)) is not None:
             found.append((trial, length, number))
@@ -55,7 +58,7 @@ def _shorter(steps: tuple[Step, ...]) -> Iterator[tuple[Step, ...]]:
     """Long stretches are cut on a grid, and short ones everywhere, since a menu takes steps in twos and threes."""
     seen = set()
     halves = [len(steps) >> shift for shift in range(len(steps).bit_length()) if len(steps) >> shift > 3]
-    cuts = [(0, len(steps) - 1)] * (len(steps) > 1)
+    cuts = [(0, len(steps) - 1)] if len(steps) > 1 else []
     cuts += [(start, size) for size in halves for start in range(0, len(steps), size)]
     cuts += [(start, size) for size in (1, 2, 3) for start in range(len(steps) - size + 1)]
     for start, size in cuts:

@@ -13,13 +13,13 @@ from harness.model.steps import Key, Line, NamedFrame, Signal, Step, Text, Wait
 from harness.model.text import decode, encode
 from harness.model.transcript import Transcript
 from harness.workflows.explore.answers import ENDING_KEYS
-from harness.workflows.explore.player import Memory, Player
-from harness.workflows.explore.sights import END, Vocabulary, sights
+from harness.workflows.explore.auto_player import AutoPlayer, Memory
+from harness.workflows.explore.features import END, Vocabulary, features_of
 from harness.workflows.explore.symptoms import Kind, Symptom, symptoms
 from harness.workflows.play import no_goldens, play, run_implementations, transcribe, transcribe_any
 
 
-class Plan(NamedTuple):
+class SessionPlan(NamedTuple):
     """A session to play: the case's own steps, and then up to `length` more that a player makes up."""
 
     case: Case
@@ -34,8 +34,8 @@ class Trial(NamedTuple):
     """For each step, how it was made up, if it was."""
     prompts: tuple[str, ...] = ()
     """The prompt before each step, and the one after the last."""
-    sights: tuple[dict[str, str], ...] = ()
-    """What was shown before each of those prompts, each sight with its line."""
+    features: tuple[dict[str, str], ...] = ()
+    """What was shown before each of those prompts, each feature with its line."""
     screens: tuple[int, ...] = ()
     """A hash of each whole screen."""
     lines_reached: frozenset[tuple[str, int]] = frozenset()
@@ -59,9 +59,9 @@ def _on_a_terminal(case: Case) -> Case:
     return case._replace(mode="pty", end="stop", echo=False, stderr="merged") if case.mode == "pipe" else case
 
 
-def attempt(plan: Plan, memory: Memory, normal: frozenset[Status], policy: Policy) -> Trial:
+def attempt(plan: SessionPlan, memory: Memory, normal: frozenset[Status], policy: Policy) -> Trial:
     """One implementation leads, on a terminal, and then the others get the same steps."""
-    case, player = plan.case, Player(memory, plan.player_seed, plan.length, plan.case.steps)
+    case, player = plan.case, AutoPlayer(memory, plan.player_seed, plan.length, plan.case.steps)
     leader = transcribe_any(_on_a_terminal(case), policy._replace(improviser=player))
     if leader.never_ran:
         return Trial(
@@ -113,15 +113,15 @@ def _described(case: Case, transcript: Transcript) -> Trial:
             words.note_step(step)
         prompts.append(words.prompt_of(view))
         is_echoed = isinstance(step, Line) and not view.is_screen and view.text.startswith(step.text + "\n")
-        shown.append(sights(view.text.partition("\n")[2] if is_echoed else view.text, words.typed))
+        shown.append(features_of(view.text.partition("\n")[2] if is_echoed else view.text, words.typed))
     if transcript.exit is not None:
-        # To end at another prompt is another sight, though nothing is printed.
+        # To end at another prompt is another feature, though nothing is printed.
         shown[-1] |= {f"{END} {word}": "" for word in ("", *"".join(prompts[-2:-1]).split())}
         prompts[-1] = END
     return Trial(
         case,
         prompts=tuple(prompts),
-        sights=tuple(shown),
+        features=tuple(shown),
         screens=tuple(zlib.crc32(encode(view.text)) for view in views),
         lines_reached=transcript.lines_reached,
         unmeasured=transcript.unmeasured,

@@ -67,7 +67,7 @@ def require_unused(paths: Mapping[str, str], cases: Iterable[Case], near: Iterab
     flags = {place.casefold(): flag for flag, path in paths.items() if _is_replaced(path) for place in _places(path)}
     if not flags:
         return
-    # Late: `run` starts its worker before it loads the readers of case files.
+    # Late: PyYAML is slow to import, and `run` starts its worker first.
     from harness.load.survey import Survey
 
     for case in (*cases, *Survey(map(os.path.abspath, near)).cases):

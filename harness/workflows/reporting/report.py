@@ -9,6 +9,8 @@ from harness.model.case import Case
 from harness.model.errors import HarnessError, cause
 from harness.model.results import Results
 from harness.model.text import visible
+from harness.report.formats import github
+from harness.report.merge import merge
 from harness.report.overview import Overview
 from harness.report.text.changes import change_lines
 from harness.report.text.console import Console
@@ -32,9 +34,6 @@ class Plan(NamedTuple):
 
 
 def read(paths: Sequence[str]) -> Overview:
-    # Late: a run merges nothing without --against.
-    from harness.report.merge import merge
-
     return merge([(path, stored.read(path)) for path in paths])
 
 
@@ -104,9 +103,6 @@ def _rendered(name: str, overview: Overview) -> bytes:
 
 
 def _annotate(overview: Overview, console: Console) -> None:
-    # Late: only a run on GitHub pays for this format.
-    from harness.report.formats import github
-
     folder = os.path.relpath(os.getcwd(), os.path.realpath(os.environ.get("GITHUB_WORKSPACE") or "."))
     console.raw(github.annotations(overview, "" if folder.split(os.sep)[0] == os.pardir else folder))
 

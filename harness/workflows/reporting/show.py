@@ -75,7 +75,9 @@ def paced(film: Film, case: Case, secrets: tuple[str, ...]) -> Iterator[Event]:
                 yield Event(round(now, 3), "r", step.value)
             continue
         taken = 0.0 if last is None else min(LONGEST_GAP, shot.seconds - last)
-        now += max(0.0, max(taken, KEY_GAP * (shot.follows_input and not is_timed)) - waited)
+        if shot.follows_input and not is_timed:
+            taken = max(taken, KEY_GAP)
+        now += max(0.0, taken - waited)
         waited, last = 0.0, shot.seconds
         if text := decoder.decode(film.output[shot.offset : end], final=number == len(film.shots)):
             yield Event(round(now, 3), "o", text)

@@ -81,7 +81,7 @@ class Import:
                 visible(f"{relative_path(outside[0])} is a link to outside {target}; nothing was written")
             )
         if not force and (existing := [path for path in files if os.path.lexists(path)]):
-            more = f" and {counted(len(existing) - 1, 'more file')}" * (len(existing) > 1)
+            more = f" and {counted(len(existing) - 1, 'more file')}" if len(existing) > 1 else ""
             raise HarnessError(
                 visible(f"this would overwrite {relative_path(existing[0])}{more}; use --into DIR, or --force")
             )

@@ -9,8 +9,8 @@ from support import linux_only, python, sh, x86_only
 from harness.model.improvising import View
 from harness.model.steps import Click, Key, Line, Text
 from harness.workflows.explore import answers
-from harness.workflows.explore.player import Memory, Player
-from harness.workflows.explore.sights import Vocabulary, sights
+from harness.workflows.explore.auto_player import AutoPlayer, Memory
+from harness.workflows.explore.features import Vocabulary, features_of
 
 SHOP = """
 while printf 'Order (tea/cake/leave)? '; read -r word || exit; do
@@ -117,15 +117,15 @@ def test_an_answer_that_moved_the_program_on_is_given_again():
     memory = Memory()
     memory.learn("magic word", Line("xyzzy"), "letters", "next", worked=True)
     given = {
-        prompt: [Player(memory, seed, 1)(View(prompt)) for seed in range(100)].count(Line("xyzzy"))
+        prompt: [AutoPlayer(memory, seed, 1)(View(prompt)) for seed in range(100)].count(Line("xyzzy"))
         for prompt in ("Magic word? ", "Name? ")
     }
     assert given["Magic word? "] > 40 and given["Name? "] == 0
 
 
 def test_details_and_what_was_typed_are_no_new_sight():
-    assert sights("Hello ann, you have 3", {"ann"}).keys() == sights("Hello bob, you have 14", {"bob"}).keys()
-    assert sights("You win", ()).keys() != sights("You lose", ()).keys()
+    assert features_of("Hello ann, you have 3", {"ann"}).keys() == features_of("Hello bob, you have 14", {"bob"}).keys()
+    assert features_of("You win", ()).keys() != features_of("You lose", ()).keys()
 
 
 def test_a_prompt_stays_itself_when_its_own_words_or_a_name_are_typed():

@@ -36,7 +36,7 @@ def test_a_fault_is_found_once_shrunk_and_saved_without_a_golden(suite, mode, ki
     (saved,) = suite.root.glob("cases/t-found-*.yaml")
     steps = yaml.safe_load(saved.read_bytes())["cases"][0]["input"]
     assert (outcome.status, steps[:4]) == (1, ["push", "push", "push", "pop"])
-    assert steps[4:] in ([], ["quit"] * (mode == "pipe"))
+    assert steps[4:] in ([], ["quit"] if mode == "pipe" else [])
     assert suite.run(saved, "--update").status == 1
     assert not list(suite.root.rglob("*.screen"))
 

@@ -68,7 +68,9 @@ def _row(case: CaseResult) -> Data:
     known = {"seed": str(case.seed), "lang": visible(case.lang)} if case.file else {}
     notes = [visible(note) for run in case.runs if run.status != "failed" for note in run.notes]
     notes += [visible(f"{run.implementation} differs: {run.differs}") for run in case.runs if run.differs]
-    remarks = [f"wrote {visible(case.written_goldens)}"] * case.updated + [visible(case.skip or "")] + notes
+    remarks = [visible(case.skip or ""), *notes]
+    if case.updated:
+        remarks.insert(0, f"wrote {visible(case.written_goldens)}")
     return known | {
         "id": visible(case.id),
         "status": case.status,

@@ -57,7 +57,7 @@ def _of_lines(old: str, new: str, label: str = "") -> Data:
             tail = len(line) - end if start < len(line) - tail < end else tail
     before, after = _ESCAPE.sub("", old[:head]).lstrip(), _ESCAPE.sub("", old[len(old) - tail :]).rstrip()
     return {
-        "before": label + "…" * (len(before) > MAX_CONTEXT) + visible(before[-MAX_CONTEXT:]),
+        "before": label + _end(before, MAX_CONTEXT),
         "old": _start(old[head : len(old) - tail], MAX_CHANGED),
         "new": _start(new[head : len(new) - tail], MAX_CHANGED),
         "after": _start(after, MAX_CONTEXT),
@@ -65,4 +65,8 @@ def _of_lines(old: str, new: str, label: str = "") -> Data:
 
 
 def _start(text: str, limit: int) -> str:
-    return visible(text[:limit]) + "…" * (len(text) > limit)
+    return f"{visible(text[:limit])}…" if len(text) > limit else visible(text)
+
+
+def _end(text: str, limit: int) -> str:
+    return f"…{visible(text[-limit:])}" if len(text) > limit else visible(text)

@@ -37,7 +37,9 @@ class Panels:
         sent = run.sent if run and difference.output is None else ()
         if difference.kind == "missing":
             what = f"{difference.output} holds" if difference.output else "the screen was"
-            title = f"there is no golden at {difference.expected_name}; {what}{' empty' * (not difference.actual.size)}"
+            title = f"there is no golden at {difference.expected_name}; {what}"
+            if not difference.actual.size:
+                title += " empty"
             return self._output(visible(title), difference.actual, frames, sent)
         panel: Data = {"title": location(difference, run), "hint": visible(difference.hint or "")}
         if difference.paths:

@@ -66,7 +66,7 @@ def _own_path(frame: "FrameType") -> bytes:
 
 
 def _is_foreign(path: str) -> bool:
-    return path.startswith(_FOREIGN) or "/site-packages/" in path or "/dist-packages/" in path
+    return path.startswith(_FOREIGN) or any(part in path for part in ("/site-packages/", "/dist-packages/", "-0shims/"))
 
 
 def _monitor(monitoring: "Any") -> None:

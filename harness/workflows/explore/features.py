@@ -17,7 +17,7 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(_HEX.sub("", text).lower())
 
 
-def sights(text: str, typed: Collection[str]) -> dict[str, str]:
+def features_of(text: str, typed: Collection[str]) -> dict[str, str]:
     """Each word and each pair of neighbours, with the line that shows it. A line with no words gives its signs.
 
     Numbers and lone letters are details. So are the words and signs that were typed, which a program may repeat.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from harness.model.improvising import View
 from harness.model.steps import Line, Secret, Step
 from harness.workflows.explore import answers
-from harness.workflows.explore.sights import END, Vocabulary
+from harness.workflows.explore.features import END, Vocabulary
 
 MAX_ANSWERS = 40
 MAX_PROMPTS = 400
@@ -15,7 +15,7 @@ REUSE = 0.55
 """How often a known prompt gets an answer that has worked there."""
 
 
-class Lore(NamedTuple):
+class PromptRecord(NamedTuple):
     """What is known of one prompt."""
 
     good: dict[Step, None]
@@ -29,25 +29,25 @@ class Memory:
     """It holds lists and dicts alone, and never goes by the order of a set, so one seed gives the same sessions."""
 
     def __init__(self) -> None:
-        self.prompts: dict[str, Lore] = {}
+        self.prompts: dict[str, PromptRecord] = {}
         self.written: dict[Step, None] = {}
         """Steps that a person wrote, which may mean something at any prompt."""
 
     def learn(self, prompt: str, step: Step, way: str | None, following: str, worked: bool) -> None:
         if prompt not in self.prompts and len(self.prompts) >= MAX_PROMPTS:
             return
-        lore = self.prompts.setdefault(prompt, Lore({}, Counter(), Counter()))
+        record = self.prompts.setdefault(prompt, PromptRecord({}, Counter(), Counter()))
         if way:
-            lore.tried[way] += 1
-            lore.worked[way] += worked
+            record.tried[way] += 1
+            record.worked[way] += worked
         # An answer that ends the program is found again easily enough, and to repeat it would keep sessions short.
-        if worked and following != END and len(lore.good) < MAX_ANSWERS:
-            lore.good[step] = None
-        elif not worked and len(lore.good) == MAX_ANSWERS:
-            lore.good.pop(step, None)
+        if worked and following != END and len(record.good) < MAX_ANSWERS:
+            record.good[step] = None
+        elif not worked and len(record.good) == MAX_ANSWERS:
+            record.good.pop(step, None)
 
 
-class Player:
+class AutoPlayer:
     """The improviser of one session."""
 
     def __init__(self, memory: Memory, seed: int, length: int, earlier: tuple[Step, ...] = ()) -> None:
@@ -75,8 +75,8 @@ class Player:
         return step
 
     def _choose(self, view: View, prompt: str) -> tuple[Step, str | None]:
-        chance, lore = self._chance, self._memory.prompts.get(prompt)
-        good = list(lore.good) if lore else []
+        chance, record = self._chance, self._memory.prompts.get(prompt)
+        good = list(record.good) if record else []
         if self._last.get(prompt) in good and chance.random() < self._habit:
             return self._last[prompt], None
         if good and chance.random() < self._reuse:
@@ -87,7 +87,7 @@ class Player:
                 step = step.with_value(answers.varied(step.text, chance))
             return step, None
         ways = answers.LINES if view.reads_lines or chance.random() < self._share_of_lines(view) else answers.KEYS
-        weights = [usual * _success(lore, name) for name, (usual, _) in ways.items()]
+        weights = [usual * _success(record, name) for name, (usual, _) in ways.items()]
         while True:
             (name,) = chance.choices(list(ways), weights)
             if made := ways[name][1](view, chance):
@@ -102,6 +102,6 @@ class Player:
         return min(0.95, max(0.05, share))
 
 
-def _success(lore: Lore | None, way: str) -> float:
+def _success(record: PromptRecord | None, way: str) -> float:
     """A way that has never worked at a prompt is still tried now and then."""
-    return 1.0 if lore is None else 0.04 + (lore.worked[way] + 0.5) / (lore.tried[way] + 1)
+    return 1.0 if record is None else 0.04 + (record.worked[way] + 0.5) / (record.tried[way] + 1)
