@@ -33,6 +33,25 @@ def sh(source):
     return ["sh", "-c", source]
 
 
+_WITH_TIMING = """
+import harness.cli
+from harness.model.policy import Policy
+from harness.model.timing import Timing
+Policy.__new__.__defaults__ = tuple(Policy(timing=Timing(**%r)))
+harness.cli.main()
+"""
+
+
+def waiting(seconds, **others):
+    """A launcher of the harness whose waits of 3.5 s last `seconds`. `others` are further fields of `Timing`.
+
+    Use `suite.run(launcher=waiting(0.5))`, or `suite.waits(0.5)` for every call, rather than sit out a real wait. A
+    program's timer counts as short only below `seconds`. tests/drive/waiting/test_real_time.py has the real lengths.
+    """
+    fields = ("short_timer", "child", "heartbeat", "confirmation", "patience", "rest")
+    return [sys.executable, "-c", _WITH_TIMING % (dict.fromkeys(fields, seconds) | others)]
+
+
 def needs(*programs):
     missing = [name for name in programs if not shutil.which(name)]
     return pytest.mark.skipif(bool(missing), reason=f"not installed: {', '.join(missing)}")
@@ -108,6 +127,12 @@ class Outcome:
 class Suite:
     def __init__(self, root):
         self.root = root
+        self.launcher = HARNESS
+
+    def waits(self, seconds, **others):
+        """From now on, the harness's waits of 3.5 s last `seconds`. See `waiting`."""
+        self.launcher = waiting(seconds, **others)
+        return self
 
     def write(self, name, content):
         path = self.root / name
@@ -131,11 +156,11 @@ class Suite:
             self.write(f"cases/{stem}.screen", golden)
         return self
 
-    def harness(self, *arguments, stdin=b"", env=None, launcher=HARNESS, cwd=".", **options):
+    def harness(self, *arguments, stdin=b"", env=None, launcher=None, cwd=".", **options):
         results = self.root / cwd / "reports/results.json"
         old = results.stat() if results.is_file() else None
         done = subprocess.run(
-            [*launcher, *map(str, arguments)],
+            [*(launcher or self.launcher), *map(str, arguments)],
             cwd=self.root / cwd,
             input=stdin,
             capture_output=True,
@@ -153,7 +178,7 @@ class Suite:
     def start(self, *arguments, env=None, **options):
         """The command in the background, with its output piped."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "stdin": subprocess.DEVNULL}
-        command = [*HARNESS, *map(str, arguments)]
+        command = [*self.launcher, *map(str, arguments)]
         return subprocess.Popen(command, cwd=self.root, env=environment(**(env or {})), **pipes | options)
 
 

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from harness.model.improvising import Improviser
+from harness.model.timing import Timing
 
 Sync = Literal["auto", "quiet"]
 
@@ -13,6 +14,8 @@ class Policy(NamedTuple):
     confirming: bool = False
     """The run confirms a new golden, so it sits out the timers that an ordinary run types past."""
     sync: Sync = "auto"
+    timing: Timing = Timing()
+    """The lengths of the waits. The case's own `settle` takes the place of the one here."""
     improviser: Improviser | None = None
     filmed: bool = False
     """Keep the output with its timing, to be shown."""

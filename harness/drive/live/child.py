@@ -23,9 +23,9 @@ from harness.drive.program.terminal import Settings, Terminal
 from harness.drive.session import failures
 from harness.drive.waiting.observer import Lookout
 from harness.drive.waiting.readiness.history import History
-from harness.drive.waiting.readiness.types import Timing
 from harness.drive.waiting.real_time import RealTime
 from harness.model.case import Case
+from harness.model.timing import Timing
 
 InWorker = Callable[..., Any]
 """Calls a function with its arguments in the worker."""

@@ -21,13 +21,14 @@ from harness.drive.session.failures import too_much_output
 from harness.drive.waiting import last_output
 from harness.drive.waiting.observer import Lookout
 from harness.drive.waiting.readiness import rules
-from harness.drive.waiting.readiness.types import Go, Timing
+from harness.drive.waiting.readiness.types import Go
 from harness.model.case import Case, Implementation
 from harness.model.command import LaunchError
 from harness.model.errors import HarnessError
 from harness.model.escapes import undoing
 from harness.model.status import Status
 from harness.model.steps import Step
+from harness.model.timing import Timing
 
 STOP = Press("\x1d", "ctrl-]")
 """It ends the recording of a program that has no end."""

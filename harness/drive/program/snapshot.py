@@ -4,6 +4,8 @@ import enum
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from harness.model.timing import Timing
+
 Role = Literal["involved", "loose", "background"]
 """Involved: a reader, one above it, or joined by a pipe or terminal. Background: a shell's job. Loose: any other."""
 
@@ -43,6 +45,12 @@ class Thread(NamedTuple):
     """The inodes of the sockets that it waits on."""
     call_name: str = ""
     """The system's own name for the call that it is in. It serves messages, and no decision."""
+
+    def wakes_soon(self, timing: Timing) -> bool:
+        return self.timeout is not None and self.timeout < timing.short_timer and not self.parked
+
+    def is_active(self, timing: Timing) -> bool:
+        return self.state == "busy" or self.wakes_soon(timing)
 
 
 class Modes(NamedTuple):

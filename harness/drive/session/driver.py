@@ -26,7 +26,6 @@ from harness.drive.session.timeline import Camera
 from harness.drive.time_limit import OutOfTime, time_limit
 from harness.drive.waiting.observer import Lookout
 from harness.drive.waiting.readiness.history import History
-from harness.drive.waiting.readiness.types import Timing
 from harness.drive.waiting.real_time import RealTime
 from harness.drive.waiting.turns import Turns
 from harness.model import secrets
@@ -162,7 +161,7 @@ def _start(
     else:
         channel = launching.on_terminal(case, start)
     connection = launching.connect(case, channel, policy.sync, capture.feed)
-    lookout = Lookout(connection, capture, Timing(case.settle), case.prompt)
+    lookout = Lookout(connection, capture, policy.timing._replace(settle=case.settle), case.prompt)
     turns: Turns
     if case.owns_clock:
         turns = launching.pinned_time(case, channel, lookout)

@@ -5,12 +5,13 @@ import re
 from harness.drive.program.connection import Connection
 from harness.drive.program.snapshot import Thread, WaitKind
 from harness.drive.waiting.observer import Lookout
-from harness.drive.waiting.readiness.types import Decision, Timing
+from harness.drive.waiting.readiness.types import Decision
 from harness.model.case import Case
 from harness.model.escapes import QUERY
 from harness.model.status import Status, ending
 from harness.model.steps import Pause
 from harness.model.text import counted, quoted
+from harness.model.timing import Timing
 from harness.model.transcript import Problem
 
 LATE_ANSWER = (
@@ -139,7 +140,7 @@ def _awaited(case: Case, turn: int | None) -> tuple[str, str]:
 def activity(connection: Connection, timing: Timing) -> str:
     def interest(thread: Thread) -> tuple[bool, ...]:
         idle = thread.waits_for in (WaitKind.CHILD, WaitKind.SIGNAL, WaitKind.LOCK)
-        return thread.state == "stopped", thread.state == "busy", timing.wakes_soon(thread), thread.reading, not idle
+        return thread.state == "stopped", thread.state == "busy", thread.wakes_soon(timing), thread.reading, not idle
 
     if not connection.inspector or not (threads := connection.inspector.look()):
         return "it was ending"
@@ -152,7 +153,7 @@ def activity(connection: Connection, timing: Timing) -> str:
         }
         doing = states[thread.state]
     elif thread.reading:
-        doing = "polling the terminal" if timing.wakes_soon(thread) else "waiting on the terminal"
+        doing = "polling the terminal" if thread.wakes_soon(timing) else "waiting on the terminal"
     elif thread.timeout is not None or thread.waits_for is WaitKind.PAUSE:
         doing = "sleeping" if thread.timeout is not None else "sleeping, or waiting for a signal"
     elif thread.waits_for is WaitKind.WRITE:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from harness.drive.program.connection import Connection
 from harness.drive.program.snapshot import Snapshot
 from harness.drive.waiting.readiness import rules
-from harness.drive.waiting.readiness.types import Timing
+from harness.model.timing import Timing
 
 
 def collect(connection: Connection, timing: Timing, hang_up: Callable[[], None] | None = None) -> None:
@@ -26,7 +26,7 @@ def collect(connection: Connection, timing: Timing, hang_up: Callable[[], None] 
         if snapshot.threads is None or (inspector := connection.inspector) is None:
             return rules.is_idle(snapshot, timing)
         return not any(
-            t.state == "busy" or (timing.wakes_soon(t) and inspector.is_fed(t.pid)) for t in snapshot.threads
+            t.state == "busy" or (t.wakes_soon(timing) and inspector.is_fed(t.pid)) for t in snapshot.threads
         )
 
     if hang_up:

@@ -9,8 +9,9 @@ from harness.drive.program.connection import Connection
 from harness.drive.program.snapshot import Snapshot
 from harness.drive.time_limit import OutOfTime, time_limit
 from harness.drive.waiting.readiness import rules
-from harness.drive.waiting.readiness.types import Go, Timing
+from harness.drive.waiting.readiness.types import Go
 from harness.model.text import quoted
+from harness.model.timing import Timing
 
 
 class SlowRegex(Exception):

@@ -7,12 +7,12 @@ from typing import NamedTuple, TypeVar
 
 from harness.compare import verdict
 from harness.compare.diff import digest
-from harness.drive.waiting.readiness.types import Timing
 from harness.goldens import store
 from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError
 from harness.model.policy import Policy
 from harness.model.results import CaseResult, RunResult
+from harness.model.timing import Timing
 from harness.workers.pool import Later, Task
 from harness.workflows.play import Played, allowance, next_second, play, play_again
 from harness.workflows.updating.sharing import Group

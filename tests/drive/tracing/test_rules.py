@@ -6,7 +6,8 @@ from harness.drive.program.snapshot import Snapshot, Thread
 from harness.drive.tracing.schedule import OVERSHOOT, Schedule
 from harness.drive.waiting.readiness import clock
 from harness.drive.waiting.readiness.clock import INPUT_PATIENCE, Rest
-from harness.drive.waiting.readiness.types import Advance, GiveUp, Go, Timing, Wait
+from harness.drive.waiting.readiness.types import Advance, GiveUp, Go, Wait
+from harness.model.timing import Timing
 
 RULES = [
     (clock.until, Rest(0), [10], Advance(10)),

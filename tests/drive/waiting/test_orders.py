@@ -11,8 +11,8 @@ from harness.drive.program.connection import Connection
 from harness.drive.program.snapshot import Modes, Thread, WaitKind
 from harness.drive.waiting.observer import Lookout
 from harness.drive.waiting.readiness.history import History
-from harness.drive.waiting.readiness.types import Timing
 from harness.drive.waiting.real_time import RealTime
+from harness.model.timing import Timing
 
 
 class Program:

@@ -5,7 +5,8 @@ import pytest
 from harness.drive.program.snapshot import Modes, Snapshot, Thread, WaitKind
 from harness.drive.waiting.readiness import rules
 from harness.drive.waiting.readiness.history import History, Settling
-from harness.drive.waiting.readiness.types import GiveUp, Go, Goal, Timing, Wait
+from harness.drive.waiting.readiness.types import GiveUp, Go, Goal, Wait
+from harness.model.timing import Timing
 
 NEVER = None
 RAW = Modes(lines=False, echo=False)

@@ -98,7 +98,7 @@ def test_a_game_loop_that_peeks_at_the_keyboard(suite):
 @linux_only
 def test_a_polling_loop_that_wants_more_input(suite):
     command = python("import select\nwhile 1: select.select([0], [], [], 0.05)")
-    assert suite.case("", command=command, timeout=900).run().fails().run["reasons"] == ["needs-input"]
+    assert suite.waits(1).case("", command=command, timeout=900).run().fails().run["reasons"] == ["needs-input"]
 
 
 CHAIN = """import select

@@ -6,7 +6,8 @@ The clock stands still until every thread is at rest, and none is being woken.
 from typing import NamedTuple
 
 from harness.drive.program.snapshot import Snapshot
-from harness.drive.waiting.readiness.types import Advance, GiveUp, Go, Timing, Wait
+from harness.drive.waiting.readiness.types import Advance, GiveUp, Go, Wait
+from harness.model.timing import Timing
 
 SECOND = 10**9
 INPUT_PATIENCE = 60 * SECOND

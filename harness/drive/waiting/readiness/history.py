@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from harness.drive.program.snapshot import Snapshot, Thread, WaitKind
-from harness.drive.waiting.readiness.types import Timing
+from harness.model.timing import Timing
 
 
 class _Timer(NamedTuple):
@@ -85,7 +85,7 @@ class History:
         if readers:
             self.first_read = min(self.first_read, now)
         for thread in threads:
-            if self.timing.is_active(thread):
+            if thread.is_active(self.timing):
                 self._learn_habit(thread, threads, now)
             elif thread.timeout is not None and not thread.parked and thread.pid in readers:
                 silence = now - self._silent_since
@@ -101,7 +101,7 @@ class History:
                 if now >= timer.earliest_end:
                     self._expiries.setdefault(tid, []).append(now)
         for thread in threads:
-            if thread.timeout is not None and self.timing.wakes_soon(thread) and thread.tid not in self._timers:
+            if thread.timeout is not None and thread.wakes_soon(self.timing) and thread.tid not in self._timers:
                 self._timers[thread.tid] = _Timer(thread.stamp, self._last_look + thread.timeout * 0.9)
         self._last_look = now
 
@@ -134,7 +134,7 @@ class Settling:
             self.busy_since = min(self.busy_since, snapshot.now)
             return
         self.busy_since = math.inf
-        if sleepers := [thread.stamp for thread in threads if self._timing.wakes_soon(thread)]:
+        if sleepers := [thread.stamp for thread in threads if thread.wakes_soon(self._timing)]:
             if self._first_sleep is None or self._first_sleep[0] != snapshot.last_output:
                 self._first_sleep = snapshot.last_output, sleepers
             self.sleeps_again = sleepers != self._first_sleep[1]

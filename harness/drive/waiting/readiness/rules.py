@@ -5,7 +5,8 @@ import math
 from harness.drive.program.snapshot import Snapshot
 from harness.drive.waiting.readiness.history import History, Settling, is_lone_reader, is_under_way
 from harness.drive.waiting.readiness.state import State, only_input_can_wake, state_of
-from harness.drive.waiting.readiness.types import GiveUp, Go, Goal, Timing, Wait
+from harness.drive.waiting.readiness.types import GiveUp, Go, Goal, Wait
+from harness.model.timing import Timing
 
 _GO_AT_READ = Go("read")
 
@@ -51,7 +52,7 @@ def _has_settled(snapshot: Snapshot, settling: Settling, timing: Timing, patient
         return True
     if _is_busy(snapshot):
         return snapshot.now - settling.busy_since >= timing.settle
-    sleeps = any(map(timing.wakes_soon, snapshot.threads or ()))
+    sleeps = any(thread.wakes_soon(timing) for thread in snapshot.threads or ())
     return not patient or not sleeps or _is_reading(snapshot) or settling.sleeps_again
 
 
@@ -108,4 +109,4 @@ def is_idle(snapshot: Snapshot, timing: Timing) -> bool:
     """Nothing is running or about to wake. Where that cannot be seen, all has been silent for a while."""
     if snapshot.threads is None:
         return snapshot.now - max(snapshot.last_input, snapshot.last_output) >= timing.settle
-    return not any(map(timing.is_active, snapshot.threads))
+    return not any(thread.is_active(timing) for thread in snapshot.threads)

@@ -32,7 +32,7 @@ def state_of(snapshot: Snapshot, history: History) -> State:
         return _without_reader(snapshot.threads, snapshot, history)
     state = State.STUCK
     for thread in snapshot.threads:
-        if thread.state == "opaque" or history.timing.is_active(thread):
+        if thread.state == "opaque" or thread.is_active(history.timing):
             if _holds_back(thread, snapshot, history):
                 return State.WORKING
             state = State.WAITING
@@ -74,7 +74,7 @@ def _is_dormant(thread: Thread, time_left: float) -> bool:
 
 
 def _without_reader(threads: Sequence[Thread], snapshot: Snapshot, history: History) -> State:
-    active = list(filter(history.timing.is_active, threads))
+    active = [thread for thread in threads if thread.is_active(history.timing)]
     if not active:
         if any(thread.state == "opaque" for thread in threads):
             return State.UNKNOWN
