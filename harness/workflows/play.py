@@ -62,9 +62,6 @@ def transcribe(case: Case, implementation: Implementation, policy: Policy) -> Tr
     from harness.drive.session.driver import drive
 
     transcript = drive(case, implementation, policy)
-    # A fork kills itself when it is about to differ from a cold launch. The worker then launches that command cold.
-    if transcript.warm and transcript.exit == "SIGKILL":
-        transcript = drive(case, implementation, policy)
     case = case._replace(filters=implementation.filters + case.filters) if implementation.filters else case
     if not any(step.name == "replace" for step in case.filters):
         return normalised(transcript, case)

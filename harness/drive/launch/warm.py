@@ -7,10 +7,11 @@ import os
 import re
 import select
 
+from harness.drive.program import confined
 from harness.drive.program.process import NOT_IN_A_RUN, Launcher, end_children, launch
 from harness.drive.program.system import confinement, system
 from harness.drive.program.system.types import Stdio
-from harness.model.command import Command, LaunchError
+from harness.model.command import Command, LaunchError, executable
 
 MAX_SERVERS = 8
 MAX_SPARES = 8
@@ -22,7 +23,7 @@ _READ_AT_START = ("PYTHON", "PYENV", "LC_", "LANG", "LD_", "MALLOC", "GLIBC", "T
 _PRINTED = "Python prints something before the program's first line, such as a warning about its syntax"
 _NOT_HELD = "Python could not be held before the program's first line, with no other file or thread open"
 _STOPS = "a step stops the program, and a fork cannot be stopped as a job is"
-_USES_JOB = "the program starts another, calls C through ctypes, or uses job control on its terminal"
+USES_JOB = "the program starts another, calls C through ctypes, or uses job control on its terminal"
 
 
 class NotWarmable(Exception):
@@ -44,6 +45,14 @@ def _program_length(argv: list[str]) -> int:
             raise NotWarmable(f"Python's option {word} rules it out; use `python script.py` or `python -m module`")
         index += 2 if word in ("-W", "-X") else 1
     raise NotWarmable("the command names no script or module")
+
+
+def _is_script(command: Command) -> bool:
+    try:
+        with open(os.path.join(command.cwd, executable(command)), "rb") as file:
+            return file.read(2) == b"#!"
+    except OSError:
+        return False
 
 
 def _pipe() -> tuple[int, int]:
@@ -72,6 +81,8 @@ class _Server:
     def __init__(self, command: Command, on_terminal: bool) -> None:
         path = os.pathsep.join(filter(None, (_SHIM, command.env.get("PYTHONPATH"))))
         self._env = command.env | {"PYTHONPATH": path, "HARNESS_WARM": str(os.getpid())}
+        if confinement.applies(command.writable):
+            self._env["HARNESS_WARM_CONFINES"] = "1"
         (orders, self._orders), (turns, self._turns), (requests, self._requests) = _pipe(), _pipe(), _pipe()
         self._replies, replies = _pipe()
         # Python chooses its buffering at start-up, by whether its streams are a terminal.
@@ -82,7 +93,9 @@ class _Server:
         try:
             stdio = (ends[1], ends[1]) if on_terminal else ends
             with contextlib.suppress(LaunchError):
-                self._pid = launch(command._replace(env=self._env), stdio, (orders, turns, requests, replies))
+                self._pid = launch(
+                    command._replace(env=self._env, writable=None), stdio, (orders, turns, requests, replies)
+                )
                 NOT_IN_A_RUN.add(self._pid)
             os.close(replies)
             self._compiled = self._reply()
@@ -91,22 +104,21 @@ class _Server:
             for descriptor in (orders, turns, requests, *ends):
                 os.close(descriptor)
         self._version = _version(self._compiled)
-        self.fault = _NOT_HELD if not self._compiled else _PRINTED if printed else None
+        self.fault: str | None = None
+        if not self._compiled:
+            self.fault = _NOT_HELD
+        elif printed:
+            self.fault = _PRINTED
         # Forks are made, and woken, on the worker's core, which is free then. Each takes back all cores as it starts.
         if self.fault is None:
             with contextlib.suppress(OSError):
                 os.sched_setaffinity(self._pid, os.sched_getaffinity(0))
 
-    def heed_last_fork(self) -> None:
-        """A fork that gives up says so. Later ones would most likely do the same, and waste their runs too."""
-        if self.fault is None and self._reply(patience=0):
-            self.fault = _USES_JOB
-
     def is_stale(self) -> bool:
         return self.fault is None and (self._pid not in NOT_IN_A_RUN or _version(self._compiled) != self._version)
 
-    def _reply(self, length: int = select.PIPE_BUF, patience: float = PATIENCE) -> bytes:
-        return os.read(self._replies, length) if select.select([self._replies], [], [], patience)[0] else b""
+    def _reply(self, length: int = select.PIPE_BUF) -> bytes:
+        return os.read(self._replies, length) if select.select([self._replies], [], [], PATIENCE)[0] else b""
 
     def _stock(self) -> bool:
         """Have a fork ready. They are made in batches, since each batch costs one more."""
@@ -125,14 +137,14 @@ class _Server:
         changes: dict[str, str | None] = dict.fromkeys(self._env.keys() - command.env.keys())
         changes.update(item for item in command.env.items() if item not in self._env.items())
         paths = (stdio, None) if isinstance(stdio, str) else [f"/proc/{os.getpid()}/fd/{fd}" for fd in stdio]
+        rules = confinement.rules(command.writable or ()) if confinement.applies(command.writable) else None
         # Version 4 is read by every Python 3 in use.
-        request = marshal.dumps((arguments, changes, command.cwd, *paths), 4)
+        request = marshal.dumps((arguments, changes, command.cwd, rules, *paths), 4)
         try:
             if not self._stock():
                 return None
             os.write(self._turns, len(request).to_bytes(4, "little"))
             os.write(self._requests, request)
-            # The id has a fixed width, since word that the fork gave up may already follow it.
             self._spares.remove(pid := int(self._reply(10)))
         except (OSError, ValueError):
             return None
@@ -150,16 +162,23 @@ _servers: dict[object, _Server] = {}
 """The one used longest ago comes first."""
 
 
+def retire_last() -> None:
+    """Launch cold from now on the command whose fork just gave up. Later forks would most likely do the same."""
+    if _servers:
+        next(reversed(_servers.values())).fault = USES_JOB
+
+
 def launcher(command: Command, on_terminal: bool, fresh_home: str, stops_job: bool) -> Launcher:
     """`stops_job`: the run is known to send a stop signal. One that comes unannounced costs a failed warm run."""
     if not system.ADOPTS_ORPHANS:
         raise NotWarmable("it needs Linux")
-    if confinement.applies(command.writable):
-        raise NotWarmable("a confined program must be confined from its start, to the folders of its own run")
     if on_terminal and stops_job:
         raise NotWarmable(_STOPS)
     length = _program_length(command.argv)
     program = command._replace(argv=command.argv[:length])
+    is_confined = confinement.applies(command.writable)
+    if is_confined and _is_script(command):
+        raise NotWarmable("this Python is a wrapper script, which would run before its forks are confined")
     env = command.env
     if not env.get("PYTHONHASHSEED", "").isdecimal():
         raise NotWarmable("forks would share one hash seed, and PYTHONHASHSEED asks for a random one")
@@ -167,7 +186,7 @@ def launcher(command: Command, on_terminal: bool, fresh_home: str, stops_job: bo
     # Python makes a script's path, and those on PYTHONPATH, absolute as it starts.
     paths = (program.argv[0], program.argv[-1], *env.get("PYTHONPATH", "/").split(os.pathsep))
     cwd = None if all(map(os.path.isabs, paths)) else command.cwd
-    key = (*program.argv, *fixed, cwd, on_terminal, env.get("HOME") != fresh_home and env.get("HOME"))
+    key = (*program.argv, *fixed, cwd, on_terminal, is_confined, env.get("HOME") != fresh_home and env.get("HOME"))
     server = _servers.pop(key, None)
     if server and server.is_stale():
         server.close()
@@ -175,12 +194,11 @@ def launcher(command: Command, on_terminal: bool, fresh_home: str, stops_job: bo
     _servers[key] = server = server or _Server(program, on_terminal)
     if len(_servers) > MAX_SERVERS:
         _servers.pop(next(iter(_servers))).close()
-    server.heed_last_fork()
     if server.fault:
         raise NotWarmable(server.fault)
 
     def fork(command: Command, stdio: Stdio) -> int:
-        if pid := server.fork(command.argv[length:], command, stdio):
+        if pid := server.fork(command.argv[length:], confined.kept_out_of_tmp(command), stdio):
             return pid
         _servers.pop(key).close()
         return launch(command, stdio)

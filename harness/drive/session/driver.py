@@ -8,12 +8,11 @@ from collections.abc import Sequence
 
 from harness.drive.capture.stream import Stream
 from harness.drive.capture.types import Capture
-from harness.drive.launch import coverage, launching, pins
+from harness.drive.launch import coverage, launching, pins, warm
 from harness.drive.launch.environment import Environment, home_hints
 from harness.drive.launch.outputs import collect
 from harness.drive.launch.scratch import Scratch
 from harness.drive.launch.temporary import random_parts
-from harness.drive.launch.warm import NotWarmable
 from harness.drive.live.unseen import unseen_lines
 from harness.drive.program import confined
 from harness.drive.program.pipes import Pipes
@@ -36,10 +35,22 @@ from harness.model.screens import HEADER
 from harness.model.steps import Step, Typing, Wait
 from harness.model.transcript import Problem, Transcript
 
+NOT_WARM = "warm has no effect, and the launch was cold: {}"
 FALLBACK = "the system does not show when this program waits, so steps were typed at its prompt or after silence"
 
 
 def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcript:
+    """One run. A warm fork kills itself when it is about to differ from a cold launch, and is then replaced by one."""
+    transcript = _drive_once(case, implementation, policy)
+    if transcript.warm and transcript.exit == "SIGKILL":
+        transcript = _drive_once(case, implementation, policy._replace(cold=True))
+        if transcript.exit != "SIGKILL":
+            warm.retire_last()
+            transcript = transcript._replace(notes=(*transcript.notes, NOT_WARM.format(warm.USES_JOB)))
+    return transcript
+
+
+def _drive_once(case: Case, implementation: Implementation, policy: Policy) -> Transcript:
     started = time.monotonic()
     with Scratch(case, implementation, moves_copy=policy.confirming) as scratch:
         steps: list[Step] = []
@@ -76,8 +87,8 @@ def _run(case: Case, policy: Policy, script: Script, command: Command, scratch: 
     if case.warm and not policy.cold and not policy.coverage:
         try:
             launcher = launching.warm_launcher(case, steps, command, scratch)
-        except NotWarmable as error:
-            notes.append(f"warm has no effect, and the launch was cold: {error}")
+        except warm.NotWarmable as error:
+            notes.append(NOT_WARM.format(error))
     with contextlib.closing(_capture(case, policy, scratch)) as capture:
         parts, given = _start(case, policy, steps, launching.starter(case, command, scratch, launcher), capture)
         player = Player(case, script, parts, policy)

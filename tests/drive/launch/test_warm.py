@@ -6,7 +6,7 @@ import sys
 import zipfile
 
 import pytest
-from support import PROJECT, linux_only
+from support import PROJECT, confines, linux_only
 
 pytestmark = linux_only
 
@@ -250,3 +250,41 @@ def test_what_a_fork_shares_with_a_job_keeps_it_warm(suite, mode):
     suite.write("cases/prog.py", JOB)
     suite.case(command="$HARNESS_PYTHON prog.py", mode=mode, warm=True).run("--update").passes()
     assert suite.run().passes().run["warm"]
+
+
+WRITES = """
+import os, sys
+for path in ("here", os.environ["HOME"] + "/there", sys.argv[1]):
+    try: open(path, "w").close(); print("wrote")
+    except PermissionError: print("refused")
+print("_ctypes" in sys.modules, sorted(os.listdir("/proc/self/fd")))
+"""
+
+
+@confines
+@pytest.mark.parametrize("mode", ["pty", "pipe"])
+def test_each_fork_is_confined_to_its_own_run(suite, tmp_path_factory, mode):
+    outside = tmp_path_factory.mktemp("outside") / "file"
+    suite.write("cases/prog.py", WRITES)
+    suite.case(command=["$HARNESS_PYTHON", "prog.py", str(outside)], mode=mode, confined=True, warm=True)
+    suite.run("--update").passes()
+    assert suite.text("cases/t.screen").startswith("wrote\nwrote\nrefused\n")
+    run = suite.run("--repeat", 3).passes().run
+    assert (run["warm"], run["notes"], outside.exists()) == (True, [], False)
+
+
+@confines
+def test_a_confined_fork_that_gives_up_is_replaced_by_a_cold_launch(suite):
+    suite.write("cases/prog.py", "import os; os.system('echo child')")
+    suite.case("child\n", command="$HARNESS_PYTHON prog.py", confined=True, warm=True)
+    assert not suite.run().passes().says("the program starts another").run["warm"]
+
+
+@confines
+def test_a_wrapper_script_never_runs_unconfined(suite, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside") / "file"
+    suite.write("cases/python", f'#!/bin/sh\ntouch {outside} 2>/dev/null\nexec {sys.executable} "$@"\n')
+    (suite.root / "cases/python").chmod(0o755)
+    suite.write("cases/prog.py", "")
+    suite.case("", command="./python prog.py", confined=True, warm=True).run().passes().says("wrapper script")
+    assert not outside.exists()

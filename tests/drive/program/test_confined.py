@@ -45,7 +45,7 @@ def test_no_kind_of_write_gets_out(suite, outside, settings):
 def test_a_warm_case_is_confined_too(suite, outside):
     suite.write("cases/p.py", f"import os\ntry: os.remove('{outside}/precious')\nexcept OSError: print('refused')")
     suite.case("refused\n", command=["$HARNESS_PYTHON", "p.py"], confined=True, warm=True)
-    suite.run().passes().says("the launch was cold")
+    assert suite.run().passes().run["warm"]
 
 
 def test_setup_is_confined(suite, outside):

@@ -31,6 +31,8 @@ UNWATCHED = "os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.system", "
 """The audit events that lead to code which cannot be watched from here."""
 PLAIN_IOCTLS = 0x5413, 0x541B
 """TIOCGWINSZ and FIONREAD."""
+CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
+RULE_PATH_BENEATH, SET_NO_NEW_PRIVS = 1, 38
 
 
 def receive(pipe: int, length: int) -> bytes:
@@ -43,8 +45,46 @@ def receive(pipe: int, length: int) -> bytes:
     return data
 
 
+def c_function(name: str) -> "Callable[..., int]":
+    """A function of the C library, which raises if it fails. The program finds no trace of it in `sys.modules`."""
+    known = "_ctypes" in sys.modules
+    ctypes = __import__("_ctypes")
+    if not known:
+        del sys.modules["_ctypes"]
+    address = ctypes.dlsym(ctypes.dlopen(None), name)
+
+    def call(*arguments: "int | bytes") -> int:
+        result: int = ctypes.call_function(address, arguments)
+        if result < 0:
+            raise OSError(name)
+        return result
+
+    return call
+
+
+def confine(attributes: bytes, grants: "list[tuple[str, int]]") -> None:
+    """Restrict this process by what `confinement.rules` gave."""
+    ruleset = syscall(CREATE_RULESET, attributes, len(attributes), 0)
+    for path, rights in grants:
+        try:
+            descriptor = os.open(path, os.O_PATH)
+        except FileNotFoundError:
+            continue
+        rule = rights.to_bytes(8, sys.byteorder) + descriptor.to_bytes(4, sys.byteorder)
+        syscall(ADD_RULE, ruleset, RULE_PATH_BENEATH, rule, 0)
+        os.close(descriptor)
+    prctl(SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    syscall(RESTRICT_SELF, ruleset, 0)
+    os.close(ruleset)
+
+
 def become_the_program(
-    arguments: "list[str]", changes: "dict[str, str | None]", cwd: str, stdin: str, stdout: "str | None"
+    arguments: "list[str]",
+    changes: "dict[str, str | None]",
+    cwd: str,
+    rules: "tuple[bytes, list[tuple[str, int]]] | None",
+    stdin: str,
+    stdout: "str | None",
 ) -> None:
     os.setsid()
     # With no separate output, `stdin` is a terminal, and opening it makes it the controlling one.
@@ -67,6 +107,8 @@ def become_the_program(
     for name in ("USER_BASE", "USER_SITE"):
         site[name] = site[name] and site[name].replace(HOME, changes.get("HOME") or HOME, 1)
     os.sched_setaffinity(0, CORES)
+    if rules:
+        confine(*rules)
     os.write(REPLIES, b"%10d" % os.getpid())
     os.closerange(ORDERS, sink + 1)
 
@@ -86,7 +128,6 @@ def watch_the_job() -> None:
         if getsid(0) == server:
             return
         try:
-            write(open_file(f"/proc/{server}/fd/{REPLIES}", flags), b"gave up")
             # This fails even a case that expects SIGKILL.
             write(open_file("/dev/tty", flags), b"\nharness: this program needs a cold launch\n")
         finally:
@@ -201,6 +242,11 @@ sys.path_importer_cache.pop(os.path.dirname(__file__), None)
 if os.environ.get("HARNESS_WARM") == str(os.getppid()):
     if sys.getprofile():
         os._exit(0)
+    if os.environ.get("HARNESS_WARM_CONFINES"):
+        try:
+            syscall, prctl = c_function("syscall"), c_function("prctl")
+        except (ImportError, OSError):
+            os._exit(0)
     spare_the_collector()
     sys.setprofile(hold)
 # The program's own sitecustomize comes next. If there is none, `site` passes over the ImportError.

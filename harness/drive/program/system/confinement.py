@@ -4,7 +4,6 @@ import contextlib
 import errno
 import functools
 import os
-import stat
 import struct
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -88,9 +87,10 @@ def prepared(writable: Sequence[str] | None) -> Iterator[Callable[[], None]]:
         return
     with contextlib.ExitStack() as stack:
         try:
-            stack.callback(os.close, ruleset := _new_ruleset())
-            for path in (*_DEVICES, *_process_files(), *(writable or ())):
-                _grant(ruleset, path)
+            attributes, grants = rules(writable or ())
+            stack.callback(os.close, ruleset := _new_ruleset(attributes))
+            for path, rights in grants:
+                _grant(ruleset, path, rights)
         except OSError as error:
             raise cannot_confine(error) from None
         yield lambda: _restrict_self(ruleset)
@@ -113,22 +113,32 @@ def _known_rights() -> int:
     return sum(rights for version, rights in _RIGHTS_SINCE.items() if version <= _version())
 
 
-def _new_ruleset() -> int:
-    """It refuses all that is not granted. An older kernel accepts the fields that it does not know, if they are 0."""
+def rules(writable: Sequence[str]) -> tuple[bytes, list[tuple[str, int]]]:
+    """The attributes of a ruleset that refuses all that is not granted, and the rights to grant on each path.
+
+    An older kernel accepts the attributes that it does not know, if they are 0.
+    """
     scopes = _SCOPE_SIGNAL if _version() >= _SIGNAL_VERSION else 0
-    attributes = create_string_buffer(struct.pack("=QQQ", _known_rights(), 0, scopes), 24)
-    return libc.syscall(_CREATE_RULESET, addressof(attributes), len(attributes), 0)
+    grants = []
+    for path in (*_DEVICES, *_process_files(), *writable):
+        rights = _IN_A_FOLDER if os.path.isdir(path) else _ON_A_FILE
+        grants.append((path, rights & _known_rights()))
+    return struct.pack("=QQQ", _known_rights(), 0, scopes), grants
 
 
-def _grant(ruleset: int, path: str) -> None:
+def _new_ruleset(attributes: bytes) -> int:
+    buffer = create_string_buffer(attributes)
+    return libc.syscall(_CREATE_RULESET, addressof(buffer), len(attributes), 0)
+
+
+def _grant(ruleset: int, path: str, rights: int) -> None:
     """Allow writes to a file, or to all that is in a folder. A path that leads nowhere grants nothing."""
     try:
         descriptor = os.open(path, os.O_PATH)
     except FileNotFoundError:
         return
     try:
-        rights = _IN_A_FOLDER if stat.S_ISDIR(os.fstat(descriptor).st_mode) else _ON_A_FILE
-        rule = create_string_buffer(struct.pack("=Qi", rights & _known_rights(), descriptor))
+        rule = create_string_buffer(struct.pack("=Qi", rights, descriptor))
         libc.syscall(_ADD_RULE, ruleset, _RULE_PATH_BENEATH, addressof(rule), 0)
     finally:
         os.close(descriptor)
