@@ -4,7 +4,6 @@ import os
 from typing import Literal, NamedTuple
 
 from harness.model.errors import Place
-from harness.model.policy import Policy
 from harness.model.screens import Mask
 from harness.model.status import Status
 from harness.model.steps import NamedFrame, Step
@@ -126,16 +125,6 @@ class Case(NamedTuple):
     @property
     def names_frames(self) -> bool:
         return any(isinstance(step, NamedFrame) for step in self.steps)
-
-    def screen_format(self, policy: Policy) -> int | None:
-        """None unless it is in screen mode."""
-        if self.mode != "screen":
-            return None
-        return (
-            1
-            if policy.old_screens and not self.mask and self.styles and not self.names_frames and not self.differing
-            else 2
-        )
 
     def turn(self, number: int) -> str:
         """What the harness does in that turn: a step or, after the last, the end."""

@@ -19,7 +19,5 @@ class Policy(NamedTuple):
     improviser: Improviser | None = None
     filmed: bool = False
     """Keep the output with its timing, to be shown."""
-    old_screens: bool = False
-    """Play and write screens as for a golden of format 1, unless the case has something that only format 2 can hold."""
     coverage: bool = False
     """Note the lines that the program reaches. The launch is then cold."""

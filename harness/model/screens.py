@@ -10,7 +10,7 @@ from harness.model.results import Excerpt
 from harness.model.text import decode
 
 HEADER = b"harness screens, format 2\n"
-"""The first line of a golden of format 2. Format 1 has none."""
+"""The first line of a screen golden in the current format."""
 MAX_SIDE = 1000
 """A golden can be edited, so the sizes that it states cannot be trusted."""
 
@@ -24,11 +24,6 @@ class Mask(NamedTuple):
     rows: tuple[int, int] | None = None
     columns: tuple[int, int] | None = None
     text: str | None = None
-
-
-def is_format_1(golden: bytes | None) -> bool:
-    """Even a golden that an editor has given a BOM or CRLF is known for what it was."""
-    return golden is not None and HEADER.rstrip() not in golden[:40]
 
 
 class Area(NamedTuple):

@@ -85,7 +85,7 @@ def run_session(test_file: str, command: Any = None, **settings: Any) -> Session
     __tracebackhide__ = True
     case = _case(test_file, command, settings)
     with Pool(1, fork=False) as pool:
-        played = pool.one(Task(play, (case, Policy(cold=True, old_screens=True), 1, no_goldens), allowance([case])))
+        played = pool.one(Task(play, (case, Policy(cold=True), 1, no_goldens), allowance([case])))
     if isinstance(played, Lost):
         pytest.fail(played.why)
     if played.result.status != "passed" and not played.result.acceptable:

@@ -1,27 +1,25 @@
-"""The one path of a case through the stages: drive, normalise, judge. It runs in a worker."""
+"""The one path of a case through the stages: read, drive, judge, conclude. It runs in a worker."""
 
 import contextlib
+import functools
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from harness.compare import ports, verdict
-from harness.compare.normalise import normalised
-from harness.drive.time_limit import OutOfTime, time_limit
 from harness.goldens import store
 from harness.model.case import BUILD_PATIENCE, Build, Case, Implementation, relative_path
 from harness.model.command import LaunchError
 from harness.model.policy import Policy
 from harness.model.results import CaseResult, RunResult
-from harness.model.screens import is_format_1
 from harness.model.steps import Pause
 from harness.model.transcript import Problem, Transcript
 from harness.workers.pool import Later, Task
+from harness.workflows.coverage import ledger
+from harness.workflows.transcribing import transcribe, transcribe_trusted
 
-SLOW_FILTER = "a filter's regex used up the timeout; simplify it, such as by removing nested repeats"
-WARM_CHILDREN = "it leaves children running, so it was run again from a cold launch; remove warm: true"
-WARM_DIFFERS = "it failed from a warm launch and passed from a cold one; remove warm: true if that goes on"
+ALL_ABSENT = "every implementation is absent, and one must run"
 
 
 class Played(NamedTuple):
@@ -39,48 +37,21 @@ class Played(NamedTuple):
         return next(iter(self.transcripts.values()))
 
 
-class FirstRun(NamedTuple):
-    implementation: Implementation
-    transcript: Transcript
-    skipped: bool
-    """The implementation is optional, and its executable is absent."""
-
-
 def allowance(cases: Iterable[Case], times: int = 1) -> float:
     """Seconds that playing the cases cannot rightly exceed, with the silences of the fallback and a cold retry."""
 
     def one_run(case: Case) -> float:
         pauses = sum(float(step.value) for step in case.steps if isinstance(step, Pause))
-        chores = max((len(one.setup) + 2 * BUILD_PATIENCE * bool(one.build) for one in case.implementations), default=0)
-        return (2 + chores) * case.timeout + pauses + case.settle * (3 * sum(step.times for step in case.steps) + 16)
+        builds = any(one.build for one in case.implementations)
+        setups = max((len(one.setup) for one in case.implementations), default=0)
+        timeouts = 2 + setups + (2 * BUILD_PATIENCE if builds else 0)
+        silences = 3 * sum(step.times for step in case.steps) + 16
+        return timeouts * case.timeout + pauses + silences * case.settle
 
-    return 8 + times * sum((1 + case.warm) * len(case.implementations) * one_run(case) for case in cases)
+    def runs(case: Case) -> int:
+        return len(case.implementations) * (2 if case.warm else 1)
 
-
-def transcribe(case: Case, implementation: Implementation, policy: Policy) -> Transcript:
-    # Only workers pay for importing pexpect.
-    from harness.drive.session.driver import drive
-
-    transcript = drive(case, implementation, policy)
-    case = case._replace(filters=implementation.filters + case.filters) if implementation.filters else case
-    if not any(step.name == "replace" for step in case.filters):
-        return normalised(transcript, case)
-    try:
-        with time_limit(max(0.5, case.timeout - transcript.seconds)):
-            return normalised(transcript, case)
-    except OutOfTime:
-        unfiltered = normalised(transcript, case._replace(filters=()))
-        return unfiltered._replace(problems=(*unfiltered.problems, Problem("timeout", SLOW_FILTER)))
-
-
-def run_implementations(case: Case, policy: Policy) -> Iterator[FirstRun]:
-    """Runs each implementation once, as it is drawn. It keeps no transcript, since one may be very large."""
-
-    def run(implementation: Implementation) -> FirstRun:
-        transcript = transcribe(case, implementation, policy)
-        return FirstRun(implementation, transcript, transcript.absent and implementation.optional)
-
-    return map(run, case.implementations)
+    return 8 + times * sum(runs(case) * one_run(case) for case in cases)
 
 
 def no_goldens(case: Case) -> verdict.Goldens:
@@ -96,9 +67,6 @@ def play(
 
 def _play_measured(case: Case, policy: Policy, repeat: int, read: Callable[[Case], verdict.Goldens]) -> Played:
     """A program can tell that it is measured, so a failure, a repeat or a new golden comes from a run that is not."""
-    # Late: a run that is not measured does without it.
-    from harness.workflows.coverage import ledger
-
     played = measured = _play(case, policy, 1, read)
     failed = measured.result.status == "failed"
     if failed or repeat > 1:
@@ -110,37 +78,63 @@ def _play_measured(case: Case, policy: Policy, repeat: int, read: Callable[[Case
 def _play(case: Case, policy: Policy, repeat: int, read: Callable[[Case], verdict.Goldens]) -> Played:
     common = read(case)
     goldens = {one.name: read(case.as_held(one.name)) if one.differs else common for one in case.implementations}
-    if case.mode == "screen" and is_format_1(common.get(None)):
-        policy = policy._replace(old_screens=True)
     runs: list[RunResult] = []
     transcripts: dict[str, Transcript] = {}
-    for implementation, transcript, skipped in run_implementations(case, policy):
-        held, own = case.as_held(implementation.name), goldens[implementation.name]
-        run = _judged(held, implementation, policy, transcript, repeat, own)
-        # A warm program leads its session, so its exit may have cut off a child that was still printing.
-        if transcript.warm and (run.status == "failed" or transcript.left_children):
-            why = WARM_DIFFERS if run.status == "failed" else WARM_CHILDREN
-            cold = policy._replace(cold=True)
-            transcript = transcribe(case, implementation, cold)
-            run = _judged(held, implementation, cold, transcript, repeat, own)
-            run = run._replace(notes=(*run.notes, why)) if run.status == "passed" else run
-        if not transcript.never_ran:
-            # A screen that matches is held once, however large it is.
-            screen = own.get(None) if run.status == "passed" else None
-            transcripts[implementation.name] = transcript if screen is None else transcript._replace(screen=screen)
+    absent: set[str] = set()
+    for implementation in case.implementations:
+        name = implementation.name
+        run, transcript = _judged(case.as_held(name), implementation, policy, repeat, goldens[name])
         if "no-transcript" in run.reasons:
-            run = run._replace(notes=(*run.notes, *_left_over(case)))
-        runs.append(run._replace(status="skipped") if skipped else run)
-        del transcript
-    if all(run.status == "skipped" for run in runs):
-        runs = [
-            run._replace(status="failed", notes=("every implementation is absent, and one must run",)) for run in runs
-        ]
-    runs = [run._replace(reasons=()) if run.status == "skipped" else run for run in runs]
-    result = ports.conclude(case, runs, transcripts, common)
+            run = _noted(run, _left_over(case))
+        runs.append(run)
+        if not transcript.never_ran:
+            transcripts[name] = transcript
+        elif transcript.absent and implementation.optional:
+            absent.add(name)
+    result = ports.conclude(case, _skipping(absent, runs), transcripts, common)
     if shown := min(transcripts, key=case.differing.__contains__, default=None):
         result = verdict.with_session(result, case, transcripts[shown])
     return Played(case, result, transcripts, goldens, policy)
+
+
+def _judged(
+    case: Case, implementation: Implementation, policy: Policy, repeat: int, goldens: verdict.Goldens
+) -> tuple[RunResult, Transcript]:
+    """The verdict on an implementation's first run and on the repeats that must agree with it, and that first run."""
+
+    def judge(transcript: Transcript) -> RunResult:
+        return verdict.judge(case, implementation.name, transcript, goldens, policy)
+
+    first, notes = transcribe_trusted(case, implementation, policy, goldens, lambda one: judge(one).status == "passed")
+    run = _noted(judge(first), notes)
+    if run.status == "passed" and (golden := goldens.get(None)):
+        # A screen that matches is held once, however large it is.
+        first = first._replace(screen=golden)
+    for number in range(2, repeat + 1):
+        again, notes = _repeated(case, implementation, policy, goldens, first)
+        if not verdict.agree(first, again):
+            return verdict.unstable(case, run, first, again, number, goldens, policy), first
+        run = _noted(run, notes)
+    return run, first
+
+
+def _repeated(
+    case: Case, implementation: Implementation, policy: Policy, goldens: verdict.Goldens, first: Transcript
+) -> tuple[Transcript, tuple[str, ...]]:
+    """One more run, which is warm only if the first was."""
+    policy = policy._replace(cold=not first.warm)
+    return transcribe_trusted(case, implementation, policy, goldens, functools.partial(verdict.agree, first))
+
+
+def _noted(run: RunResult, notes: Iterable[str]) -> RunResult:
+    return run._replace(notes=(*run.notes, *(note for note in notes if note not in run.notes)))
+
+
+def _skipping(absent: set[str], runs: list[RunResult]) -> list[RunResult]:
+    """The runs, with those of absent optional implementations skipped, unless that would leave none."""
+    if len(absent) == len(runs):
+        return [run._replace(notes=(ALL_ABSENT,)) for run in runs]
+    return [run._replace(status="skipped", reasons=()) if run.implementation in absent else run for run in runs]
 
 
 def _left_over(case: Case) -> list[str]:
@@ -167,18 +161,6 @@ def build_tasks(cases: Iterable[Case]) -> list[Task[None]]:
     return [Task(build, (one, timeout), 8 + 2 * BUILD_PATIENCE * timeout) for one, timeout in timeouts.items()]
 
 
-def _judged(
-    case: Case, implementation: Implementation, policy: Policy, first: Transcript, repeat: int, goldens: verdict.Goldens
-) -> RunResult:
-    """The verdict on a first run, and on the repeats that must agree with it."""
-    run = verdict.judge(case, implementation.name, first, goldens, policy)
-    for number in range(2, repeat + 1):
-        again = transcribe(case, implementation, policy)
-        if not verdict.agree(first, again):
-            return verdict.unstable(case, run, first, again, number, goldens, policy)
-    return run
-
-
 def second_after(moment: float) -> float:
     """When every clock shows a later second than at that moment. `time()` in C lags by a tick of the kernel."""
     return math.floor(moment) + 1.02
@@ -197,23 +179,16 @@ def play_again(played: Played, number: int) -> CaseResult:
         first = transcripts.get(implementation.name)
         if first is None or "unstable" in runs[index].reasons:
             continue
-        again = transcribe(case, implementation, policy._replace(cold=not first.warm))
-        cold = policy._replace(cold=True)
-        if again.warm and not verdict.agree(first, again):
-            again = transcribe(case, implementation, cold)
-            runs[index] = runs[index]._replace(notes=(*runs[index].notes, WARM_DIFFERS))
-        if not verdict.agree(first, again):
-            follows_clock = again.seconds < 0.5 and verdict.agree(again, transcribe(case, implementation, cold))
-            runs[index] = verdict.unstable(
-                case.as_held(implementation.name),
-                runs[index],
-                first,
-                again,
-                number,
-                goldens[implementation.name],
-                policy,
-                follows_clock,
-            )._replace(differs=implementation.differs)
+        own_case, own_goldens = case.as_held(implementation.name), goldens[implementation.name]
+        again, notes = _repeated(own_case, implementation, policy, own_goldens, first)
+        if verdict.agree(first, again):
+            runs[index] = _noted(runs[index], notes)
+            continue
+        follows_clock = again.seconds < 0.5 and verdict.agree(
+            again, transcribe(own_case, implementation, policy._replace(cold=True), own_goldens)
+        )
+        run = verdict.unstable(own_case, runs[index], first, again, number, own_goldens, policy, follows_clock)
+        runs[index] = run._replace(differs=implementation.differs)
     failed = any(run.status == "failed" for run in runs)
     return result._replace(status="failed" if failed else result.status, runs=tuple(runs))
 
@@ -230,14 +205,6 @@ def result_of(case: Case, policy: Policy, repeat: int = 1) -> list[CaseResult] |
 
 def _last_result(played: Played, number: int) -> list[CaseResult]:
     return [play_again(played, number)]
-
-
-def transcribe_any(case: Case, policy: Policy) -> Transcript:
-    """A run of the first implementation that is there."""
-    for run in run_implementations(case, policy):
-        if not run.skipped:
-            break
-    return run.transcript
 
 
 def aborted(case: Case, why: str) -> CaseResult:

@@ -16,11 +16,10 @@ from harness.report import results_file
 
 RELEASES = ["first-c4fc3da", "second-b592098"]
 # The ids of the deleted cases, which the release's results.json still holds.
-RETIRED = {"first-c4fc3da": [], "second-b592098": []}
+RETIRED = {"first-c4fc3da": ["cases/screens.yaml::work", "cases/screens.yaml::folder"], "second-b592098": []}
 # How many failing cases show the first change that a review offers.
 ACCEPTED_TOGETHER = {"first-c4fc3da": 1, "second-b592098": 1}
-# Screen goldens of format 1 hold the lengths of the checkout's path and of TMPDIR in their columns.
-ENV = {"TMPDIR": "/tmp", "FROM_THE_CALLER": "passed", "MADE_UP_PASSWORD": "made-up-horse-staple"}
+ENV = {"FROM_THE_CALLER": "passed", "MADE_UP_PASSWORD": "made-up-horse-staple"}
 
 pytestmark = linux_only
 
@@ -70,11 +69,17 @@ def test_every_case_gets_the_verdict_that_the_release_gave(released, expected):
     assert outcome.results["summary"]["passed"] == count(expected, "passed")
 
 
-def test_no_command_changes_a_golden_that_passes(released, frozen, expected):
-    outcome = released.run("--update", env=ENV).passes(count(expected, "passed"))
-    assert outcome.results["summary"]["updated"] == 0
+def test_an_update_changes_only_goldens_of_an_older_format(released, frozen, expected):
+    released.run("--update", env=ENV).passes(count(expected, "passed"))
     assert released.harness("check", "--prune").status == 0
-    assert files(released.root) == files(frozen)
+    before, after = files(frozen), files(released.root)
+    assert after.keys() - {Path("cases/.gitattributes")} == before.keys() - {Path("cases/.gitattributes")}
+    for path, content in before.items():
+        if path.suffix == ".screen" and content.startswith(b"== "):
+            assert after[path].startswith(b"harness screens, format 2\n")
+        else:
+            assert after[path] == content
+    released.run(env=ENV).passes(count(expected, "passed"))
 
 
 def test_results_are_read_whole(frozen):

@@ -25,17 +25,16 @@ def _colour(value: tuple[str, Any]) -> str:
     kind, number = value
     if kind == "rgb":
         return "#{:02x}{:02x}{:02x}".format(*number)
-    return f"{'bright-' * (number > 7)}{_COLOURS[number % 8]}" if number < 16 else str(number)
+    if number < 8:
+        return str(_COLOURS[number])
+    return f"bright-{_COLOURS[number - 8]}" if number < 16 else str(number)
 
 
 class Emulator:
-    def __init__(self, columns: int, rows: int, as_released: bool = False) -> None:
-        """`as_released`: as goldens of format 1 knew it, with no history, and no answer to a query for its size."""
+    def __init__(self, columns: int, rows: int) -> None:
         # A program that asks for the default colours gets those of a dark terminal.
-        history = 0 if as_released else _HISTORY_ROWS
-        self._terminal = Terminal(columns, rows, scrollback=history, fg=(255, 255, 255), bg=(0, 0, 0))
+        self._terminal = Terminal(columns, rows, scrollback=_HISTORY_ROWS, fg=(255, 255, 255), bg=(0, 0, 0))
         self.handle = self._terminal._t[0]
-        self._as_released = as_released
         self._replies: list[bytes] = []
         self._terminal.on_reply(self._replies.append)
         self.scrolled: list[str] = []
@@ -47,12 +46,11 @@ class Emulator:
             lib.GHOSTTY_TERMINAL_OPT_BELL: ffi.callback("GhosttyTerminalBellFn", self._ring),
             lib.GHOSTTY_TERMINAL_OPT_SIZE: ffi.callback("GhosttyTerminalSizeFn", self._tell_size),
         }
-        if not as_released:
-            lib.ghostty_terminal_set(
-                self.handle, lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_BYTES, ffi.new("size_t*", 1 << 30)
-            )
-            for option, callback in self._callbacks.items():
-                lib.ghostty_terminal_set(self.handle, option, callback)
+        lib.ghostty_terminal_set(
+            self.handle, lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_BYTES, ffi.new("size_t*", 1 << 30)
+        )
+        for option, callback in self._callbacks.items():
+            lib.ghostty_terminal_set(self.handle, option, callback)
 
     def _ring(self, *_: object) -> None:
         self.bells += 1
@@ -63,7 +61,7 @@ class Emulator:
 
     def feed(self, data: bytes) -> bytes:
         """Show the program's output, and give the answers to any queries in it."""
-        for part in [data] if self._as_released else _HIDES_HISTORY.split(data):
+        for part in _HIDES_HISTORY.split(data):
             # Rows that were taken may still be in the history. If this erases them, that must be seen before more come.
             for piece in _MAY_END_IT.split(part, maxsplit=1) if self._history_taken else [part]:
                 for start in range(0, len(piece), _CHUNK):
@@ -78,7 +76,7 @@ class Emulator:
 
     def _take_history(self) -> None:
         """Move the rows that have scrolled away out of the emulator, before the program can erase or hide them."""
-        if self._as_released or self.is_on_alternate_screen:
+        if self.is_on_alternate_screen:
             return
         count = self._terminal.get("scrollback_rows", "size_t")
         if (new := count - self._history_taken) > 0:

@@ -52,7 +52,9 @@ def _encoded(encode: Any, encoder: Any, event: Any) -> bytes:
 
 def _ghostty_key(emulator: Emulator, name: str, action: int) -> bytes:
     modifiers, base = keys.parts(name)
-    character = " " if base == "space" else base if len(base) == 1 else ""
+    character = base if len(base) == 1 else ""
+    if base == "space":
+        character = " "
     text = (character.upper() if "shift" in modifiers else character).encode()
     with _made("encoder", "key") as encoder, _made("event", "key") as event:
         lib.ghostty_key_encoder_setopt_from_terminal(encoder, emulator.handle)
@@ -71,12 +73,9 @@ def _ghostty_key(emulator: Emulator, name: str, action: int) -> bytes:
         return _encoded(lib.ghostty_key_encoder_encode, encoder, event)
 
 
-def key(emulator: Emulator, name: str, as_released: bool) -> bytes:
-    """`as_released`: a golden of format 1 was made with an xterm's keys, whatever protocol was on."""
+def key(emulator: Emulator, name: str) -> bytes:
     usual = keys.xterm_bytes(name, emulator.application_keys)
     flags = emulator.kitty_flags
-    if usual is not None and as_released and (not flags or name in keys.KEYS):
-        return usual
     press, release = lib.GHOSTTY_KEY_ACTION_PRESS, lib.GHOSTTY_KEY_ACTION_RELEASE
     # xterm's modifyOtherKeys shows itself in what it makes of a key that needs no such help.
     is_able = flags or _ghostty_key(emulator, "alt-a", press) != b"\x1ba"

@@ -1,4 +1,4 @@
-"""The one place where a frame becomes the text of a golden. docs/screens.md describes both formats."""
+"""The one place where a frame becomes the text of a golden. docs/screens.md describes it."""
 
 import itertools
 import json
@@ -50,10 +50,6 @@ def _last_line(frame: Frame) -> str:
     return "size {}x{} cursor {}".format(*frame.size, cursor if frame.shows_cursor else "hidden")
 
 
-def format_1(frame: Frame) -> list[str]:
-    return [*_rows(frame), *("style {},{}-{} {}".format(*run) for run in _runs(frame)), _last_line(frame)]
-
-
 def _span(first: int, last: int) -> str:
     return str(first) if first == last else f"{first}-{last}"
 
@@ -73,7 +69,7 @@ def _style_lines(frame: Frame) -> Iterator[str]:
         yield from (f"style {style}: {part}" for part in textwrap.wrap(text, _AREAS_WIDTH, break_on_hyphens=False))
 
 
-def format_2(frame: Frame) -> list[str]:
+def picture(frame: Frame) -> list[str]:
     """What is to be seen."""
     rows = _rows(frame)
     while rows and rows[-1] == "|":
@@ -83,6 +79,8 @@ def format_2(frame: Frame) -> list[str]:
 
 
 def happenings(frame: Frame) -> list[str]:
-    """What format 2 also holds, before the rows: all that happened since the last frame, and cannot be seen."""
-    bell = ["bell" if frame.bells == 1 else f"bell {frame.bells} times"] if frame.bells else []
-    return [*bell, *("^" + row for row in frame.scrolled)]
+    """What a frame holds before the rows: all that happened since the last frame, and cannot be seen."""
+    lines = []
+    if frame.bells:
+        lines.append("bell" if frame.bells == 1 else f"bell {frame.bells} times")
+    return lines + ["^" + row for row in frame.scrolled]

@@ -32,7 +32,6 @@ def _matches(pattern: str, text: str) -> Counter[str]:
 class Layout(NamedTuple):
     """What the frames hold."""
 
-    format: int = 2
     masks: Sequence[Mask] = ()
     styles: bool = True
     only_named: bool = False
@@ -41,7 +40,7 @@ class Layout(NamedTuple):
 
 class Screen:
     def __init__(self, size: tuple[int, int], has_waits: bool, layout: Layout) -> None:
-        self._emulator = Emulator(*size, as_released=layout.format == 1)
+        self._emulator = Emulator(*size)
         self._stream = Stream()
         self.printed, self.answers = self._stream.printed, self._stream.answers
         self._layout, self.has_masks = layout, bool(layout.masks)
@@ -95,16 +94,11 @@ class Screen:
         return masked(frame, [mask for mask in layout.masks if mask.text], styles=True)
 
     def _write_frame(self, title: str) -> None:
-        if self._layout.format == 1:
-            lines = [f"== {title}", *formats.format_1(self._emulator.frame())]
-        else:
-            frame = self._judged(self._emulator.frame())
-            self._emulator.scrolled, self._emulator.bells = [], 0
-            seen, happened = formats.format_2(frame), formats.happenings(frame)
-            lines = (
-                [f"== {title}", *happened, *seen] if happened or seen != self._last_seen else [f"-- {title}: no change"]
-            )
-            self._last_seen = seen
+        frame = self._judged(self._emulator.frame())
+        self._emulator.scrolled, self._emulator.bells = [], 0
+        seen, happened = formats.picture(frame), formats.happenings(frame)
+        lines = [f"== {title}", *happened, *seen] if happened or seen != self._last_seen else [f"-- {title}: no change"]
+        self._last_seen = seen
         self._frames += "\n".join([*lines, ""]).encode()
 
     def checkpoint(self, title: str, shares_frame: bool = False, reads_lines: bool = False) -> int:
@@ -127,7 +121,7 @@ class Screen:
 
     def picture(self) -> object:
         frame = self._emulator.frame()
-        return len(frame.scrolled), frame.bells, formats.format_2(self._judged(frame._replace(scrolled=())))
+        return len(frame.scrolled), frame.bells, formats.picture(self._judged(frame._replace(scrolled=())))
 
     def begin_reply(self, echo: Echo | None = None) -> None:
         # A program may draw the line again, even if it has been echoed.
@@ -179,7 +173,7 @@ class Screen:
         self._stream.skip(found)
 
     def key(self, name: str) -> bytes:
-        return encoders.key(self._emulator, name, as_released=self._layout.format == 1)
+        return encoders.key(self._emulator, name)
 
     def paste(self, text: str) -> bytes:
         return pasted(text, self._emulator.mode(BRACKETED_PASTE))

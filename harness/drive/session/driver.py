@@ -89,7 +89,7 @@ def _run(case: Case, policy: Policy, script: Script, command: Command, scratch: 
             launcher = launching.warm_launcher(case, steps, command, scratch)
         except warm.NotWarmable as error:
             notes.append(NOT_WARM.format(error))
-    with contextlib.closing(_capture(case, policy, scratch)) as capture:
+    with contextlib.closing(_capture(case, scratch)) as capture:
         parts, given = _start(case, policy, steps, launching.starter(case, command, scratch, launcher), capture)
         player = Player(case, script, parts, policy)
         camera = Camera(parts.lookout, parts.turns.clock) if policy.filmed else None
@@ -109,7 +109,7 @@ def _run(case: Case, policy: Policy, script: Script, command: Command, scratch: 
     outputs += [(STDERR, bytes(parts.lookout.connection.errors))] if case.stderr == "separate" else []
     return Transcript(
         screen=screen,
-        header=HEADER if case.screen_format(policy) == 2 else b"",
+        header=HEADER if case.mode == "screen" else b"",
         # The frames of a full screen do not hold all that was printed, and a secret must be in none of it.
         stream=bytes(capture.printed) if case.mode == "screen" else None,
         marks=tuple(sent.offset for sent in player.sent) if on_terminal else (),
@@ -143,7 +143,7 @@ def _last_frame(player: Player, lookout: Lookout) -> bytes:
         return b""
 
 
-def _capture(case: Case, policy: Policy, scratch: Scratch) -> Capture:
+def _capture(case: Case, scratch: Scratch) -> Capture:
     if case.mode != "screen":
         return Stream(on_terminal=case.mode == "pty")
     try:
@@ -153,9 +153,7 @@ def _capture(case: Case, policy: Policy, scratch: Scratch) -> Capture:
     except (ImportError, OSError):
         raise LaunchError(failures.NO_EMULATOR) from None
     paths = Paths(scratch.names, [part for path in scratch.names for part in random_parts(path)])
-    layout = (
-        Layout(2, case.mask, case.styles, case.names_frames, paths) if case.screen_format(policy) == 2 else Layout(1)
-    )
+    layout = Layout(case.mask, case.styles, case.names_frames, paths)
     return Screen(case.size, any(isinstance(step, Wait) for step in case.steps), layout)
 
 

@@ -64,7 +64,6 @@ class Player:
         self._steps, self._resolve = script
         self._lookout, self._turns, self._sender = parts
         self._connection, self._capture = parts.lookout.connection, parts.lookout.capture
-        self._screen_format = case.screen_format(policy)
         self._improviser, self._written = policy.improviser, len(case.steps)
         self.views: list[View] = []
         self.sent: list[Sent] = []
@@ -180,10 +179,10 @@ class Player:
         if self._improviser:
             self.views.append(self._capture.view(modes is None or modes.lines))
         title = ""
-        if self._screen_format:
+        if self._case.mode == "screen":
             # The label is that of the step as written, which holds no path.
             label = self._case.steps[self._number - 1].label
-            title = f"after step {self._number}: {label}" if self._screen_format == 1 else f"after {label}"
+            title = f"after {label}"
         with self._bounding_masks():
             offset = self._capture.checkpoint(title, modes is None, reads_lines=bool(modes and modes.lines))
         self.sent.append(Sent(offset, len(self._capture.printed), modes))

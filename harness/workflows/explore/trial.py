@@ -16,7 +16,8 @@ from harness.workflows.explore.answers import ENDING_KEYS
 from harness.workflows.explore.auto_player import AutoPlayer, Memory
 from harness.workflows.explore.features import END, Vocabulary, features_of
 from harness.workflows.explore.symptoms import Kind, Symptom, symptoms
-from harness.workflows.play import no_goldens, play, run_implementations, transcribe, transcribe_any
+from harness.workflows.play import no_goldens, play
+from harness.workflows.transcribing import run_implementations, transcribe, transcribe_any
 
 
 class SessionPlan(NamedTuple):

@@ -33,10 +33,11 @@ from harness.model.transcript import Transcript
 from harness.report.text.console import Console
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workflows.play import aborted, allowance, transcribe_any
+from harness.workflows.play import aborted, allowance
 from harness.workflows.recording import secret_steps
 from harness.workflows.recording.shortening import joined
 from harness.workflows.suite.casefile import CaseFile
+from harness.workflows.transcribing import transcribe_any
 from harness.workflows.updating import update
 from harness.workflows.updating.sharing import Sharing
 
@@ -108,7 +109,7 @@ def record(request: Request, console: Console) -> Recorded:
     text, cases = file.edited(launch, settings)
     try:
         with secret_steps.exported(texts):
-            results, files = _replay(cases)
+            results, files, program_wrote = _replay(cases)
     except (HarnessError, KeyboardInterrupt):
         if by_hand:
             console.say(visible(_keep_draft(file, text)), "warn")
@@ -128,16 +129,8 @@ def record(request: Request, console: Console) -> Recorded:
         file.save(launch, settings, files)
     except HarnessError as error:
         raise HarnessError(f"{error}\n{_keep_draft(file, text)}" if by_hand else str(error)) from None
-    with secret_steps.exported(texts):
-        program_wrote = _files_written(cases[0])
     accepted = [update.accepted(result) for result in results]
     return Recorded(accepted, [file.path, *files], warnings, tuple(texts), program_wrote)
-
-
-def _files_written(case: Case) -> tuple[str, ...]:
-    with Pool(1) as pool:
-        seen = pool.one(Task(transcribe_any, (case, Policy(cold=True)), allowance([case])))
-    return () if isinstance(seen, Lost) else tuple(hide_in_message(path, seen.secrets) for path in seen.files_written)
 
 
 def _keep_draft(file: CaseFile, text: str) -> str:
@@ -266,6 +259,7 @@ def _replay(cases: list[Case]) -> update.Proposal:
     groups = Sharing(cases).groups(cases)
     results: list[CaseResult] = []
     files: dict[str, bytes] = {}
+    files_written: set[str] = set()
     with Pool() as pool:
         tasks = map(update.proposal_task, groups)
         for group, proposal in zip(groups, pool.ordered(tasks), strict=True):
@@ -274,4 +268,5 @@ def _replay(cases: list[Case]) -> update.Proposal:
             else:
                 results += proposal.results
                 files |= proposal.files
-    return update.Proposal(results, files)
+                files_written.update(proposal.files_written)
+    return update.Proposal(results, files, tuple(sorted(files_written)))

@@ -18,7 +18,8 @@ from harness.model.policy import Policy
 from harness.model.text import counted, decode, quoted, visible
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workflows.play import allowance, second_after, transcribe_any
+from harness.workflows.play import allowance, second_after
+from harness.workflows.transcribing import transcribe_any
 
 
 def one_case(target: str) -> Case:

@@ -5,8 +5,9 @@ import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from harness.compare import verdict
+from harness.compare import older_formats, verdict
 from harness.compare.diff import digest
+from harness.compare.secrets import hide_in_message
 from harness.goldens import store
 from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError
@@ -27,11 +28,15 @@ class Proposal(NamedTuple):
     results: list[CaseResult]
     files: dict[str, bytes]
     """What may be written. Empty if nothing has changed, or the change is refused."""
+    files_written: tuple[str, ...] = ()
+    """What the program wrote in its copy of the project, with no secret in the names."""
 
 
 def seconds(group: Group, repeat: int = 1) -> float:
     cases = *group.cases, *group.others
-    return allowance(cases, repeat + 3) + 3 * Timing().confirmation * sum(len(case.implementations) for case in cases)
+    return allowance(cases, 2 * repeat + 3) + 3 * Timing().confirmation * sum(
+        len(case.implementations) for case in cases
+    )
 
 
 def task(group: Group, policy: Policy, repeat: int = 1) -> Task[list[CaseResult]]:
@@ -70,7 +75,9 @@ def proposal_task(group: Group) -> Task[Proposal]:
 
 def begin(group: Group, policy: Policy, repeat: int, finish: Callable[[Group, list[Played]], T]) -> T | Later[T]:
     """Play the group. If a golden is to change, the rest waits until the clock shows another second."""
-    played = _in_the_new_format(group, _first_runs(group, policy, repeat))
+    played = _first_runs(group, policy, repeat)
+    protected = {path for path, _ in group.protected}
+    played = _in_current_formats(group, policy, repeat, played, _older_goldens(played) - protected)
     if not _differing(played) or _refusal(group, played):
         return finish(group, played)
     return Later(next_second(played), Task(finish, (group, played), 4 * seconds(group)))
@@ -86,7 +93,8 @@ def write_approved(group: Group, policy: Policy, approved: Collection[Change]) -
     if not _refusal(group, played) and any(change not in approved for change in _changes(_differing(played))):
         results = [one.result for one in played[: len(group.cases)]]
         return _refused(results, "the output is no longer the one that was reviewed; run it again")
-    return _written(_propose(group, _in_the_new_format(group, played)))
+    changing = set(map(os.path.realpath, _differing(played)))
+    return _written(_propose(group, _in_current_formats(group, policy, 1, played, _older_goldens(played) & changing)))
 
 
 def _written(proposal: Proposal) -> list[CaseResult]:
@@ -104,29 +112,43 @@ def _changes(files: dict[str, bytes]) -> list[Change]:
     return [(os.path.realpath(p), None if old is None else digest(old), digest(files[p])) for p, old in olds.items()]
 
 
-def _first_runs(group: Group, policy: Policy, repeat: int) -> list[Played]:
+def _first_runs(
+    group: Group, policy: Policy, repeat: int, read: Callable[[Case], verdict.Goldens] = store.read_all
+) -> list[Played]:
     """From cold launches. Cases that were not selected play only if they have a change to agree to."""
     cold = policy._replace(cold=True)
-    played = [play(case, cold, repeat) for case in group.cases if not case.skip]
+    played = [play(case, cold, repeat, read) for case in group.cases if not case.skip]
     if any(one.result.status == "failed" for one in played) and not _unsound(played, len(played)):
-        played += [play(case, cold) for case in group.others]
+        played += [play(case, cold, 1, read) for case in group.others]
     return played
 
 
-def _in_the_new_format(group: Group, played: list[Played]) -> list[Played]:
-    """A screen golden of format 1 that has to change is written in format 2, from runs made for that."""
-    changing = _differing(played)
-
-    def anew(one: Played) -> Played:
-        if not one.policy.old_screens or one.case.golden not in changing:
-            return one
-        return play(one.case, one.policy._replace(old_screens=False), 1, _without_the_screen)
-
-    return played if _refusal(group, played) else list(map(anew, played))
+def _older_goldens(played: list[Played]) -> set[str]:
+    """The real paths of the goldens whose format is no longer written."""
+    return {
+        os.path.realpath(path)
+        for one in played
+        for name, output, path, _ in _contents(one)
+        if older_formats.is_older(one.case, output, one.goldens[name][output])
+    }
 
 
-def _without_the_screen(case: Case) -> verdict.Goldens:
-    return {**store.read_all(case), None: None}
+def _in_current_formats(
+    group: Group, policy: Policy, repeat: int, played: list[Played], older: set[str]
+) -> list[Played]:
+    """Runs that are made as if the `older` goldens were missing, so that those get written anew.
+
+    A group that passes, and whose goldens cannot be written anew, keeps them.
+    """
+    if not older or _refusal(group, played):
+        return played
+
+    def read(case: Case) -> verdict.Goldens:
+        paths = case.goldens.items()
+        return {output: None if os.path.realpath(path) in older else store.read(path) for output, path in paths}
+
+    anew = _first_runs(group, policy, repeat, read)
+    return played if not _differing(played) and _refusal(group, anew) else anew
 
 
 def _refusal(group: Group, played: list[Played]) -> str | None:
@@ -144,12 +166,19 @@ def _propose(group: Group, played: list[Played]) -> Proposal:
         files = {} if refusal else _differing(played)
     by_id = {one.case.id: one.result for one in played}
     results = [by_id.get(case.id) or verdict.outline(case, "skipped") for case in group.cases]
-    return Proposal(_refused(results, refusal) if refusal else results, files)
+    return Proposal(_refused(results, refusal) if refusal else results, files, _files_written(played))
+
+
+def _files_written(played: list[Played]) -> tuple[str, ...]:
+    runs = [run for one in played for run in one.transcripts.values()]
+    return tuple(sorted({hide_in_message(path, run.secrets) for run in runs for path in run.files_written}))
 
 
 def _unsound(played: list[Played], selected: int) -> str | None:
     for number, (case, result, *_) in enumerate(played):
-        who = "" if len(played) == 1 else f" in {case.id}" + ", which shares the golden" * (number >= selected)
+        who = f" in {case.id}" if len(played) > 1 else ""
+        if number >= selected:
+            who += ", which shares the golden"
         faults = [reason for run in result.runs if not run.acceptable for reason in run.reasons]
         if faults := [reason for reason in dict.fromkeys(faults) if reason not in ("mismatch", "no-transcript")]:
             return f"only a sound run can become the golden, and this one{who} has another fault ({', '.join(faults)})"

@@ -6,9 +6,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from harness.drive.capture.formats import format_1, format_2
+from harness.drive.capture.formats import picture
 from harness.drive.capture.frame import Cell, Frame
 from harness.drive.capture.paths import Paths
+from harness.model.results import Excerpt
+from harness.model.screens import read_frames
 
 CELLS = st.builds(Cell, st.sampled_from("  a|"), st.sampled_from(["", "", "bold", "inverse", "bg=red", "bold bg=red"]))
 
@@ -37,9 +39,19 @@ def near_frames(draw):
 
 @settings(max_examples=300)
 @given(near_frames())
-def test_format_2_tells_apart_any_two_screens_that_format_1_does(frames):
-    texts = {(tuple(format_1(frame)), tuple(format_2(frame))) for frame in frames}
-    assert len({new for _, new in texts}) == len(texts)
+def test_the_text_of_a_frame_holds_every_style_that_can_be_seen(frames):
+    for frame in frames:
+        (stored,) = read_frames(Excerpt("\n".join(["== start", *picture(frame), ""]).encode()))
+        assert (stored.picture.size, stored.stray) == (frame.size, ())
+        assert stored.picture.cursor == (frame.cursor if frame.shows_cursor else "hidden")
+        for number, row in enumerate(frame.rows, 1):
+            cells = itertools.zip_longest(row, stored.picture.cells(number), fillvalue=(" ", ""))
+            for cell, (text, style) in cells:
+                assert text == cell.text
+                if text == " ":
+                    assert all((word in style) == (word in cell.style) for word in ("inverse", "bg=red"))
+                else:
+                    assert style == cell.style
 
 
 PIECES = [

@@ -48,13 +48,6 @@ def test_a_key_that_no_protocol_in_force_can_express(screen, name):
         capture.key(name)
 
 
-@pytest.mark.parametrize("turn_on", [KITTY, OTHER_KEYS])
-def test_format_1_keeps_the_keys_of_an_xterm(screen, turn_on):
-    with screen(format=1) as capture:
-        capture.feed(turn_on)
-        assert (capture.key("esc"), capture.key("ctrl-a")) == (b"\x1b", b"\x01")
-
-
 @pytest.mark.parametrize(
     ("turn_on", "step", "turns"),
     [
@@ -100,13 +93,12 @@ def test_paste(screen, turn_on, sent):
         assert capture.paste("a\nb") == sent
 
 
-@pytest.mark.parametrize(("format", "answers"), [(1, b""), (2, b"\x1b[8;4;20t\x1b[8;5;30t")])
-def test_the_size_query(screen, format, answers):
-    with screen(format=format) as capture:
+def test_the_size_query(screen):
+    with screen() as capture:
         capture.feed(b"\x1b[18t")
         capture.resize(30, 5)
         capture.feed(b"\x1b[18t")
-        assert capture.answers == answers
+        assert capture.answers == b"\x1b[8;4;20t\x1b[8;5;30t"
 
 
 def test_the_steps_reach_a_program(suite, screen):

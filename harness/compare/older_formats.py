@@ -1,0 +1,81 @@
+"""Writes a run down as an older release would have, so that an older golden is judged on what it holds.
+
+No other code knows which format a golden has. A format that is replaced gets one row in `_FORMATS`.
+"""
+
+import bisect
+import itertools
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from harness.model.case import Case
+from harness.model.results import Excerpt
+from harness.model.screens import Picture, read_frames
+from harness.model.text import encode
+from harness.model.transcript import Transcript
+
+
+class _Format(NamedTuple):
+    """Both functions take the case, and the name of an output or else None for the screen."""
+
+    recognises: Callable[[Case, str | None, bytes], bool]
+    """Whether a golden's content is of this format."""
+    write: Callable[[Case, str | None, Transcript], Transcript]
+    """The transcript with that one content rewritten from the current format."""
+
+
+def is_older(case: Case, output: str | None, golden: bytes | None) -> bool:
+    """Whether a golden has a format that is no longer written."""
+    return _format_of(case, output, golden) is not None
+
+
+def in_formats_of(goldens: Mapping[str | None, bytes | None], case: Case, transcript: Transcript) -> Transcript:
+    """The transcript with each content in the format of its golden. It must not have been filtered yet."""
+    if transcript.never_ran:
+        return transcript
+    for output, golden in goldens.items():
+        if older := _format_of(case, output, golden):
+            transcript = older.write(case, output, transcript)
+    return transcript
+
+
+def _format_of(case: Case, output: str | None, golden: bytes | None) -> _Format | None:
+    if golden is None:
+        return None
+    return next((one for one in _FORMATS if one.recognises(case, output, golden)), None)
+
+
+def _is_screen_1(case: Case, output: str | None, golden: bytes) -> bool:
+    """It has no header, even behind a BOM. It never served `differs`, whose goldens must compare with each other."""
+    return output is None and case.mode == "screen" and not case.differing and b"harness screens," not in golden[:40]
+
+
+def _screen_1(case: Case, _output: str | None, transcript: Transcript) -> Transcript:
+    """Every frame in full, under the number of its step, with no scrolled rows, bell or window title."""
+    line_starts = [0, *itertools.accumulate(len(line) + 1 for line in transcript.screen.split(b"\n"))]
+    starts, frames = [], []
+    for frame in read_frames(Excerpt(transcript.screen)):
+        starts.append(line_starts[frame.line - 1])
+        title, steps_sent = frame.title, bisect.bisect_right(transcript.marks, starts[-1])
+        if steps_sent and title == f"after {(label := case.steps[steps_sent - 1].label)}":
+            title = f"after step {steps_sent}: {label}"
+        frames.append(encode("\n".join([f"== {title}", *_picture_1(frame.picture), ""])))
+    new_starts = [0, *itertools.accumulate(map(len, frames))]
+    marks = tuple(new_starts[bisect.bisect_left(starts, mark)] for mark in transcript.marks)
+    return transcript._replace(screen=b"".join(frames), header=b"", marks=marks)
+
+
+def _picture_1(picture: Picture) -> Iterator[str]:
+    columns, rows = picture.size or (0, 0)
+    for text in picture.rows:
+        yield f"|{text}"
+    for _ in range(len(picture.rows), rows):
+        yield "|"
+    runs = [(row, one.left, one.right, one.style) for one in picture.styles for row in range(one.top, one.bottom + 1)]
+    for run in sorted(runs):
+        yield "style {},{}-{} {}".format(*run)
+    cursor = "{},{}".format(*picture.cursor) if isinstance(picture.cursor, tuple) else picture.cursor
+    yield f"size {columns}x{rows} cursor {cursor}"
+
+
+_FORMATS = (_Format(_is_screen_1, _screen_1),)
