@@ -160,8 +160,8 @@ def judge(case: Case, implementation: str, transcript: Transcript, goldens: Gold
         problems=tuple(one._replace(text=hide_in_message(one.text, transcript.secrets)) for one in problems),
         differences=tuple(differences),
     )
-    if reasons and transcript.haste and not policy.confirming:
-        result = result._replace(notes=(*result.notes, transcript.haste))
+    if reasons and transcript.too_early and not policy.confirming:
+        result = result._replace(notes=(*result.notes, transcript.too_early))
     return with_screen(result, case, transcript) if reasons else result
 
 
@@ -180,11 +180,11 @@ def unstable(
     differences = later.differences or run.differences
     text = f"run 1 {ending(first.exit)}, and run {number} {ending(again.exit)}"
     if found := between("repeat", ("run 1", f"run {number}"), first, again, case):
-        hint = again.haste or steadying_hint(found, follows_clock, case.pin)
+        hint = again.too_early or steadying_hint(found, follows_clock, case.pin)
         differences = (found._replace(hint=hint), *differences)
         text = f"run {number} did not give the same output as run 1"
-    elif again.haste:
-        text += f"; {again.haste}"
+    elif again.too_early:
+        text += f"; {again.too_early}"
     result = later._replace(
         status="failed",
         reasons=tuple(dict.fromkeys((*run.reasons, *later.reasons, "unstable"))),

@@ -63,7 +63,7 @@ class Transcript(NamedTuple):
     improvised: tuple[Step, ...] = ()
     unechoed: tuple[tuple[int, str], ...] = ()
     """With an improviser: the index and the prompt of each line or text that was read as a password is."""
-    haste: str | None = None
+    too_early: str | None = None
     """Why the harness may have typed, or stopped the program, too early."""
     exit: Status | None = None
     """None if the harness ended the program."""

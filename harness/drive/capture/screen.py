@@ -12,6 +12,7 @@ from harness.drive.capture.masks import masked
 from harness.drive.capture.paths import Paths
 from harness.drive.capture.stream import BRACKETED_PASTE, Stream, pasted
 from harness.drive.capture.types import Echo, Found
+from harness.drive.time_limit import regex_limit
 from harness.model.improvising import View
 from harness.model.screens import Mask
 from harness.model.steps import MouseEvent, Point, Unsendable
@@ -36,6 +37,8 @@ class Layout(NamedTuple):
     styles: bool = True
     only_named: bool = False
     paths: Paths | None = None
+    regex_seconds: float = 30.0
+    """How long the regexes of the masks may take on one frame."""
 
 
 class Screen:
@@ -91,7 +94,10 @@ class Screen:
         layout = self._layout
         frame = masked(frame, [mask for mask in layout.masks if mask.text is None], layout.styles)
         frame = layout.paths.in_a_frame(frame) if layout.paths else frame
-        return masked(frame, [mask for mask in layout.masks if mask.text], styles=True)
+        if not (by_text := [mask for mask in layout.masks if mask.text]):
+            return frame
+        with regex_limit(layout.regex_seconds, "of a mask"):
+            return masked(frame, by_text, styles=True)
 
     def _write_frame(self, title: str) -> None:
         frame = self._judged(self._emulator.frame())

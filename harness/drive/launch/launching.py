@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from harness.drive.launch import builds, pins, warm
 from harness.drive.launch.environment import Environment
@@ -14,14 +13,10 @@ from harness.drive.program.process import NOT_IN_A_RUN, Launcher, Process, launc
 from harness.drive.program.system import system
 from harness.drive.program.system.types import Stdio
 from harness.drive.program.terminal import Settings, Terminal
-from harness.drive.waiting.observer import Lookout
 from harness.model.case import Case, Implementation
 from harness.model.command import Command, LaunchError
 from harness.model.policy import Sync
 from harness.model.steps import Key, Signal, Step
-
-if TYPE_CHECKING:
-    from harness.drive.waiting.pinned_time import PinnedTime
 
 Start = Callable[[Stdio], Process]
 SEEDS_OF_THE_CLOCK = 10**8
@@ -62,15 +57,6 @@ def warm_launcher(case: Case, steps: Sequence[Step], command: Command, scratch: 
 
 def on_terminal(case: Case, start: Start) -> Terminal:
     return Terminal(Settings(case.size, case.echo, crlf=case.mode == "screen"), start)
-
-
-def pinned_time(case: Case, channel: Terminal | Pipes, lookout: Lookout) -> "PinnedTime":
-    from harness.drive.tracing.tracer import Tracer
-    from harness.drive.waiting.pinned_time import PinnedTime
-
-    assert isinstance(channel.process, Tracer)
-    channel.process.world.keyboard = channel if isinstance(channel, Terminal) else None
-    return PinnedTime(lookout, channel.process, case.pace, case.timeout)
 
 
 def connect(case: Case, channel: Terminal | Pipes, sync: Sync, on_output: Callable[[bytes], None]) -> Connection:

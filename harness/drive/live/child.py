@@ -21,8 +21,10 @@ from harness.drive.program.process import Process
 from harness.drive.program.system import system
 from harness.drive.program.terminal import Settings, Terminal
 from harness.drive.session import failures
-from harness.drive.waiting.observer import Lookout
+from harness.drive.session.activity import activity_of
+from harness.drive.waiting.observer import Observer
 from harness.drive.waiting.readiness.history import History
+from harness.drive.waiting.readiness.types import Turn
 from harness.drive.waiting.real_time import RealTime
 from harness.model.case import Case
 from harness.model.timing import Timing
@@ -89,12 +91,12 @@ class Child(Terminal):
         connection = Connection(
             self, inspector, capture.feed, float("inf") if seconds is None else seconds, self._case.max_output
         )
-        lookout = Lookout(connection, capture, history.timing, self._case.prompt, bounds_regexes=False)
+        observer = Observer(connection, capture, history.timing, self._case.prompt, bounds_regexes=False)
         try:
-            is_waiting = RealTime(lookout, history).await_turn("line")
+            is_waiting = RealTime(observer, history).await_turn(Turn("line"))
             connection.drain()
         except TimedOut:
-            doing = f"; {failures.activity(connection, history.timing)}" if inspector else ""
+            doing = f"; {activity_of(connection, history.timing)}" if inspector else ""
             raise pexpect.TIMEOUT(f"the program did not wait for input{doing}\n{self}") from None
         except TooMuchOutput:
             raise pexpect.ExceptionPexpect(f"the program {failures.too_much_output(self._case).text}") from None

@@ -12,7 +12,7 @@ from harness.model.improvising import View
 from harness.model.steps import Click, Drag, Key, Line, Paste, Pause, Scroll, Secret, Step, Text
 
 
-class Scribe:
+class StepWriter:
     def __init__(self, secrets: bool) -> None:
         """`secrets`: echo being off means that the program turned it off."""
         self._secrets = secrets

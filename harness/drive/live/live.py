@@ -12,14 +12,15 @@ from typing import NamedTuple
 from harness.drive.capture.stream import Stream
 from harness.drive.launch import launching
 from harness.drive.launch.scratch import Scratch
-from harness.drive.live.keystrokes import Scribe
+from harness.drive.live.keystrokes import StepWriter
 from harness.drive.live.pacer import Pacer
 from harness.drive.live.protocols import KEYSTROKE, Mouse, Press, is_answer, stroke
 from harness.drive.live.sight import sight_for
 from harness.drive.program.connection import TICK, TooMuchOutput
 from harness.drive.session.failures import too_much_output
+from harness.drive.session.parts import pinned_time
 from harness.drive.waiting import last_output
-from harness.drive.waiting.observer import Lookout
+from harness.drive.waiting.observer import Observer
 from harness.drive.waiting.readiness import rules
 from harness.drive.waiting.readiness.types import Go
 from harness.model.case import Case, Implementation
@@ -106,10 +107,10 @@ class _Recorder:
         self._connection = launching.connect(case._replace(timeout=math.inf), self._terminal, "auto", self._display)
         self._timing = Timing(case.settle)
         self._erase, self._keeps_pauses = erase, timing
-        lookout = Lookout(self._connection, Stream(), self._timing, None)
-        self._pacer = Pacer(launching.pinned_time(case, self._terminal, lookout)) if case.owns_clock else None
+        observer = Observer(self._connection, Stream(), self._timing, None)
+        self._pacer = Pacer(pinned_time(case, self._terminal, observer)) if case.owns_clock else None
         self._has_mouse = case.mode == "screen"
-        self._scribe = Scribe(secrets=case.echo)
+        self._writer = StepWriter(secrets=case.echo)
         self._output = bytearray()
         self._keys = b""
         self._held_since = 0.0
@@ -124,7 +125,9 @@ class _Recorder:
     def close(self) -> None:
         self._connection.close()
         self._sight.close()
-        _show(undoing(bytes(self._output)) + b"\n" * (self._output[-1:] not in b"\n"))
+        _show(undoing(bytes(self._output)))
+        if self._output and not self._output.endswith(b"\n"):
+            _show(b"\n")
 
     def follow(self) -> Recording:
         while self._connection.is_running:
@@ -136,27 +139,29 @@ class _Recorder:
                     return self._recording("" if self._keeps_pauses else self._last_line())
                 self._keys = self._keys[found.end() :]
                 self._deliver(found[0])
+            elif found or self._connection.unsent:
+                self._listen(TICK / 10)
             else:
-                self._listen(TICK / 10 if found or self._connection.unsent else TICK / 2 if self._pacer else None)
+                self._listen(TICK / 2 if self._pacer else None)
         if self._pacer:
-            self._pacer.time.see_out(self._terminal.hang_up)
+            self._pacer.time.collect_last_output(self._terminal.hang_up)
         else:
             last_output.collect(self._connection, self._timing, self._terminal.hang_up)
         return self._recording()
 
     def _note_pause(self) -> None:
         if self._pacer and self._keeps_pauses:
-            self._scribe.paused(self._pacer.lap(), self._terminal.modes())
+            self._writer.paused(self._pacer.lap(), self._terminal.modes())
 
     def _recording(self, last_line: str = "") -> Recording:
-        steps = self._scribe.steps(bytes(self._output[self._answer_from :]), self._sight.view())
+        steps = self._writer.steps(bytes(self._output[self._answer_from :]), self._sight.view())
         status = self._terminal.process.status
         return Recording(
             steps,
             status,
             bytes(self._output[-4096:]),
             last_line,
-            self._scribe.prompts,
+            self._writer.prompts,
             bool(self._pacer and self._pacer.time.timers_fired),
         )
 
@@ -196,7 +201,7 @@ class _Recorder:
             # A release belongs to the step of its press.
             if not (isinstance(act, Mouse) and act.event == "release"):
                 self._note_pause()
-            self._scribe.typed(act, modes, bytes(self._output[self._answer_from :]), self._sight.view())
+            self._writer.typed(act, modes, bytes(self._output[self._answer_from :]), self._sight.view())
             self._answer_from = len(self._output)
         if keystroke in b"\r\n":
             self._held_since = time.monotonic()

@@ -5,9 +5,10 @@ import os
 import select
 import signal
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
+from harness.drive.program.deadline import Deadline
 from harness.drive.program.process import Process
 from harness.drive.program.snapshot import Modes, Snapshot, Thread, WaitKind
 from harness.drive.program.system.types import Inspector
@@ -60,10 +61,11 @@ class Connection:
         max_output: int,
     ) -> None:
         self.channel, self.process, self.inspector = channel, channel.process, inspector
-        self.on_output = on_output
+        self._listeners = [on_output]
+        self._held: bytearray | None = None
         self._room = max_output
         self.last_input = self.last_output = self._started = time.monotonic()
-        self.deadline = self._started + timeout
+        self.deadline = Deadline(timeout)
         self.unsent = memoryview(b"")
         self.errors = bytearray()
         self._sources = [source for source in (channel.source, channel.error_source) if source >= 0]
@@ -86,17 +88,15 @@ class Connection:
 
         By default it is a time that suits the next look: short just after an event, when another is most likely.
         """
-        now = time.monotonic()
-        if now >= self.deadline:
+        now, left = time.monotonic(), self.deadline.left
+        if left <= 0:
             self.drain()
             raise TimedOut
         if seconds is None:
             seconds = min(TICK, max(0.0001, now - max(self.last_input, self.last_output)))
         ending = self.process.wakeup
         readable = self._sources if ending is None else [*self._sources, ending]
-        ready, writable = self._select(
-            readable, [self.channel.sink] if self.unsent else [], min(seconds, self.deadline - now)
-        )
+        ready, writable = self._select(readable, [self.channel.sink] if self.unsent else [], min(seconds, left))
         if writable:
             self._flush()
         for source in ready:
@@ -121,13 +121,16 @@ class Connection:
         self.unsent = memoryview(bytes(self.unsent) + data if self.unsent else data)
         self._flush()
 
+    def discard_unsent(self) -> None:
+        self.unsent = memoryview(b"")
+
     def _flush(self) -> None:
         try:
             self.unsent = self.unsent[self.channel.transmit(self.unsent[: 1 << 16].tobytes()) :]
         except BlockingIOError:
             pass
         except OSError:
-            self.unsent = memoryview(b"")
+            self.discard_unsent()
 
     def drain(self) -> bool:
         """Read all that has been printed, and say whether there was any."""
@@ -145,12 +148,39 @@ class Connection:
         if data is None:
             self._sources.remove(source)
             self._poller.unregister(source)
+        elif data and is_main:
+            self.take_output(data)
         elif data:
-            self.take_output(data, None if is_main else self.errors.extend)
+            self.errors += data[: self._room]
+            self._count(data)
         return bool(data)
 
-    def take_output(self, data: bytes, keep: Callable[[bytes], None] | None = None) -> None:
-        (keep or self.on_output)(data[: self._room])
+    def add_listener(self, listener: Callable[[bytes], None]) -> None:
+        """Tell it of each piece of output, before those that were added earlier."""
+        self._listeners.insert(0, listener)
+
+    @contextlib.contextmanager
+    def holding_output(self) -> Iterator[bytearray]:
+        """Gather the output, and tell no listener. It is dropped, unless the caller gives it to `deliver` later."""
+        self._held = bytearray()
+        try:
+            yield self._held
+        finally:
+            self._held = None
+
+    def deliver(self, data: bytes) -> None:
+        for listener in self._listeners:
+            listener(data)
+
+    def take_output(self, data: bytes) -> None:
+        """Treat the bytes as printed by the program."""
+        if self._held is None:
+            self.deliver(data[: self._room])
+        else:
+            self._held += data[: self._room]
+        self._count(data)
+
+    def _count(self, data: bytes) -> None:
         self._room -= len(data)
         self.last_output = time.monotonic()
         if self._room < 0:
@@ -165,18 +195,18 @@ class Connection:
         if threads and modes.read_timeout is not None:
             threads = [_with_limit(thread, modes.read_timeout) for thread in threads]
         return Snapshot(
-            now,
-            threads,
-            modes,
-            self.last_input,
-            self.last_output,
-            self.deadline - now,
-            unread,
-            threads is not None and (not threads or threads[0].pid != self.process.pid),
-            self.last_input == self.last_output == self._started,
-            at_prompt,
-            drawing,
-            alarms and self._has_alarm(threads or ()),
+            now=now,
+            threads=threads,
+            modes=modes,
+            last_input=self.last_input,
+            last_output=self.last_output,
+            time_left=self.deadline.left,
+            unread=unread,
+            exiting=threads is not None and (not threads or threads[0].pid != self.process.pid),
+            untouched=self.last_input == self.last_output == self._started,
+            at_prompt=at_prompt,
+            drawing=drawing,
+            alarm=alarms and self._has_alarm(threads or ()),
         )
 
     def _has_alarm(self, threads: Sequence[Thread]) -> bool:

@@ -13,20 +13,17 @@ from harness.drive.launch.environment import Environment, home_hints
 from harness.drive.launch.outputs import collect
 from harness.drive.launch.scratch import Scratch
 from harness.drive.launch.temporary import random_parts
-from harness.drive.live.unseen import unseen_lines
 from harness.drive.program import confined
 from harness.drive.program.pipes import Pipes
 from harness.drive.program.process import Launcher, launch
 from harness.drive.program.terminal import Terminal
 from harness.drive.session import failures
-from harness.drive.session.player import Parts, Player, Script
-from harness.drive.session.senders import Feeder, Keyboard, piped
+from harness.drive.session.parts import Parts, assemble
+from harness.drive.session.player import Player, Script
+from harness.drive.session.senders import piped
 from harness.drive.session.timeline import Camera
-from harness.drive.time_limit import OutOfTime, time_limit
-from harness.drive.waiting.observer import Lookout
-from harness.drive.waiting.readiness.history import History
-from harness.drive.waiting.real_time import RealTime
-from harness.drive.waiting.turns import Turns
+from harness.drive.session.unseen import unseen_lines
+from harness.drive.time_limit import LEAST_SEARCH_TIME
 from harness.model import secrets
 from harness.model.case import STDERR, Case, Implementation
 from harness.model.command import Command, LaunchError
@@ -92,21 +89,22 @@ def _run(case: Case, policy: Policy, script: Script, command: Command, scratch: 
     with contextlib.closing(_capture(case, scratch)) as capture:
         parts, given = _start(case, policy, steps, launching.starter(case, command, scratch, launcher), capture)
         player = Player(case, script, parts, policy)
-        camera = Camera(parts.lookout, parts.turns.clock) if policy.filmed else None
-        with contextlib.closing(parts.lookout.connection):
+        camera = Camera(parts.observer, parts.turns.clock) if policy.filmed else None
+        with contextlib.closing(parts.observer.connection):
             player.play(given)
         views = (*player.views, capture.view(True)) if policy.improviser else ()
-        screen = _last_frame(player, parts.lookout)
-    status = parts.lookout.connection.process.status if player.exited else None
+        screen = player.transcript()
+    status = parts.observer.connection.process.status if player.exited else None
     on_terminal = case.mode != "pipe"
     notes += pins.notes(case, scratch.pin_log) if case.pin else []
-    notes += [FALLBACK] if on_terminal and parts.turns.fell_back and policy.sync == "auto" else []
+    notes += [FALLBACK] if on_terminal and parts.observer.fell_back and policy.sync == "auto" else []
     hints = list(home_hints(command, scratch.home, capture.printed) if status not in (None, case.exit) else ())
     notes += confined.notes(command)
-    hints += confined.hints(case.confined, capture.printed, parts.lookout.connection.errors)
-    problems = _advised(case, player, capture, hints)
+    hints += confined.hints(case.confined, capture.printed, parts.observer.connection.errors)
+    problems, advice = player.problems_and_hints()
+    hints += advice
     outputs = collect(case, scratch.work, problems)
-    outputs += [(STDERR, bytes(parts.lookout.connection.errors))] if case.stderr == "separate" else []
+    outputs += [(STDERR, bytes(parts.observer.connection.errors))] if case.stderr == "separate" else []
     return Transcript(
         screen=screen,
         header=HEADER if case.mode == "screen" else b"",
@@ -116,31 +114,17 @@ def _run(case: Case, policy: Policy, script: Script, command: Command, scratch: 
         unechoed=unseen_lines(steps, player.sent, capture.printed, views) if on_terminal else (),
         views=views,
         improvised=tuple(player.improvised),
-        haste=player.haste,
+        too_early=player.too_early,
         exit=status,
         problems=tuple(problems),
         outputs=tuple(outputs),
         notes=tuple(notes),
         hints=tuple(hints),
-        sync=("quiet" if parts.turns.fell_back else "kernel") if on_terminal else None,
+        sync=("quiet" if parts.observer.fell_back else "kernel") if on_terminal else None,
         film=camera.film([sent.printed for sent in player.sent] if on_terminal else ()) if camera else None,
         warm=launcher is not launch,
-        left_children=parts.lookout.connection.process.had_orphans,
+        left_children=parts.observer.connection.process.had_orphans,
     )
-
-
-def _last_frame(player: Player, lookout: Lookout) -> bytes:
-    """The transcript. A mask's regex that runs out of time leaves none."""
-    try:
-        with (
-            time_limit(max(0.5, lookout.connection.deadline - time.monotonic()))
-            if lookout.capture.has_masks
-            else contextlib.nullcontext()
-        ):
-            return lookout.capture.transcript(has_fault=bool(player.problems) or player.missed_a_frame)
-    except OutOfTime:
-        player.problems = [failures.slow_regex("of a mask")]
-        return b""
 
 
 def _capture(case: Case, scratch: Scratch) -> Capture:
@@ -153,7 +137,7 @@ def _capture(case: Case, scratch: Scratch) -> Capture:
     except (ImportError, OSError):
         raise LaunchError(failures.NO_EMULATOR) from None
     paths = Paths(scratch.names, [part for path in scratch.names for part in random_parts(path)])
-    layout = Layout(case.mask, case.styles, case.names_frames, paths)
+    layout = Layout(case.mask, case.styles, case.names_frames, paths, max(case.timeout, LEAST_SEARCH_TIME))
     return Screen(case.size, any(isinstance(step, Wait) for step in case.steps), layout)
 
 
@@ -170,25 +154,4 @@ def _start(
     else:
         channel = launching.on_terminal(case, start)
     connection = launching.connect(case, channel, policy.sync, capture.feed)
-    lookout = Lookout(connection, capture, policy.timing._replace(settle=case.settle), case.prompt)
-    turns: Turns
-    if case.owns_clock:
-        turns = launching.pinned_time(case, channel, lookout)
-    else:
-        connection.deadline += lookout.timing.confirmation * policy.confirming
-        turns = RealTime(lookout, History(lookout.timing, policy.confirming), case.implementations)
-    if isinstance(channel, Pipes):
-        return Parts(lookout, turns, Feeder(channel, connection, turns)), len(first)
-    return Parts(lookout, turns, Keyboard(channel, connection, capture, turns, lone_enter=case.mode == "screen")), 0
-
-
-def _advised(case: Case, player: Player, capture: Capture, hints: list[str]) -> list[Problem]:
-    """The run's problems. Where `pty` mode is the likely cause, more steps would not help, so the advice says so."""
-    if case.mode != "pty":
-        return player.problems
-    lines = (sent.modes for sent, step in zip(player.sent, case.steps, strict=False) if step.need == "line")
-    typed_raw_line = bool(player.problems) and any(modes and not modes.lines for modes in lines)
-    if not (advice := failures.needs_a_screen(capture.printed, typed_raw_line)):
-        return player.problems
-    hints += [advice] * all(problem.reason != "needs-input" for problem in player.problems)
-    return [failures.with_advice(one, advice) if one.reason == "needs-input" else one for one in player.problems]
+    return assemble(case, policy, channel, connection, capture), len(first)

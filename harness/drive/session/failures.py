@@ -1,17 +1,16 @@
 """Words each way in which a run can go wrong: what happened, and what to try."""
 
 import re
+from typing import NamedTuple
 
-from harness.drive.program.connection import Connection
-from harness.drive.program.snapshot import Thread, WaitKind
-from harness.drive.waiting.observer import Lookout
+from harness.drive.session.activity import Doing, activity_of
+from harness.drive.waiting.observer import Observer
 from harness.drive.waiting.readiness.types import Decision
 from harness.model.case import Case
 from harness.model.escapes import QUERY
 from harness.model.status import Status, ending
 from harness.model.steps import Pause
 from harness.model.text import counted, quoted
-from harness.model.timing import Timing
 from harness.model.transcript import Problem
 
 LATE_ANSWER = (
@@ -20,6 +19,15 @@ LATE_ANSWER = (
 NO_EMULATOR = "mode: screen needs the extra \"screen\"; run: pip install 'pyghostty>=0.1.3,<0.2'"
 _CHECK_REGEX = "check the regex against the output"
 _REDRAWS = rb"\x1b\[(?:\?25l|2K)|\r\x1b\[0?K"
+
+
+class NeedsInput(NamedTuple):
+    """The program wants more input. It is worded only after the run, since the advice depends on all the output."""
+
+    is_certain: bool = True
+
+
+Failure = Problem | NeedsInput
 
 
 def polled_in_silence(case: Case, turn: int) -> str:
@@ -38,16 +46,13 @@ def needs_a_screen(printed: bytes | bytearray, typed_raw_line: bool) -> str | No
     return None
 
 
-def needs_input(case: Case, certainly: bool = True) -> Problem:
+def needs_input(case: Case, failure: NeedsInput, better_advice: str | None) -> Problem:
     used = f"its {counted(len(case.steps), 'step')}" if case.steps else "a case with no steps"
     advice = "add steps, or set end: eof or end: stop"
     if case.end == "eof":
         used, advice = "the end of its input", "add steps, or set end: stop"
-    return Problem("needs-input", f"{'waits' if certainly else 'may be waiting'} for more after {used}; {advice}")
-
-
-def with_advice(problem: Problem, advice: str) -> Problem:
-    return problem._replace(text=f"{problem.text.rpartition('; ')[0]}; {advice}")
+    waits = "waits" if failure.is_certain else "may be waiting"
+    return Problem("needs-input", f"{waits} for more after {used}; {better_advice or advice}")
 
 
 def exited_early(case: Case, number: int) -> Problem:
@@ -91,33 +96,34 @@ def bad_regex(error: re.error) -> Problem:
     return Problem("aborted", f"with its variables replaced, {quoted(str(error.pattern))} is no regex: {error}")
 
 
-def timed_out(case: Case, turn: int | None, last: Decision, lookout: Lookout) -> list[Problem]:
+def timed_out(case: Case, turn: int | None, last: Decision, observer: Observer) -> list[Failure]:
     """`turn` is the one that did not come, or None if the exit did not."""
     if turn is None and last.basis in ("timers", "blocked", "out-of-patience"):
-        return [needs_input(case)]
+        return [NeedsInput()]
     awaited, advice = _awaited(case, turn)
-    connection = lookout.connection
-    doing = f"; {activity(connection, lookout.timing)}" if connection.inspector else ""
+    connection = observer.connection
+    activity = activity_of(connection, observer.timing)
+    doing = f"; {activity}" if connection.inspector else ""
     is_awaiting_text = turn is not None and turn <= len(case.steps) and case.steps[turn - 1].need == "nothing"
-    if not case.owns_clock and not is_awaiting_text and case.mode != "pipe" and _redraws_on_a_timer(lookout):
+    if not case.owns_clock and not is_awaiting_text and case.mode != "pipe" and _redraws_on_a_timer(observer):
         doing, advice = (
             "; it redraws on a timer, and so never rests",
             "set pin: system, or mask what it redraws, or add a wait step",
         )
-    if case.owns_clock and doing.endswith(" was running"):
+    if case.owns_clock and activity.doing is Doing.RUNNING:
         advice += "; under pin: system, a thread that spins stops the clock, and may keep other threads from their turn"
     problem = Problem("timeout", f"timed out after {case.timeout:g} s waiting for {awaited}{doing}; {advice}")
-    return [problem, needs_input(case, certainly=False)] if turn is None and last.basis == "unseen" else [problem]
+    return [problem, NeedsInput(is_certain=False)] if turn is None and last.basis == "unseen" else [problem]
 
 
-def _redraws_on_a_timer(lookout: Lookout) -> bool:
+def _redraws_on_a_timer(observer: Observer) -> bool:
     """It was still printing long after its last input, and sleeps or polls in between."""
-    snapshot, timing = lookout.connection.snapshot(), lookout.timing
+    snapshot, timing = observer.connection.snapshot(), observer.timing
     since_input, silence = snapshot.now - snapshot.last_input, snapshot.now - snapshot.last_output
     if silence > min(timing.short_timer, since_input / 2):
         return False
     # One look may catch it in the middle of a redraw.
-    looks = (snapshot, *(lookout.connection.snapshot() for _ in range(200)))
+    looks = (snapshot, *(observer.connection.snapshot() for _ in range(200)))
     return any(thread.timeout is not None for one in looks for thread in one.threads or ())
 
 
@@ -135,29 +141,3 @@ def _awaited(case: Case, turn: int | None) -> tuple[str, str]:
         return f"the prompt {quoted(case.prompt)} before {case.turn(turn)}", _CHECK_REGEX
     advice = "raise timeout if it is only slow; if it never rests on its terminal, add a wait step or set prompt"
     return f"the program to be ready for {case.turn(turn)}", advice
-
-
-def activity(connection: Connection, timing: Timing) -> str:
-    def interest(thread: Thread) -> tuple[bool, ...]:
-        idle = thread.waits_for in (WaitKind.CHILD, WaitKind.SIGNAL, WaitKind.LOCK)
-        return thread.state == "stopped", thread.state == "busy", thread.wakes_soon(timing), thread.reading, not idle
-
-    if not connection.inspector or not (threads := connection.inspector.look()):
-        return "it was ending"
-    thread = max(threads, key=interest)
-    if thread.state != "blocked":
-        states = {
-            "busy": "running",
-            "stopped": "stopped by a signal",
-            "opaque": "asleep, and the system does not say why",
-        }
-        doing = states[thread.state]
-    elif thread.reading:
-        doing = "polling the terminal" if thread.wakes_soon(timing) else "waiting on the terminal"
-    elif thread.timeout is not None or thread.waits_for is WaitKind.PAUSE:
-        doing = "sleeping" if thread.timeout is not None else "sleeping, or waiting for a signal"
-    elif thread.waits_for is WaitKind.WRITE:
-        doing = "blocked in a write that nothing takes"
-    else:
-        doing = f"blocked in {thread.call_name or 'a system call'}, on something other than the terminal"
-    return f"{connection.inspector.name(thread.pid)} was {doing}"

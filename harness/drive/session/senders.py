@@ -12,6 +12,7 @@ from harness.drive.program.pipes import Pipes
 from harness.drive.program.snapshot import Modes
 from harness.drive.program.system import system
 from harness.drive.program.terminal import Terminal
+from harness.drive.waiting.readiness.types import Follows, Turn
 from harness.drive.waiting.turns import Turns
 from harness.model.steps import Signal, Step, Typing
 from harness.model.text import ANSI
@@ -26,10 +27,13 @@ _LINE_END = re.compile(rb"[\r\n]")
 
 
 class Sender(Protocol):
-    def await_turn(self, step: Step, after_wait: bool) -> Modes | None:
+    last_sent: Follows
+    """Whether the input so far ends with a whole line."""
+
+    def await_turn(self, step: Step, turn: Turn) -> Modes | None:
         """None if the program has ended, and so will not get the step."""
 
-    def type(self, typing: Typing, modes: Modes, after_wait: bool) -> bool:
+    def type(self, typing: Typing, modes: Modes) -> bool:
         """False if the program ends before it has all of it."""
 
     def resize(self, columns: int, rows: int) -> None: ...
@@ -55,6 +59,7 @@ class Keyboard:
         """`lone_enter`: a line's Enter has a turn of its own, since a text box takes one write for pasted text."""
         self._terminal, self._connection, self._capture, self._turns = terminal, connection, capture, turns
         self._lone_enter = lone_enter
+        self.last_sent: Follows = "line"
         self._last_piece = b""
         self._held = 0
         """The length of the unfinished line in the terminal's buffer."""
@@ -62,11 +67,12 @@ class Keyboard:
         self._open_line = b""
         """On a screen, the text that steps have typed since the last line or key."""
 
-    def await_turn(self, step: Step, after_wait: bool) -> Modes | None:
-        return self._turns.await_turn(step.need, after_wait)
+    def await_turn(self, step: Step, turn: Turn) -> Modes | None:
+        return self._turns.await_turn(turn)
 
-    def type(self, typing: Typing, modes: Modes, after_wait: bool) -> bool:
-        self._last_piece = self._last_piece if typing.is_key else b""
+    def type(self, typing: Typing, modes: Modes) -> bool:
+        if not typing.is_key:
+            self._last_piece = b""
         if not typing.data and not typing.enter:
             self._begin_reply()
         line, self._open_line = self._open_line, b""
@@ -75,23 +81,26 @@ class Keyboard:
         if line and typing.enter and not typing.data:
             self._end_line(line, self._capture.key("enter"), modes)
         elif typing.enter and self._lone_enter:
-            return self._type_line_apart(typing.data, modes, after_wait)
+            return self._type_line_apart(typing.data, modes)
         elif line and typing.data in (b"\r", b"\n", self._capture.key("enter")):
             self._end_line(line, typing.data, modes)
         elif typing.at_once and typing.data and not modes.lines:
             self._press(typing.data, modes, _echo_of(typing.data, modes))
-        elif not self._type(typing.data + b"\r" * typing.enter, modes, after_wait):
+        elif not self._type(typing.data + b"\r" if typing.enter else typing.data, modes):
             return False
         for piece in typing.then:
-            if not (then := self._turns.await_rest_of_step(after_wait)):
+            if not (then := self._await_next_piece()):
                 return False
             self._press(piece, then)
         return True
 
-    def _type_line_apart(self, line: bytes, first: Modes, after_wait: bool) -> bool:
-        if not self._type(line, first, after_wait):
+    def _await_next_piece(self) -> Modes | None:
+        return self._turns.await_rest_of_step(Turn(follows=self.last_sent))
+
+    def _type_line_apart(self, line: bytes, first: Modes) -> bool:
+        if not self._type(line, first):
             return False
-        if not (modes := self._turns.await_rest_of_step(after_wait) if line else first):
+        if not (modes := self._await_next_piece() if line else first):
             return False
         self._end_line(line, self._capture.key("enter"), modes)
         return True
@@ -99,13 +108,13 @@ class Keyboard:
     def _end_line(self, line: bytes, enter: bytes, modes: Modes) -> None:
         self._held = 0
         self._press(enter, modes, Echo(line, not modes.echo, is_shown=True) if line else None)
-        self._turns.expects_prompt = True
+        self.last_sent = "line"
 
-    def _type(self, data: bytes, first: Modes, after_wait: bool) -> bool:
+    def _type(self, data: bytes, first: Modes) -> bool:
         """Type a line at a time, and a long line in pieces, each in its turn."""
         start = 0
         while start < len(data):
-            if not (modes := self._turns.await_rest_of_step(after_wait) if start else first):
+            if not (modes := self._await_next_piece() if start else first):
                 return False
             room = system.LINE_LIMIT - self._held if modes.lines else RAW_PIECE
             line_end = _LINE_END.search(data, start, start + room + 1)
@@ -118,13 +127,13 @@ class Keyboard:
             self._held = self._held + len(piece) if modes.lines and not line_end and not cut else 0
             self._press(piece, modes, _echo_of(piece, modes))
             start = end
-        self._turns.expects_prompt = data.endswith((b"\r", b"\n"))
+        self.last_sent = "line" if data.endswith((b"\r", b"\n")) else "key"
         return True
 
     def _begin_reply(self, echo: Echo | None = None) -> None:
         self._capture.begin_reply(echo)
         self._connection.note_input()
-        self._turns.expects_prompt = False
+        self.last_sent = "key"
 
     def _press(self, piece: bytes, modes: Modes, echo: Echo | None = None) -> None:
         quoted_by_last = modes.lines and self._last_piece == modes.characters[termios.VLNEXT]
@@ -165,9 +174,10 @@ class Keyboard:
 
     def end_input(self) -> None:
         for count in range(MAX_EOFS):
-            if count and not self._turns.await_turn():
+            if count and not self._turns.await_turn(Turn(follows="key")):
                 return
-            self._last_piece = self._last_piece if self._terminal.has_unread_input() else b""
+            if not self._terminal.has_unread_input():
+                self._last_piece = b""
             self._begin_reply()
             with contextlib.suppress(OSError):
                 self._terminal.sendeof()
@@ -175,12 +185,12 @@ class Keyboard:
     def finish(self) -> bool:
         if self._left_unread is None:
             self._left_unread = self._terminal.unread_bytes()
-            self._turns.see_out(self._terminal.hang_up)
+            self._turns.collect_last_output(self._terminal.hang_up)
         return bool(self._last_piece) and self._left_unread >= len(self._last_piece)
 
 
 def piped(typing: Typing) -> bytes:
-    return typing.data + b"\n" * typing.enter
+    return typing.data + b"\n" if typing.enter else typing.data
 
 
 class Feeder:
@@ -190,14 +200,18 @@ class Feeder:
         self._pipes, self._connection, self._turns = pipes, connection, turns
         connection.unsent = pipes.left_over
         self._finished = False
+        self.last_sent: Follows = "line"
 
-    def await_turn(self, step: Step, after_wait: bool) -> Modes | None:
-        self._turns.await_sent()
-        if isinstance(step, Signal) and not after_wait:
+    def _await_sent(self) -> None:
+        self._turns.run_while(lambda: bool(self._connection.unsent))
+
+    def await_turn(self, step: Step, turn: Turn) -> Modes | None:
+        self._await_sent()
+        if isinstance(step, Signal) and turn.follows != "wait":
             self._turns.await_idle()
         return self._pipes.modes() if self._connection.is_running or not isinstance(step, Signal) else None
 
-    def type(self, typing: Typing, modes: Modes, after_wait: bool) -> bool:
+    def type(self, typing: Typing, modes: Modes) -> bool:
         self._connection.send(piped(typing))
         return True
 
@@ -208,12 +222,12 @@ class Feeder:
         self._connection.signal(name)
 
     def end_input(self) -> None:
-        self._turns.await_sent()
+        self._await_sent()
         self._pipes.end_input()
-        self._turns.await_end()
+        self._turns.run_while(lambda: True)
 
     def finish(self) -> bool:
         if not self._finished:
             self._finished = True
-            self._turns.see_out(None)
+            self._turns.collect_last_output(None)
         return False

@@ -2,23 +2,22 @@
 
 from collections.abc import Callable, Sequence
 
-from harness.drive.waiting.observer import Lookout
+from harness.drive.waiting.observer import Observer
 from harness.model.transcript import Film, Shot
 
 
 class Camera:
-    def __init__(self, lookout: Lookout, clock: Callable[[], float]) -> None:
-        self._connection, self._clock = lookout.connection, clock
-        self._capture = lookout.capture
+    def __init__(self, observer: Observer, clock: Callable[[], float]) -> None:
+        self._connection, self._clock = observer.connection, clock
+        self._capture = observer.capture
         self._last_input = self._connection.last_input
         self._shots: list[Shot] = []
-        self._connection.on_output = self._feed
+        self._connection.add_listener(self._note_output)
 
-    def _feed(self, data: bytes) -> None:
+    def _note_output(self, _: bytes) -> None:
         follows_input = self._connection.last_input != self._last_input
         self._last_input = self._connection.last_input
         self._shots.append(Shot(len(self._capture.printed), self._clock(), follows_input=follows_input))
-        self._capture.feed(data)
 
     def film(self, step_offsets: Sequence[int]) -> Film:
         """A step stands before the output that follows it, and has no time of its own."""

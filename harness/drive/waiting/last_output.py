@@ -11,10 +11,10 @@ from harness.model.timing import Timing
 
 def collect(connection: Connection, timing: Timing, hang_up: Callable[[], None] | None = None) -> None:
     """On a terminal, a filter such as tee first passes on all that it holds. Then the rest of the job is hung up."""
-    connection.unsent = memoryview(b"")
+    connection.discard_unsent()
     connection.note_input()
     until = connection.last_input + timing.linger
-    connection.deadline = max(connection.deadline, until + 1)
+    connection.deadline.leave_at_least(timing.linger + 1)
 
     def wait_for(is_done: Callable[[Snapshot], bool]) -> None:
         while not connection.output_ended and connection.process.left_others() and time.monotonic() < until:

@@ -1,24 +1,18 @@
 """Looks at a program and its output: what waiting needs, whether the time is real or ours."""
 
 import contextlib
-import time
-from collections.abc import Iterator
 
 from harness.drive.capture.types import Capture, Found
 from harness.drive.program.connection import Connection
 from harness.drive.program.snapshot import Snapshot
-from harness.drive.time_limit import OutOfTime, time_limit
+from harness.drive.time_limit import LEAST_SEARCH_TIME, regex_limit
 from harness.drive.waiting.readiness import rules
 from harness.drive.waiting.readiness.types import Go
 from harness.model.text import quoted
 from harness.model.timing import Timing
 
 
-class SlowRegex(Exception):
-    """Holds the words that say which regex used up the timeout."""
-
-
-class Lookout:
+class Observer:
     def __init__(
         self, connection: Connection, capture: Capture, timing: Timing, prompt: str | None, bounds_regexes: bool = True
     ) -> None:
@@ -29,6 +23,13 @@ class Lookout:
         self._picture: object = None
         self._pictured_at, self._changed_at = -1.0, connection.last_output
         self._asked_at: float | None = None
+        self.fell_back = connection.inspector is None
+        """The system did not show that the program waits, at one turn or at all of them."""
+
+    def fall_back(self) -> None:
+        """Note a turn that was taken on silence alone. That silence does not count towards the timeout."""
+        self.fell_back = True
+        self.connection.deadline.extend(self.timing.settle)
 
     def snapshot(self, alarms: bool = False) -> Snapshot:
         snapshot = self.connection.snapshot(self.at_prompt(), self.capture.is_drawing, alarms)
@@ -39,8 +40,7 @@ class Lookout:
         if is_whole:
             self.connection.drain()
         if is_whole and self._pictured_at != self.connection.last_output:
-            with self.searching("of a mask"):
-                picture, self._pictured_at = self.capture.picture(), self.connection.last_output
+            picture, self._pictured_at = self.capture.picture(), self.connection.last_output
             if picture != self._picture:
                 self._picture, self._changed_at = picture, self._pictured_at
                 # The change may have come after the threads were seen, so they are looked at again.
@@ -75,19 +75,15 @@ class Lookout:
         if self.prompt is None:
             return False
         if self._prompt_seen[:2] != (place := (self.connection.last_input, len(self.capture.printed))):
-            with self.searching(quoted(self.prompt)):
+            with self._searching(self.prompt):
                 self._prompt_seen = *place, self.capture.ends_with(self.prompt)
         return self._prompt_seen[2]
 
     def find(self, pattern: str, searched: int) -> Found | None:
-        with self.searching(quoted(pattern)):
+        with self._searching(pattern):
             return self.capture.find(pattern, searched, ended=not self.connection.is_running)
 
-    @contextlib.contextmanager
-    def searching(self, which: str) -> Iterator[None]:
-        left = self.connection.deadline - time.monotonic()
-        try:
-            with time_limit(left) if self._bounds_regexes else contextlib.nullcontext():
-                yield
-        except OutOfTime:
-            raise SlowRegex(which) from None
+    def _searching(self, pattern: str) -> contextlib.AbstractContextManager[None]:
+        if not self._bounds_regexes:
+            return contextlib.nullcontext()
+        return regex_limit(max(self.connection.deadline.left, LEAST_SEARCH_TIME), quoted(pattern))

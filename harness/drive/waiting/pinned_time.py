@@ -8,10 +8,10 @@ from harness.drive.program.connection import TICK
 from harness.drive.program.snapshot import Modes, Snapshot
 from harness.drive.tracing.network import Network
 from harness.drive.tracing.tracer import Tracer
-from harness.drive.waiting.observer import Lookout
+from harness.drive.waiting.observer import Observer
 from harness.drive.waiting.readiness import clock
 from harness.drive.waiting.readiness.clock import SECOND, Rest
-from harness.drive.waiting.readiness.types import Advance, Decision, GiveUp, Go, Wait
+from harness.drive.waiting.readiness.types import Advance, Decision, GiveUp, Go, NotYet, Turn
 
 SHORTEST_DELAY = 0.0001
 
@@ -23,18 +23,15 @@ def nanoseconds(seconds: float) -> int:
 
 
 class PinnedTime:
-    fell_back = False
-
-    def __init__(self, lookout: Lookout, tracer: Tracer, pace: float, timeout: float) -> None:
-        self._lookout, self._connection, self._timing = lookout, lookout.connection, lookout.timing
+    def __init__(self, observer: Observer, tracer: Tracer, pace: float, timeout: float) -> None:
+        self._observer, self._connection, self._timing = observer, observer.connection, observer.timing
         self._tracer, self._world = tracer, tracer.world
         self._pace, self._timeout = nanoseconds(pace), timeout
         self._network = Network()
         self._last_change = (-1, -1, 0.0)
         """The count of stops and the clock when either last changed, and the real time then."""
         self._turn_began = -1.0
-        self.expects_prompt = True
-        self.decision: Decision = Wait("working")
+        self.decision: Decision = NotYet("working")
 
     @property
     def now(self) -> int:
@@ -47,40 +44,40 @@ class PinnedTime:
     def clock(self) -> float:
         return self.now / 1e9
 
-    def await_turn(self, need: str = "reader", after_wait: bool = False) -> Modes | None:
+    def await_turn(self, turn: Turn) -> Modes | None:
         waiting_since: int | None = None
 
         def rule(rest: Rest, snapshot: Snapshot) -> Decision | Advance:
             nonlocal waiting_since
-            takes_signal = need == "rest" and self._is_dormant(rest)
+            takes_signal = turn.need == "rest" and self._is_dormant(rest)
             if waiting_since is None and (rest.wants_input or takes_signal):
                 waiting_since = rest.now
             return clock.for_step(rest, waiting_since, self._pace)
 
-        if after_wait:
+        if turn.follows == "wait":
             self._run(lambda *_: Go("wait-step"), self._timing.rest)
         else:
             self._run(rule)
         return self._after_drawing()
 
-    def await_rest_of_step(self, after_wait: bool) -> Modes | None:
+    def await_rest_of_step(self, turn: Turn) -> Modes | None:
         self._run(lambda rest, snapshot: clock.onward(rest) if snapshot.unread else Go("rest"))
         return self._after_drawing()
 
     def _after_drawing(self) -> Modes | None:
-        if self._lookout.capture.is_drawing:
+        if self._observer.capture.is_drawing:
             horizon = self.now + nanoseconds(self._timing.patience)
             self._run(lambda rest, snapshot: clock.for_a_while(rest, horizon) if snapshot.drawing else Go("rest"))
         return self._connection.channel.modes() if self._connection.is_running else None
 
     def await_text(self, pattern: str) -> bool:
-        capture, horizon = self._lookout.capture, self.now + nanoseconds(self._timing.patience)
+        capture, horizon = self._observer.capture, self.now + nanoseconds(self._timing.patience)
         searched, found = -1, None
 
         def search() -> None:
             nonlocal searched, found
             if len(capture.printed) != searched:
-                found, searched = self._lookout.find(pattern, -1 if found else searched), len(capture.printed)
+                found, searched = self._observer.find(pattern, -1 if found else searched), len(capture.printed)
 
         def rule(rest: Rest, _: Snapshot) -> Decision | Advance:
             search()
@@ -108,37 +105,27 @@ class PinnedTime:
 
         def rule(rest: Rest, _: Snapshot) -> Decision | Advance:
             nonlocal waiting_since
-            waiting_since = None if not rest.wants_input else rest.now if waiting_since is None else waiting_since
-            self.decision = Wait("timers" if rest.wants_input else "working")
+            if not rest.wants_input:
+                waiting_since = None
+            elif waiting_since is None:
+                waiting_since = rest.now
+            self.decision = NotYet("timers" if rest.wants_input else "working")
             return clock.for_exit(rest, waiting_since, nanoseconds(self._timing.patience))
 
         return not self._run(rule)
 
-    def await_late_answer(self) -> bool:
-        """No answer is late by chance: `pace` says how long the program gets."""
-        return False
-
-    def await_answer_after_wait(self) -> bool:
-        return False
-
-    def is_hasty(self) -> bool:
-        return False
-
-    def await_sent(self) -> None:
-        if self._connection.unsent:
-            self._run(lambda rest, _: clock.onward(rest) if self._connection.unsent else Go("rest"))
+    def run_while(self, condition: Callable[[], bool]) -> None:
+        if condition():
+            self._run(lambda rest, _: clock.onward(rest) if condition() else Go("rest"))
 
     def await_idle(self) -> None:
         self._run(lambda rest, seen: Go("rest") if not seen.unread and self._is_dormant(rest) else clock.onward(rest))
 
-    def await_end(self) -> None:
-        self._run(lambda rest, _: clock.onward(rest))
-
-    def see_out(self, hang_up: Callable[[], None] | None) -> None:
-        """As `leftovers.collect` does by the real clock."""
+    def collect_last_output(self, hang_up: Callable[[], None] | None) -> None:
+        """As `last_output.collect` does by the real clock."""
         connection, horizon = self._connection, self.now + nanoseconds(self._timing.linger)
-        connection.unsent = memoryview(b"")
-        connection.deadline = max(connection.deadline, time.monotonic() + 2 * self._timing.linger + 1)
+        connection.discard_unsent()
+        connection.deadline.leave_at_least(2 * self._timing.linger + 1)
 
         def for_filters(rest: Rest, _: Snapshot) -> Decision | Advance:
             sleepers = {timer.pid for timer in self._world.schedule.timers}
@@ -168,7 +155,7 @@ class PinnedTime:
             if isinstance(decision, Go | GiveUp):
                 self.decision = decision
                 return True
-            if isinstance(decision, Wait):
+            if isinstance(decision, NotYet):
                 connection.exchange(TICK)
         return False
 
@@ -179,12 +166,12 @@ class PinnedTime:
             if connection.exchange(0 if tracer.may_rest else delay):
                 continue
             tracer.may_rest, stops, began = False, tracer.stops, time.monotonic()
-            snapshot = self._lookout.snapshot()
+            snapshot = self._observer.snapshot()
             tracer.poll()
             if self._is_busy(snapshot) or tracer.stops != stops or (snapshot.exiting and not after_exit):
                 # A look at many threads is slow, and the program waits for the tracer meanwhile.
                 delay = min(TICK, max(1.5 * delay, 2 * (time.monotonic() - began)))
-            elif not self._move_bytes() and not self._lookout.answer_queries(snapshot) and tracer.stops == stops:
+            elif not self._move_bytes() and not self._observer.answer_queries(snapshot) and tracer.stops == stops:
                 return snapshot
         return None
 
@@ -201,7 +188,7 @@ class PinnedTime:
         if not sockets or not self._network.leads_inside(sockets, {thread.pid for thread in threads}):
             return False
         # What was in transit may have arrived since the snapshot, so it takes another.
-        return self._network.is_delivering(sockets, threads[0].pid) or self._lookout.snapshot().threads != threads
+        return self._network.is_delivering(sockets, threads[0].pid) or self._observer.snapshot().threads != threads
 
     def _move_bytes(self) -> bool:
         """Says whether any moved. A program that has emptied its pipe is not at rest while we have more for it."""

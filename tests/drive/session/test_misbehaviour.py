@@ -48,16 +48,17 @@ def test_a_program_that_cannot_start(suite, mode, content, bits, words):
 @pytest.mark.parametrize("ending", ["true", "sleep 100"])
 def test_daemons_end_with_the_run_and_strangers_do_not(suite, mode, ending):
     (scratch := suite.root / "scratch").mkdir()
+    pids = suite.write("cases/pids", "")
     daemon = "setsid sh -c 'trap \"\" HUP TERM; sleep 100 & echo $$ $! > pids; wait' &"
     script = f"({daemon}); until [ -s pids ]; do sleep 0.01; done; touch ~/litter; {ending}"
-    suite.case("", command=sh(script), mode=mode, timeout=2)
+    suite.case("", command=sh(script), mode=mode, timeout=2, shared=["pids"])
     # The stranger is a child of the harness's own process, which the run did not start.
     wrapper = ["sh", "-c", 'sleep 100 >/dev/null 2>&1 & echo $! > stranger; exec "$@"', "-"]
     outcome = suite.run(env={"TMPDIR": str(scratch)}, launcher=[*wrapper, *HARNESS])
     stranger = suite.text("stranger").strip()
     try:
         assert outcome.status == (ending != "true"), outcome.text
-        assert [pid for pid in suite.text("cases/pids").split() if is_alive(pid)] == []
+        assert [is_alive(pid) for pid in pids.read_text().split()] == [False, False]
         assert is_alive(stranger)
         assert list(scratch.iterdir()) == []
     finally:
@@ -84,11 +85,20 @@ def test_ten_megabytes_each_way(suite):
         {"filters": [{"replace": "(a+)+b", "with": ""}]},
         {"input": [{"wait": "(a+)+b"}]},
         {"input": ["x"], "prompt": "(a+)+b"},
+        {"mode": "screen", "mask": [{"text": "(a+)+b"}]},
     ],
 )
 def test_a_pathological_regex_ends_with_the_timeout(suite, settings):
     suite.case("", command=python("print('a' * 99); input()"), end="stop", timeout=1, **settings)
     suite.run().fails("timeout").says("regex")
+
+
+@pytest.mark.parametrize("mask", [{"columns": "70-80"}, {"text": "[0-9]+ ms"}], ids=["place", "text"])
+def test_a_mask_is_not_blamed_when_a_case_merely_runs_out_of_time(suite, mask):
+    """The rows that have scrolled away make the last frame slow to take."""
+    command = sh("seq 20000; sleep 100")
+    outcome = suite.case("", command=command, mode="screen", mask=[mask], timeout=1).run()
+    assert "regex" not in outcome.fails("timeout").says("timed out after 1 s").text
 
 
 @linux_only

@@ -6,7 +6,7 @@ from harness.drive.program.snapshot import Snapshot, Thread
 from harness.drive.tracing.schedule import OVERSHOOT, Schedule
 from harness.drive.waiting.readiness import clock
 from harness.drive.waiting.readiness.clock import INPUT_PATIENCE, Rest
-from harness.drive.waiting.readiness.types import Advance, GiveUp, Go, Wait
+from harness.drive.waiting.readiness.types import Advance, GiveUp, Go, NotYet
 from harness.model.timing import Timing
 
 RULES = [
@@ -16,21 +16,21 @@ RULES = [
     (clock.until, Rest(10, 10), [10], Advance(10)),
     (clock.until, Rest(12, 10), [10], Advance(10)),
     (clock.until, Rest(10, 11), [10], Go("pace")),
-    (clock.until, Rest(0, online=True, lasted=9), [10], Wait("network")),
+    (clock.until, Rest(0, online=True, lasted=9), [10], NotYet("network")),
     (clock.until, Rest(0, online=True, lasted=10), [10], Advance(10)),
-    (clock.onward, Rest(0), [], Wait("working")),
+    (clock.onward, Rest(0), [], NotYet("working")),
     (clock.onward, Rest(0, 10**18), [], Advance(10**18)),
-    (clock.onward, Rest(5, 9, online=True, lasted=3), [], Wait("network")),
+    (clock.onward, Rest(5, 9, online=True, lasted=3), [], NotYet("network")),
     (clock.onward, Rest(5, 9, online=True, lasted=4), [], Advance(9)),
-    (clock.for_step, Rest(0), [None, 10], Wait("working")),
+    (clock.for_step, Rest(0), [None, 10], NotYet("working")),
     (clock.for_step, Rest(0, 99), [None, 10], Advance(99)),
     (clock.for_step, Rest(5, 99), [3, 10], Advance(13)),
     (clock.for_step, Rest(13, 99), [3, 10], Go("pace")),
     (clock.for_step, Rest(3), [3, 0], Go("pace")),
-    (clock.for_exit, Rest(0), [None, 7], Wait("working")),
+    (clock.for_exit, Rest(0), [None, 7], NotYet("working")),
     (clock.for_exit, Rest(0, 2 * INPUT_PATIENCE), [None, 7], Advance(2 * INPUT_PATIENCE)),
     (clock.for_exit, Rest(0), [0, 7], GiveUp("blocked")),
-    (clock.for_exit, Rest(0, online=True, lasted=6), [0, 7], Wait("timers")),
+    (clock.for_exit, Rest(0, online=True, lasted=6), [0, 7], NotYet("timers")),
     (clock.for_exit, Rest(0, online=True, lasted=7), [0, 7], GiveUp("blocked")),
     (clock.for_exit, Rest(9, INPUT_PATIENCE + 5), [5, 7], Advance(INPUT_PATIENCE + 5)),
     (clock.for_exit, Rest(9, INPUT_PATIENCE + 6), [5, 7], GiveUp("out-of-patience")),

@@ -9,8 +9,9 @@ from support import python, sh
 from harness.drive.capture.stream import Stream
 from harness.drive.program.connection import Connection
 from harness.drive.program.snapshot import Modes, Thread, WaitKind
-from harness.drive.waiting.observer import Lookout
+from harness.drive.waiting.observer import Observer
 from harness.drive.waiting.readiness.history import History
+from harness.drive.waiting.readiness.types import Turn
 from harness.drive.waiting.real_time import RealTime
 from harness.model.timing import Timing
 
@@ -26,7 +27,7 @@ class Program:
         self.events, self.late = [], []
         self.capture = Stream()
         connection = Connection(self, self, self.capture.feed, 30, 1000)
-        self.turns = RealTime(Lookout(connection, self.capture, Timing(), None), History(Timing()))
+        self.turns = RealTime(Observer(connection, self.capture, Timing(), None), History(Timing()))
 
     def receive(self):
         self.events.append("read")
@@ -54,19 +55,19 @@ def program():
 
 
 def test_unread_input_is_polled_before_the_threads_are_looked_at(program):
-    program.turns.await_turn()
+    program.turns.await_turn(Turn())
     assert program.events == ["poll", "look"]
 
 
 def test_output_after_a_go_voids_it(program):
     program.late = [b"a> ", b"b> "]
-    program.turns.await_turn()
+    program.turns.await_turn(Turn())
     assert (program.events.count("look"), program.capture.printed) == (3, b"a> b> ")
 
 
 def test_a_look_is_put_off_while_more_output_is_likely(program):
     os.write(program.sink, b"ab\ncd\n> ")
-    program.turns.await_turn()
+    program.turns.await_turn(Turn())
     assert program.events == ["read"] * 3 + ["poll", "look"]
 
 

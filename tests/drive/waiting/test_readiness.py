@@ -5,7 +5,7 @@ import pytest
 from harness.drive.program.snapshot import Modes, Snapshot, Thread, WaitKind
 from harness.drive.waiting.readiness import rules
 from harness.drive.waiting.readiness.history import History, Settling
-from harness.drive.waiting.readiness.types import GiveUp, Go, Goal, Wait
+from harness.drive.waiting.readiness.types import GiveUp, Go, NotYet, Turn
 from harness.model.timing import Timing
 
 NEVER = None
@@ -40,14 +40,14 @@ def first(decide, threads, confirming=False, **facts):
     history = History(Timing(), confirming)
     for snapshot in looks(threads, **facts):
         history.observe(snapshot)
-        if not isinstance(decision := decide(snapshot, history), Wait):
+        if not isinstance(decision := decide(snapshot, history), NotYet):
             assert decide(snapshot, history) == decision, "a question must change nothing"
             return pytest.approx(snapshot.now, abs=0.02), decision.basis
     return NEVER
 
 
-def step(**goal):
-    return lambda snapshot, history: rules.for_step(snapshot, history, Goal(**goal))
+def step(has_prompt=False, **turn):
+    return lambda snapshot, history: rules.for_step(snapshot, history, Turn(**turn), has_prompt=has_prompt)
 
 
 STEPS = {
@@ -93,9 +93,9 @@ def test_a_confirming_run_is_slower_to_trust_a_polling_loop():
 
 
 def test_a_prompt_that_is_due_is_waited_for_unless_the_program_is_stuck():
-    assert first(step(prompt="due"), [LOOP._replace(timeout=9)]) == (3.5, "patience")
-    assert first(step(prompt="due"), [READER]) == (0, "read")
-    assert first(step(prompt="not-due"), [BUSY]) == (0.25, "silence")
+    assert first(step(has_prompt=True), [LOOP._replace(timeout=9)]) == (3.5, "patience")
+    assert first(step(has_prompt=True), [READER]) == (0, "read")
+    assert first(step(has_prompt=True, follows="key"), [BUSY]) == (0.25, "silence")
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_after_a_wait_step_only_a_line_sits_out_a_sleep(threads, need, seconds):
 
     def decide(snapshot, history):
         settling.observe(snapshot)
-        return rules.for_step(snapshot, history, Goal(need, after_wait=True), settling)
+        return rules.for_step(snapshot, history, Turn(need, "wait"), settling)
 
     assert first(decide, threads) == (seconds, "wait-step")
 

@@ -13,15 +13,6 @@ class _Timer(NamedTuple):
     earliest_end: float
 
 
-def is_lone_reader(snapshot: Snapshot) -> bool:
-    """The usual sight: one thread, in a plain read of a line."""
-    threads = snapshot.threads
-    return (
-        bool(threads and len(threads) == 1 and threads[0].reading and threads[0].waits_for is WaitKind.READ)
-        and snapshot.modes.lines
-    )
-
-
 def is_under_way(snapshot: Snapshot) -> bool:
     """Nothing is learnt from such a snapshot, but that the program is not waiting."""
     threads = snapshot.threads
@@ -40,7 +31,7 @@ class History:
     """`observe` is the only method that changes it."""
 
     def __init__(self, timing: Timing, confirming: bool = False) -> None:
-        self.timing, self.confirming = timing, confirming
+        self.timing = timing
         self.doubts_polling = confirming
         """A chain of silent timers looks like a polling loop, and comes to an end. One that goes on ends the doubt."""
         self.heartbeats: set[int] = set()
@@ -68,7 +59,8 @@ class History:
     def polls(self, thread: Thread, now: float) -> bool:
         """An event loop may wake a moment early and wait again, so one renewal does not yet make a polling loop."""
         expiries = self._expiries.get(thread.tid, [])
-        return bool(expiries) and now - expiries[0] >= self.timing.settle * (1 if len(expiries) > 2 else 3)
+        enough = self.timing.settle if len(expiries) > 2 else 3 * self.timing.settle
+        return bool(expiries) and now - expiries[0] >= enough
 
     def observe(self, snapshot: Snapshot) -> None:
         now, threads = snapshot.now, snapshot.threads
@@ -76,7 +68,7 @@ class History:
             self._last_unread = now
         if snapshot.last_input > self.first_read:
             self.first_read = self.polling_since = math.inf
-        if not threads or is_lone_reader(snapshot) or is_under_way(snapshot):
+        if not threads or is_under_way(snapshot):
             return
         if (latest := max(snapshot.last_input, snapshot.last_output)) > self._silent_since:
             self._begin_silence(latest)
@@ -112,9 +104,13 @@ class History:
             return
         if thread.reading and self.polls(thread, now):
             self.polling_since = min(self.polling_since, now)
-            self.doubts_polling &= now - self.polling_since < self.timing.confirmation
-        elif not thread.reading and now - self._silent_since >= self.timing.heartbeat:
-            self.heartbeats.update([thread.tid] if sum(map(len, self._expiries.values())) >= 2 else [])
+            if now - self.polling_since >= self.timing.confirmation:
+                self.doubts_polling = False
+        elif not thread.reading and self._has_ticked_in_silence(now):
+            self.heartbeats.add(thread.tid)
+
+    def _has_ticked_in_silence(self, now: float) -> bool:
+        return now - self._silent_since >= self.timing.heartbeat and sum(map(len, self._expiries.values())) >= 2
 
 
 class Settling:

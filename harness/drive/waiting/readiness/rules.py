@@ -3,12 +3,10 @@
 import math
 
 from harness.drive.program.snapshot import Snapshot
-from harness.drive.waiting.readiness.history import History, Settling, is_lone_reader, is_under_way
+from harness.drive.waiting.readiness.history import History, Settling
 from harness.drive.waiting.readiness.state import State, only_input_can_wake, state_of
-from harness.drive.waiting.readiness.types import GiveUp, Go, Goal, Wait
+from harness.drive.waiting.readiness.types import GiveUp, Go, NotYet, Turn
 from harness.model.timing import Timing
-
-_GO_AT_READ = Go("read")
 
 
 def _is_busy(snapshot: Snapshot) -> bool:
@@ -19,31 +17,31 @@ def _is_reading(snapshot: Snapshot) -> bool:
     return any(thread.reading for thread in snapshot.threads or ())
 
 
-def for_step(snapshot: Snapshot, history: History, goal: Goal, settling: Settling | None = None) -> Go | Wait:
+def for_step(
+    snapshot: Snapshot, history: History, turn: Turn, settling: Settling | None = None, has_prompt: bool = False
+) -> Go | NotYet:
     """Send a step, take a frame, or apply `end`. `settling` is given while a prompt or a wait step matches."""
-    if not settling and not snapshot.drawing and is_lone_reader(snapshot) and not is_under_way(snapshot):
-        return _GO_AT_READ
     timing, silence = history.timing, history.silence(snapshot)
     if snapshot.drawing and silence < timing.patience and not only_input_can_wake(snapshot):
-        return Wait("drawing")
+        return NotYet("drawing")
     if settling:
-        if not _has_settled(snapshot, settling, timing, patient=goal.need == "line" or not goal.after_wait):
-            return Wait("settling")
-        return Go("wait-step" if goal.after_wait else "prompt")
+        if not _has_settled(snapshot, settling, timing, patient=turn.need == "line" or turn.follows != "wait"):
+            return NotYet("settling")
+        return Go("wait-step" if turn.follows == "wait" else "prompt")
     state = state_of(snapshot, history)
     if state is State.STUCK:
         return Go("read")
-    if state is State.DORMANT and goal.need == "rest":
-        return Go("rest") if silence >= timing.settle else Wait("settling")
-    if goal.prompt == "due":
-        return Go("patience") if state is State.WAITING and silence >= timing.patience else Wait("no-prompt")
+    if state is State.DORMANT and turn.need == "rest":
+        return Go("rest") if silence >= timing.settle else NotYet("settling")
+    if has_prompt and turn.follows == "line":
+        return Go("patience") if state is State.WAITING and silence >= timing.patience else NotYet("no-prompt")
     if state is State.WAITING:
         return Go("read" if history.polling_since == math.inf else "polling")
     # A case with a prompt may be one whose program never blocks on the terminal, and a single key brings no prompt.
-    if state is not State.UNKNOWN and (goal.prompt == "none" or snapshot.unread):
-        return Wait("working")
-    enough = timing.settle * (timing.start_up_settles if snapshot.untouched else 1)
-    return Go("silence") if silence >= enough else Wait("unseen")
+    if state is not State.UNKNOWN and (not has_prompt or snapshot.unread):
+        return NotYet("working")
+    enough = timing.settle * timing.start_up_settles if snapshot.untouched else timing.settle
+    return Go("silence") if silence >= enough else NotYet("unseen")
 
 
 def _has_settled(snapshot: Snapshot, settling: Settling, timing: Timing, patient: bool) -> bool:
@@ -56,53 +54,55 @@ def _has_settled(snapshot: Snapshot, settling: Settling, timing: Timing, patient
     return not patient or not sleeps or _is_reading(snapshot) or settling.sleeps_again
 
 
-def for_exit(snapshot: Snapshot, history: History) -> Wait | GiveUp:
+def for_exit(snapshot: Snapshot, history: History) -> NotYet | GiveUp:
     """The steps are used up, and the program should end by itself."""
     state, silence, timing = state_of(snapshot, history), history.silence(snapshot), history.timing
     if state is State.STUCK and not snapshot.alarm:
         return GiveUp("blocked")
     if state in (State.STUCK, State.WAITING):
         patience = history.patience if state is State.WAITING else timing.patience
-        return GiveUp("out-of-patience") if silence >= patience else Wait("timers")
+        return GiveUp("out-of-patience") if silence >= patience else NotYet("timers")
     if silence >= timing.patience and snapshot.at_prompt and not _is_busy(snapshot):
         return GiveUp("out-of-patience")
-    return Wait("unseen" if state is State.UNKNOWN and silence >= timing.settle else "working")
+    return NotYet("unseen" if state is State.UNKNOWN and silence >= timing.settle else "working")
 
 
-def for_old_text(snapshot: Snapshot, history: History, printed_again: bool) -> Go | Wait:
+def for_old_text(snapshot: Snapshot, history: History, printed_again: bool) -> Go | NotYet:
     """Meet a wait step with text that was there before the last step, or may be its echo. The answer may yet come."""
     if only_input_can_wake(snapshot):
         return Go("read")
     waits = printed_again or state_of(snapshot, history) in (State.STUCK, State.WAITING, State.UNKNOWN)
-    return Go("patience") if waits and snapshot.now - snapshot.last_input >= history.timing.patience else Wait("timers")
+    return (
+        Go("patience") if waits and snapshot.now - snapshot.last_input >= history.timing.patience else NotYet("timers")
+    )
 
 
-def for_late_answer(snapshot: Snapshot, timing: Timing, since: float) -> Go | Wait:
+def for_late_answer(snapshot: Snapshot, timing: Timing, since: float) -> Go | NotYet:
     """Stop a program whose golden is being confirmed. It has seemed ready since that moment."""
     if snapshot.now - since >= timing.confirmation:
         return Go("patience")
     timers = (thread.timeout for thread in snapshot.threads or ())
     is_due = snapshot.alarm or any(timeout is not None and timeout < timing.short_timer for timeout in timers)
-    return Wait("timers") if is_due or _is_busy(snapshot) else Go("read")
+    return NotYet("timers") if is_due or _is_busy(snapshot) else Go("read")
 
 
-def for_query(snapshot: Snapshot, timing: Timing, since: float) -> Go | Wait:
+def for_query(snapshot: Snapshot, timing: Timing, since: float) -> Go | NotYet:
     """Answer what the program asked its terminal at that moment.
 
     vim draws another screen if an answer overtakes its start-up, so an answer waits until the program rests.
     """
     if not _is_busy(snapshot) or _is_reading(snapshot):
         return Go("rest")
-    return Go("patience") if snapshot.now - since >= 2 * timing.settle else Wait("working")
+    return Go("patience") if snapshot.now - since >= 2 * timing.settle else NotYet("working")
 
 
-def for_keystroke(snapshot: Snapshot, interrupts: bool) -> Go | Wait:
+def for_keystroke(snapshot: Snapshot, interrupts: bool) -> Go | NotYet:
     """Pass on a key that a person typed ahead. It waits, to be judged by the modes in which it is read."""
     if snapshot.threads is None:
         return Go("silence")
     if snapshot.unread or _is_busy(snapshot):
-        return Wait("working")
-    return Go("read") if interrupts or not snapshot.modes.lines or _is_reading(snapshot) else Wait("working")
+        return NotYet("working")
+    return Go("read") if interrupts or not snapshot.modes.lines or _is_reading(snapshot) else NotYet("working")
 
 
 def is_idle(snapshot: Snapshot, timing: Timing) -> bool:

@@ -4,7 +4,7 @@ import enum
 from collections.abc import Sequence
 
 from harness.drive.program.snapshot import Snapshot, Thread, WaitKind
-from harness.drive.waiting.readiness.history import History, is_lone_reader, is_under_way, multitasks
+from harness.drive.waiting.readiness.history import History, is_under_way, multitasks
 
 _WAITS_FOR_OTHERS = (WaitKind.CHILD, WaitKind.PAUSE, WaitKind.SIGNAL)
 
@@ -25,8 +25,6 @@ def state_of(snapshot: Snapshot, history: History) -> State:
         return State.WORKING
     if snapshot.threads is None:
         return State.UNKNOWN
-    if is_lone_reader(snapshot):
-        return State.STUCK
     readers = {thread.pid for thread in snapshot.threads if thread.reading}
     if not readers:
         return _without_reader(snapshot.threads, snapshot, history)

@@ -2,23 +2,29 @@
 
 from typing import Literal, NamedTuple
 
+from harness.model.steps import Need
 
-class Goal(NamedTuple):
-    """What the harness wants to do next."""
+Follows = Literal["line", "key", "wait"]
+"""What came last before a turn.
 
-    need: str = "reader"
-    """The step's need: "line", "reader" or "rest"."""
-    after_wait: bool = False
-    """A wait step has just matched."""
-    prompt: Literal["none", "due", "not-due"] = "none"
-    """Whether the case has a prompt, and whether it should follow. One follows a whole line, and not a single key."""
+line: a whole line or the program's start, after which the case's prompt is due.
+key: other input, which brings no prompt.
+wait: a step that has chosen the moment, so that the program need not be seen to read.
+"""
+
+
+class Turn(NamedTuple):
+    """What must hold before the harness acts."""
+
+    need: Need = "reader"
+    follows: Follows = "line"
 
 
 class Go(NamedTuple):
     basis: Literal["read", "polling", "rest", "prompt", "wait-step", "silence", "patience", "pace"]
 
 
-class Wait(NamedTuple):
+class NotYet(NamedTuple):
     basis: Literal["working", "drawing", "settling", "no-prompt", "timers", "unseen", "network"]
 
 
@@ -34,4 +40,4 @@ class Advance(NamedTuple):
     to: int
 
 
-Decision = Go | Wait | GiveUp
+Decision = Go | NotYet | GiveUp

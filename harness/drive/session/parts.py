@@ -1,0 +1,58 @@
+"""Chooses the parts that play a run: whose clock, how input is sent, and whether the run confirms a golden."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from harness.drive.capture.types import Capture
+from harness.drive.program.connection import Connection
+from harness.drive.program.pipes import Pipes
+from harness.drive.program.terminal import Terminal
+from harness.drive.session.senders import Feeder, Keyboard, Sender
+from harness.drive.waiting.confirming import Confirmation
+from harness.drive.waiting.observer import Observer
+from harness.drive.waiting.readiness.history import History
+from harness.drive.waiting.readiness.types import Turn
+from harness.drive.waiting.real_time import RealTime
+from harness.drive.waiting.turns import Turns
+from harness.model.case import Case
+from harness.model.policy import Policy
+
+if TYPE_CHECKING:
+    from harness.drive.waiting.pinned_time import PinnedTime
+
+
+class Parts(NamedTuple):
+    observer: Observer
+    turns: Turns
+    sender: Sender
+    was_early: Callable[[Turn], bool] | None = None
+    """By the real clock: says whether the turn that has just come may have come too early."""
+    confirmation: Confirmation | None = None
+
+
+def assemble(case: Case, policy: Policy, channel: Terminal | Pipes, connection: Connection, capture: Capture) -> Parts:
+    observer = Observer(connection, capture, policy.timing._replace(settle=case.settle), case.prompt)
+
+    def sender(turns: Turns) -> Sender:
+        if isinstance(channel, Pipes):
+            return Feeder(channel, connection, turns)
+        return Keyboard(channel, connection, capture, turns, lone_enter=case.mode == "screen")
+
+    if case.owns_clock:
+        pinned = pinned_time(case, channel, observer)
+        return Parts(observer, pinned, sender(pinned))
+    if policy.confirming:
+        confirmation = Confirmation(observer)
+        return Parts(observer, confirmation.turns, sender(confirmation.turns), confirmation.was_early, confirmation)
+    real = RealTime(observer, History(observer.timing))
+    return Parts(observer, real, sender(real), real.was_early)
+
+
+def pinned_time(case: Case, channel: Terminal | Pipes, observer: Observer) -> "PinnedTime":
+    # The tracer loads only on Linux.
+    from harness.drive.tracing.tracer import Tracer
+    from harness.drive.waiting.pinned_time import PinnedTime
+
+    assert isinstance(channel.process, Tracer)
+    channel.process.world.keyboard = channel if isinstance(channel, Terminal) else None
+    return PinnedTime(observer, channel.process, case.pace, case.timeout)
