@@ -1,6 +1,7 @@
 """Locates and describes the difference between two outputs, in time and space that do not grow with its size."""
 
 import bisect
+import hashlib
 import re
 from collections.abc import Callable, Sequence
 from typing import Literal
@@ -22,9 +23,6 @@ _BLOCK = 1 << 16
 
 
 def digest(data: bytes) -> str:
-    # Late: it loads OpenSSL, and a passing run takes no digest.
-    import hashlib
-
     return hashlib.sha256(data).hexdigest()
 
 

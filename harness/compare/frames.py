@@ -90,9 +90,8 @@ def _contrast(was: str | None, now: str | None) -> str:
     """Two texts, from near where they part. None is a text that is not there."""
     same = sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(was or "", now or "", strict=False)))
     start = same - MAX_QUOTED // 2 if same >= MAX_QUOTED else 0
-    old, new = (
-        None if one is None else quoted("..." * bool(start) + one[start:], MAX_QUOTED + 3) for one in (was, now)
-    )
+    before = "..." if start else ""
+    old, new = (None if one is None else quoted(before + one[start:], MAX_QUOTED + 3) for one in (was, now))
     return f"{new or 'absent'}, expected {old or 'none'}"
 
 

@@ -57,7 +57,9 @@ def steadying_hint(difference: Difference, follows_clock: bool, pins: tuple[str,
     hide = "" if difference.output else ", or hide that part with a filter such as {replace: REGEX, with: TEXT}"
     if not difference.output and moves_cursor(data):
         cause = "it draws with cursor movements, whose bytes can vary while the screen stays the same"
-        return f"{cause}; set mode: screen" + ", and pin: system if that is not enough" * ("system" not in pins)
+        if "system" in pins:
+            return f"{cause}; set mode: screen"
+        return f"{cause}; set mode: screen, and pin: system if that is not enough"
     if "pid" in pins:
         return f"its clock and ids are pinned, so look for a race between threads, an address or a file's time{hide}"
     if "system" in pins:

@@ -41,7 +41,7 @@ def hide_in_message(text: str, secrets: tuple[str, ...]) -> str:
     return text
 
 
-def hide_in_chore(output: bytes, secrets: tuple[str, ...], kept: int) -> bytes:
+def hide_in_build_output(output: bytes, secrets: tuple[str, ...], kept: int) -> bytes:
     """What a build or a setup printed, with no secret in it. Its last `kept` bytes may begin in the middle of one."""
     hidden = hide(output, secrets)
     if _leaks_still(hidden, secrets):
@@ -60,7 +60,9 @@ def before_filters(transcript: Transcript, case: Case) -> Transcript:
         improvised=tuple(_harmless(step, secrets) for step in transcript.improvised),
     )
     if transcript.never_ran:
-        return transcript._replace(screen=hide_in_chore(transcript.screen, secrets, len(transcript.stream or b"")))
+        return transcript._replace(
+            screen=hide_in_build_output(transcript.screen, secrets, len(transcript.stream or b""))
+        )
     case = case._replace(steps=(*case.steps, *transcript.improvised))
     screen, problems = Marked(transcript.screen, transcript.marks), list(transcript.problems)
     if transcript.has("output-limit"):

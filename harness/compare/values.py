@@ -77,10 +77,13 @@ def shortened(change: ValueChange) -> ValueChange:
     sides = change.expected, change.actual
     same, _ = common_ends(change.expected or "", change.actual or "")
     start = 0 if same <= SHOWN - LEAD or max(len(side or "") for side in sides) <= SHOWN else same - LEAD
-    expected, actual = (
-        side and "..." * (start > 0) + side[start : start + SHOWN] + "..." * (len(side) > start + SHOWN)
-        for side in sides
-    )
+
+    def cut(side: str) -> str:
+        before = "..." if start > 0 else ""
+        after = "..." if len(side) > start + SHOWN else ""
+        return before + side[start : start + SHOWN] + after
+
+    expected, actual = (side and cut(side) for side in sides)
     return ValueChange(change.path, expected, actual)
 
 

@@ -3,22 +3,19 @@
 import bisect
 import contextlib
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from harness.compare import diff
+from harness.compare import data, diff
 from harness.compare.hints import steadying_hint
 from harness.compare.secrets import hide, hide_in_message, holds_secret
 from harness.model.case import Case, relative_path
 from harness.model.folders import entry_at
 from harness.model.policy import Policy
-from harness.model.results import CaseResult, Difference, Excerpt, RunResult, Sent, Verdict
+from harness.model.results import CaseResult, Difference, Excerpt, RunResult, SentStep, Verdict
 from harness.model.status import ending
 from harness.model.steps import Line, Step, Text
 from harness.model.text import encode, quoted
 from harness.model.transcript import Problem, Transcript
-
-if TYPE_CHECKING:
-    from harness.compare.data import Data
 
 Goldens = Mapping[str | None, bytes | None]
 """The content of each golden, keyed as `Case.goldens` is. None where there is no file."""
@@ -37,9 +34,6 @@ def contents(transcript: Transcript) -> dict[str | None, bytes]:
 def same(output: str | None, expected: bytes, actual: bytes) -> bool:
     if expected == actual or output is None:
         return expected == actual
-    # Late: a worker would otherwise load PyYAML for a passing run.
-    from harness.compare import data
-
     try:
         return data.is_data(output) and data.parsed(output, expected) == data.parsed(output, actual)
     except data.BadData:
@@ -62,9 +56,6 @@ def difference(
     case: Case,
     transcript: Transcript,
 ) -> Difference:
-    # Late: a worker would otherwise load PyYAML for a passing run.
-    from harness.compare import data
-
     actual = contents(transcript)[output]
     marks = transcript.marks if output is None and case.mode != "pipe" else None
     hidden = hide(expected, transcript.secrets)
@@ -82,7 +73,7 @@ def difference(
     return found
 
 
-def _as_data(found: Difference, expected: "Data", actual: "Data") -> Difference:
+def _as_data(found: Difference, expected: data.Data, actual: data.Data) -> Difference:
     # Late: deepdiff is slow to import.
     from harness.compare import values
 
@@ -90,9 +81,12 @@ def _as_data(found: Difference, expected: "Data", actual: "Data") -> Difference:
     has_more = len(changes) > values.MAX_VALUES
     shown = tuple(map(values.shortened, changes[: values.MAX_VALUES]))
     change = (found.expected_digest, found.actual_digest) if has_more or not changes else changes
+    sentences = [values.sentence(one) for one in shown]
+    if has_more:
+        sentences.append("and more")
     return found._replace(
         values=shown,
-        paths=(*map(values.sentence, shown), *["and more"] * has_more) or ("the data differs",),
+        paths=tuple(sentences) or ("the data differs",),
         hint=None,
         partial=has_more,
         signature=diff.digest(repr((found.kind, found.output, change)).encode())[:32],
@@ -123,9 +117,6 @@ def _own_problems(case: Case, transcript: Transcript) -> list[Problem]:
         advice = f"; if that is right, set exit: {transcript.exit}" if is_sole else ""
         problems.append(Problem("exit", f"{ending(transcript.exit)}, and the case expects {expected}{advice}"))
     for output, content in transcript.outputs:
-        # Late: a worker would otherwise load PyYAML for a passing run.
-        from harness.compare import data
-
         try:
             if data.is_data(output):
                 data.parsed(output, content)
@@ -210,7 +201,7 @@ def with_screen(result: RunResult, case: Case, transcript: Transcript) -> RunRes
     return result._replace(sent=_sent(case, transcript, on_screen or result.screen or Excerpt()))
 
 
-def _sent(case: Case, transcript: Transcript, excerpt: Excerpt) -> tuple[Sent, ...]:
+def _sent(case: Case, transcript: Transcript, excerpt: Excerpt) -> tuple[SentStep, ...]:
     marks = transcript.marks
     first = max(0, bisect.bisect_left(marks, excerpt.offset) - 1)
     last = bisect.bisect_right(marks, excerpt.offset + len(excerpt.data))
@@ -219,7 +210,7 @@ def _sent(case: Case, transcript: Transcript, excerpt: Excerpt) -> tuple[Sent, .
         step, offset = case.steps[index], marks[index]
         text = encode(step.value) if is_echoed and isinstance(step, (Line, Text)) else b""
         echo = len(text) if transcript.screen.startswith(text, offset) else 0
-        sent.append(Sent(index + 1, _label(step, transcript), offset, echo))
+        sent.append(SentStep(index + 1, _label(step, transcript), offset, echo))
     return tuple(sent)
 
 

@@ -102,7 +102,7 @@ def collisions(cases: Iterable[Case]) -> list[Fault]:
     faults = []
     users: dict[str, tuple[Case, str | None, str]] = {}
     for case in cases:
-        views = case, *map(case.as_held, case.differing)
+        views = case, *map(case.with_goldens_of, case.differing)
         for output, path in (golden for view in views for golden in view.goldens.items()):
             other, other_output, other_path = users.setdefault(key := fold(path), (case, output, path))
             if (output, path) == (other_output, other_path) and (

@@ -156,7 +156,7 @@ class Case(NamedTuple):
         """The implementations that have goldens of their own."""
         return [one.name for one in self.implementations if one.differs]
 
-    def as_held(self, implementation: str) -> "Case":
+    def with_goldens_of(self, implementation: str) -> "Case":
         """The case with the goldens that this implementation is held to."""
         if implementation not in self.differing:
             return self
@@ -164,7 +164,7 @@ class Case(NamedTuple):
 
     @property
     def all_goldens(self) -> list[str]:
-        return [path for case in (self, *map(self.as_held, self.differing)) for path in case.goldens.values()]
+        return [path for case in (self, *map(self.with_goldens_of, self.differing)) for path in case.goldens.values()]
 
 
 def relative_path(path: str) -> str:

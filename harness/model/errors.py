@@ -1,5 +1,6 @@
 """What a user can get wrong, and where."""
 
+import difflib
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -52,8 +53,6 @@ def invalid(place: Place, message: str) -> InvalidFiles:
 
 def suggestion(word: str, known: Iterable[str], otherwise: str = "", prefix: str = "") -> str:
     """The end of a message about an unknown word: the nearest known one, or else `otherwise`, or else all of them."""
-    import difflib
-
     names = list(known)
     if near := difflib.get_close_matches(word[:100], names, n=1):
         return f'did you mean "{prefix}{near[0]}"?'

@@ -50,7 +50,8 @@ def undoing(output: bytes) -> bytes:
             pushed[screen] = max(0, pushed[screen] + (1 if verb == b">" else -int(count or 1)))
 
     def legacy_keys(screen: bool) -> bytes:
-        return b"\x1b[<%du" % pushed[screen] * bool(pushed[screen]) + b"\x1b[=0u" * assigned[screen]
+        pop = b"\x1b[<%du" % pushed[screen] if pushed[screen] else b""
+        return pop + b"\x1b[=0u" if assigned[screen] else pop
 
     parts = [reset for pattern, reset in _RESETS.items() if re.search(pattern, output)]
     parts += [legacy_keys(True), b"\x1b[?%sl" % alternate] if alternate else []

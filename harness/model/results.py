@@ -92,7 +92,7 @@ class Difference(NamedTuple):
     """What `paths` says, as data."""
 
 
-class Sent(NamedTuple):
+class SentStep(NamedTuple):
     """A step that was sent. In screen mode, `offset` is where the frame that follows it starts."""
 
     number: int
@@ -120,7 +120,7 @@ class RunResult(NamedTuple):
     differences: tuple[Difference, ...] = ()
     screen: Excerpt | None = None
     """The end of the screen, for a failed run whose `differences` do not hold it."""
-    sent: tuple[Sent, ...] = ()
+    sent: tuple[SentStep, ...] = ()
     """For a failed run, the steps that fall within its excerpt of the screen, and the one before them."""
     differs: str | None = None
     """Why it is held to a golden of its own."""
@@ -173,7 +173,7 @@ class CaseResult(NamedTuple):
     """How many such steps there are."""
     transcript: Excerpt | None = None
     """The start of a passing case's transcript, unless the run's budget for those is spent."""
-    sent: tuple[Sent, ...] = ()
+    sent: tuple[SentStep, ...] = ()
     """The steps within it."""
     written: tuple[str, ...] = ()
     """The goldens that an update wrote."""

@@ -89,7 +89,11 @@ class StoredFrame(NamedTuple):
     @property
     def cut(self) -> str:
         """A sentence on what the excerpt lacks of it, if anything."""
-        parts = ["the start"] * self.lacks_start + ["the end"] * self.lacks_end
+        parts = []
+        if self.lacks_start:
+            parts.append("the start")
+        if self.lacks_end:
+            parts.append("the end")
         return f"the results lack {' and '.join(parts)} of this frame" if parts else ""
 
     def equals(self, other: "StoredFrame") -> bool:

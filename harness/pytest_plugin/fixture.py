@@ -21,7 +21,7 @@ from harness.report.text.failure import details, headline
 from harness.report.text.lines import plain
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workflows.play import allowance, no_goldens, play
+from harness.workflows.play import longest_seconds, no_goldens, play
 from harness.workflows.suite.casefile import loaded
 
 LIVE_SETTINGS = {"program", "seed", "lang", "env", "pass_env", "echo", "size", "cwd", "files", "pin", "build", "setup"}
@@ -72,7 +72,7 @@ def spawn(test_file: str, cleanup: contextlib.ExitStack, command: Any = None, **
     pool = cleanup.enter_context(Pool(1, fork=False))
 
     def in_worker(function: Callable[..., object], *arguments: object) -> object:
-        if isinstance(value := pool.one(Task(function, arguments, allowance([case]))), Lost):
+        if isinstance(value := pool.one(Task(function, arguments, longest_seconds([case]))), Lost):
             raise pexpect.ExceptionPexpect(value.why)
         return value
 
@@ -85,7 +85,7 @@ def run_session(test_file: str, command: Any = None, **settings: Any) -> Session
     __tracebackhide__ = True
     case = _case(test_file, command, settings)
     with Pool(1, fork=False) as pool:
-        played = pool.one(Task(play, (case, Policy(cold=True), 1, no_goldens), allowance([case])))
+        played = pool.one(Task(play, (case, Policy(cold=True), 1, no_goldens), longest_seconds([case])))
     if isinstance(played, Lost):
         pytest.fail(played.why)
     if played.result.status != "passed" and not played.result.acceptable:

@@ -24,7 +24,7 @@ from harness.report.text.lines import plain
 from harness.workers import shared
 from harness.workers.answers import Lost
 from harness.workers.pool import Later, Pool, Task
-from harness.workflows.running.later_notes import Remarks
+from harness.workflows.running.later_notes import LaterNotes
 from harness.workflows.running.runner import Advisor, Options, batches, outcome
 from harness.workflows.updating import update
 from harness.workflows.updating.sharing import Group, Sharing
@@ -55,7 +55,7 @@ class Cases:
         # xdist's workers have threads, so forking is not safe here.
         self._pool = Pool(1, fork=False)
         self._begun: dict[str, list[CaseResult] | Later[list[CaseResult]] | Lost] = {}
-        self._remarks = Remarks()
+        self._later_notes = LaterNotes()
         self.loader = Loader()
         self.collected: list[Case] = []
         self.markers: set[str] = set()
@@ -131,7 +131,7 @@ class Cases:
         """The account of the item's failure, or None."""
         case = item.case
         (result,) = outcome([case], self._play(case))
-        result = self._remarks.added(case, self._advisor.advised(case, {case.id: result}))
+        result = self._later_notes.added(case, self._advisor.advised(case, {case.id: result}))
         if result.status == "skipped":
             pytest.skip(visible(result.skip or ""))
         if result.updated:

@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from harness.model.errors import HarnessError, Place, invalid
-from harness.model.results import Results, Sent
+from harness.model.results import Results, SentStep
 from harness.model.text import visible
 
 VERSION = 1
@@ -20,7 +20,7 @@ def dumps(results: Results) -> bytes:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Sent):
+    if isinstance(value, SentStep):
         # There are many, and each is flat.
         return value._asdict()
     if isinstance(value, tuple):

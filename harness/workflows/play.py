@@ -37,7 +37,7 @@ class Played(NamedTuple):
         return next(iter(self.transcripts.values()))
 
 
-def allowance(cases: Iterable[Case], times: int = 1) -> float:
+def longest_seconds(cases: Iterable[Case], times: int = 1) -> float:
     """Seconds that playing the cases cannot rightly exceed, with the silences of the fallback and a cold retry."""
 
     def one_run(case: Case) -> float:
@@ -77,13 +77,15 @@ def _play_measured(case: Case, policy: Policy, repeat: int, read: Callable[[Case
 
 def _play(case: Case, policy: Policy, repeat: int, read: Callable[[Case], verdict.Goldens]) -> Played:
     common = read(case)
-    goldens = {one.name: read(case.as_held(one.name)) if one.differs else common for one in case.implementations}
+    goldens = {
+        one.name: read(case.with_goldens_of(one.name)) if one.differs else common for one in case.implementations
+    }
     runs: list[RunResult] = []
     transcripts: dict[str, Transcript] = {}
     absent: set[str] = set()
     for implementation in case.implementations:
         name = implementation.name
-        run, transcript = _judged(case.as_held(name), implementation, policy, repeat, goldens[name])
+        run, transcript = _judged(case.with_goldens_of(name), implementation, policy, repeat, goldens[name])
         if "no-transcript" in run.reasons:
             run = _noted(run, _left_over(case))
         runs.append(run)
@@ -179,7 +181,7 @@ def play_again(played: Played, number: int) -> CaseResult:
         first = transcripts.get(implementation.name)
         if first is None or "unstable" in runs[index].reasons:
             continue
-        own_case, own_goldens = case.as_held(implementation.name), goldens[implementation.name]
+        own_case, own_goldens = case.with_goldens_of(implementation.name), goldens[implementation.name]
         again, notes = _repeated(own_case, implementation, policy, own_goldens, first)
         if verdict.agree(first, again):
             runs[index] = _noted(runs[index], notes)
@@ -200,7 +202,7 @@ def result_of(case: Case, policy: Policy, repeat: int = 1) -> list[CaseResult] |
     played = play(case, policy, max(1, repeat - 1))
     if repeat == 1:
         return [played.result]
-    return Later(next_second([played]), Task(_last_result, (played, repeat), allowance([case], 2)))
+    return Later(next_second([played]), Task(_last_result, (played, repeat), longest_seconds([case], 2)))
 
 
 def _last_result(played: Played, number: int) -> list[CaseResult]:

@@ -7,7 +7,7 @@ import urllib.parse
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from harness.compare.normalise import normalised
@@ -34,11 +34,18 @@ SPELLINGS = [
 ]
 
 
-@given(st.lists(st.sampled_from(["a b", *"1/+&<%\\'\"ä你🙂\t\xa0"]), max_size=12), st.sampled_from(SPELLINGS))
-def test_a_secret_is_hidden_in_every_spelling(middle, spell):
+PIECES = ["a b", *"1/+&<%\\'\"ä你🙂\t\xa0"]
+
+
+# Each secret has a large regex compiled, so each is tried in all the spellings.
+@settings(max_examples=12)
+@example(PIECES)
+@given(st.lists(st.sampled_from(PIECES), max_size=12))
+def test_a_secret_is_hidden_in_every_spelling(middle):
     secret = f"start{''.join(middle)}end"
-    hidden = hide(spell(secret).encode(), (secret,))
-    assert b"<secret>" in hidden and b"start" not in hidden and b"end" not in hidden
+    for spell in SPELLINGS:
+        hidden = hide(spell(secret).encode(), (secret,))
+        assert b"<secret>" in hidden and b"start" not in hidden and b"end" not in hidden
 
 
 def test_a_secret_may_be_quoted_as_latin_1():

@@ -6,7 +6,7 @@ import pytest
 from support import python
 
 from harness.compare.diff import difference
-from harness.model.results import CaseResult, Results, RunResult, Sent
+from harness.model.results import CaseResult, Results, RunResult, SentStep
 from harness.report.formats import html
 from harness.report.overview import Overview
 from harness.report.text.diff import diff_lines, screen_lines
@@ -49,7 +49,7 @@ def replay(show):
 
     def open_page(expected, actual, **options):
         found = compared(f"? go\n{expected}", f"? go\n{actual}", marks=[2])
-        page = show(found, sent=(Sent(1, '"go"', 2, 2),), **options)
+        page = show(found, sent=(SentStep(1, '"go"', 2, 2),), **options)
         page.get_by_role("button", name="Replay").click()
         return page
 

@@ -1,6 +1,7 @@
 """Puts a case's `files` into its fresh folder, as writable copies through which no original can be changed."""
 
 import os
+import shutil
 import stat
 
 from harness.model.case import Fixture
@@ -19,9 +20,6 @@ def place(fixture: Fixture, work: str) -> None:
 
 def _copy(source: str, target: str, copies: dict[str, str]) -> None:
     """`copies` gives the copy of the fixture, and of each outside folder that links have led through to get here."""
-    # With its compression modules, shutil would add 3 ms to the start of every run.
-    import shutil
-
     if os.path.islink(source):
         _copy_link(source, target, copies)
         return

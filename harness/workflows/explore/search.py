@@ -23,7 +23,7 @@ from harness.workflows.explore.duplicates import Disagreements
 from harness.workflows.explore.shrinking import shrunk
 from harness.workflows.explore.symptoms import Kind, Symptom
 from harness.workflows.explore.trial import SessionPlan, Trial, attempt, confirm, steps_of
-from harness.workflows.play import allowance, build_tasks
+from harness.workflows.play import build_tasks, longest_seconds
 
 ROUND = 8
 """Sessions are planned this many at a time, from what earlier rounds showed, so that `-j` changes nothing."""
@@ -129,7 +129,7 @@ class Search:
         hurried = case._replace(timeout=min(case.timeout, MIN_TIMEOUT + 10 * pace * (len(case.steps) + length + 10)))
         memory = self._corpora[program].memory if length else Memory()
         arguments = SessionPlan(hurried, length, plan.player_seed), memory, self._normal[program], self._policy
-        return Task(attempt, arguments, allowance([hurried], 3) + 3 * length * case.settle)
+        return Task(attempt, arguments, longest_seconds([hurried], 3) + 3 * length * case.settle)
 
     def as_written(self, case: Case) -> Case:
         """With the timeout that the session was hurried from."""
@@ -182,7 +182,7 @@ class Search:
         # A pipe's input ends after the fault, which may itself be one. On a terminal, the saved case can stop it there.
         forms = [case._replace(mode="pty", echo=False, stderr="merged"), case] if case.mode == "pipe" else [case]
         for form in forms:
-            result = self.pool.one(Task(confirm, (form, final.kind), allowance([form], 2)))
+            result = self.pool.one(Task(confirm, (form, final.kind), longest_seconds([form], 2)))
             if isinstance(result, CaseResult):
                 self.findings.append(Finding(final.kind, form, result, found_with))
                 yield self.findings[-1]

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from harness.compare.secrets import HIDDEN, hide, hide_in_chore, hide_in_message
+from harness.compare.secrets import HIDDEN, hide, hide_in_build_output, hide_in_message
 from harness.drive.capture.prompts import secret_asked
 from harness.drive.live import live
 from harness.drive.program import confined
@@ -33,9 +33,9 @@ from harness.model.transcript import Transcript
 from harness.report.text.console import Console
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workflows.play import aborted, allowance
+from harness.workflows.play import aborted, longest_seconds
 from harness.workflows.recording import secret_steps
-from harness.workflows.recording.shortening import joined
+from harness.workflows.recording.shortening import with_keys_merged
 from harness.workflows.suite.casefile import CaseFile
 from harness.workflows.transcribing import transcribe_any
 from harness.workflows.updating import update
@@ -176,18 +176,18 @@ def _played(case: Case, timing: bool) -> live.Recording:
         return outcome
     known = secrets.of_build(case, os.environ)
     stage = "" if outcome.stage == "launch" else f"{outcome.stage}: "
-    printed = decode(hide_in_chore(outcome.output, known, len(outcome.output))[-2000:])
+    printed = decode(hide_in_build_output(outcome.output, known, len(outcome.output))[-2000:])
     raise HarnessError(hide_in_message(f"{stage}{outcome}", known) + (f"; it printed: {printed}" if printed else ""))
 
 
 def _shortened(typed: CaseInput, case: Case, status: Status | None) -> list[Step]:
     def replay(steps: Sequence[Step]) -> Transcript | None:
         trial = case._replace(steps=writing.as_typed(steps), end=typed.end)
-        seen = pool.one(Task(transcribe_any, (trial, Policy(cold=True)), allowance([trial])))
+        seen = pool.one(Task(transcribe_any, (trial, Policy(cold=True)), longest_seconds([trial])))
         return None if isinstance(seen, Lost) or seen.problems or seen.exit != status else seen
 
     with Pool(1) as pool:
-        return joined(typed.steps, typed.end == "exit", case.mode == "screen", replay)
+        return with_keys_merged(typed.steps, typed.end == "exit", case.mode == "screen", replay)
 
 
 def _input_of(recording: live.Recording, case: Case) -> CaseInput:
@@ -248,7 +248,9 @@ def _only_look(_: View) -> None:
 def _trial(case: Case, steps: Sequence[Step]) -> Transcript:
     trial = case._replace(steps=writing.as_typed(steps), end="stop")
     with Pool(1) as pool:
-        seen = pool.one(Task(transcribe_any, (trial, Policy(cold=True, improviser=_only_look)), allowance([trial])))
+        seen = pool.one(
+            Task(transcribe_any, (trial, Policy(cold=True, improviser=_only_look)), longest_seconds([trial]))
+        )
     if isinstance(seen, Lost):
         raise HarnessError(visible(f"nothing was recorded: {seen.why}"))
     return seen

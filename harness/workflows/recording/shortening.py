@@ -37,7 +37,7 @@ def _as_one(run: Sequence[Step]) -> Step:
     return replace(run[0], times=len(run)) if _is_repeat(run) else Text("".join(step.value for step in run))
 
 
-def joined(steps: Sequence[Step], last_ends_it: bool, is_screen: bool, replay: Replay) -> list[Step]:
+def with_keys_merged(steps: Sequence[Step], last_ends_it: bool, is_screen: bool, replay: Replay) -> list[Step]:
     """Repeats are sent just as single presses are. Joined text comes in one write, so a replay must show the same.
 
     The key that ends the program stays apart, or no frame would show what the keys before it did.

@@ -17,7 +17,7 @@ from harness.model.text import visible
 from harness.model.transcript import Film
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workflows.play import allowance, play
+from harness.workflows.play import longest_seconds, play
 
 STEP_GAP, KEY_GAP, LONGEST_GAP = 0.7, 0.15, 3.0
 """Seconds: at least before a step, at least between the presses of one step, and at most for the program."""
@@ -38,7 +38,7 @@ class Showing(NamedTuple):
 
 def showing(case: Case) -> Showing:
     with Pool(1) as pool:
-        shown = pool.one(Task(_showing, (case._replace(skip=None),), allowance([case])))
+        shown = pool.one(Task(_showing, (case._replace(skip=None),), longest_seconds([case])))
     if isinstance(shown, Lost):
         raise HarnessError(visible(f"there is nothing to show: {shown.why}"))
     return shown

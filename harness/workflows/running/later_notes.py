@@ -7,7 +7,7 @@ from harness.model.case import Case
 from harness.model.results import CaseResult, RunResult
 
 
-class Remarks:
+class LaterNotes:
     def __init__(self) -> None:
         self._failed_builds: dict[object, str] = {}
         """The case under which each was shown."""

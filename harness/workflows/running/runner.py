@@ -4,19 +4,18 @@ import functools
 import itertools
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from harness.model.case import Case
 from harness.model.policy import Policy, Sync
 from harness.model.results import CaseResult, Results
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workflows.play import aborted, allowance, build_tasks, result_of
-from harness.workflows.running.later_notes import Remarks
+from harness.workflows.play import aborted, build_tasks, longest_seconds, result_of
+from harness.workflows.running.later_notes import LaterNotes
 from harness.workflows.running.select import narrowed
-
-if TYPE_CHECKING:
-    from harness.workflows.updating.sharing import Sharing
+from harness.workflows.updating import update
+from harness.workflows.updating.sharing import Sharing
 
 SESSIONS_BUDGET = 2 << 20
 """How many bytes of passing transcripts and their steps one run's results hold."""
@@ -57,15 +56,11 @@ Batch = tuple[Sequence[Case], Task[list[CaseResult]]]
 def batches(cases: Sequence[Case], options: Options) -> list[Batch]:
     cases = [options.applied(case) for case in cases]
     if not options.update:
-        plays = options.repeat + options.coverage
+        plays = options.repeat + 1 if options.coverage else options.repeat
         return [
-            ([case], Task(result_of, (case, options.policy, options.repeat), allowance([case], plays)))
+            ([case], Task(result_of, (case, options.policy, options.repeat), longest_seconds([case], plays)))
             for case in cases
         ]
-    # Late: a run with no update needs neither these nor their survey of the suite.
-    from harness.workflows.updating import update
-    from harness.workflows.updating.sharing import Sharing
-
     groups = Sharing(cases).groups(cases)
     groups = [group._replace(others=tuple(map(options.applied, group.others))) for group in groups]
     task = functools.partial(update.task_from, options.reference) if options.reference else update.task
@@ -83,10 +78,7 @@ class Advisor:
         self._cases = cases
 
     @functools.cached_property
-    def _sharing(self) -> "Sharing":
-        # Late: only a failure needs it.
-        from harness.workflows.updating.sharing import Sharing
-
+    def _sharing(self) -> Sharing:
         return Sharing(self._cases)
 
     @functools.cached_property
@@ -117,11 +109,11 @@ def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[C
     results: list[CaseResult] = []
     stopping = interrupted = False
 
-    advisor, remarks, room = Advisor(cases), Remarks(), SESSIONS_BUDGET
+    advisor, later_notes, room = Advisor(cases), LaterNotes(), SESSIONS_BUDGET
 
     def release(case: Case) -> None:
         nonlocal room
-        result = remarks.added(case, advisor.advised(case, finished))
+        result = later_notes.added(case, advisor.advised(case, finished))
         size = len(result.transcript.data) + STEP_BYTES * len(result.sent or result.input) if result.transcript else 0
         if result.status == "failed":
             finished[case.id] = finished[case.id].without_session()

@@ -1,5 +1,6 @@
 """Which cases a command acts on: paths and ids, narrowed by the flags that select."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -70,8 +71,6 @@ def _matches(case: Case, selection: Selection) -> bool:
 
 def _shard(cases: list[Case], shard: Shard) -> tuple[list[Case], Shard]:
     """Goldens are dealt round in the order of the ids, so cases that share one stay together."""
-    import hashlib
-
     ordered = sorted(cases, key=lambda case: os.fsencode(case.id))
     turns: dict[str, int] = {}
     for case in ordered:

@@ -18,7 +18,7 @@ from harness.model.policy import Policy
 from harness.model.text import counted, decode, quoted, visible
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workflows.play import allowance, second_after
+from harness.workflows.play import longest_seconds, second_after
 from harness.workflows.transcribing import transcribe_any
 
 
@@ -47,7 +47,7 @@ def matches(case: Case, policy: Policy, pattern: str) -> bool:
 
 def find(case: Case, pattern: str, limit: int, pool: Pool, tried: Callable[[], None]) -> int | None:
     def task(seed: int, cold: bool = False) -> Task[bool]:
-        return Task(matches, (case._replace(seed=seed), Policy(cold=cold), pattern), allowance([case]))
+        return Task(matches, (case._replace(seed=seed), Policy(cold=cold), pattern), longest_seconds([case]))
 
     def checked(seed: int, value: bool | Lost) -> bool:
         if isinstance(value, Lost):

@@ -84,7 +84,10 @@ class Sharing:
                     protected[path] = f"{relative_path(golden)} is locked by {case.id}; mend the program"
                 is_plain = not case.shares_golden and not os.path.islink(golden)
                 own = golden in case.sources or (not is_plain and path in _inputs(case))
-                if reader := case.id if own else None if is_golden(path) else self._readers.get(path):
+                reader = None if is_golden(path) else self._readers.get(path)
+                if own:
+                    reader = case.id
+                if reader:
                     protected[path] = (
                         f"{relative_path(golden)} is also an input of {reader}; give the golden another name"
                     )

@@ -15,7 +15,7 @@ from harness.model.policy import Policy
 from harness.model.results import CaseResult, RunResult
 from harness.model.timing import Timing
 from harness.workers.pool import Later, Task
-from harness.workflows.play import Played, allowance, next_second, play, play_again
+from harness.workflows.play import Played, longest_seconds, next_second, play, play_again
 from harness.workflows.updating.sharing import Group
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class Proposal(NamedTuple):
 
 def seconds(group: Group, repeat: int = 1) -> float:
     cases = *group.cases, *group.others
-    return allowance(cases, 2 * repeat + 3) + 3 * Timing().confirmation * sum(
+    return longest_seconds(cases, 2 * repeat + 3) + 3 * Timing().confirmation * sum(
         len(case.implementations) for case in cases
     )
 
@@ -215,7 +215,7 @@ def _unsteady(played: list[Played]) -> str | None:
 def _contents(played: Played) -> Iterator[tuple[str, str | None, str, bytes]]:
     """What each implementation gave for each of its goldens: its name, the output, the path and the content."""
     for name, transcript in played.transcripts.items() if played.case.has_golden else ():
-        paths = played.case.as_held(name).goldens
+        paths = played.case.with_goldens_of(name).goldens
         yield from ((name, output, paths[output], content) for output, content in verdict.contents(transcript).items())
 
 

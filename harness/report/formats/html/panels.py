@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-from harness.model.results import Difference, Excerpt, RunResult, Sent, ValueChange
+from harness.model.results import Difference, Excerpt, RunResult, SentStep, ValueChange
 from harness.model.screens import MAX_SIDE, Pair, Picture, StoredFrame, pair_at, paired_frames, read_frames
 from harness.model.text import decode, split_lines, visible
 from harness.report.formats.html.marks import differing, paired
@@ -69,7 +69,7 @@ class Panels:
             return value
         return value | {"marks": differing(old, new), "lookalikes": lookalikes(old, new)}
 
-    def _output(self, title: str, excerpt: Excerpt, frames: bool, sent: Sequence[Sent]) -> Data:
+    def _output(self, title: str, excerpt: Excerpt, frames: bool, sent: Sequence[SentStep]) -> Data:
         steps = _steps(excerpt, sent)
         screens = frames and self._frames([(None, frame) for frame in read_frames(excerpt)])
         return {"kind": "output", "title": title, "actual": self._pane(excerpt), "steps": steps, "frames": screens}
@@ -143,7 +143,7 @@ def _edits(difference: Difference) -> list[Data]:
     return edits
 
 
-def _steps(excerpt: Excerpt, sent: Sequence[Sent]) -> list[Data]:
+def _steps(excerpt: Excerpt, sent: Sequence[SentStep]) -> list[Data]:
     """The steps that were sent within an excerpt, each at its line and column."""
     data, steps = excerpt.data, []
     starts = [0, *itertools.accumulate(len(line) for line in split_lines(data) if line.endswith(b"\n"))]
