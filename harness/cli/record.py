@@ -16,7 +16,7 @@ from harness.report.text.failure import details, explain, headline
 from harness.report.text.lines import command as command_line
 from harness.workers.pool import Pool
 from harness.workflows.recording import record as workflow
-from harness.workflows.updating.review import Review
+from harness.workflows.running.review import Review
 
 MAX_NAMED = 10
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 import sys
 
-from harness.eml.emitter import Projection
-from harness.eml.projected import Projected
 from harness.eml.syntax.diagnostics import Diagnostic, EmlError, render
 from harness.eml.syntax.frontend import accepted, analyse, errors, read
 from harness.eml.syntax.purity import side_effects
@@ -93,6 +91,8 @@ def _run(argv: list[str], *, python: bool) -> int:
 
     back_end: BackEnd
     if python:
+        from harness.eml.projected import Projected  # Late: the interpreter must not load the emitter.
+
         back_end = Projected()
     else:
         from harness.eml.interpreter.back_end import Interpreter  # Late: saves the rest 3 ms of start-up.
@@ -102,6 +102,8 @@ def _run(argv: list[str], *, python: bool) -> int:
 
 
 def _transpile(path: str) -> int:
+    from harness.eml.emitter import Projection  # Late: the interpreter must not load the emitter.
+
     module = accepted(read(path), tolerated=NOT_PYTHON)
     if invalid := [Diagnostic(found.source, found.pos, "W_PYTHON", found.message) for found in errors(module)]:
         print(render(invalid), file=sys.stderr)
@@ -111,6 +113,8 @@ def _transpile(path: str) -> int:
 
 
 def _check(path: str) -> int:
+    from harness.eml.projected import Projected  # Late: the interpreter must not load the emitter.
+
     try:
         module = analyse(read(path))
         if not errors(module):

@@ -14,6 +14,7 @@ cases:
         echo "visitor $(grep -c '' visits)"
       cases/count.yaml: |
         command: sh count.sh
+        shared: .
     input: [harness run --update]
 
   - name: locked

@@ -1,1 +1,1 @@
-"""`run` and `list`: choosing cases, playing them in parallel, and watching for changes."""
+"""`run`, `list` and `review`: choosing cases, playing them in parallel, and playing them again."""

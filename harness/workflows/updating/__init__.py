@@ -1,1 +1,1 @@
-"""`--update` and `review`: when an output may become a golden."""
+"""When an output may become a golden. Every command that writes one follows these rules."""

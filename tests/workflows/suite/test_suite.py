@@ -192,7 +192,7 @@ def test_watch_keeps_no_warm_interpreter_from_an_earlier_round(suite):
 
 def test_watch_reruns_what_a_change_touches(suite):
     for name in "ab":
-        suite.write(f"programs/{name}/program.yaml", "command: sh play.sh")
+        suite.write(f"programs/{name}/program.yaml", "{command: sh play.sh, shared: .}")
         suite.write(f"programs/{name}/play.sh", "date +%N > log; echo hi")
         suite.case("hi\n", stem=name, program=name)
     suite.write("elsewhere/data", "")
