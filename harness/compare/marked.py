@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from harness.model.text import decode, encode
-from harness.model.transcript import Film
+from harness.model.transcript import Timeline
 
 
 class Marked(NamedTuple):
@@ -65,6 +65,10 @@ def _template(text: str, regex: re.Pattern[str]) -> str:
     return re.sub(r"\\(?:([1-9])|g<(\w{1,50})>)?", part, text, flags=re.ASCII)
 
 
-def film_without(film: Film, pattern: bytes, replacement: bytes = b"") -> Film:
-    output, offsets = Marked(film.output, tuple(shot.offset for shot in film.shots)).sub(pattern, lambda _: replacement)
-    return Film(output, tuple(shot._replace(offset=at) for shot, at in zip(film.shots, offsets, strict=True)))
+def timeline_without(timeline: Timeline, pattern: bytes, replacement: bytes = b"") -> Timeline:
+    output, offsets = Marked(timeline.output, tuple(moment.offset for moment in timeline.moments)).sub(
+        pattern, lambda _: replacement
+    )
+    return Timeline(
+        output, tuple(moment._replace(offset=at) for moment, at in zip(timeline.moments, offsets, strict=True))
+    )

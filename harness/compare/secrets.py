@@ -3,13 +3,13 @@
 import re
 
 from harness.compare import spellings
-from harness.compare.marked import Marked, film_without
+from harness.compare.marked import Marked, timeline_without
 from harness.model.case import STDERR, Case
 from harness.model.command import KEPT_OUTPUT
 from harness.model.secrets import names_a_secret
 from harness.model.steps import Secret, Step
 from harness.model.text import ANSI, decode, encode, visible
-from harness.model.transcript import Film, Problem, Transcript
+from harness.model.transcript import Problem, Timeline, Transcript
 
 HIDDEN = b"<secret>"
 LONGEST_SPELLING = 20
@@ -82,8 +82,8 @@ def before_filters(transcript: Transcript, case: Case) -> Transcript:
     transcript = transcript._replace(
         screen=screen.data, marks=screen.marks, outputs=tuple(outputs), problems=tuple(problems)
     )
-    if transcript.film and transcript.has("secret-echoed", "output-limit"):
-        return transcript._replace(film=_film_without(transcript.film, secrets, case))
+    if transcript.timeline and transcript.has("secret-echoed", "output-limit"):
+        return transcript._replace(timeline=_timeline_without(transcript.timeline, secrets, case))
     return transcript
 
 
@@ -151,12 +151,12 @@ def _screen_without(screen: Marked, secrets: tuple[str, ...], case: Case) -> Mar
     return Marked(b"" if _leaks_still(kept, secrets) else kept, screen.marks[: first + 1])
 
 
-def _film_without(film: Film, secrets: tuple[str, ...], case: Case) -> Film:
-    """The film up to where the program got its first secret, since it may have drawn that in pieces."""
+def _timeline_without(timeline: Timeline, secrets: tuple[str, ...], case: Case) -> Timeline:
+    """The timeline up to where the program got its first secret, since it may have drawn that in pieces."""
     first = _first_told(case)
-    kept = next((number for number, shot in enumerate(film.shots) if shot.step == first), 0)
+    kept = next((number for number, moment in enumerate(timeline.moments) if moment.step == first), 0)
     if first is None or not kept:
-        return Film(b"", ())
-    film = Film(film.output[: film.shots[kept].offset], film.shots[:kept])
-    film = film_without(film, spellings.of_secrets(secrets).pattern, HIDDEN)
-    return Film(b"", ()) if _leaks_still(film.output, secrets) else film
+        return Timeline(b"", ())
+    timeline = Timeline(timeline.output[: timeline.moments[kept].offset], timeline.moments[:kept])
+    timeline = timeline_without(timeline, spellings.of_secrets(secrets).pattern, HIDDEN)
+    return Timeline(b"", ()) if _leaks_still(timeline.output, secrets) else timeline

@@ -17,7 +17,7 @@ class Policy(NamedTuple):
     timing: Timing = Timing()
     """The lengths of the waits. The case's own `settle` takes the place of the one here."""
     improviser: Improviser | None = None
-    filmed: bool = False
+    keeps_timeline: bool = False
     """Keep the output with its timing, to be shown."""
     coverage: bool = False
     """Note the lines that the program reaches. The launch is then cold."""

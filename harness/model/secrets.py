@@ -1,14 +1,6 @@
-"""Which texts a run must keep secret: those of its secret steps, and the values of variables that are named as such."""
+"""Tells from a variable's name whether it holds a secret."""
 
-import os
 import re
-from collections.abc import Iterable, Mapping
-
-from harness.model.case import Case
-from harness.model.steps import Secret, Step
-
-MIN_LENGTH = 6
-"""A variable with a shorter value holds a switch or a count, which a program may well print by chance."""
 
 _SECRET_WORD = re.compile(
     r"\w*(?:token|secret|password|passwd|passphrase)s?|(?:api|access|secret|private|auth|license|ssh)?keys?"
@@ -21,29 +13,3 @@ def names_a_secret(name: str) -> bool:
     """Whether a whole word of a variable's name says that it holds one."""
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
     return any(map(_SECRET_WORD.fullmatch, words)) and words[-1] not in _ABOUT_A_SECRET and "public" not in words
-
-
-def is_secret_variable(name: str, value: str) -> bool:
-    """Whether its name says so, and its value is neither a switch nor the path of a file."""
-    if not names_a_secret(name):
-        return False
-    if len(value.strip()) < MIN_LENGTH or value.lower() in ("enabled", "disabled", "default"):
-        return False
-    return not (os.sep in value and os.path.exists(os.path.expanduser(value)))
-
-
-def _in_variables(names: Iterable[str], environment: Mapping[str, str]) -> list[str]:
-    return [environment[name].strip() for name in names if is_secret_variable(name, environment.get(name, ""))]
-
-
-def of_run(case: Case, steps: Iterable[Step], environment: Mapping[str, str]) -> tuple[str, ...]:
-    """The secrets that the program is given. `environment` is the caller's."""
-    secret_steps = (step for step in steps if isinstance(step, Secret))
-    typed = [environment.get(step.variable, "") if step.variable else step.value for step in secret_steps]
-    return tuple(dict.fromkeys(filter(None, [*typed, *_in_variables(case.pass_env, environment)])))
-
-
-def of_build(case: Case, environment: Mapping[str, str]) -> tuple[str, ...]:
-    """The secrets that a build may print. It has the caller's whole environment, and serves other cases too."""
-    known = of_run(case, (*case.steps, *case.suite_secrets), environment)
-    return tuple(dict.fromkeys([*known, *_in_variables(environment, environment)]))

@@ -33,7 +33,7 @@ class Problem(NamedTuple):
     text: str
 
 
-class Shot(NamedTuple):
+class Moment(NamedTuple):
     """A piece of the output, or the moment at which a step was sent."""
 
     offset: int
@@ -45,9 +45,11 @@ class Shot(NamedTuple):
     follows_input: bool = False
 
 
-class Film(NamedTuple):
+class Timeline(NamedTuple):
+    """All that a program printed, with when each piece came and each step was sent."""
+
     output: bytes
-    shots: tuple[Shot, ...]
+    moments: tuple[Moment, ...]
 
 
 class Transcript(NamedTuple):
@@ -93,7 +95,7 @@ class Transcript(NamedTuple):
     """The files of those lines, and any that were loaded and never ran."""
     unmeasured: tuple[str, ...] = ()
     """Why those lines are not all that ran."""
-    film: Film | None = None
+    timeline: Timeline | None = None
 
     @property
     def never_ran(self) -> bool:

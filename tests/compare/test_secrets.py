@@ -12,8 +12,8 @@ from support import python, sh
 
 from harness.compare.secrets import hide, hide_in_message, holds_secret
 from harness.drive.capture.prompts import secret_asked, variable_for
+from harness.drive.launch.secrets import is_secret_variable
 from harness.model import folders
-from harness.model.secrets import is_secret_variable
 from harness.model.text import quoted
 
 SECRET = "made-up-horse staple-battery"

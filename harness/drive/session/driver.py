@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from harness.drive.capture.stream import Stream
 from harness.drive.capture.types import Capture
-from harness.drive.launch import coverage, launching, pins, warm
+from harness.drive.launch import coverage, launching, pins, secrets, warm
 from harness.drive.launch.environment import Environment, home_hints
 from harness.drive.launch.outputs import collect
 from harness.drive.launch.scratch import Scratch
@@ -21,10 +21,9 @@ from harness.drive.session import failures
 from harness.drive.session.parts import Parts, assemble
 from harness.drive.session.player import Player, Script
 from harness.drive.session.senders import piped
-from harness.drive.session.timeline import Camera
+from harness.drive.session.timeline import TimelineRecorder
 from harness.drive.session.unseen import unseen_lines
 from harness.drive.time_limit import LEAST_SEARCH_TIME
-from harness.model import secrets
 from harness.model.case import STDERR, Case, Implementation
 from harness.model.command import Command, LaunchError
 from harness.model.policy import Policy
@@ -55,75 +54,98 @@ def _drive_once(case: Case, implementation: Implementation, policy: Policy) -> T
             command = launching.prepared(case, implementation, scratch)
             environment = Environment(case, implementation, scratch)
             steps += map(environment.step, case.steps)
-            command = coverage.measured(command, scratch) if policy.coverage else command
+            if policy.coverage:
+                command = coverage.measured(command, scratch)
             transcript = _run(case, policy, Script(steps, environment.step), command, scratch)
             if policy.coverage:
                 transcript = coverage.with_lines(transcript, case, scratch)
         except LaunchError as error:
-            # A file that the implementation's own build should have made is not merely absent.
-            is_unbuilt = error.stage == "launch" and implementation.build and "/" in implementation.command[0]
-            problem = Problem(error.stage, scratch.in_real_paths(str(error)))
-            transcript = Transcript(error.output, problems=(problem,), absent=error.absent and not is_unbuilt)
-            if error.stage == "setup":
-                transcript = transcript._replace(hints=tuple(confined.hints(case.confined, error.output)))
+            transcript = _never_started(case, implementation, scratch, error)
         files_written = scratch.put_back()
+    if transcript.has("build"):
+        known = secrets.of_build(case, os.environ)
+    else:
+        known = secrets.of_run(case, steps or case.steps, os.environ)
     return transcript._replace(
         files_written=files_written,
         seconds=round(time.monotonic() - started, 4),
         ended=time.time(),
         folders=tuple(scratch.names.items()),
-        secrets=secrets.of_build(case, os.environ)
-        if transcript.has("build")
-        else secrets.of_run(case, steps or case.steps, os.environ),
+        secrets=known,
+    )
+
+
+def _never_started(case: Case, implementation: Implementation, scratch: Scratch, error: LaunchError) -> Transcript:
+    # A file that the implementation's own build should have made is not merely absent.
+    is_unbuilt = error.stage == "launch" and implementation.build and "/" in implementation.command[0]
+    return Transcript(
+        error.output,
+        problems=(Problem(error.stage, scratch.in_real_paths(str(error))),),
+        hints=tuple(confined.hints(case.confined, error.output)) if error.stage == "setup" else (),
+        absent=error.absent and not is_unbuilt,
     )
 
 
 def _run(case: Case, policy: Policy, script: Script, command: Command, scratch: Scratch) -> Transcript:
-    notes, steps = list(case.notes), script.steps
+    notes = list(case.notes)
     launcher: Launcher = launch
     if case.warm and not policy.cold and not policy.coverage:
         try:
-            launcher = launching.warm_launcher(case, steps, command, scratch)
+            launcher = launching.warm_launcher(case, script.steps, command, scratch)
         except warm.NotWarmable as error:
             notes.append(NOT_WARM.format(error))
     with contextlib.closing(_capture(case, scratch)) as capture:
-        parts, given = _start(case, policy, steps, launching.starter(case, command, scratch, launcher), capture)
-        player = Player(case, script, parts, policy)
-        camera = Camera(parts.observer, parts.turns.clock) if policy.filmed else None
-        with contextlib.closing(parts.observer.connection):
-            player.play(given)
-        views = (*player.views, capture.view(True)) if policy.improviser else ()
-        screen = player.transcript()
-    status = parts.observer.connection.process.status if player.exited else None
-    on_terminal = case.mode != "pipe"
-    notes += pins.notes(case, scratch.pin_log) if case.pin else []
-    notes += [FALLBACK] if on_terminal and parts.observer.fell_back and policy.sync == "auto" else []
-    hints = list(home_hints(command, scratch.home, capture.printed) if status not in (None, case.exit) else ())
-    notes += confined.notes(command)
-    hints += confined.hints(case.confined, capture.printed, parts.observer.connection.errors)
-    problems, advice = player.problems_and_hints()
-    hints += advice
+        transcript = _played(case, policy, script, launching.starter(case, command, scratch, launcher), capture)
+    if case.pin:
+        notes += pins.notes(case, scratch.pin_log)
+    hints = list(transcript.hints)
+    if transcript.exit not in (None, case.exit):
+        hints = [*home_hints(command, scratch.home, capture.printed), *hints]
+    problems = list(transcript.problems)
     outputs = collect(case, scratch.work, problems)
-    outputs += [(STDERR, bytes(parts.observer.connection.errors))] if case.stderr == "separate" else []
-    return Transcript(
+    return transcript._replace(
+        problems=tuple(problems),
+        outputs=(*outputs, *transcript.outputs),
+        notes=(*notes, *transcript.notes, *confined.notes(command)),
+        hints=tuple(hints),
+        warm=launcher is not launch,
+    )
+
+
+def _played(case: Case, policy: Policy, script: Script, start: launching.Start, capture: Capture) -> Transcript:
+    """Start the program and play the steps. The transcript lacks what only the run's folders can tell."""
+    parts, given = _start(case, policy, script.steps, start, capture)
+    connection = parts.observer.connection
+    player = Player(case, script, parts, policy)
+    recorder = TimelineRecorder(parts.observer, parts.turns.clock) if policy.keeps_timeline else None
+    with contextlib.closing(connection):
+        player.play(given)
+    views = (*player.views, capture.view(True)) if policy.improviser else ()
+    screen = player.transcript()
+    problems, advice = player.problems_and_hints()
+    step_offsets = [] if case.mode == "pipe" else [sent.printed for sent in player.sent]
+    transcript = Transcript(
         screen=screen,
-        header=HEADER if case.mode == "screen" else b"",
-        # The frames of a full screen do not hold all that was printed, and a secret must be in none of it.
-        stream=bytes(capture.printed) if case.mode == "screen" else None,
-        marks=tuple(sent.offset for sent in player.sent) if on_terminal else (),
-        unechoed=unseen_lines(steps, player.sent, capture.printed, views) if on_terminal else (),
         views=views,
         improvised=tuple(player.improvised),
         too_early=player.too_early,
-        exit=status,
+        exit=connection.process.status if player.exited else None,
         problems=tuple(problems),
-        outputs=tuple(outputs),
-        notes=tuple(notes),
-        hints=tuple(hints),
-        sync=("quiet" if parts.observer.fell_back else "kernel") if on_terminal else None,
-        film=camera.film([sent.printed for sent in player.sent] if on_terminal else ()) if camera else None,
-        warm=launcher is not launch,
-        left_children=parts.observer.connection.process.had_orphans,
+        outputs=((STDERR, bytes(connection.errors)),) if case.stderr == "separate" else (),
+        hints=(*confined.hints(case.confined, capture.printed, connection.errors), *advice),
+        timeline=recorder.timeline(step_offsets) if recorder else None,
+        left_children=connection.process.had_orphans,
+    )
+    if case.mode == "pipe":
+        return transcript
+    if case.mode == "screen":
+        # The frames of a full screen do not hold all that was printed, and a secret must be in none of it.
+        transcript = transcript._replace(header=HEADER, stream=bytes(capture.printed))
+    return transcript._replace(
+        marks=tuple(sent.offset for sent in player.sent),
+        unechoed=unseen_lines(script.steps, player.sent, capture.printed, views),
+        sync="quiet" if parts.observer.fell_back else "kernel",
+        notes=(FALLBACK,) if parts.observer.fell_back and policy.sync == "auto" else (),
     )
 
 

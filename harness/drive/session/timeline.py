@@ -3,23 +3,25 @@
 from collections.abc import Callable, Sequence
 
 from harness.drive.waiting.observer import Observer
-from harness.model.transcript import Film, Shot
+from harness.model.transcript import Moment, Timeline
 
 
-class Camera:
+class TimelineRecorder:
     def __init__(self, observer: Observer, clock: Callable[[], float]) -> None:
         self._connection, self._clock = observer.connection, clock
         self._capture = observer.capture
         self._last_input = self._connection.last_input
-        self._shots: list[Shot] = []
+        self._moments: list[Moment] = []
         self._connection.add_listener(self._note_output)
 
     def _note_output(self, _: bytes) -> None:
         follows_input = self._connection.last_input != self._last_input
         self._last_input = self._connection.last_input
-        self._shots.append(Shot(len(self._capture.printed), self._clock(), follows_input=follows_input))
+        self._moments.append(Moment(len(self._capture.printed), self._clock(), follows_input=follows_input))
 
-    def film(self, step_offsets: Sequence[int]) -> Film:
+    def timeline(self, step_offsets: Sequence[int]) -> Timeline:
         """A step stands before the output that follows it, and has no time of its own."""
-        steps = [Shot(offset, 0.0, step) for step, offset in enumerate(step_offsets)]
-        return Film(bytes(self._capture.printed), tuple(sorted(steps + self._shots, key=lambda shot: shot.offset)))
+        steps = [Moment(offset, 0.0, step) for step, offset in enumerate(step_offsets)]
+        return Timeline(
+            bytes(self._capture.printed), tuple(sorted(steps + self._moments, key=lambda moment: moment.offset))
+        )

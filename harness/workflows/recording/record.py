@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from harness.compare.secrets import HIDDEN, hide, hide_in_build_output, hide_in_message
 from harness.drive.capture.prompts import secret_asked
+from harness.drive.launch import secrets
 from harness.drive.live import live
 from harness.drive.program import confined
 from harness.drive.program.system import confinement
@@ -18,7 +19,6 @@ from harness.files import locked, write
 from harness.load import writing
 from harness.load.textfile import MAX_INPUT_BYTES, decoded, lines_of
 from harness.load.writing import Value
-from harness.model import secrets
 from harness.model.case import Case, End, relative_path
 from harness.model.command import LaunchError
 from harness.model.errors import HarnessError

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from harness.compare.marked import film_without
+from harness.compare.marked import timeline_without
 from harness.compare.secrets import hide_in_message
 from harness.model.case import Case
 from harness.model.errors import HarnessError
@@ -14,7 +14,7 @@ from harness.model.policy import Policy
 from harness.model.results import CaseResult
 from harness.model.steps import Resize
 from harness.model.text import visible
-from harness.model.transcript import Film
+from harness.model.transcript import Timeline
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
 from harness.workflows.play import longest_seconds, play
@@ -47,39 +47,39 @@ def showing(case: Case) -> Showing:
 def _showing(case: Case) -> Showing:
     """Of the first implementation that is there."""
     for implementation in case.implementations:
-        played = play(case._replace(implementations=(implementation,)), Policy(cold=True, filmed=True))
+        played = play(case._replace(implementations=(implementation,)), Policy(cold=True, keeps_timeline=True))
         if played.transcripts or not implementation.optional:
             break
-    if not played.transcripts or not (film := played.transcript.film):
+    if not played.transcripts or not (timeline := played.transcript.timeline):
         return Showing(played.result, None)
     # The terminal's answer to a question would land in the user's shell.
-    film = film_without(film, QUERY + b"|" + BEYOND_THE_SCREEN)
+    timeline = timeline_without(timeline, QUERY + b"|" + BEYOND_THE_SCREEN)
     # Only in screen mode does the program's terminal start each line at the left edge.
-    film = film if case.mode == "screen" else film_without(film, rb"(?<!\r)\n", b"\r\n")
-    return Showing(played.result, list(paced(film, case, played.transcript.secrets)))
+    timeline = timeline if case.mode == "screen" else timeline_without(timeline, rb"(?<!\r)\n", b"\r\n")
+    return Showing(played.result, list(paced(timeline, case, played.transcript.secrets)))
 
 
-def paced(film: Film, case: Case, secrets: tuple[str, ...]) -> Iterator[Event]:
+def paced(timeline: Timeline, case: Case, secrets: tuple[str, ...]) -> Iterator[Event]:
     """The program's own delays are kept. A step that follows a pause comes just when it did."""
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
-    ends = [*(shot.offset for shot in film.shots[1:]), len(film.output)]
+    ends = [*(moment.offset for moment in timeline.moments[1:]), len(timeline.output)]
     now, waited, last, is_timed = 0.0, 0.0, None, False
-    for number, (shot, end) in enumerate(zip(film.shots, ends, strict=False), 1):
-        if shot.step is not None:
-            step = case.steps[shot.step]
-            is_timed = "nothing" in (step.need, case.steps[max(0, shot.step - 1)].need)
+    for number, (moment, end) in enumerate(zip(timeline.moments, ends, strict=False), 1):
+        if moment.step is not None:
+            step = case.steps[moment.step]
+            is_timed = "nothing" in (step.need, case.steps[max(0, moment.step - 1)].need)
             gap = 0.0 if is_timed else STEP_GAP
             now, waited = now + gap, waited + gap
             yield Event(round(now, 3), "m", hide_in_message(step.label, secrets))
             if isinstance(step, Resize):
                 yield Event(round(now, 3), "r", step.value)
             continue
-        taken = 0.0 if last is None else min(LONGEST_GAP, shot.seconds - last)
-        if shot.follows_input and not is_timed:
+        taken = 0.0 if last is None else min(LONGEST_GAP, moment.seconds - last)
+        if moment.follows_input and not is_timed:
             taken = max(taken, KEY_GAP)
         now += max(0.0, taken - waited)
-        waited, last = 0.0, shot.seconds
-        if text := decoder.decode(film.output[shot.offset : end], final=number == len(film.shots)):
+        waited, last = 0.0, moment.seconds
+        if text := decoder.decode(timeline.output[moment.offset : end], final=number == len(timeline.moments)):
             yield Event(round(now, 3), "o", text)
 
 
