@@ -44,7 +44,7 @@ def test_any_bytes_survive_an_update_and_any_one_byte_change_fails(suite):
         ({"command": sh("echo pid $$")}, "process id"),
         ({"command": python("import time; print(time.time())")}, "pin: system"),
         ({"command": sh("echo 1234-56ab $(tr -dc g-z </dev/urandom | head -c 20)")}, "give the program $HARNESS_SEED"),
-        ({"command": sh("test ! -e flag && touch flag")}, "run 2 exited with status 1"),
+        ({"command": sh("test ! -e flag && touch flag"), "shared": "."}, "run 2 exited with status 1"),
         ({"implementations": {"a": "echo 1", "b": "echo 2"}}, "a (-) against b (+)"),
     ],
 )
@@ -163,7 +163,7 @@ def test_review_on_a_real_terminal(suite):
         "\nchange 1 of 1: cases/t.yaml\n  first difference at line 1, column 1\n  -   1   old\n  +   1   new\n"
         "          ^\n[a]ccept, [r]eject, [s]kip or [q]uit? a\naccepted cases/t.yaml\n0 failed cases left\n"
     )
-    suite.case(screen, command=[*HARNESS, "review"], cwd="fixtures", input=["a"]).run().passes()
+    suite.case(screen, command=[*HARNESS, "review"], cwd="fixtures", shared="fixtures", input=["a"]).run().passes()
     assert suite.text("cases/fixtures/cases/t.screen") == "new\n"
 
 
@@ -180,7 +180,7 @@ def test_the_last_run_begins_in_another_second(suite, flags):
 @pytest.mark.parametrize("launcher", [[*HARNESS, "run", "-j1", "--update"], [*PYTEST, "--harness", "--harness-update"]])
 def test_cases_do_not_each_wait_for_another_second(suite, launcher):
     """Were they to, no second run of one case would fall in the same second as that of another."""
-    suite.case(command=sh("date +%s >>log$HARNESS_SEED"), seed=list(range(12)))
+    suite.case(command=sh("date +%s >>log$HARNESS_SEED"), shared=".", seed=list(range(12)))
     assert suite.harness(launcher=launcher).status == 0
     firsts, seconds = zip(*(suite.text(f"cases/log{seed}").split() for seed in range(12)), strict=True)
     assert all(map(str.__lt__, firsts, seconds)) and len(set(seconds)) < 12
