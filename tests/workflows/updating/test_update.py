@@ -9,7 +9,7 @@ import pytest
 from support import HARNESS, PYTEST, linux_only, python, sh
 
 from harness.workers.pool import Pool
-from harness.workflows.updating import review
+from harness.workflows.running import review
 
 
 def test_any_bytes_survive_an_update_and_any_one_byte_change_fails(suite):
