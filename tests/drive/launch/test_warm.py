@@ -66,7 +66,8 @@ print("old")
     suite.write("cases/prog.py", change)
     with zipfile.ZipFile(suite.root / "cases/prog.zip", "w") as archive:
         archive.writestr("__main__.py", change)
-    suite.case("old\n", command=f"$HARNESS_PYTHON {program}", warm=True).run("--repeat", 2).fails("mismatch")
+    suite.case("old\n", command=f"$HARNESS_PYTHON {program}", warm=True, shared=".")
+    suite.run("--repeat", 2).fails("mismatch")
 
 
 @pytest.mark.parametrize("mode", ["pty", "pipe"])
@@ -225,7 +226,7 @@ def test_a_fork_that_gives_up_fails_a_case_that_expects_a_kill(suite):
 def test_a_command_is_launched_cold_once_a_fork_has_given_up(suite):
     suite.write("cases/prog.py", "import os; open('starts', 'a').write('x'); os.system('echo hi')")
     for stem in "abc":
-        suite.case("hi\n", stem=stem, command="$HARNESS_PYTHON prog.py", warm=True)
+        suite.case("hi\n", stem=stem, command="$HARNESS_PYTHON prog.py", warm=True, shared=".")
     suite.run("-j1").passes(3).says("the program starts another")
     assert suite.text("cases/starts") == "xxxx"
 
