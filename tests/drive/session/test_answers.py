@@ -68,6 +68,7 @@ def test_no_frame_is_taken_inside_a_synchronised_update(suite):
 )
 @pytest.mark.parametrize("end", ["stop", "wait"])
 def test_a_golden_that_misses_a_late_answer_is_refused(suite, source, end):
+    suite.waits(1.5)
     suite.case(command=python(source), input=["go"], end=end).run("--update").fails("unstable").says("add a wait step")
     suite.case(command=python(source), input=["go", {"wait": "late"}], end=end).run("--update").passes()
 
@@ -91,9 +92,9 @@ def test_no_last_step_hides_a_late_answer(suite, settings):
 @pytest.mark.parametrize(
     "source",
     [
-        "import time; print('first'); time.sleep(2); print('second'); input()",
-        "import select\nprint('first')\nwhile True: select.select([0], [], [], 2); print('again')",
-        "import select; print('first'); select.select([0], [], [], 2); print('too slow')",
+        "import time; print('first'); time.sleep(1); print('second'); input()",
+        "import select\nprint('first')\nwhile True: select.select([0], [], [], 1); print('again')",
+        "import select; print('first'); select.select([0], [], [], 1); print('too slow')",
     ],
     ids=["works-on", "ticks", "ends"],
 )

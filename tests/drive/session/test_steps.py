@@ -26,11 +26,6 @@ def test_backspace_removes_a_whole_character(suite):
     suite.case("ab\n", command=python("print(input())"), input=steps, echo=False).run().passes()
 
 
-def test_the_echo_of_ctrl_c_always_comes_before_its_handler(suite):
-    command = sh("trap 'echo caught; exit 0' INT; read x")
-    suite.case("^Ccaught\n", command=command, input=[{"key": "ctrl-c"}]).run("--repeat", 100).passes()
-
-
 @pytest.mark.parametrize("line", ["x" * 4095, "x" * 4096, "é你" * 6000], ids=len)
 @pytest.mark.parametrize("setup", ["", "import tty; tty.setcbreak(0); "], ids=["line-mode", "raw"])
 def test_long_lines_arrive_whole(suite, line, setup):

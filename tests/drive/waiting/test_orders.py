@@ -73,7 +73,7 @@ def test_a_look_is_put_off_while_more_output_is_likely(program):
 
 def test_ctrl_c_is_echoed_before_the_signal(suite):
     command = sh("trap 'echo bye; exit 0' INT; read x")
-    suite.case("^Cbye\n", command=command, input=[{"key": "ctrl-c"}]).run("--repeat", 50).passes()
+    suite.case("^Cbye\n", command=command, input=[{"key": "ctrl-c"}]).run("--repeat", 100).passes()
 
 
 def test_a_pipes_first_input_is_there_before_the_launch(suite):

@@ -57,7 +57,7 @@ def test_end_stop_does_not_excuse_a_hang_or_a_crash(suite):
     ("script", "steps", "golden"),
     [
         ("read -t 0.3 x || echo late; read y", ["a"], "late\na\n"),
-        ("read -t 3.6 x || echo late", [], "late\n"),
+        ("read -t 1.1 x || echo late", [], "late\n"),
         ("until read -t 0.1 x; do :; done; echo $x", ["a"], "a\na\n"),
         ("(while :; do :; done) & read x; echo $x", ["a"], "a\na\n"),
         ("(while :; do sleep 0.01; done) & read x; echo $x", ["a"], "a\na\n"),
@@ -66,7 +66,7 @@ def test_end_stop_does_not_excuse_a_hang_or_a_crash(suite):
     ],
 )
 def test_timers_and_background_jobs(suite, script, steps, golden):
-    suite.case(golden, command=["bash", "-c", script], input=steps).run().passes()
+    suite.waits(1).case(golden, command=["bash", "-c", script], input=steps).run().passes()
 
 
 @linux_only
@@ -84,7 +84,7 @@ def test_an_alarm_is_left_to_ring(suite):
 def test_a_thread_that_ticks_for_ever(suite):
     ticker = "import threading, time\ndef tick():\n while 1: time.sleep(0.05)\n"
     ticker += "threading.Thread(target=tick, daemon=True).start()\n"
-    suite.case(GREETED, command=python(ticker + GREETER), input=NAMES).run().passes()
+    suite.waits(1).case(GREETED, command=python(ticker + GREETER), input=NAMES).run().passes()
 
 
 @linux_only
@@ -92,7 +92,7 @@ def test_a_game_loop_that_peeks_at_the_keyboard(suite):
     source = (
         "import os, select, time, tty\ntty.setcbreak(0)\nwhile not select.select([0], [], [], 0)[0]: time.sleep(.02)\n"
     )
-    suite.case("b'q'\n", command=python(source + "print(os.read(0, 1))"), input=[{"text": "q"}]).run().passes()
+    suite.waits(1).case("b'q'\n", command=python(source + "print(os.read(0, 1))"), input=[{"text": "q"}]).run().passes()
 
 
 @linux_only
@@ -133,7 +133,7 @@ def test_the_remedies_for_a_chain_of_silent_timers(suite, remedy):
 @linux_only
 def test_a_true_polling_loop_gets_its_golden_within_a_short_timeout(suite):
     source = "import select\nfor _ in 'abc':\n while not select.select([0], [], [], 0.05)[0]: pass\n print(input() * 2)"
-    suite.case(command=python(source), input=list("abc"), timeout=3.4).run("--update").passes()
+    suite.waits(2).case(command=python(source), input=list("abc"), timeout=1.9, settle=0.1).run("--update").passes()
     assert suite.text("cases/t.screen") == "a\naa\nb\nbb\nc\ncc\n"
 
 
