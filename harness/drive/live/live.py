@@ -15,7 +15,7 @@ from harness.drive.launch.scratch import Scratch
 from harness.drive.live.keystrokes import StepWriter
 from harness.drive.live.pacer import Pacer
 from harness.drive.live.protocols import KEYSTROKE, Mouse, Press, is_answer, stroke
-from harness.drive.live.sight import sight_for
+from harness.drive.live.viewer import viewer_for
 from harness.drive.program.connection import TICK, TooMuchOutput
 from harness.drive.session.failures import too_much_output
 from harness.drive.session.parts import pinned_time
@@ -102,7 +102,7 @@ def _pass_keys_through(case: Case) -> bytes:
 
 class _Recorder:
     def __init__(self, case: Case, start: launching.Start, erase: bytes, timing: bool) -> None:
-        self._sight = sight_for(case)
+        self._viewer = viewer_for(case)
         self._terminal = launching.on_terminal(case, start)
         self._connection = launching.connect(case._replace(timeout=math.inf), self._terminal, "auto", self._display)
         self._timing = Timing(case.settle)
@@ -119,12 +119,12 @@ class _Recorder:
 
     def _display(self, data: bytes) -> None:
         self._output += data
-        self._sight.feed(data)
+        self._viewer.feed(data)
         _show(data)
 
     def close(self) -> None:
         self._connection.close()
-        self._sight.close()
+        self._viewer.close()
         _show(undoing(bytes(self._output)))
         if self._output and not self._output.endswith(b"\n"):
             _show(b"\n")
@@ -154,7 +154,7 @@ class _Recorder:
             self._writer.paused(self._pacer.lap(), self._terminal.modes())
 
     def _recording(self, last_line: str = "") -> Recording:
-        steps = self._writer.steps(bytes(self._output[self._answer_from :]), self._sight.view())
+        steps = self._writer.steps(bytes(self._output[self._answer_from :]), self._viewer.view())
         status = self._terminal.process.status
         return Recording(
             steps,
@@ -201,7 +201,7 @@ class _Recorder:
             # A release belongs to the step of its press.
             if not (isinstance(act, Mouse) and act.event == "release"):
                 self._note_pause()
-            self._writer.typed(act, modes, bytes(self._output[self._answer_from :]), self._sight.view())
+            self._writer.typed(act, modes, bytes(self._output[self._answer_from :]), self._viewer.view())
             self._answer_from = len(self._output)
         if keystroke in b"\r\n":
             self._held_since = time.monotonic()

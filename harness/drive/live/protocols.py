@@ -112,4 +112,6 @@ def _mouse(keystroke: bytes) -> Mouse | None:
     if code & 64:
         return Mouse("wheel", ("up", "down", "left", "right")[code & 3], (row, column))
     is_release = not button or bool(found and found[5] == b"m")
-    return Mouse("motion" if code & 32 else "release" if is_release else "press", button, (row, column))
+    if code & 32:
+        return Mouse("motion", button, (row, column))
+    return Mouse("release" if is_release else "press", button, (row, column))

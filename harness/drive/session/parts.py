@@ -7,7 +7,7 @@ from harness.drive.capture.types import Capture
 from harness.drive.program.connection import Connection
 from harness.drive.program.pipes import Pipes
 from harness.drive.program.terminal import Terminal
-from harness.drive.session.senders import Feeder, Keyboard, Sender
+from harness.drive.session.senders import PipeSender, Sender, TerminalSender
 from harness.drive.waiting.confirming import Confirmation
 from harness.drive.waiting.observer import Observer
 from harness.drive.waiting.readiness.history import History
@@ -35,8 +35,8 @@ def assemble(case: Case, policy: Policy, channel: Terminal | Pipes, connection: 
 
     def sender(turns: Turns) -> Sender:
         if isinstance(channel, Pipes):
-            return Feeder(channel, connection, turns)
-        return Keyboard(channel, connection, capture, turns, lone_enter=case.mode == "screen")
+            return PipeSender(channel, connection, turns)
+        return TerminalSender(channel, connection, capture, turns, lone_enter=case.mode == "screen")
 
     if case.owns_clock:
         pinned = pinned_time(case, channel, observer)

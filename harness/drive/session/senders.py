@@ -52,7 +52,7 @@ def _echo_of(piece: bytes, modes: Modes) -> Echo | None:
     return Echo(piece[:-1].replace(b"\r", b"\n"), by_program=not modes.echo) if is_echoed else None
 
 
-class Keyboard:
+class TerminalSender:
     def __init__(
         self, terminal: Terminal, connection: Connection, capture: Capture, turns: Turns, lone_enter: bool
     ) -> None:
@@ -193,7 +193,7 @@ def piped(typing: Typing) -> bytes:
     return typing.data + b"\n" if typing.enter else typing.data
 
 
-class Feeder:
+class PipeSender:
     """A pipe echoes nothing and holds what it is given, so only a signal has to wait for its turn."""
 
     def __init__(self, pipes: Pipes, connection: Connection, turns: Turns) -> None:

@@ -93,11 +93,11 @@ def test_a_pathological_regex_ends_with_the_timeout(suite, settings):
     suite.run().fails("timeout").says("regex")
 
 
-@pytest.mark.parametrize("mask", [{"columns": "70-80"}, {"text": "[0-9]+ ms"}], ids=["place", "text"])
-def test_a_mask_is_not_blamed_when_a_case_merely_runs_out_of_time(suite, mask):
+@pytest.mark.parametrize("regexes", [[], [{"text": "[0-9]+ ms"}]], ids=["no-regex", "quick-regex"])
+def test_a_mask_is_not_blamed_when_a_case_merely_runs_out_of_time(suite, regexes):
     """The rows that have scrolled away make the last frame slow to take."""
     command = sh("seq 20000; sleep 100")
-    outcome = suite.case("", command=command, mode="screen", mask=[mask], timeout=1).run()
+    outcome = suite.case("", command=command, mode="screen", mask=[{"columns": "70-80"}, *regexes], timeout=1).run()
     assert "regex" not in outcome.fails("timeout").says("timed out after 1 s").text
 
 

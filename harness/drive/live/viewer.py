@@ -12,7 +12,7 @@ from harness.model.text import ANSI, decode
 LOOK_BACK = 4096
 
 
-class Sight(Protocol):
+class Viewer(Protocol):
     def feed(self, data: bytes) -> None: ...
 
     def view(self) -> View: ...
@@ -55,5 +55,5 @@ class _WholeScreen:
         self._emulator.close()
 
 
-def sight_for(case: Case) -> Sight:
+def viewer_for(case: Case) -> Viewer:
     return _WholeScreen(case.size) if case.mode == "screen" else _LastLines()
