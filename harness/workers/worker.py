@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from harness.drive.launch import temporary
 from harness.drive.program.process import end_children
-from harness.drive.program.system import system
+from harness.drive.program.system import scheduling, spawning, system
 from harness.model.errors import Refusal
 from harness.workers.answers import LENGTH_BYTES, Lost, describe
 
@@ -82,8 +82,8 @@ def _work(mark: str, shared: str, core: int, tasks: int, results: int) -> NoRetu
         signal.signal(signal.SIGTERM, _leave)
         system.adopt_orphans()
         system.end_with_parent()
-        system.give_way(core)
-        system.lead_session()
+        scheduling.schedule_as_worker(core)
+        spawning.lead_session()
         temporary.work_as(mark, shared)
         importlib.import_module("harness.drive.session.driver")
         with open(tasks, "rb") as source, open(results, "wb") as sink:

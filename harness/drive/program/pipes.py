@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from harness.drive.program.process import Process
 from harness.drive.program.snapshot import Modes
+from harness.drive.program.system import system
 from harness.drive.program.system.types import Stdio
 
 
@@ -20,6 +21,8 @@ class Pipes:
         `splits`: stderr has a pipe of its own.
         """
         stdin, self.sink = os.pipe()
+        self._read_end = None if system.COUNTS_AT_WRITE_END else os.dup(stdin)
+        """A copy of the program's end, where only that tells how much is unread."""
         self.source, stdout = os.pipe()
         self.error_source, stderr = os.pipe() if splits else (-1, stdout)
         try:
@@ -43,20 +46,32 @@ class Pipes:
             return b""
 
     def transmit(self, data: bytes) -> int:
-        return os.write(self.sink, data)
+        try:
+            return os.write(self.sink, data)
+        except BlockingIOError:
+            # With our copy open, a full pipe would never show that the program has closed its input.
+            self._close_read_end()
+            raise
 
     def modes(self) -> Modes:
         return Modes(echo=False)
 
     def has_unread_input(self) -> bool:
+        end = self.sink if self._read_end is None else self._read_end
         with contextlib.suppress(OSError, ValueError):
-            return fcntl.ioctl(self.sink, termios.FIONREAD, bytes(4)) != bytes(4)
+            return fcntl.ioctl(end, termios.FIONREAD, bytes(4)) != bytes(4)
         return False
 
     def foreground(self) -> int:
         return self.process.pid
 
+    def _close_read_end(self) -> None:
+        if self._read_end is not None:
+            os.close(self._read_end)
+            self._read_end = None
+
     def end_input(self) -> None:
+        self._close_read_end()
         if self.sink >= 0:
             os.close(self.sink)
             self.sink = -1

@@ -7,7 +7,7 @@ import signal
 from collections.abc import Callable, Iterator
 
 from harness.drive.program import confined
-from harness.drive.program.system import confinement, system
+from harness.drive.program.system import spawning, system
 from harness.drive.program.system.types import Stdio
 from harness.model.command import Command, LaunchError, executable
 from harness.model.errors import cause
@@ -21,16 +21,17 @@ NOT_IN_A_RUN: set[int] = set()
 Launcher = Callable[[Command, Stdio], int]
 
 
-def launch(command: Command, stdio: Stdio, extra: tuple[int, ...] = ()) -> int:
+def launch(
+    command: Command, stdio: Stdio, extra: tuple[int, ...] = (), attachment: spawning.Attachment | None = None
+) -> int:
+    """Start the command and give its id. Raises LaunchError with the cause."""
     command = confined.kept_out_of_tmp(command)
-    with launching(command, path := executable(command)):
-        if confinement.applies(command.writable):
-            return confined.spawn(path, command, stdio)
-        return system.spawn(path, command.argv, command.env, stdio, extra)
+    with _launching(command, path := executable(command)):
+        return spawning.spawn(path, command, stdio, extra, attachment)
 
 
 @contextlib.contextmanager
-def launching(command: Command, path: str) -> Iterator[None]:
+def _launching(command: Command, path: str) -> Iterator[None]:
     """Be in the command's folder, and explain a failure to start it."""
     home = os.getcwd()
     try:

@@ -46,6 +46,7 @@ class Terminal(_Spawn):
         super().__init__(None, use_poll=True, echo=settings.echo)  # type: ignore[arg-type]
         self.delaybeforesend = self.delayafterread = None
         self.delayafterclose = self.delayafterterminate = 0
+        self._eof_echoes_due = 0
         self._spawnpty(settings, start=start)
 
     def _spawnpty(self, args: Any, **kwargs: Any) -> None:
@@ -88,7 +89,7 @@ class Terminal(_Spawn):
 
     def sendeof(self) -> None:
         """pexpect's own sends the character of the user's terminal, which may not be that of this one."""
-        self.send(self.modes().characters[termios.VEOF])
+        self.transmit(self.modes().characters[termios.VEOF])
 
     def close(self, force: bool = True) -> None:
         """pexpect's own sleeps, and signals an id that may have been reaped."""
@@ -104,14 +105,26 @@ class Terminal(_Spawn):
         """What has been printed, which may be nothing. None once the output has ended."""
         try:
             # The caller has polled. spawn's own method would poll twice more, for an eighth of a worker's time.
-            return SpawnBase.read_nonblocking(self, 1 << 16)
+            return self._without_eof_echoes(SpawnBase.read_nonblocking(self, 1 << 16))
         except BlockingIOError:
             return b""
         except pexpect.EOF:
             return None
 
     def transmit(self, data: bytes) -> int:
-        return self.send(data)
+        modes = self.modes() if system.EOF_ECHO else None
+        sent = self.send(data)
+        if modes and modes.lines and modes.echo:
+            self._eof_echoes_due += data[:sent].count(modes.characters[termios.VEOF])
+        return sent
+
+    def _without_eof_echoes(self, printed: bytes) -> bytes:
+        """Remove what macOS echoes for each end of file that we typed. Linux echoes nothing, and goldens serve both."""
+        if not self._eof_echoes_due:
+            return printed
+        pieces = printed.split(system.EOF_ECHO, self._eof_echoes_due)
+        self._eof_echoes_due -= len(pieces) - 1
+        return b"".join(pieces)
 
     def modes(self) -> Modes:
         attributes: list[Any] = termios.tcgetattr(self.child_fd)

@@ -9,23 +9,24 @@ import signal
 import struct
 
 from harness.drive.program.system import libc
-from harness.drive.tracing import ptrace
-from harness.drive.tracing.world import SECOND, Call, Countdown, Handler, has_signal
+from harness.drive.program.system.processors import NUMBERS
+from harness.drive.tracing.call import Handler, TracedCall
+from harness.drive.tracing.world import SECOND, Countdown, has_signal
 
 _REAL_TIMER, _ABSOLUTE = 0, 1
 _BY_NO_SIGNAL, _TO_A_THREAD = 1, 4
 _FROM_A_TIMER = -2
-_OPEN, _QUEUE_SIGNAL, _QUEUE_THREAD_SIGNAL = 2, 129, 297
+_FROM_WORKING_FOLDER = -100
 
 
-def _tell(call: Call, countdown: Countdown, address: int, unit: int = 1) -> None:
+def _tell(call: TracedCall, countdown: Countdown, address: int, unit: int = 1) -> None:
     """The structure holds the interval, and then the time left."""
     if address:
         call.write_time(address, countdown.interval, unit)
         call.write_time(address + 16, max(countdown.left, unit) if countdown.left else 0, unit)
 
 
-def _set(call: Call, countdown: Countdown, new: int, old: int, is_absolute: bool = False, unit: int = 1) -> None:
+def _set(call: TracedCall, countdown: Countdown, new: int, old: int, is_absolute: bool = False, unit: int = 1) -> None:
     interval, time = (call.read_time(new + offset, unit) if new else 0 for offset in (0, 16))
     _tell(call, countdown, old, unit)
     countdown.stop()
@@ -36,7 +37,7 @@ def _set(call: Call, countdown: Countdown, new: int, old: int, is_absolute: bool
     call.answer(0)
 
 
-def _alarm_of(call: Call) -> Countdown:
+def _alarm_of(call: TracedCall) -> Countdown:
     process = call.thread.process
 
     def ring(_: int) -> bool:
@@ -47,7 +48,7 @@ def _alarm_of(call: Call) -> Countdown:
     return process.alarm
 
 
-def _alarm(call: Call) -> None:
+def _alarm(call: TracedCall) -> None:
     alarm, seconds = _alarm_of(call), call.argument(0) & 0xFFFFFFFF
     call.answer(max(1, round(alarm.left / SECOND)) if alarm.left else 0)
     alarm.stop()
@@ -55,18 +56,18 @@ def _alarm(call: Call) -> None:
         alarm.start(call.world.schedule.now + seconds * SECOND, 0, call.thread.place, call.thread.process.pid)
 
 
-def _setitimer(call: Call) -> None:
+def _setitimer(call: TracedCall) -> None:
     if call.integer(0) == _REAL_TIMER:
         _set(call, _alarm_of(call), call.argument(1), call.argument(2), unit=1000)
 
 
-def _getitimer(call: Call) -> None:
+def _getitimer(call: TracedCall) -> None:
     if call.integer(0) == _REAL_TIMER:
         _tell(call, _alarm_of(call), call.argument(1), 1000)
         call.answer(0)
 
 
-def _timer_create(call: Call) -> None:
+def _timer_create(call: TracedCall) -> None:
     process = call.thread.process
     timer_id = next(number for number in itertools.count() if number not in process.timers)
     value, number, how, tid = timer_id, signal.SIGALRM, 0, 0
@@ -89,8 +90,8 @@ def _timer_create(call: Call) -> None:
                 process.overruns[timer_id] += count
             elif how != _BY_NO_SIGNAL:
                 process.overruns[timer_id], process.last_senders[number] = count - 1, timer
-                queue = _QUEUE_THREAD_SIGNAL if how == _TO_A_THREAD else _QUEUE_SIGNAL
-                libc.syscall(queue, *targets, number, ctypes.addressof(info))
+                queue = "rt_tgsigqueueinfo" if how == _TO_A_THREAD else "rt_sigqueueinfo"
+                libc.syscall(NUMBERS[queue], *targets, number, ctypes.addressof(info))
         return True
 
     timer = Countdown(call.world.schedule, call.world.origin(call.integer(0)), ring)
@@ -99,27 +100,27 @@ def _timer_create(call: Call) -> None:
     call.answer(0)
 
 
-def _timer(call: Call) -> Countdown:
+def _timer(call: TracedCall) -> Countdown:
     if (timer := call.thread.process.timers.get(call.integer(0))) is None:
         raise ValueError
     return timer
 
 
-def _timer_settime(call: Call) -> None:
+def _timer_settime(call: TracedCall) -> None:
     _set(call, _timer(call), call.argument(2), call.argument(3), bool(call.integer(1) & _ABSOLUTE))
 
 
-def _timer_gettime(call: Call) -> None:
+def _timer_gettime(call: TracedCall) -> None:
     _tell(call, _timer(call), call.argument(1))
     call.answer(0)
 
 
-def _timer_getoverrun(call: Call) -> None:
+def _timer_getoverrun(call: TracedCall) -> None:
     _timer(call)
     call.answer(call.thread.process.overruns[call.integer(0)])
 
 
-def _timer_delete(call: Call) -> None:
+def _timer_delete(call: TracedCall) -> None:
     _timer(call).stop()
     del call.thread.process.timers[call.integer(0)]
     call.answer(0)
@@ -130,7 +131,7 @@ def _take_ticks(path: str) -> int:
         return int.from_bytes(file.read(8) or b"", "little")
 
 
-def _timerfd_create(call: Call) -> None:
+def _timerfd_create(call: TracedCall) -> None:
     """Nothing outside a process can make its timerfd ready, so it gets a named pipe, and reads the ticks from that."""
     world, origin = call.world, call.world.origin(call.integer(0))
     os.makedirs(world.pins.folder, exist_ok=True)
@@ -150,40 +151,38 @@ def _timerfd_create(call: Call) -> None:
     address, flags = call.scratch - len(text), call.integer(1)
     own = call.read(address, len(text))
     call.write(address, text)
-    call.change(ptrace.NUMBER, _OPEN)
-    call.change_argument(0, address)
-    call.change_argument(1, os.O_RDWR | flags)
+    call.replace("openat", _FROM_WORKING_FOLDER, address, os.O_RDWR | flags)
     call.thread.on_exit = lambda call: call.write(address, own)
 
 
-def _timer_file(call: Call) -> tuple[str, Countdown]:
+def _timer_file(call: TracedCall) -> tuple[str, Countdown]:
     file = call.file(call.integer(0))
     if file is None or (found := call.world.timer_files.get((file.st_dev, file.st_ino))) is None:
         raise ValueError
     return found
 
 
-def _timerfd_settime(call: Call) -> None:
+def _timerfd_settime(call: TracedCall) -> None:
     path, countdown = _timer_file(call)
     _take_ticks(path)
     _set(call, countdown, call.argument(2), call.argument(3), bool(call.integer(1) & _ABSOLUTE))
 
 
-def _timerfd_gettime(call: Call) -> None:
+def _timerfd_gettime(call: TracedCall) -> None:
     _tell(call, _timer_file(call)[1], call.argument(1))
     call.answer(0)
 
 
-HANDLERS: dict[int, Handler] = {
-    36: _getitimer,
-    37: _alarm,
-    38: _setitimer,
-    222: _timer_create,
-    223: _timer_settime,
-    224: _timer_gettime,
-    225: _timer_getoverrun,
-    226: _timer_delete,
-    283: _timerfd_create,
-    286: _timerfd_settime,
-    287: _timerfd_gettime,
+HANDLERS: dict[str, Handler] = {
+    "getitimer": _getitimer,
+    "alarm": _alarm,
+    "setitimer": _setitimer,
+    "timer_create": _timer_create,
+    "timer_settime": _timer_settime,
+    "timer_gettime": _timer_gettime,
+    "timer_getoverrun": _timer_getoverrun,
+    "timer_delete": _timer_delete,
+    "timerfd_create": _timerfd_create,
+    "timerfd_settime": _timerfd_settime,
+    "timerfd_gettime": _timerfd_gettime,
 }

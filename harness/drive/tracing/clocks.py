@@ -2,18 +2,18 @@
 
 import struct
 
-from harness.drive.tracing.world import SECOND, Call, Handler
+from harness.drive.tracing.call import Handler, TracedCall
+from harness.drive.tracing.world import SECOND
 
 HONEST_READS = 20_000
 """A thread that goes past this with no wait is watching the clock."""
 HONEST_READS_IN_JAVA = 150_000
 """A JVM reads the clock several times for each class that it loads."""
 READS_OF_A_SPINNER = 100
-LENT_READS = 50
 SHORT_STEP, LONG_STEP, SHORT_STEPS = 10**6, 10**7, 1000
 
 
-def spins(call: Call, weight: int = 1) -> bool:
+def spins(call: TracedCall, weight: int = 1) -> bool:
     """A loop that watches the clock never rests, so the clock would never move. Each of its looks becomes a sleep."""
     thread = call.thread
     if thread.is_released:
@@ -30,21 +30,17 @@ def spins(call: Call, weight: int = 1) -> bool:
     return True
 
 
-def _now(call: Call, clock: int) -> int:
+def _now(call: TracedCall, clock: int) -> int:
     return (call.world.origin(clock) or 0) + call.world.schedule.now
 
 
-def _clock_gettime(call: Call) -> None:
+def _clock_gettime(call: TracedCall) -> None:
     if not spins(call):
         call.write_time(call.argument(1), _now(call, call.integer(0)))
         call.answer(0)
-        thread = call.thread
-        if thread.process.loan and not thread.is_spinner and call.integer(0) in (0, 1):
-            thread.spins += LENT_READS
-            call.world.lend_time(thread.process, LENT_READS)
 
 
-def _gettimeofday(call: Call) -> None:
+def _gettimeofday(call: TracedCall) -> None:
     if not spins(call):
         call.write_time(call.argument(0), _now(call, 0), 1000)
         if zone := call.argument(1):
@@ -52,7 +48,7 @@ def _gettimeofday(call: Call) -> None:
         call.answer(0)
 
 
-def _time(call: Call) -> None:
+def _time(call: TracedCall) -> None:
     if not spins(call):
         seconds = _now(call, 0) // SECOND
         if address := call.argument(0):
@@ -60,4 +56,4 @@ def _time(call: Call) -> None:
         call.answer(seconds)
 
 
-HANDLERS: dict[int, Handler] = {96: _gettimeofday, 201: _time, 228: _clock_gettime}
+HANDLERS: dict[str, Handler] = {"gettimeofday": _gettimeofday, "time": _time, "clock_gettime": _clock_gettime}

@@ -7,13 +7,11 @@ import os
 import stat
 import struct
 
-from harness.drive.tracing import ptrace, vdso
-from harness.drive.tracing.world import Call, Handler
+from harness.drive.tracing import vdso
+from harness.drive.tracing.call import Handler, TracedCall
 
-_PATH, _LONGEST_PATH = 31, 4097
 MAX_DRAW = 1 << 25
 _DEVICES = (os.makedev(1, 8), os.makedev(1, 9))
-_READV, _PREAD, _PREADV, _PREADV2 = 19, 17, 295, 327
 _IGNORED, _RANDOM_BYTES = 1, 25
 
 
@@ -22,7 +20,7 @@ def is_source(file: os.stat_result | None) -> bool:
     return file is not None and file.st_rdev in _DEVICES and stat.S_ISCHR(file.st_mode)
 
 
-def _fill(call: Call, address: int, length: int) -> int:
+def _fill(call: TracedCall, address: int, length: int) -> int:
     thread, length = call.thread, min(length, MAX_DRAW)
     thread.draws += 1
     call.write(
@@ -31,17 +29,17 @@ def _fill(call: Call, address: int, length: int) -> int:
     return length
 
 
-def answer_read(call: Call) -> None:
-    if call.number in (_READV, _PREADV, _PREADV2):
+def answer_read(call: TracedCall) -> None:
+    if call.name in ("readv", "preadv", "preadv2"):
         buffers = struct.iter_unpack("QQ", call.read(call.argument(1), 16 * call.integer(2)))
         call.answer(sum(_fill(call, *buffer) for buffer in buffers))
     else:
         call.answer(_fill(call, call.argument(1), call.argument(2)))
 
 
-def prepare_image(call: Call) -> None:
+def prepare_image(call: TracedCall) -> None:
     """After an exec: seed the bytes that the kernel hands every program, and end its way to read clocks unseen."""
-    stack = call.registers[ptrace.STACK]
+    stack = call.stack
     (count,) = struct.unpack("q", call.read(stack, 8))
     # After the count come the arguments and the environment, each ended by a zero, and then pairs of a key and a value.
     address = stack + 8 * (count + 2)
@@ -53,26 +51,24 @@ def prepare_image(call: Call) -> None:
     values = dict(entries)
     _fill(call, values[_RANDOM_BYTES], 16)
     if vdso.KEY in values:
-        # The kernel leaves eight bytes of zeros at the top of the stack, after the program's path.
-        counter = values[_PATH] + call.read(values[_PATH], _LONGEST_PATH).index(0) + 1
         try:
-            call.thread.process.loan = vdso.patch(call.write, values[vdso.KEY], counter)
+            vdso.patch(call.write, values[vdso.KEY])
         except OSError:
             # Some kernels let no tracer write to code. Hiding the vDSO serves nearly every program there.
             call.write(address + 16 * entries.index((vdso.KEY, values[vdso.KEY])), struct.pack("QQ", _IGNORED, 0))
 
 
-def _getrandom(call: Call) -> None:
+def _getrandom(call: TracedCall) -> None:
     call.answer(_fill(call, call.argument(0), call.argument(1)))
 
 
-def _read_at_offset(call: Call) -> None:
+def _read_at_offset(call: TracedCall) -> None:
     if is_source(call.file(call.integer(0))):
         answer_read(call)
 
 
 def _copy_in_the_kernel(source: int) -> Handler:
-    def refuse_for_entropy(call: Call) -> None:
+    def refuse_for_entropy(call: TracedCall) -> None:
         """Programs then fall back on reading."""
         if is_source(call.file(call.integer(source))):
             call.answer(-errno.EINVAL)
@@ -80,9 +76,9 @@ def _copy_in_the_kernel(source: int) -> Handler:
     return refuse_for_entropy
 
 
-HANDLERS: dict[int, Handler] = {
-    **dict.fromkeys((_PREAD, _PREADV, _PREADV2), _read_at_offset),
-    40: _copy_in_the_kernel(1),  # sendfile
-    275: _copy_in_the_kernel(0),  # splice
-    318: _getrandom,
+HANDLERS: dict[str, Handler] = {
+    **dict.fromkeys(("pread64", "preadv", "preadv2"), _read_at_offset),
+    "sendfile": _copy_in_the_kernel(1),
+    "splice": _copy_in_the_kernel(0),
+    "getrandom": _getrandom,
 }

@@ -6,9 +6,10 @@ import re
 import struct
 
 from harness.drive.tracing import ptrace, waits
+from harness.drive.tracing.call import Handler, TracedCall
 from harness.drive.tracing.schedule import Place
-from harness.drive.tracing.seccomp import FCNTL, GET_FOREGROUND, IOCTL, SET_FOREGROUND, SET_OWNER
-from harness.drive.tracing.world import Call, Handler, World
+from harness.drive.tracing.seccomp import GET_FOREGROUND, SET_FOREGROUND, SET_OWNER
+from harness.drive.tracing.world import World
 
 FIRST_ID, LAST_ID = 4_200_000, 9_999_999
 """Above every real id, and still of seven digits, so that a real one fits in its place in a path."""
@@ -28,12 +29,12 @@ def _translated(ids: dict[int, int], value: int) -> int:
     return ids.get(value, value) if value >= 0 else -ids.get(-value, -value)
 
 
-def show_result(call: Call) -> None:
+def show_result(call: TracedCall) -> None:
     if call.result > 0:
-        call.set(ptrace.RESULT, _translated(call.world.shown_ids, call.result))
+        call.set_result(_translated(call.world.shown_ids, call.result))
 
 
-def _translate_in_memory(call: Call, address: int, ids: dict[int, int]) -> None:
+def _translate_in_memory(call: TracedCall, address: int, ids: dict[int, int]) -> None:
     if address:
         (value,) = struct.unpack("i", call.read(address, 4))
         call.write(address, struct.pack("i", _translated(ids, value)))
@@ -49,7 +50,7 @@ def show_sender(world: World, tid: int) -> None:
 
 
 def _taking(*indexes: int, then: Handler = lambda call: None) -> Handler:
-    def handle(call: Call) -> None:
+    def handle(call: TracedCall) -> None:
         for index in indexes:
             call.change_argument(index, _translated(call.world.real_ids, call.integer(index)))
         call.thread.on_exit = then
@@ -57,12 +58,12 @@ def _taking(*indexes: int, then: Handler = lambda call: None) -> Handler:
     return handle
 
 
-def _show_child(call: Call) -> None:
+def _show_child(call: TracedCall) -> None:
     if call.result == 0 and call.argument(2):
         _translate_in_memory(call, call.argument(2) + _SENDER_IN_SIGINFO, call.world.shown_ids)
 
 
-def _ioctl(call: Call) -> None:
+def _ioctl(call: TracedCall) -> None:
     address = call.argument(2)
     if call.integer(1) == SET_FOREGROUND:
         _translate_in_memory(call, address, call.world.real_ids)
@@ -71,13 +72,13 @@ def _ioctl(call: Call) -> None:
     waits.ioctl(call)
 
 
-def _fcntl(call: Call) -> None:
+def _fcntl(call: TracedCall) -> None:
     if call.integer(1) == SET_OWNER:
         _taking(2)(call)
 
 
 def _with_path(index: int) -> Handler:
-    def handle(call: Call) -> None:
+    def handle(call: TracedCall) -> None:
         address = call.argument(index)
         found = re.match(rb"/proc/\d{7}(?:/task/\d{7})?(?=[/\0])", call.read(address, 32)) if address else None
         if found:
@@ -91,22 +92,17 @@ def _with_path(index: int) -> Handler:
     return handle
 
 
-HANDLERS: dict[int, Handler] = {
-    # getpid, getppid, getpgrp, setsid, gettid
-    **dict.fromkeys((39, 110, 111, 112, 186), _taking(then=show_result)),
-    # wait4, getpgid, getsid
-    **dict.fromkeys((61, 121, 124), _taking(0, then=show_result)),
-    # kill, rt_sigqueueinfo, the sched_ calls, tkill, prlimit64, pidfd_open
-    **dict.fromkeys((62, 129, 142, 143, 144, 145, 200, 203, 204, 302, 434), _taking(0)),
-    # setpgid, tgkill, rt_tgsigqueueinfo
-    **dict.fromkeys((109, 234, 297), _taking(0, 1)),
-    # getpriority, setpriority
-    **dict.fromkeys((140, 141), _taking(1)),
-    247: _taking(1, then=_show_child),  # waitid
-    IOCTL: _ioctl,
-    FCNTL: _fcntl,
-    # open, stat, lstat, access, chdir, readlink
-    **dict.fromkeys((2, 4, 6, 21, 80, 89), _with_path(0)),
-    # openat, newfstatat, readlinkat, faccessat, statx, faccessat2
-    **dict.fromkeys((257, 262, 267, 269, 332, 439), _with_path(1)),
+HANDLERS: dict[str, Handler] = {
+    **dict.fromkeys(("getpid", "getppid", "getpgrp", "setsid", "gettid"), _taking(then=show_result)),
+    **dict.fromkeys(("wait4", "getpgid", "getsid"), _taking(0, then=show_result)),
+    **dict.fromkeys(("kill", "tkill", "rt_sigqueueinfo", "prlimit64", "pidfd_open"), _taking(0)),
+    **dict.fromkeys(("sched_setparam", "sched_getparam", "sched_setscheduler", "sched_getscheduler"), _taking(0)),
+    **dict.fromkeys(("sched_setaffinity", "sched_getaffinity"), _taking(0)),
+    **dict.fromkeys(("setpgid", "tgkill", "rt_tgsigqueueinfo"), _taking(0, 1)),
+    **dict.fromkeys(("getpriority", "setpriority"), _taking(1)),
+    "waitid": _taking(1, then=_show_child),
+    "ioctl": _ioctl,
+    "fcntl": _fcntl,
+    **dict.fromkeys(("open", "stat", "lstat", "access", "chdir", "readlink"), _with_path(0)),
+    **dict.fromkeys(("openat", "newfstatat", "readlinkat", "faccessat", "statx", "faccessat2"), _with_path(1)),
 }

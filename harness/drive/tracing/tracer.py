@@ -10,32 +10,33 @@ from collections.abc import Callable
 
 from harness.drive.program import process
 from harness.drive.program.system import libc
+from harness.drive.program.system.processors import NUMBERS
 from harness.drive.tracing import alarms, clocks, entropy, pids, ptrace, seccomp, waits
-from harness.drive.tracing.world import Call, Handler, Pins, Process, Thread, World, has_signal
+from harness.drive.tracing.call import Handler, TracedCall
+from harness.drive.tracing.world import Pins, TracedProcess, TracedThread, World, has_signal
 from harness.model.command import LaunchError
 
 MAX_STOPS_AT_ONCE = 200
 """After this many, the caller gets to read the output and look at its deadline."""
 _STOPPING = (signal.SIGSTOP, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU)
-_PTRACE, _SIGNALFD = 101, 289
 
 
 def cannot_pin(why: str) -> LaunchError:
     return LaunchError(f"pin: system cannot be applied: {why}")
 
 
-def _refuse_tracing(call: Call) -> None:
+def _refuse_tracing(call: TracedCall) -> None:
     raise cannot_pin("the program traces others, as a debugger or a leak checker does; turn that off, or drop the pin")
 
 
-def _clone(call: Call) -> None:
+def _clone(call: TracedCall) -> None:
     if call.argument(0) & seccomp.UNTRACED:
         _refuse_tracing(call)
 
 
-def handlers(pins: Pins) -> dict[int, Handler]:
+def handlers(pins: Pins) -> dict[str, Handler]:
     own = clocks.HANDLERS | entropy.HANDLERS | waits.HANDLERS | alarms.HANDLERS
-    own |= {_PTRACE: _refuse_tracing, seccomp.CLONE: _clone}
+    own |= {"ptrace": _refuse_tracing, "clone": _clone}
     return own | pids.HANDLERS if pins.pids else own
 
 
@@ -45,27 +46,32 @@ class Tracer(process.Process):
     def __init__(self, pid: int, pins: Pins) -> None:
         self.pid, self.status, self.had_orphans = pid, None, False
         self.world = World(pins)
-        self.world.threads[pid] = Thread(pid, Process(pid), ())
+        self.world.threads[pid] = TracedThread(pid, TracedProcess(pid), ())
         if pins.pids:
             pids.assign(self.world, os.getpid(), (0,))
             pids.assign(self.world, pid, ())
-        self._call, self._handlers = Call(self.world), handlers(pins)
+        self._call, self._handlers = TracedCall(self.world), handlers(pins)
         self._unplaced: set[int] = set()
         """New threads that stopped before their parent reported them. They wait for their place in the tree."""
         self.lenders: dict[int, int] = {}
         """For each child of vfork, the thread that cannot run until it has called exec or ended."""
         self.stops = 0
-        self.has_started = False
+        self._has_started = False
         self.may_rest = False
         """The latest stop was at the start of a wait."""
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
         mask = ctypes.c_ulong(1 << signal.SIGCHLD - 1)
-        self._signals = libc.syscall(_SIGNALFD, -1, ctypes.addressof(mask), 8, os.O_NONBLOCK | os.O_CLOEXEC)
+        self._signals = libc.syscall(NUMBERS["signalfd4"], -1, ctypes.addressof(mask), 8, os.O_NONBLOCK | os.O_CLOEXEC)
         self.descriptor = self._signals
 
     @property
     def wakeup(self) -> int:
         return self._signals
+
+    def serve_until_exec(self) -> None:
+        """Serve the launch, and none of the program's own calls, since the world does not know its terminal yet."""
+        while not self._has_started and self.status is None:
+            self._guarded(self._on_event, *os.waitpid(self.pid, ptrace.ALL_CHILDREN))
 
     def poll(self) -> None:
         is_cleared = False
@@ -88,8 +94,6 @@ class Tracer(process.Process):
 
     def advance(self, to: int) -> bool:
         """Move the clock, as far as the first timer. Says whether one fired."""
-        for borrower in list(self.world.borrowers):
-            self.world.recall_time(borrower)
         try:
             return self.world.schedule.advance(to)
         except ProcessLookupError:
@@ -122,12 +126,12 @@ class Tracer(process.Process):
         else:
             self._on_signal(thread, number)
 
-    def _on_call(self, thread: Thread) -> None:
+    def _on_call(self, thread: TracedThread) -> None:
         call = self._call
-        call.load(thread)
+        call.load_start(thread)
         try:
             # Another filter of the program's may ask for a stop too.
-            if handle := self._handlers.get(call.number):
+            if handle := self._handlers.get(call.name):
                 handle(call)
         except ValueError:
             call.answer(-errno.EINVAL)
@@ -149,12 +153,9 @@ class Tracer(process.Process):
         schedule, self.may_rest = self.world.schedule, True
         thread.timer = schedule.add(schedule.now + call.hold, thread.place, thread.process.pid, release)
 
-    def _on_call_exit(self, thread: Thread) -> None:
+    def _on_call_exit(self, thread: TracedThread) -> None:
         call = self._call
-        call.load(thread)
-        for register, value in thread.changed.items():
-            call.set(register, value)
-        thread.changed.clear()
+        call.load_end(thread)
         finish, thread.on_exit = thread.on_exit, None
         # The program may have passed a bad address, and then has the kernel's own answer.
         with contextlib.suppress(OSError, OverflowError, struct.error):
@@ -162,15 +163,12 @@ class Tracer(process.Process):
                 finish(call)
         call.resume()
 
-    def _on_birth(self, parent: Thread, event: int) -> None:
+    def _on_birth(self, parent: TracedThread, event: int) -> None:
         tid = ptrace.event_message(parent.tid)
         parent.children += 1
         place = (*parent.place, parent.children)
         is_thread = os.path.exists(f"/proc/{parent.process.pid}/task/{tid}")
-        self.world.threads[tid] = Thread(tid, parent.process if is_thread else Process(tid), place)
-        self.world.recall_time(parent.process, self.world.threads[tid].process)
-        if is_thread:
-            parent.process.loan = None
+        self.world.threads[tid] = TracedThread(tid, parent.process if is_thread else TracedProcess(tid), place)
         if event == ptrace.EVENT_VFORK:
             self.lenders[tid] = parent.tid
         if self.world.pins.pids and not is_thread:
@@ -182,7 +180,7 @@ class Tracer(process.Process):
                 ptrace.request(ptrace.CONT, tid)
         ptrace.request(ptrace.SYSCALL if parent.on_exit else ptrace.CONT, parent.tid)
 
-    def _on_exec(self, leader: Thread) -> None:
+    def _on_exec(self, leader: TracedThread) -> None:
         """If another thread called exec, it has taken the leader's id."""
         self.world.schedule.cancel(leader.timer)
         self.lenders.pop(leader.tid, None)
@@ -190,10 +188,10 @@ class Tracer(process.Process):
         self.world.threads[leader.tid] = thread
         thread.tid, thread.timer, thread.on_exit, thread.restarting = leader.tid, None, None, None
         thread.process.forget_image()
-        self.has_started = True
+        self._has_started = True
         self._call.load(thread)
-        if self._call.registers[ptrace.CODE_SEGMENT] != ptrace.SEGMENT_OF_64_BITS:
-            raise cannot_pin("it starts a 32-bit program; build that for x86-64")
+        if not self._call.registers.are_64_bit:
+            raise cannot_pin("it starts a 32-bit program; build that for 64 bits")
         try:
             entropy.prepare_image(self._call)
         except PermissionError:
@@ -203,7 +201,7 @@ class Tracer(process.Process):
             os.kill(leader.tid, signal.SIGKILL)
         self._call.resume()
 
-    def _on_signal(self, thread: Thread, number: int) -> None:
+    def _on_signal(self, thread: TracedThread, number: int) -> None:
         if thread.restarting and has_signal(thread.tid, "SigCgt", number):
             thread.restarting = None
         if self.world.pins.pids:

@@ -7,29 +7,30 @@ import struct
 import time
 from collections.abc import Callable
 
-from harness.drive.program.system import calls
+from harness.drive.program.system.calls import BlockedCall
 from harness.drive.tracing import clocks, entropy, ptrace
+from harness.drive.tracing.call import Handler, TracedCall
 from harness.drive.tracing.schedule import OVERSHOOT
-from harness.drive.tracing.seccomp import COUNT_INPUT, FUTEX, IOCTL
-from harness.drive.tracing.world import Call, Handler
+from harness.drive.tracing.seccomp import COUNT_INPUT
 
 POLL_WEIGHT = 10
 """A poll that does not wait counts as this many looks at the clock."""
 MAX_BACK_OFFS = 1000
 
-_RESTART_ALWAYS, _RESTART_UNLESS_HANDLED = -513, -514
-_INTERRUPTED = (-errno.EINTR, -512, _RESTART_ALWAYS, _RESTART_UNLESS_HANDLED, -516)
-_PAUSE, _SYSCALL_LENGTH = 34, 2
+# The kernel's own results for a call that a signal broke into. Only a tracer sees them.
+_RESTART_IF_ASKED, _RESTART_ALWAYS, _RESTART_UNLESS_HANDLED, _RESTART_WITH_TIME_LEFT = -512, -513, -514, -516
+_INTERRUPTED = (-errno.EINTR, _RESTART_IF_ASKED, _RESTART_ALWAYS, _RESTART_UNLESS_HANDLED, _RESTART_WITH_TIME_LEFT)
+_READS = ("read", "readv")
 _ABSOLUTE, _MILLISECOND = 1, 10**6
 _FUTEX_COMMAND, _FUTEX_WALL_CLOCK = 0x7F, 0x100
 _FUTEX_WAIT, _FUTEX_LOCK_PI, _FUTEX_WAIT_BITSET, _FUTEX_WAIT_REQUEUE_PI, _FUTEX_LOCK_PI2 = 0, 6, 9, 11, 13
 _DEV_TTY = os.makedev(5, 0)
 
-Ending = Callable[[Call, bool, int], None]
+Ending = Callable[[TracedCall, bool, int], None]
 """Finishes a call. It is told whether the timer ended it, and the time that was left."""
 
 
-def _wait(call: Call, deadline: int | None, ending: Ending | None = None, timed_out: int = 0) -> None:
+def _wait(call: TracedCall, deadline: int | None, ending: Ending | None = None, timed_out: int = 0) -> None:
     """The caller has taken the timeout out of the call."""
     thread, schedule, site = call.thread, call.world.schedule, call.site
     if thread.restarting and thread.restarting[0] == site:
@@ -40,11 +41,11 @@ def _wait(call: Call, deadline: int | None, ending: Ending | None = None, timed_
             deadline, thread.place, thread.process.pid, lambda: ptrace.request(ptrace.INTERRUPT, thread.tid)
         )
 
-    def finish(call: Call) -> None:
+    def finish(call: TracedCall) -> None:
         has_fired = thread.timer is not None and not schedule.cancel(thread.timer)
         thread.timer, is_interrupted = None, call.result in _INTERRUPTED
         if is_interrupted and has_fired:
-            call.set(ptrace.RESULT, timed_out)
+            call.set_result(timed_out)
         elif is_interrupted:
             _restart(call)
             thread.restarting = None if deadline is None else (site, deadline)
@@ -54,37 +55,36 @@ def _wait(call: Call, deadline: int | None, ending: Ending | None = None, timed_
     thread.on_exit = finish
 
 
-def _restart(call: Call) -> None:
+def _restart(call: TracedCall) -> None:
     """A traced call is broken into even by a signal that is ignored. Only one with a handler may end it."""
     if call.result == -errno.EINTR:
         # The kernel restarts a call only on its way to handle a signal, and this makes sure that it goes that way.
         ptrace.request(ptrace.INTERRUPT, call.thread.tid)
-    if call.number not in _READS and call.result != _RESTART_ALWAYS:
-        call.set(ptrace.RESULT, _RESTART_UNLESS_HANDLED)
+    if call.name not in _READS and call.result != _RESTART_ALWAYS:
+        call.set_result(_RESTART_UNLESS_HANDLED)
 
 
-def _is_terminal(call: Call, device: int) -> bool:
+def _is_terminal(call: TracedCall, device: int) -> bool:
     return call.world.keyboard is not None and device in (call.world.keyboard.device, _DEV_TTY)
 
 
-def _peek(call: Call, is_at_terminal: Callable[[], bool]) -> None:
+def _peek(call: TracedCall, is_at_terminal: Callable[[], bool]) -> None:
     """A look for input that does not wait."""
     world = call.world
     if not clocks.spins(call, POLL_WEIGHT) and not world.peeked and world.keyboard:
         world.peeked = not world.keyboard.has_unread_input() and is_at_terminal()
 
 
-def _polls_terminal(call: Call) -> bool:
-    words = [b"%d" % call.number, *(b"%x" % (call.argument(index) % 2**64) for index in range(6))]
-    with contextlib.suppress(OSError, struct.error):
-        return (
-            calls.Call(f"/proc/{call.thread.tid}", words, lambda _, device: _is_terminal(call, device)).wait().reading
-        )
+def _polls_terminal(call: TracedCall) -> bool:
+    task, arguments = f"/proc/{call.thread.tid}", call.thread.arguments
+    blocked = BlockedCall(task, call.name, arguments, lambda _, device: _is_terminal(call, device))
+    with contextlib.suppress(OSError, OverflowError, struct.error):
+        return blocked.awaited().reading
     return False
 
 
 def _in_milliseconds(index: int) -> Handler:
-    def handle(call: Call) -> None:
+    def handle(call: TracedCall) -> None:
         if not (length := call.integer(index)):
             _peek(call, lambda: _polls_terminal(call))
             return
@@ -97,14 +97,14 @@ def _in_milliseconds(index: int) -> Handler:
 def _by_pointer(
     index: int, unit: int = 1, *, tells_left: bool = True, has_sets: bool = False, timed_out: int = 0
 ) -> Handler:
-    def ending(call: Call, has_fired: bool, left: int) -> None:
+    def ending(call: TracedCall, has_fired: bool, left: int) -> None:
         if tells_left:
             call.write_time(call.argument(index), left, unit)
         if has_sets and has_fired and call.result == 0:
             for address in filter(None, map(call.argument, (1, 2, 3))):
                 call.write(address, bytes((call.integer(0) + 63) // 64 * 8))
 
-    def handle(call: Call) -> None:
+    def handle(call: TracedCall) -> None:
         length = call.read_time(address, unit) if (address := call.argument(index)) else None
         if length == 0:
             _peek(call, lambda: _polls_terminal(call))
@@ -115,15 +115,16 @@ def _by_pointer(
     return handle
 
 
-def _sleep(call: Call, deadline: int, left_at: int) -> None:
-    def ending(call: Call, has_fired: bool, left: int) -> None:
+def _sleep(call: TracedCall, deadline: int, left_at: int) -> None:
+    def ending(call: TracedCall, has_fired: bool, left: int) -> None:
         call.write_time(0 if has_fired else left_at, left)
 
     _wait(call, deadline, ending)
-    call.change(ptrace.NUMBER, _PAUSE)
+    # A poll of nothing, with no timeout, is a pause that every processor has.
+    call.replace("ppoll", 0, 0, 0, 0)
 
 
-def _deadline_of_sleep(call: Call, length: int) -> int:
+def _deadline_of_sleep(call: TracedCall, length: int) -> int:
     """A JVM naps while its other threads catch up, as often as chance has it, and Java seeds from the nanoseconds.
 
     So such a nap lasts until all are at rest, and takes no time. A Java program's own sleeps are futex calls.
@@ -136,14 +137,14 @@ def _deadline_of_sleep(call: Call, length: int) -> int:
     return now - OVERSHOOT if count <= MAX_BACK_OFFS else now + length
 
 
-def _nanosleep(call: Call) -> None:
+def _nanosleep(call: TracedCall) -> None:
     if length := call.read_time(call.argument(0)):
         _sleep(call, _deadline_of_sleep(call, length), call.argument(1))
     else:
         clocks.spins(call, POLL_WEIGHT)
 
 
-def _clock_nanosleep(call: Call) -> None:
+def _clock_nanosleep(call: TracedCall) -> None:
     given, origin = call.read_time(call.argument(2)), call.world.origin(call.integer(0)) or 0
     if call.integer(1) & _ABSOLUTE:
         _sleep(call, given - origin, 0)
@@ -153,7 +154,7 @@ def _clock_nanosleep(call: Call) -> None:
         clocks.spins(call, POLL_WEIGHT)
 
 
-def _futex(call: Call) -> None:
+def _futex(call: TracedCall) -> None:
     command, world = call.integer(1) & _FUTEX_COMMAND, call.world
     if command not in (_FUTEX_WAIT, _FUTEX_LOCK_PI, _FUTEX_WAIT_BITSET, _FUTEX_WAIT_REQUEUE_PI, _FUTEX_LOCK_PI2):
         return
@@ -167,7 +168,7 @@ def _futex(call: Call) -> None:
     _wait(call, deadline, timed_out=-errno.ETIMEDOUT)
 
 
-def _wait_for_the_gil(call: Call, real_deadline: int) -> None:
+def _wait_for_the_gil(call: TracedCall, real_deadline: int) -> None:
     """Python's threads take turns by this timeout. Our clock stands still while one runs, so the real one serves."""
     call.write_time(call.scratch, real_deadline)
     call.change_argument(3, call.scratch)
@@ -175,7 +176,7 @@ def _wait_for_the_gil(call: Call, real_deadline: int) -> None:
 
 
 def _until_wall_time(index: int) -> Handler:
-    def handle(call: Call) -> None:
+    def handle(call: TracedCall) -> None:
         if address := call.argument(index):
             deadline = call.read_time(address) - (call.world.origin(0) or 0)
             call.change_argument(index, 0)
@@ -184,7 +185,7 @@ def _until_wall_time(index: int) -> Handler:
     return handle
 
 
-def _read(call: Call) -> None:
+def _read(call: TracedCall) -> None:
     file, keyboard = call.file(call.integer(0)), call.world.keyboard
     if entropy.is_source(file):
         entropy.answer_read(call)
@@ -196,34 +197,32 @@ def _read(call: Call) -> None:
         _peek(call, lambda: True)
 
 
-def _end_timed_read(call: Call, has_fired: bool, left: int) -> None:
+def _end_timed_read(call: TracedCall, has_fired: bool, left: int) -> None:
     """The terminal's own timer (VTIME) cannot be stopped. Each time that it ends the read too early, read again."""
     if call.result == 0 and not has_fired:
         call.thread.restarting = call.site, call.world.schedule.now + left
-        call.set(ptrace.INSTRUCTION, call.registers[ptrace.INSTRUCTION] - _SYSCALL_LENGTH)
-        call.set(ptrace.RESULT, call.number)
+        call.repeat()
 
 
-def ioctl(call: Call) -> None:
+def ioctl(call: TracedCall) -> None:
     if call.integer(1) == COUNT_INPUT and (file := call.file(call.integer(0))) and _is_terminal(call, file.st_rdev):
         _peek(call, lambda: True)
 
 
-_READS = (0, 19)
-HANDLERS: dict[int, Handler] = {
+HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(_READS, _read),
-    7: _in_milliseconds(2),  # poll
-    IOCTL: ioctl,
-    23: _by_pointer(4, 1000, has_sets=True),  # select
-    35: _nanosleep,
-    128: _by_pointer(2, tells_left=False, timed_out=-errno.EAGAIN),  # rt_sigtimedwait
-    FUTEX: _futex,
-    230: _clock_nanosleep,
-    232: _in_milliseconds(3),  # epoll_wait
-    242: _until_wall_time(4),  # mq_timedsend
-    243: _until_wall_time(4),  # mq_timedreceive
-    270: _by_pointer(4, has_sets=True),  # pselect6
-    271: _by_pointer(2),  # ppoll
-    281: _in_milliseconds(3),  # epoll_pwait
-    441: _by_pointer(3, tells_left=False),  # epoll_pwait2
+    "poll": _in_milliseconds(2),
+    "ioctl": ioctl,
+    "select": _by_pointer(4, 1000, has_sets=True),
+    "nanosleep": _nanosleep,
+    "rt_sigtimedwait": _by_pointer(2, tells_left=False, timed_out=-errno.EAGAIN),
+    "futex": _futex,
+    "clock_nanosleep": _clock_nanosleep,
+    "epoll_wait": _in_milliseconds(3),
+    "mq_timedsend": _until_wall_time(4),
+    "mq_timedreceive": _until_wall_time(4),
+    "pselect6": _by_pointer(4, has_sets=True),
+    "ppoll": _by_pointer(2),
+    "epoll_pwait": _in_milliseconds(3),
+    "epoll_pwait2": _by_pointer(3, tells_left=False),
 }

@@ -1,26 +1,27 @@
-"""What the tracer knows of a run: its processes, their threads, and the call that one has stopped in."""
+"""What the tracer knows of a run: its processes, their threads and their timers."""
 
-import contextlib
-import ctypes
-import errno
 import os
 import re
-import struct
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from harness.drive.program.snapshot import Modes
-from harness.drive.tracing import ptrace, vdso
 from harness.drive.tracing.schedule import Place, Schedule, Timer
+
+if TYPE_CHECKING:
+    from harness.drive.tracing.call import TracedCall
 
 SECOND = 10**9
 MONOTONIC_START = 1000 * SECOND
 _WALL_CLOCKS = (0, 5, 8, 11)
 _STEADY_CLOCKS = (1, 4, 6, 7, 9)
 _LAST_CLOCK = 11
-_SCRATCH_BELOW_STACK = 512
 # In /proc/PID/maps: the interpreter's writable part, and any nameless one right after it, which starts as zeros.
 _PYTHON_DATA = re.compile(rb"(?m)^(\w+)-(\w+) rw.*/(?:lib)?python[^/\n]*\n(?:\2-(\w+) rw-p 0+ 00:00 0 *$)?")
+
+
+Site = tuple[str, int, int]
+"""Where a call is made: its name, the instruction and the stack."""
 
 
 class Pins(NamedTuple):
@@ -32,8 +33,8 @@ class Pins(NamedTuple):
     """A folder that the tracer may make, for its own files."""
 
 
-class Keyboard(Protocol):
-    """The run's terminal."""
+class InputSide(Protocol):
+    """The input side of the run's terminal."""
 
     device: int
 
@@ -70,7 +71,7 @@ class Countdown:
         self._timer, self.interval = self._schedule.add(deadline, place, pid, expire), interval
 
 
-class Process:
+class TracedProcess:
     def __init__(self, pid: int) -> None:
         self.pid = pid
         self.alarm: Countdown | None = None
@@ -83,8 +84,6 @@ class Process:
         self._memory = -1
         self._is_java: bool | None = None
         self._python_data: list[range] | None = None
-        self.loan: vdso.Loan | None = None
-        """Where it can be lent the time. None once it has had threads, which would race for the reads."""
 
     @property
     def is_java(self) -> bool:
@@ -113,24 +112,27 @@ class Process:
         for timer in self.timers.values():
             timer.stop()
         self.timers.clear()
-        self._is_java = self._python_data = self.loan = None
+        self._is_java = self._python_data = None
         if self._memory >= 0:
             os.close(self._memory)
             self._memory = -1
 
 
-class Thread:
-    def __init__(self, tid: int, process: Process, place: Place) -> None:
+class TracedThread:
+    def __init__(self, tid: int, process: TracedProcess, place: Place) -> None:
         self.tid, self.process, self.place = tid, process, place
         self.children = 0
         self.draws = 0
         """How often it has taken entropy."""
         self.timer: Timer | None = None
         """That of the wait that it is in."""
-        self.on_exit: Callable[[Call], None] | None = None
+        self.call_name = ""
+        self.arguments: tuple[int, ...] = ()
+        """Those of its latest call, as the program gave them. At the call's end, a register may hold something else."""
+        self.on_exit: Callable[[TracedCall], None] | None = None
         self.changed: dict[int, int] = {}
         """The registers that were changed for its current call, with their own values."""
-        self.restarting: tuple[tuple[int, ...], int] | None = None
+        self.restarting: tuple[Site, int] | None = None
         """A wait that a signal broke into and that the kernel will start again, with its deadline."""
         self.spins = 0
         """How much it has looked at the clock or polled since it last waited."""
@@ -143,13 +145,12 @@ class World:
     def __init__(self, pins: Pins) -> None:
         self.pins = pins
         self.schedule = Schedule()
-        self.threads: dict[int, Thread] = {}
-        self.keyboard: Keyboard | None = None
+        self.threads: dict[int, TracedThread] = {}
+        self.keyboard: InputSide | None = None
         self.peeked = False
         """Since the last input, the program has looked for a key and found none."""
         self.timer_files: dict[tuple[int, int], tuple[str, Countdown]] = {}
         """What stands in for each timerfd, by its device and inode."""
-        self.borrowers: set[Process] = set()
         self.shown_ids: dict[int, int] = {}
         self.real_ids: dict[int, int] = {}
 
@@ -161,114 +162,10 @@ class World:
             return self.pins.start * SECOND
         return MONOTONIC_START if clock in _STEADY_CLOCKS else None
 
-    def lend_time(self, process: Process, reads: int) -> None:
-        if process.loan:
-            times = (part for clock in (0, 1) for part in divmod((self.origin(clock) or 0) + self.schedule.now, SECOND))
-            os.pwrite(process.memory, struct.pack("4q", *times), process.loan.times)
-            os.pwrite(process.memory, struct.pack("q", reads), process.loan.counter)
-            self.borrowers.add(process)
-
-    def recall_time(self, process: Process, copy: Process | None = None) -> None:
-        """`copy` has just been forked from it, with what was left of the loan."""
-        if process in self.borrowers and process.loan:
-            for holder in filter(None, (process, copy)):
-                with contextlib.suppress(OSError):
-                    os.pwrite(holder.memory, bytes(8), process.loan.counter)
-        self.borrowers.discard(process)
-
     def begin_turn(self) -> None:
         self.peeked = False
         for thread in self.threads.values():
             thread.spins = 0
-
-
-class Call:
-    """The system call that a thread has stopped in. One object serves every stop, since there are thousands."""
-
-    def __init__(self, world: World) -> None:
-        self.world = world
-        self.registers = (ctypes.c_long * ptrace.REGISTER_COUNT)()
-        self._address = ctypes.addressof(self.registers)
-        self.thread: Thread
-        self._is_changed = False
-        self.hold: int | None = None
-        """Set by a handler: keep the thread stopped for this long, and then handle the call again."""
-
-    def load(self, thread: Thread) -> None:
-        self.thread, self._is_changed, self.hold = thread, False, None
-        ptrace.request(ptrace.GETREGS, thread.tid, self._address)
-
-    def resume(self) -> None:
-        thread = self.thread
-        if self._is_changed:
-            ptrace.request(ptrace.SETREGS, thread.tid, self._address)
-        ptrace.request(ptrace.SYSCALL if thread.on_exit else ptrace.CONT, thread.tid)
-
-    @property
-    def number(self) -> int:
-        return int(self.registers[ptrace.NUMBER])
-
-    @property
-    def result(self) -> int:
-        return int(self.registers[ptrace.RESULT])
-
-    @property
-    def site(self) -> tuple[int, ...]:
-        return self.number, self.registers[ptrace.INSTRUCTION], self.registers[ptrace.STACK]
-
-    @property
-    def scratch(self) -> int:
-        """An address below the stack, where a call can be given a short text."""
-        return int(self.registers[ptrace.STACK]) - _SCRATCH_BELOW_STACK
-
-    def argument(self, index: int) -> int:
-        return int(self.registers[ptrace.ARGUMENTS[index]])
-
-    def integer(self, index: int) -> int:
-        """An argument that is a C int, whose register may hold anything in its upper half."""
-        return ((self.argument(index) & 0xFFFFFFFF) ^ 0x80000000) - 0x80000000
-
-    def set(self, register: int, value: int) -> None:
-        self.registers[register], self._is_changed = value, True
-
-    def answer(self, result: int) -> None:
-        """At its start: skip the call."""
-        self.registers[ptrace.NUMBER] = -1
-        self.set(ptrace.RESULT, result)
-
-    def change(self, register: int, value: int) -> None:
-        """For this call alone. It needs an `on_exit`, before which the register gets its value back."""
-        self.thread.changed.setdefault(register, self.registers[register])
-        self.set(register, value)
-
-    def change_argument(self, index: int, value: int) -> None:
-        self.change(ptrace.ARGUMENTS[index], value)
-
-    def read(self, address: int, length: int) -> bytes:
-        return os.pread(self.thread.process.memory, length, address)
-
-    def write(self, address: int, data: bytes) -> None:
-        if os.pwrite(self.thread.process.memory, data, address) < len(data):
-            raise OSError(errno.EFAULT, "the program's buffer is too short")
-
-    def read_time(self, address: int, unit: int = 1) -> int:
-        """A timespec or, with a `unit` of 1000, a timeval. Raises ValueError as the kernel gives EINVAL."""
-        seconds, fraction = struct.unpack("qq", self.read(address, 16))
-        if seconds < 0 or fraction < 0 or (unit == 1 and fraction >= SECOND):
-            raise ValueError
-        return int(seconds * SECOND + fraction * unit)
-
-    def write_time(self, address: int, time: int, unit: int = 1) -> None:
-        if address:
-            self.write(address, struct.pack("qq", time // SECOND, time % SECOND // unit))
-
-    def file(self, descriptor: int) -> os.stat_result | None:
-        try:
-            return os.stat(f"/proc/{self.thread.tid}/fd/{descriptor}")
-        except PermissionError:
-            raise
-        except OSError:
-            return None
 
 
 def has_signal(tid: int, which: str, number: int) -> bool:
@@ -276,6 +173,3 @@ def has_signal(tid: int, which: str, number: int) -> bool:
     with open(f"/proc/{tid}/status", "rb") as file:
         found = re.search(rb"%s:\s*(\w+)" % which.encode(), file.read())
     return found is not None and bool(int(found[1], 16) >> number - 1 & 1)
-
-
-Handler = Callable[[Call], None]

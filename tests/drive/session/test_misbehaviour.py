@@ -107,7 +107,7 @@ def test_a_mask_is_not_blamed_when_a_case_merely_runs_out_of_time(suite, regexes
 @pytest.mark.parametrize("glibc", [True, False], ids=["posix_spawn", "fork"])
 def test_output_through_a_helper_is_not_lost_at_the_exit(suite, helper, glibc):
     suite.case("a\nlast\n", command=["bash", "-c", f"exec > >({helper}); read a; echo last"], input=["a"])
-    older = "import harness.drive.program.system.spawning as s, harness.cli as cli; s.SPAWNS_JOBS = False; cli.main()"
+    older = "import harness.drive.program.system.posix_spawn as s, harness.cli as c; s.STARTS_JOBS = False; c.main()"
     suite.run("--repeat", 15, launcher=HARNESS if glibc else [sys.executable, "-c", older]).passes()
 
 

@@ -31,7 +31,7 @@ def survivors(suite):
         ("exit", {}, None),
         ("read line", {"end": "stop"}, None),
         ("read line", {}, "needs-input"),
-        ("while :; do :; done", {"timeout": 2}, "timeout"),
+        ("while :; do :; done", {"timeout": 1}, "timeout"),
         ("yes", {"max_output": 9999}, "output-limit"),
     ],
 )
@@ -69,7 +69,7 @@ def test_ctrl_z_and_fg(suite, pin):
     steps = ["sleep 20", {"pause": 5}, {"key": "ctrl-z"}, "date +%T", "fg", "date +%T", "cat", {"key": "ctrl-c"}]
     steps += ["sleep 50 &", "kill %1; wait $!; echo status $?", "exit"]
     shell = ["bash", "--norc", "--noediting", "-i"]
-    ids = [{"replace": r"(?<=\[1\] )\d+", "with": "ID"}] * ("pid" not in pin)
+    ids = [] if "pid" in pin else [{"replace": r"(?<=\[1\] )\d+", "with": "ID"}]
     suite.case(command=shell, env={"PS1": "> "}, pin=pin, input=steps, seed=0, filters=ids).run("--update")
     suite.run("--repeat", 5).passes()
     for text in ("Stopped", "\n12:00:07\n", "\n12:00:22\n", "status 143"):
@@ -172,7 +172,8 @@ def test_games_that_seed_from_their_id(suite, game, keys):
     if not os.path.exists(path := f"/usr/games/{game}"):
         pytest.skip("not installed: bsdgames")
     words = suite.write("words", "".join(f"{a}{b}ttle\n" for a in "bcklmnrst" for b in "aeiou"))
-    command, steps = [path, *["-d", str(words)] * (game == "hangman")], [{"text": key} for key in keys]
+    command = [path, "-d", str(words)] if game == "hangman" else [path]
+    steps = [{"text": key} for key in keys]
     suite.case(command=command, mode="screen", pin=["system", "pid"], input=steps, end="wait")
     suite.run("--update", "--repeat", 4).passes()
 
@@ -188,7 +189,8 @@ def test_pid_alone_is_refused(suite):
 
 @pytest.mark.parametrize("mode", ["pty", "pipe", "screen"])
 def test_a_pause_without_the_pin_lets_real_time_pass(suite, mode):
-    # The lower bound is taken from before the launch, so that no load can break it.
-    source = "import os, sys, time; input(); sys.exit(time.time() - os.stat('.').st_mtime < 0.45)"
-    suite.case(command=python(source), mode=mode, input=[{"pause": 0.5}, "go"]).run("--update")
-    suite.run().passes()
+    # The wait step has the pause begin after the first reading, so that no load can shorten what is measured.
+    source = "import time; began = time.monotonic(); print('ready', flush=True); input(); "
+    source += "exit(time.monotonic() - began < 0.3)"
+    suite.case(command=python(source), mode=mode, input=[{"wait": "ready"}, {"pause": 0.3}, "go"])
+    suite.run("--update").passes()

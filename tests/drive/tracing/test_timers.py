@@ -1,5 +1,7 @@
 """Each kind of timer ends as it does without the pin, at exactly its time."""
 
+import sys
+
 import pytest
 from support import python, sh, x86_only
 
@@ -40,6 +42,22 @@ def test_every_kind_of_timer(suite, built, pin):
         suite.case(results + " ", name, command=[built("timers"), name], pin=pin, seed=7)
     suite.case("", "exec", command=[built("timers"), "alarm-outlives-exec"], pin=pin, exit="SIGALRM")
     suite.run("--repeat", 3).passes(len(RESULTS) + 1)
+
+
+SLOW_TRACER = """
+import os, time, harness.cli
+def slow_waitpid(*arguments, real=os.waitpid):
+    time.sleep(0.01)
+    return real(*arguments)
+os.waitpid = slow_waitpid
+harness.cli.main()
+"""
+
+
+def test_a_timed_read_is_timed_even_if_the_program_gets_to_it_during_the_launch(suite, built):
+    """A slow tracer finds a stop at every look, and so could serve the program up to its read in one go."""
+    suite.case(RESULTS["vtime"] + " ", command=[built("timers"), "vtime"], pin="system")
+    suite.run(launcher=[sys.executable, "-c", SLOW_TRACER]).passes()
 
 
 def test_timeout_ends_a_longer_sleep(suite):

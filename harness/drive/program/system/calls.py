@@ -1,4 +1,4 @@
-"""Decodes a line of /proc/PID/task/TID/syscall: what the thread waits for, and for how long."""
+"""Decodes a blocked system call: what the thread waits for, and for how long."""
 
 import contextlib
 import os
@@ -7,50 +7,15 @@ import select
 import stat
 import struct
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from harness.drive.program.snapshot import WaitKind
 
-# The calls that can wait for a descriptor or for time, by their numbers on x86_64 and on aarch64.
-_NUMBERS: dict[str, tuple[int | None, int | None]] = {
-    "read": (0, 63),
-    "readv": (19, 65),
-    "preadv2": (327, 286),
-    "splice": (275, 76),
-    "sendfile": (40, 71),
-    "select": (23, None),
-    "pselect6": (270, 72),
-    "poll": (7, None),
-    "ppoll": (271, 73),
-    "epoll_wait": (232, None),
-    "epoll_pwait": (281, 22),
-    "epoll_pwait2": (441, 441),
-    "nanosleep": (35, 101),
-    "clock_nanosleep": (230, 115),
-    "rt_sigtimedwait": (128, 137),
-    "futex": (202, 98),
-    "wait4": (61, 260),
-    "waitid": (247, 95),
-    "pause": (34, None),
-    "rt_sigsuspend": (130, 133),
-    "write": (1, 64),
-    "recvfrom": (45, 207),
-    "recvmsg": (47, 212),
-    "connect": (42, 203),
-    "accept4": (288, 242),
-    "restart_syscall": (219, 128),
-    "io_uring_enter": (426, 426),
-}
-_COLUMN = {"x86_64": 0, "aarch64": 1, "riscv64": 1}.get(os.uname().machine)
-NAMES = (
-    {} if _COLUMN is None else {b"%d" % n: name for name, row in _NUMBERS.items() if (n := row[_COLUMN]) is not None}
-)
-
 # What these wait for is not in their arguments.
 OPAQUE = ("restart_syscall", "io_uring_enter")
 
-KINDS = {
+_KINDS = {
     "read": WaitKind.READ,
     "readv": WaitKind.READ,
     "write": WaitKind.WRITE,
@@ -77,30 +42,39 @@ _TIMER_ABSTIME = 1
 _FUTEX_WAIT, _FUTEX_COMMAND, _FUTEX_CLOCK_REALTIME = 0, 0x7F, 0x100
 
 
-class Wait(NamedTuple):
+class Awaited(NamedTuple):
+    """Whether a call waits on the terminal, and for how long at most."""
+
     reading: bool = False
     timeout: float | None = None
 
 
-class Call:
+class BlockedCall:
     """One blocked call. Decoding raises OSError or struct.error if the thread has moved on."""
 
-    def __init__(self, task: str, words: list[bytes], is_terminal: Callable[[int, int], bool]) -> None:
+    def __init__(self, task: str, name: str, arguments: Sequence[int], is_terminal: Callable[[int, int], bool]) -> None:
         self.task = task
-        self.name = NAMES.get(words[0], "")
-        self.words = words
+        self.name = name
+        self._arguments = arguments
         self.is_terminal = is_terminal
         self.sockets: list[int] = []
-        """The inodes of the sockets that it waits on, once `wait` has been called."""
+        """The inodes of the sockets that it waits on, once `awaited` has been called."""
+
+    @property
+    def kind(self) -> WaitKind:
+        # Not every processor has `pause`, and a poll of nothing with no timeout does the same.
+        if self.name == "ppoll" and not self.integer(1) and not self.argument(2):
+            return WaitKind.PAUSE
+        return _KINDS.get(self.name, WaitKind.OTHER)
 
     def argument(self, index: int) -> int:
-        return int(self.words[index + 1], 16)
+        return self._arguments[index]
 
     def integer(self, index: int) -> int:
         """An argument that is a C int, whose register may hold anything in its upper half."""
         return ((self.argument(index) & 0xFFFFFFFF) ^ 0x80000000) - 0x80000000
 
-    def wait(self) -> Wait:
+    def awaited(self) -> Awaited:
         name = self.name
         if name in _INPUT_ARGUMENT:
             return self._on([self.integer(_INPUT_ARGUMENT[name])], None)
@@ -122,18 +96,18 @@ class Call:
         if name == "clock_nanosleep":
             return self._sleep(2, self.integer(0) if self.integer(1) & _TIMER_ABSTIME else None)
         if name in ("nanosleep", "rt_sigtimedwait"):
-            return Wait(timeout=self._span(0 if name == "nanosleep" else 2))
+            return Awaited(timeout=self._span(0 if name == "nanosleep" else 2))
         if name == "futex" and self.argument(3):
             clock = time.CLOCK_REALTIME if self.integer(1) & _FUTEX_CLOCK_REALTIME else time.CLOCK_MONOTONIC
             return self._sleep(3, None if self.integer(1) & _FUTEX_COMMAND == _FUTEX_WAIT else clock)
-        return Wait()
+        return Awaited()
 
-    def _sleep(self, index: int, clock: int | None) -> Wait:
+    def _sleep(self, index: int, clock: int | None) -> Awaited:
         """With a clock, the argument is a moment on it, and otherwise a length."""
         span = self._span(index) or 0.0
-        return Wait(timeout=span if clock is None else max(0.0, span - time.clock_gettime(clock)))
+        return Awaited(timeout=span if clock is None else max(0.0, span - time.clock_gettime(clock)))
 
-    def _on(self, descriptors: Iterable[int], timeout: float | None, depth: int = 0) -> Wait:
+    def _on(self, descriptors: Iterable[int], timeout: float | None, depth: int = 0) -> Awaited:
         reading = False
         timeouts = [] if timeout is None else [timeout]
         for descriptor in descriptors:
@@ -142,8 +116,9 @@ class Call:
             except FileNotFoundError:
                 continue
             reading |= inner.reading
-            timeouts += [] if inner.timeout is None else [inner.timeout]
-        return Wait(reading, min(timeouts, default=None))
+            if inner.timeout is not None:
+                timeouts.append(inner.timeout)
+        return Awaited(reading, min(timeouts, default=None))
 
     def _note_sockets(self, descriptors: Iterable[int]) -> None:
         """For those that it waits to write to, as while a connection is being made."""
@@ -152,21 +127,21 @@ class Call:
                 if stat.S_ISSOCK((status := os.stat(f"{self.task}/fd/{descriptor}")).st_mode):
                     self.sockets.append(status.st_ino)
 
-    def _descriptor(self, descriptor: int, depth: int) -> Wait:
+    def _descriptor(self, descriptor: int, depth: int) -> Awaited:
         path = f"{self.task}/fd/{descriptor}"
         status = os.stat(path)
         if status.st_rdev:
-            return Wait(reading=status.st_mode & 0o170000 == 0o020000 and self.is_terminal(descriptor, status.st_rdev))
+            return Awaited(reading=stat.S_ISCHR(status.st_mode) and self.is_terminal(descriptor, status.st_rdev))
         if stat.S_ISSOCK(status.st_mode):
             self.sockets.append(status.st_ino)
-            return Wait()
+            return Awaited()
         kind = os.readlink(path)
         if kind not in ("anon_inode:[eventpoll]", "anon_inode:[timerfd]") or depth > 3:
-            return Wait()
+            return Awaited()
         with open(f"{self.task}/fdinfo/{descriptor}", "rb", buffering=0) as file:
             info = file.readall()
         if timer := re.search(rb"it_value: \((\d+), (\d+)\)", info):
-            return Wait(timeout=int(timer[1]) + int(timer[2]) / 1e9 or None)
+            return Awaited(timeout=int(timer[1]) + int(timer[2]) / 1e9 or None)
         watched = re.findall(rb"tfd:\s*(\d+) events:\s*(\w+)", info)
         self._note_sockets(int(fd) for fd, events in watched if not int(events, 16) & _READABLE)
         return self._on((int(fd) for fd, events in watched if int(events, 16) & _READABLE), None, depth + 1)

@@ -80,10 +80,10 @@ def applies(writable: Sequence[str] | None) -> bool:
 
 
 @contextlib.contextmanager
-def prepared(writable: Sequence[str] | None) -> Iterator[Callable[[], None]]:
-    """Gives the function by which a forked child confines itself. It does nothing unless confinement `applies`."""
+def prepared(writable: Sequence[str] | None) -> Iterator[Callable[[], None] | None]:
+    """Gives the function by which a thread or a forked child confines itself, or None unless confinement `applies`."""
     if not applies(writable):
-        yield lambda: None
+        yield None
         return
     with contextlib.ExitStack() as stack:
         try:
@@ -92,11 +92,11 @@ def prepared(writable: Sequence[str] | None) -> Iterator[Callable[[], None]]:
             for path, rights in grants:
                 _grant(ruleset, path, rights)
         except OSError as error:
-            raise cannot_confine(error) from None
+            raise _cannot_confine(error) from None
         yield lambda: _restrict_self(ruleset)
 
 
-def cannot_confine(error: OSError) -> LaunchError:
+def _cannot_confine(error: OSError) -> LaunchError:
     where = f": {error.filename}" if error.filename else ""
     return LaunchError(f"cannot confine the program: {cause(error)}{where}")
 
@@ -145,5 +145,8 @@ def _grant(ruleset: int, path: str, rights: int) -> None:
 
 
 def _restrict_self(ruleset: int) -> None:
-    libc.prctl(_PR_SET_NO_NEW_PRIVS, 1)
-    libc.syscall(_RESTRICT_SELF, ruleset, 0)
+    try:
+        libc.prctl(_PR_SET_NO_NEW_PRIVS, 1)
+        libc.syscall(_RESTRICT_SELF, ruleset, 0)
+    except OSError as error:
+        raise _cannot_confine(error) from None

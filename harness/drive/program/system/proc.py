@@ -10,7 +10,8 @@ from collections.abc import Collection
 
 from harness.drive.program.snapshot import Role, Thread, WaitKind
 from harness.drive.program.system import delivery
-from harness.drive.program.system.calls import KINDS, NAMES, OPAQUE, Call
+from harness.drive.program.system.calls import OPAQUE, BlockedCall
+from harness.drive.program.system.processors import NAMES
 
 _DEV_TTY = os.makedev(5, 0)
 _TERMINAL_MAJORS = (5, *range(136, 144))
@@ -56,12 +57,18 @@ def _own(name: str) -> str:
 
 @functools.cache
 def tells() -> bool:
-    """Whether this /proc has what an inspector needs. Some sandboxes leave it out."""
+    """Whether this /proc has what an inspector needs, in terms that it knows. Some sandboxes leave it out."""
     try:
         _read(_own("children"))
-        return bool(NAMES and _read(_own("syscall")))
-    except OSError:
+        return _is_table_right()
+    except (OSError, ValueError, IndexError):
         return False
+
+
+def _is_table_right() -> bool:
+    """Check the table against a call of our own. Under emulation, /proc has the real processor's numbers."""
+    with open("/proc/thread-self/syscall", "rb", buffering=0) as file:
+        return NAMES.get(int(file.read(4096).split()[0])) == "read"
 
 
 @functools.cache
@@ -106,42 +113,12 @@ class ProcInspector:
         self._parents: dict[int, int] = {}
         self._inner_terminals: list[tuple[int, int]] = []
         """The processes that wait on some other terminal, as under `script` or ssh, each with its descriptor."""
-        self._usual: tuple[bytes, str] | None = None
-        """How the root's last read began in its syscall file, and the path of the descriptor."""
 
     def close(self) -> None:
         for descriptor in (self._own_children, *self._root_files.values(), *self._other_files.values()):
             os.close(descriptor)
 
     def look(self) -> list[Thread]:
-        return self._lone_reader() or self._everything()
-
-    def _lone_reader(self) -> list[Thread] | None:
-        """The usual sight, by the same tests in fewer steps: one thread, with no children, in the read seen last."""
-        if self._usual is None:
-            return None
-        call, path, root = *self._usual, self._root
-        files, pread = self._root_files, os.pread
-        try:
-            stamp = pread(files["schedstat"], 99, 0)
-            line = pread(files["syscall"], 199, 0)
-            if line == b"running\n":
-                return [Thread(root, root, "busy")]
-            if (
-                line.startswith(call)
-                and os.stat(path).st_rdev == self._device
-                and not pread(files["children"], 9, 0)
-                and len(pread(self._own_children, 999, 0).split()) == 1 + len(self._others)
-                and (fields := _fields(pread(files["stat"], 999, 0), _THREADS))[_STATE] == b"S"
-                and fields[_THREADS] == b"1"
-                and pread(files["schedstat"], 99, 0) == stamp
-            ):
-                return [Thread(root, root, "blocked", stamp, WaitKind.READ, True)]
-        except (OSError, KeyError, IndexError):
-            pass
-        return None
-
-    def _everything(self) -> list[Thread]:
         self._parents, self._inner_terminals = {}, []
         threads = self._tree([self._root])
         if threads and threads[0].state == "busy":
@@ -207,18 +184,16 @@ class ProcInspector:
             words = self._file(pid, tid, "syscall").split()
             if words[0] == b"running":
                 return Thread(pid, tid, "busy", stamp)
-            call = Call(f"/proc/{pid}/task/{tid}", words, functools.partial(self._is_terminal, pid))
-            if tid == self._root and call.name == "read":
-                self._usual = b"%s %s " % (words[0], words[1]), f"{call.task}/fd/{call.integer(0)}"
-            reading, timeout = call.wait()
-            kind = KINDS.get(call.name, WaitKind.OTHER)
-            parked = kind is WaitKind.LOCK and timeout is not None and not self._is_main(pid, tid)
+            name, arguments = NAMES.get(int(words[0]), ""), [int(word, 16) for word in words[1:]]
+            call = BlockedCall(f"/proc/{pid}/task/{tid}", name, arguments, functools.partial(self._is_terminal, pid))
+            reading, timeout = call.awaited()
+            parked = call.kind is WaitKind.LOCK and timeout is not None and not self._is_main(pid, tid)
             thread = Thread(
                 pid,
                 tid,
                 "blocked",
                 stamp,
-                kind,
+                call.kind,
                 reading,
                 timeout,
                 parked,

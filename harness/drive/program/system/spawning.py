@@ -1,83 +1,168 @@
-"""Starts a program through the C library's posix_spawn, since not every build of Python exposes all of it.
+"""Starts a program, whether plain, confined or traced, in a process group of its own and with every signal reset.
 
 On a terminal, the program is a foreground job of a session that this process leads, as under a shell. If it led the
 session itself, its exit would hang up on its helpers, and `exec > >(tee log)` would lose its last lines in some runs.
+On macOS that exit would also flush the input that it left unread.
+
+A fork can do all of it. posix_spawn is used where it is enough, since a fork of the worker costs milliseconds more.
 """
 
-import ctypes
+import contextlib
 import fcntl
+import functools
 import os
+import pickle
 import signal
 import termios
-from collections.abc import Iterable, Mapping, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, NoReturn, Protocol
 
-from harness.drive.program.system.libc import LIBC
-from harness.drive.program.system.portable import fork_and_exec
-
-SPAWNS_JOBS = hasattr(LIBC, "posix_spawn_file_actions_addtcsetpgrp_np")
-"""A job must own its terminal before its first instruction. Only glibc, from 2.35, does that without a fork."""
-_SETPGROUP, _SETSIGDEF, _SETSIGMASK, _SETSCHEDULER, _SETSID = 0x02, 0x04, 0x08, 0x20, 0x80
-_OPAQUE = ctypes.c_long * 128
-"""Larger than any of the structures that posix_spawn takes."""
+from harness.drive.program.system import confinement, posix_spawn, scheduling
+from harness.drive.program.system.types import Stdio
+from harness.model.command import Command
 
 
-def take_usual_scheduler(wanted: bool) -> None:
-    if wanted:
-        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+class Attachment(Protocol):
+    """Takes hold of a program between its fork and its exec, as a tracer does."""
+
+    def in_child(self) -> None:
+        """Runs just before the exec. What it raises is raised in the parent."""
+
+    def in_parent(self, pid: int) -> None:
+        """Returns once the child has called exec or ended."""
 
 
-def become_job(terminal: int, usual_scheduler: bool) -> None:
-    """In a forked child."""
-    take_usual_scheduler(usual_scheduler)
-    os.setpgid(0, 0)
+class _Streams(NamedTuple):
+    descriptors: Sequence[int]
+    """These become the program's 0, 1, 2 and so on."""
+    as_job: bool = False
+    """The first is the terminal of our session. Otherwise the program leads a session of its own."""
+    takes_terminal: bool = False
+    """The first is a terminal, which the program's own session is to take."""
+
+
+def lead_session() -> None:
+    """Become the shell of each terminal in turn, which stays in the background while the program runs."""
+    os.setsid()
     signal.signal(signal.SIGTTOU, signal.SIG_IGN)
-    os.tcsetpgrp(terminal, os.getpid())
-
-
-def on_terminal(path: str, argv: Sequence[str], env: Mapping[str, str], terminal: str, usual_scheduler: bool) -> int:
-    descriptor = os.open(terminal, os.O_RDWR | os.O_NOCTTY)
-    try:
-        fcntl.ioctl(descriptor, termios.TIOCSCTTY, 0)
-        if SPAWNS_JOBS:
-            return spawn(path, argv, env, [descriptor] * 3, usual_scheduler, as_job=True)
-        return fork_and_exec(path, argv, env, (descriptor, descriptor), lambda: become_job(descriptor, usual_scheduler))
-    finally:
-        os.close(descriptor)
-
-
-def _strings(texts: Iterable[str]) -> "ctypes.Array[ctypes.c_char_p]":
-    encoded = list(map(os.fsencode, texts))
-    if any(b"\0" in text for text in encoded):
-        raise ValueError("embedded null byte")
-    return (ctypes.c_char_p * (len(encoded) + 1))(*encoded, None)
 
 
 def spawn(
-    path: str,
-    argv: Sequence[str],
-    env: Mapping[str, str],
-    descriptors: Sequence[int],
-    usual_scheduler: bool,
-    as_job: bool = False,
+    path: str, command: Command, stdio: Stdio, extra: Sequence[int] = (), attachment: Attachment | None = None
 ) -> int:
-    """`descriptors` become 0, 1 and so on. A job takes the first for its terminal; any other leads a new session."""
-    words, variables = _strings(argv), _strings(f"{name}={value}" for name, value in env.items())
-    actions, attributes, signals, pid = _OPAQUE(), _OPAQUE(), _OPAQUE(), ctypes.c_int()
-    # Zeroed attributes are the defaults: a group of its own, no blocked signals, and the usual scheduler.
-    LIBC.posix_spawnattr_init(attributes)
-    LIBC.sigfillset(signals)
-    LIBC.posix_spawnattr_setsigdefault(attributes, signals)
-    flags = (_SETPGROUP if as_job else _SETSID) | _SETSIGDEF | _SETSIGMASK | _SETSCHEDULER * usual_scheduler
-    LIBC.posix_spawn_file_actions_init(actions)
+    """Start the program and give its id. `extra` become descriptors 3 and up. Raises OSError if the exec fails."""
+    with (
+        _streams(stdio, extra) as streams,
+        confinement.prepared(command.writable) as confine,
+        scheduling.scheduled_as_program(),
+    ):
+        if attachment or streams.takes_terminal or not posix_spawn.STARTS_JOBS:
+            return _fork(path, command, streams, confine, attachment)
+        start = functools.partial(
+            posix_spawn.spawn, path, command.argv, command.env, streams.descriptors, streams.as_job
+        )
+        return _from_confined_thread(confine, start) if confine else start()
+
+
+@contextlib.contextmanager
+def _streams(stdio: Stdio, extra: Sequence[int]) -> Iterator[_Streams]:
+    if not isinstance(stdio, str):
+        yield _Streams((*stdio[:2], stdio[-1], *extra))
+        return
+    terminal = os.open(stdio, os.O_RDWR | os.O_NOCTTY)
     try:
-        error = LIBC.posix_spawnattr_setflags(attributes, flags)
-        if as_job:
-            error = error or LIBC.posix_spawn_file_actions_addtcsetpgrp_np(actions, descriptors[0])
-        for target, descriptor in enumerate(descriptors):
-            error = error or LIBC.posix_spawn_file_actions_adddup2(actions, descriptor, target)
-        error = error or LIBC.posix_spawn(ctypes.byref(pid), os.fsencode(path), actions, attributes, words, variables)
+        is_ours = _take_terminal(terminal)
+        yield _Streams((terminal, terminal, terminal, *extra), as_job=is_ours, takes_terminal=not is_ours)
     finally:
-        LIBC.posix_spawn_file_actions_destroy(actions)
-    if error:
-        raise OSError(error, os.strerror(error))
-    return pid.value
+        os.close(terminal)
+
+
+def _take_terminal(terminal: int) -> bool:
+    """Make it our session's terminal. macOS refuses while a daemon of an earlier run keeps the last one open."""
+    try:
+        fcntl.ioctl(terminal, termios.TIOCSCTTY, 0)
+    except PermissionError:
+        return False
+    return True
+
+
+def _from_confined_thread(confine: Callable[[], None], start: Callable[[], int]) -> int:
+    """Start the program from a thread that confines itself first. Landlock binds that thread and its children alone."""
+    outcome: list[int | Exception] = []
+
+    def work() -> None:
+        try:
+            confine()
+            outcome.append(start())
+        except Exception as error:
+            outcome.append(error)
+
+    thread = threading.Thread(target=work)
+    thread.start()
+    thread.join()
+    # The thread outlasts its join by a moment, and only at its end does /proc list the program among our children.
+    while os.path.exists(f"/proc/self/task/{thread.native_id}"):
+        os.sched_yield()
+    if isinstance(result := outcome[0], Exception):
+        raise result
+    return result
+
+
+def _fork(
+    path: str, command: Command, streams: _Streams, confine: Callable[[], None] | None, attachment: Attachment | None
+) -> int:
+    failures, low_end = os.pipe()
+    # It must be clear of the numbers that the program's own descriptors take.
+    report_failure = fcntl.fcntl(low_end, fcntl.F_DUPFD_CLOEXEC, len(streams.descriptors))
+    os.close(low_end)
+
+    def become_program() -> NoReturn:
+        try:
+            _take_streams(streams)
+            _reset_signals()
+            if confine:
+                confine()
+            if attachment:
+                attachment.in_child()
+            os.execve(path, command.argv, command.env)
+        except Exception as error:
+            os.write(report_failure, pickle.dumps(error))
+        finally:
+            os._exit(127)
+
+    with open(failures, "rb", buffering=0) as reader:
+        try:
+            if not (pid := os.fork()):
+                become_program()
+        finally:
+            os.close(report_failure)
+        if attachment:
+            attachment.in_parent(pid)
+        # A successful exec closes the pipe with nothing in it.
+        failure = reader.readall()
+    if not failure:
+        return pid
+    with contextlib.suppress(ChildProcessError):
+        os.waitpid(pid, 0)
+    raise pickle.loads(failure)
+
+
+def _take_streams(streams: _Streams) -> None:
+    if streams.as_job:
+        os.setpgid(0, 0)
+        signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+        os.tcsetpgrp(streams.descriptors[0], os.getpid())
+    else:
+        os.setsid()
+    if streams.takes_terminal:
+        fcntl.ioctl(streams.descriptors[0], termios.TIOCSCTTY, 0)
+    for target, descriptor in enumerate(streams.descriptors):
+        os.dup2(descriptor, target)
+
+
+def _reset_signals() -> None:
+    for number in signal.valid_signals():
+        with contextlib.suppress(OSError, ValueError):
+            signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())

@@ -1,4 +1,4 @@
-"""A process that is lent the time for a few reads never reads a time that has passed."""
+"""Every process and thread of a run reads the same clock."""
 
 from support import python, x86_only
 
@@ -13,6 +13,6 @@ thread = threading.Timer(1, show); thread.start(); thread.join(); show()
 
 
 @x86_only
-def test_the_loan_ends_when_the_clock_moves_in_any_process_or_thread(suite):
+def test_the_clock_moves_for_all_when_any_process_or_thread_sleeps(suite):
     golden = "".join(f"{second}.0 {second}\n" for second in (0, 1, 2, 2, 3, 3))
     suite.case(golden, command=python(SOURCE), pin="system").run().passes()

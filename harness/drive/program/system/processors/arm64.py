@@ -1,0 +1,27 @@
+"""The system calls that the inspector knows on arm64. riscv64 has the same numbers."""
+
+NUMBERS = {
+    "epoll_pwait": 22,
+    "read": 63,
+    "write": 64,
+    "readv": 65,
+    "sendfile": 71,
+    "pselect6": 72,
+    "ppoll": 73,
+    "splice": 76,
+    "waitid": 95,
+    "futex": 98,
+    "nanosleep": 101,
+    "clock_nanosleep": 115,
+    "restart_syscall": 128,
+    "rt_sigsuspend": 133,
+    "rt_sigtimedwait": 137,
+    "connect": 203,
+    "recvfrom": 207,
+    "recvmsg": 212,
+    "accept4": 242,
+    "wait4": 260,
+    "preadv2": 286,
+    "io_uring_enter": 426,
+    "epoll_pwait2": 441,
+}

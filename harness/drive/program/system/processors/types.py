@@ -1,0 +1,29 @@
+"""What the tracer must know of a processor, beside the numbers of its calls."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Abi(NamedTuple):
+    """How a program makes a system call. A register is given by its place in the set that ptrace reads."""
+
+    audit_id: int
+    """How a seccomp filter knows the processor."""
+    register_count: int
+    number: int
+    """The register in which the kernel keeps the number of the call that it is in."""
+    requested_number: int
+    """The register in which a program names the call that it makes."""
+    arguments: tuple[int, ...]
+    result: int
+    """It may be the register of the first argument."""
+    instruction: int
+    stack: int
+    call_length: int
+    """The length of the instruction that makes a call."""
+    vdso_prefix: str
+    """What stands before a call's name in the name of its function in the vDSO."""
+    code_calling: Callable[[int], bytes]
+    """The machine code of a function that makes the call of this number."""
+    code_returning: Callable[[int], bytes]
+    """The machine code of a function that returns this value."""
