@@ -251,7 +251,7 @@ def test_an_eml_program(suite):
 @pytest.mark.parametrize("pin", BOTH)
 def test_each_pin_leaves_the_other_alone(suite, command, pin):
     twice = ["sh", "-c", '{ "$@"; "$@"; } > numbers', "sh", *command]
-    gives(suite, "", twice, pin=[pin])
+    gives(suite, "", twice, pin=[pin], shared=".")
     first, second = (line.split() for line in suite.text("cases/numbers").splitlines())
     assert [a == b for a, b in zip(first, second, strict=True)] == [pin == "random", pin == "clock"]
 
