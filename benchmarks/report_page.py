@@ -17,7 +17,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 from harness.compare.diff import difference
-from harness.model.results import CaseResult, Excerpt, Results, RunResult, Sent
+from harness.model.results import CaseResult, Excerpt, Results, RunResult, SentStep
 from harness.report import results_file
 
 CASES, FAILURES, ROUNDS = 10_000, 500, 5
@@ -32,13 +32,13 @@ def failed_run(number: int, lines: list[bytes]) -> RunResult:
     new = [b"changed " + line if index % 100 == 50 else line for index, line in enumerate(old)]
     marks = [sum(map(len, new[:index])) for index in range(10, len(new), 10)]
     found = difference("golden", (GOLDEN.name, "interpreter"), b"".join(old), b"".join(new), marks)
-    sent = tuple(Sent(step, '"x"', offset) for step, offset in enumerate(marks, 1))
+    sent = tuple(SentStep(step, '"x"', offset) for step, offset in enumerate(marks, 1))
     return RunResult("interpreter", "failed", ("mismatch",), differences=(found,), sent=sent)
 
 
 def with_transcript(case: CaseResult, lines: list[bytes]) -> CaseResult:
     own = [b"%d.%d %s" % (case.seed, index, line) for index, line in enumerate(lines)]
-    sent = tuple(Sent(index // 10, '"x"', sum(map(len, own[:index]))) for index in range(10, len(own), 10))
+    sent = tuple(SentStep(index // 10, '"x"', sum(map(len, own[:index]))) for index in range(10, len(own), 10))
     data = b"".join(own)
     return case._replace(transcript=Excerpt(data, size=len(data)), sent=sent)
 

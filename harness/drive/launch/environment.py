@@ -7,8 +7,9 @@ import sys
 from collections.abc import Mapping, Sequence
 
 from harness.drive.launch.scratch import Scratch
+from harness.drive.program.executable import executable
 from harness.model.case import Case, Implementation
-from harness.model.command import Command, LaunchError, executable
+from harness.model.command import Command, LaunchError
 from harness.model.steps import Secret, Step, Wait
 from harness.model.text import quoted
 from harness.model.variables import VARIABLE

@@ -8,10 +8,11 @@ import re
 import select
 
 from harness.drive.program import confined
+from harness.drive.program.executable import executable
 from harness.drive.program.process import NOT_IN_A_RUN, Launcher, end_children, launch
 from harness.drive.program.system import confinement, system
 from harness.drive.program.system.types import Stdio
-from harness.model.command import Command, LaunchError, executable
+from harness.model.command import Command, LaunchError
 
 MAX_SERVERS = 8
 MAX_SPARES = 8

@@ -7,9 +7,10 @@ import signal
 from collections.abc import Callable, Iterator
 
 from harness.drive.program import confined
+from harness.drive.program.executable import executable
 from harness.drive.program.system import spawning, system
 from harness.drive.program.system.types import Stdio
-from harness.model.command import Command, LaunchError, executable
+from harness.model.command import Command, LaunchError
 from harness.model.errors import cause
 from harness.model.status import Status
 from harness.model.text import quoted

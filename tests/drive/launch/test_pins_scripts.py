@@ -35,7 +35,10 @@ def unpinned(*command, **env):
 
 
 @pytest.fixture
-def environment(tmp_path):
+def environment(tmp_path, monkeypatch):
+    # Only a worker has a copy of the shims.
+    monkeypatch.setattr(pins, "shims_folder", lambda: str(PROJECT / "harness/drive/launch/shims"))
+
     def make(pin=("random",), seed=7, **env):
         return pins.pinned(Command([], env, "."), SimpleNamespace(pin=pin, seed=seed), str(tmp_path / "log")).env
 

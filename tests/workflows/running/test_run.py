@@ -128,7 +128,7 @@ def test_a_passing_run_needs_no_heavy_library(suite):
 def test_an_interruption_ends_the_children_and_keeps_the_results(suite, number):
     (scratch := suite.root / "scratch").mkdir()
     suite.case("a\n", stem="a", command="echo a")
-    suite.case("old\n", command=sh("trap '' HUP INT TERM; echo $$ > tmp; mv tmp pid; exec sleep 100"))
+    suite.case("old\n", command=sh("trap '' HUP INT TERM; echo $$ > tmp; mv tmp pid; exec sleep 100"), shared=".")
     with suite.start(
         "run",
         "--update",
@@ -157,7 +157,7 @@ def test_an_interruption_ends_the_children_and_keeps_the_results(suite, number):
 def test_a_lost_worker_fails_its_case_alone(suite, attack):
     suite.case("z\n", stem="z", command="echo z")
     script = f"trap '' HUP; echo $$ > pid; {attack}; exec sleep 100"
-    suite.case("", command=sh(script), timeout=0.5 if "STOP" in attack else 900, settle=0.01)
+    suite.case("", command=sh(script), timeout=0.5 if "STOP" in attack else 900, settle=0.01, shared=".")
     assert suite.run("-j1").fails("aborted").cases[1]["status"] == "passed"
     eventually(lambda: not is_alive(int(suite.text("cases/pid"))))
 
