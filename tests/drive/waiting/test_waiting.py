@@ -195,7 +195,9 @@ def test_a_line_sits_out_a_sleep_after_its_cue(suite, settings):
 @pytest.mark.parametrize("text", ["Ready", "save"])
 def test_a_wait_matches_neither_old_text_nor_the_echo(suite, mode, text):
     command = sh("echo Ready; read a; sleep 0.2; exit 9")
-    suite.case(command=command, mode=mode, input=["save", {"wait": text}], end="stop").run("--update").fails("exit")
+    suite.waits(1.5).case(command=command, mode=mode, input=["save", {"wait": text}], end="stop").run("--update").fails(
+        "exit"
+    )
 
 
 def test_end_stop_does_not_stand_in_for_an_expected_status(suite):
