@@ -119,6 +119,7 @@ def test_the_environment_is_built_from_nothing(suite):
         "HARNESS_SEED": "7",
         "HARNESS_LANG": "fr",
         "HARNESS_DIR": "$HARNESS_DIR",
+        "HARNESS_ROOT": "$HARNESS_ROOT",
         "HARNESS_WORK": "$HARNESS_WORK",
         "A": "7x $HARNESS_SEED $HOME $HARNESS_SEEDS",
         "B": "through",
