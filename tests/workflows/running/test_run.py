@@ -86,7 +86,9 @@ def test_shards_cover_each_case_once_and_keep_sharers_together(suite):
 
 
 def test_repeat_shows_where_runs_differ(suite):
-    suite.case("same\n1\n", command=sh("echo same; echo >> count; test $(wc -l < count) = 3 && echo 2 || echo 1"))
+    suite.case(
+        "same\n1\n", command=sh("echo same; echo >> count; test $(wc -l < count) = 3 && echo 2 || echo 1"), shared="."
+    )
     outcome = suite.run("--repeat", 5).fails("unstable").says("run 1 (-) against run 3 (+)")
     assert outcome.run["line"] == 2
 
@@ -108,7 +110,7 @@ def test_a_run_writes_nothing_under_cases(mixed):
 def test_on_a_terminal(suite, env, bar, colour):
     suite.case("", stem="fixtures/t", command="true")
     command = [*HARNESS, "run", "fixtures", "--reports", "$HARNESS_WORK"]
-    suite.case("", command=command, env={"TERM": "xterm", **env})
+    suite.case("", command=command, env={"TERM": "xterm", **env}, shared="fixtures")
     screen = suite.run().run["differences"][0]["actual"]["data"]
     assert ("0/1" in screen, "\x1b[32m" in screen, "1 passed" in screen) == (bar, colour, True)
 
