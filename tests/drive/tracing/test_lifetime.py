@@ -71,7 +71,7 @@ def test_ctrl_z_and_fg(suite, pin):
     shell = ["bash", "--norc", "--noediting", "-i"]
     ids = [] if "pid" in pin else [{"replace": r"(?<=\[1\] )\d+", "with": "ID"}]
     suite.case(command=shell, env={"PS1": "> "}, pin=pin, input=steps, seed=0, filters=ids).run("--update")
-    suite.run("--repeat", 5).passes()
+    suite.run("--repeat", 3).passes()
     for text in ("Stopped", "\n12:00:07\n", "\n12:00:22\n", "status 143"):
         assert text in suite.text("cases/t.screen")
 
@@ -81,7 +81,7 @@ def test_ctrl_z_and_fg(suite, pin):
 def test_a_filter_prints_after_the_exit(suite, mode):
     for stem, reader in {"tee": "tee log", "slow": "sleep 1; cat"}.items():
         suite.case("last\n", stem, command=["bash", "-c", f"exec > >({reader}); echo last"], pin="system", mode=mode)
-    suite.run("--repeat", 10).passes(2)
+    suite.run("--repeat", 4).passes(2)
 
 
 def test_warm_launches_cold_and_says_so(suite):

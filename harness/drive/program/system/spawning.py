@@ -15,6 +15,7 @@ import pickle
 import signal
 import termios
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, NoReturn, Protocol
 
@@ -103,7 +104,7 @@ def _from_confined_thread(confine: Callable[[], None], start: Callable[[], int])
     thread.join()
     # The thread outlasts its join by a moment, and only at its end does /proc list the program among our children.
     while os.path.exists(f"/proc/self/task/{thread.native_id}"):
-        os.sched_yield()
+        time.sleep(0.00005)
     if isinstance(result := outcome[0], Exception):
         raise result
     return result
