@@ -10,6 +10,7 @@ HONEST_READS = 20_000
 HONEST_READS_IN_JAVA = 150_000
 """A JVM reads the clock several times for each class that it loads."""
 READS_OF_A_SPINNER = 100
+LENT_READS = 50
 SHORT_STEP, LONG_STEP, SHORT_STEPS = 10**6, 10**7, 1000
 
 
@@ -38,6 +39,10 @@ def _clock_gettime(call: TracedCall) -> None:
     if not spins(call):
         call.write_time(call.argument(1), _now(call, call.integer(0)))
         call.answer(0)
+        thread = call.thread
+        if thread.process.loan and not thread.is_spinner and call.integer(0) in (0, 1):
+            thread.spins += LENT_READS
+            call.world.lend_time(thread.process, LENT_READS)
 
 
 def _gettimeofday(call: TracedCall) -> None:

@@ -10,6 +10,7 @@ import struct
 from harness.drive.tracing import vdso
 from harness.drive.tracing.call import Handler, TracedCall
 
+_PATH, _LONGEST_PATH = 31, 4097
 MAX_DRAW = 1 << 25
 _DEVICES = (os.makedev(1, 8), os.makedev(1, 9))
 _IGNORED, _RANDOM_BYTES = 1, 25
@@ -51,8 +52,10 @@ def prepare_image(call: TracedCall) -> None:
     values = dict(entries)
     _fill(call, values[_RANDOM_BYTES], 16)
     if vdso.KEY in values:
+        # The kernel leaves eight bytes of zeros at the top of the stack, after the program's path.
+        counter = values[_PATH] + call.read(values[_PATH], _LONGEST_PATH).index(0) + 1
         try:
-            vdso.patch(call.write, values[vdso.KEY])
+            call.thread.process.loan = vdso.patch(call.write, values[vdso.KEY], counter)
         except OSError:
             # Some kernels let no tracer write to code. Hiding the vDSO serves nearly every program there.
             call.write(address + 16 * entries.index((vdso.KEY, values[vdso.KEY])), struct.pack("QQ", _IGNORED, 0))

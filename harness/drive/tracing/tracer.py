@@ -94,6 +94,8 @@ class Tracer(process.Process):
 
     def advance(self, to: int) -> bool:
         """Move the clock, as far as the first timer. Says whether one fired."""
+        for borrower in list(self.world.borrowers):
+            self.world.recall_time(borrower)
         try:
             return self.world.schedule.advance(to)
         except ProcessLookupError:
@@ -169,6 +171,9 @@ class Tracer(process.Process):
         place = (*parent.place, parent.children)
         is_thread = os.path.exists(f"/proc/{parent.process.pid}/task/{tid}")
         self.world.threads[tid] = TracedThread(tid, parent.process if is_thread else TracedProcess(tid), place)
+        self.world.recall_time(parent.process, self.world.threads[tid].process)
+        if is_thread:
+            parent.process.loan = None
         if event == ptrace.EVENT_VFORK:
             self.lenders[tid] = parent.tid
         if self.world.pins.pids and not is_thread:

@@ -1,10 +1,16 @@
-"""The vDSO lets a program read the clock with no system call. This turns each of its functions into the real call."""
+"""The vDSO lets a program read the clock with no system call. This turns each of its functions into the real call.
+
+Most stops are reads of a clock that stands still. So the tracer may lend a process the time for a few reads, which the
+new `clock_gettime` then answers by itself, until the loan is used up or the clock moves. That spares a short Python
+program seven stops in eight.
+"""
 
 import ctypes
 import errno
 import functools
 import struct
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from harness.drive.program.system.libc import LIBC
 from harness.drive.program.system.processors import NUMBERS
@@ -12,8 +18,15 @@ from harness.drive.tracing import ptrace
 
 KEY = 33
 """Its key in the auxiliary vector."""
-_SYMBOL_TABLE, _SECTION_SIZE = 11, 64
-_CLOCK_CALLS = ("clock_gettime", "gettimeofday", "time")
+_SYMBOL_TABLE, _SECTION_SIZE, _TIMES_SIZE = 11, 64, 32
+_CLOCK_CALLS = ("gettimeofday", "time")
+
+
+class Loan(NamedTuple):
+    """The addresses in a process at which it is lent the time."""
+
+    times: int
+    counter: int
 
 
 def _symbols(base: int) -> Iterator[tuple[bytes, int]]:
@@ -26,21 +39,28 @@ def _symbols(base: int) -> Iterator[tuple[bytes, int]]:
 
 
 @functools.cache
-def _functions() -> dict[str, int]:
-    """The offset of each function, by the name of its call. Every process gets the same vDSO as this one."""
+def _layout() -> tuple[dict[str, int], int]:
+    """The offsets of the functions, by call, and of the section headers, which no loader reads.
+
+    Every process gets the same vDSO as this one.
+    """
     LIBC.getauxval.restype = ctypes.c_ulong
     if not (base := LIBC.getauxval(ctypes.c_ulong(KEY))):
-        return {}
-    return {name.decode().removeprefix(ptrace.abi().vdso_prefix): offset for name, offset in _symbols(base)}
+        return {}, 0
+    functions = {name.decode().removeprefix(ptrace.abi().vdso_prefix): offset for name, offset in _symbols(base)}
+    return functions, struct.unpack("40xQ", ctypes.string_at(base, 48))[0]
 
 
-def patch(write: Callable[[int, bytes], None], base: int) -> None:
-    """Rewrite the vDSO that a process has at `base`. Raises OSError on failure."""
-    abi, functions = ptrace.abi(), _functions()
-    if "clock_gettime" not in functions:
+def patch(write: Callable[[int, bytes], None], base: int, counter: int) -> Loan:
+    """Rewrite the vDSO at `base`, or raise OSError. `counter` is the address of eight writable zeros."""
+    abi, (functions, spare) = ptrace.abi(), _layout()
+    if (entry := functions.get("clock_gettime")) is None:
         raise OSError(errno.ENOENT, "the vDSO has no clock_gettime")
+    write(base + spare, bytes(_TIMES_SIZE) + abi.code_reading_loan(counter))
+    write(base + entry, abi.code_jumping(spare + _TIMES_SIZE - entry))
     for name in functions.keys() & _CLOCK_CALLS:
         write(base + functions[name], abi.code_calling(NUMBERS[name]))
     if "getrandom" in functions:
         # Its callers then make the system call themselves.
         write(base + functions["getrandom"], abi.code_returning(-errno.ENOSYS))
+    return Loan(base + spare, counter)

@@ -1,11 +1,14 @@
 """What the tracer knows of a run: its processes, their threads and their timers."""
 
+import contextlib
 import os
 import re
+import struct
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from harness.drive.program.snapshot import Modes
+from harness.drive.tracing import vdso
 from harness.drive.tracing.schedule import Place, Schedule, Timer
 
 if TYPE_CHECKING:
@@ -84,6 +87,8 @@ class TracedProcess:
         self._memory = -1
         self._is_java: bool | None = None
         self._python_data: list[range] | None = None
+        self.loan: vdso.Loan | None = None
+        """Where it can be lent the time. None once it has had threads, which would race for the reads."""
 
     @property
     def is_java(self) -> bool:
@@ -112,7 +117,7 @@ class TracedProcess:
         for timer in self.timers.values():
             timer.stop()
         self.timers.clear()
-        self._is_java = self._python_data = None
+        self._is_java = self._python_data = self.loan = None
         if self._memory >= 0:
             os.close(self._memory)
             self._memory = -1
@@ -151,6 +156,7 @@ class World:
         """Since the last input, the program has looked for a key and found none."""
         self.timer_files: dict[tuple[int, int], tuple[str, Countdown]] = {}
         """What stands in for each timerfd, by its device and inode."""
+        self.borrowers: set[TracedProcess] = set()
         self.shown_ids: dict[int, int] = {}
         self.real_ids: dict[int, int] = {}
 
@@ -161,6 +167,21 @@ class World:
         if clock in _WALL_CLOCKS:
             return self.pins.start * SECOND
         return MONOTONIC_START if clock in _STEADY_CLOCKS else None
+
+    def lend_time(self, process: TracedProcess, reads: int) -> None:
+        if process.loan:
+            times = (part for clock in (0, 1) for part in divmod((self.origin(clock) or 0) + self.schedule.now, SECOND))
+            os.pwrite(process.memory, struct.pack("4q", *times), process.loan.times)
+            os.pwrite(process.memory, struct.pack("q", reads), process.loan.counter)
+            self.borrowers.add(process)
+
+    def recall_time(self, process: TracedProcess, copy: TracedProcess | None = None) -> None:
+        """`copy` has just been forked from it, with what was left of the loan."""
+        if process in self.borrowers and process.loan:
+            for holder in filter(None, (process, copy)):
+                with contextlib.suppress(OSError):
+                    os.pwrite(holder.memory, bytes(8), process.loan.counter)
+        self.borrowers.discard(process)
 
     def begin_turn(self) -> None:
         self.peeked = False

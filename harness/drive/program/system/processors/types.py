@@ -27,3 +27,7 @@ class Abi(NamedTuple):
     """The machine code of a function that makes the call of this number."""
     code_returning: Callable[[int], bytes]
     """The machine code of a function that returns this value."""
+    code_jumping: Callable[[int], bytes]
+    """The machine code of a jump to this distance from its own start."""
+    code_reading_loan: Callable[[int], bytes]
+    """A `clock_gettime` that copies from the two timespecs just before it, while the count at this address lasts."""

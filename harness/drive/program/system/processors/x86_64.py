@@ -96,6 +96,21 @@ NUMBERS = {
 }
 
 _LOAD_EAX, _LOAD_RAX, _SYSCALL, _RETURN = b"\xb8", b"\x48\xc7\xc0", b"\x0f\x05", b"\xc3"
+_JUMP, _JUMP_LENGTH, _TIMES_SIZE = b"\xe9", 5, 32
+
+
+def _calling(number: int) -> bytes:
+    return _LOAD_EAX + struct.pack("i", number) + _SYSCALL + _RETURN
+
+
+def _reading_loan(counter: int) -> bytes:
+    copy = bytes.fromhex("89f9 c1e104 488b1408 488916 488b540808 48895608 31c0 c3")  # *rsi = rax[edi]; return 0
+    point = bytes.fromhex("488d05") + struct.pack("i", -(_TIMES_SIZE + 5 + 15 + 7))  # rax = the times
+    count = b"\x48\xb8" + struct.pack("Q", counter) + bytes.fromhex("48ff08 78")  # if --*counter < 0, make the call
+    count += bytes([len(point + copy)])
+    check = bytes.fromhex("83ff01 77") + bytes([len(count + point + copy)])  # so too for any other clock
+    return check + count + point + copy + _calling(NUMBERS["clock_gettime"])
+
 
 ABI = Abi(
     audit_id=0xC000003E,
@@ -108,6 +123,8 @@ ABI = Abi(
     stack=19,  # rsp
     call_length=len(_SYSCALL),
     vdso_prefix="__vdso_",
-    code_calling=lambda number: _LOAD_EAX + struct.pack("i", number) + _SYSCALL + _RETURN,
+    code_calling=_calling,
     code_returning=lambda value: _LOAD_RAX + struct.pack("i", value) + _RETURN,
+    code_jumping=lambda distance: _JUMP + struct.pack("i", distance - _JUMP_LENGTH),
+    code_reading_loan=_reading_loan,
 )
