@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
-from harness.drive.launch import temporary
+from harness.drive import temporary
 from harness.files import undisturbed
 from harness.model.errors import HarnessError, Refusal, cause
 from harness.workers import cores, shared

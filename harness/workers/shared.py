@@ -3,7 +3,7 @@
 import atexit
 import os
 
-from harness.drive.launch import temporary
+from harness.drive import temporary
 
 _folder: list[str] = []
 

@@ -11,7 +11,7 @@ import signal
 import sys
 from typing import NoReturn
 
-from harness.drive.launch import temporary
+from harness.drive import temporary
 from harness.drive.program.process import end_children
 from harness.drive.program.system import scheduling, spawning, system
 from harness.model.errors import Refusal

@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Sequence
 
-from harness.drive.launch import temporary
+from harness.drive import temporary
 from harness.drive.launch.environment import expand
 from harness.drive.launch.fixtures import place
 from harness.drive.program.connection import TICK, Connection, TimedOut

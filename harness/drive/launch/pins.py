@@ -6,7 +6,7 @@ import re
 import shutil
 import zlib
 
-from harness.drive.launch import temporary
+from harness.drive import temporary
 from harness.model.case import Case
 from harness.model.command import Command
 

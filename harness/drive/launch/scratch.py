@@ -3,7 +3,7 @@
 import os
 from typing import Self
 
-from harness.drive.launch import temporary
+from harness.drive import temporary
 from harness.drive.launch.fixtures import place
 from harness.drive.launch.pins import shims_folder
 from harness.drive.launch.project_copy import copy

@@ -12,7 +12,6 @@ from harness.drive.launch import coverage, launching, pins, secrets, warm
 from harness.drive.launch.environment import Environment, home_hints
 from harness.drive.launch.outputs import collect
 from harness.drive.launch.scratch import Scratch
-from harness.drive.launch.temporary import random_parts
 from harness.drive.program import confined
 from harness.drive.program.pipes import Pipes
 from harness.drive.program.process import Launcher, launch
@@ -23,6 +22,7 @@ from harness.drive.session.player import Player, Script
 from harness.drive.session.senders import piped
 from harness.drive.session.timeline import TimelineRecorder
 from harness.drive.session.unseen import unseen_lines
+from harness.drive.temporary import random_parts
 from harness.drive.time_limit import LEAST_SEARCH_TIME
 from harness.model.case import STDERR, Case, Implementation
 from harness.model.command import Command, LaunchError

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from harness.drive.launch import temporary
+from harness.drive import temporary
 from harness.model.case import Case
 from harness.model.results import SOLE_IMPLEMENTATION
 from harness.model.text import encode, quoted

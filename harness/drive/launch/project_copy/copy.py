@@ -6,7 +6,7 @@ import shutil
 import stat
 import time
 
-from harness.drive.launch import temporary
+from harness.drive import temporary
 from harness.drive.launch.project_copy import repository
 from harness.drive.launch.project_copy.entries import Entry, File, Folder, Link, Written
 from harness.drive.launch.project_copy.inotify import Watcher
