@@ -1,1 +1,1 @@
-"""Frozen records and errors that the stages share. Nothing here does I/O."""
+"""Frozen records and errors that the stages share. Nothing here opens a file or starts a process."""

@@ -25,7 +25,8 @@ def diff(expected, actual):
 
 @given(OUTPUTS, OUTPUTS)
 def test_the_edits_turn_one_into_the_other_and_the_place_is_the_first_change(expected, actual):
-    actual += b"x" * (expected == actual)
+    if expected == actual:
+        actual += b"x"
     found = diff(expected, actual)
     lines, new = split_lines(expected), split_lines(actual)
     for edit in reversed(found.edits):

@@ -54,7 +54,7 @@ def test_a_style_alone_marks_its_row(golden):
         "        expected screen   actual screen\n"
         "      1 |menu             |menu\n"
         "  !   2 |中 ab            |中 ab"
-    ) + "\n    ... and differences in 1 later frame" * (golden is TWO)
+    ) + ("\n    ... and differences in 1 later frame" if golden is TWO else "")
 
 
 @pytest.mark.parametrize(

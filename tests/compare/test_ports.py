@@ -95,7 +95,7 @@ def test_nothing_changes_a_locked_golden(suite):
         ["review"],
         ["record", "cases/t.yaml", "--force"],
     ):
-        assert suite.harness(*arguments, stdin=b"a\n" * (arguments == ["review"])).status == 1
+        assert suite.harness(*arguments, stdin=b"a\n" if arguments == ["review"] else b"").status == 1
     (suite.root / "cases/u.yaml").unlink()
     suite.case(command="echo new", locked=True, seed=[1, 2]).harness("check", "--prune")
     assert suite.text("cases/t.screen") == "old\n"

@@ -7,7 +7,7 @@ import termios
 from harness.drive.capture.prompts import prompt_of, secret_asked
 from harness.drive.live import fields
 from harness.drive.live.protocols import Mouse, Pasted, Press, Stroke
-from harness.drive.program.snapshot import Modes
+from harness.drive.program.system.snapshot import Modes
 from harness.model.improvising import View
 from harness.model.steps import Click, Drag, Key, Line, Paste, Pause, Scroll, Secret, Step, Text
 

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from harness.drive.program.deadline import Deadline
 from harness.drive.program.process import Process
-from harness.drive.program.snapshot import Modes, Snapshot, Thread, WaitKind
+from harness.drive.program.system.snapshot import Modes, Snapshot, Thread, WaitKind
 from harness.drive.program.system.types import Inspector
 
 TICK = 0.01

@@ -7,8 +7,8 @@ import termios
 from collections.abc import Callable
 
 from harness.drive.program.process import Process
-from harness.drive.program.snapshot import Modes
 from harness.drive.program.system import system
+from harness.drive.program.system.snapshot import Modes
 from harness.drive.program.system.types import Stdio
 
 

@@ -14,8 +14,8 @@ import ptyprocess
 from pexpect.spawnbase import SpawnBase
 
 from harness.drive.program.process import Process
-from harness.drive.program.snapshot import Modes
 from harness.drive.program.system import system
+from harness.drive.program.system.snapshot import Modes
 from harness.model.command import LaunchError
 from harness.model.errors import cause
 

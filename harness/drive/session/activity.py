@@ -4,7 +4,7 @@ import enum
 from typing import NamedTuple
 
 from harness.drive.program.connection import Connection
-from harness.drive.program.snapshot import Thread, WaitKind
+from harness.drive.program.system.snapshot import Thread, WaitKind
 from harness.model.timing import Timing
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, assert_never
 
 from harness.drive.program.connection import TimedOut, TooMuchOutput
-from harness.drive.program.snapshot import Modes
+from harness.drive.program.system.snapshot import Modes
 from harness.drive.session import failures
 from harness.drive.session.failures import Failure, NeedsInput
 from harness.drive.session.parts import Parts

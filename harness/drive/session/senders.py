@@ -9,8 +9,8 @@ from typing import Protocol
 from harness.drive.capture.types import Capture, Echo
 from harness.drive.program.connection import Connection
 from harness.drive.program.pipes import Pipes
-from harness.drive.program.snapshot import Modes
 from harness.drive.program.system import system
+from harness.drive.program.system.snapshot import Modes
 from harness.drive.program.terminal import Terminal
 from harness.drive.waiting.readiness.types import Follows, Turn
 from harness.drive.waiting.turns import Turns

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from harness.drive.capture.passwords import hides_line, is_seen
 from harness.drive.capture.prompts import prompt_of, secret_asked
-from harness.drive.program.snapshot import Modes
+from harness.drive.program.system.snapshot import Modes
 from harness.model.improvising import View
 from harness.model.steps import Line, Step, Text
 

@@ -152,7 +152,7 @@ def _timerfd_create(call: TracedCall) -> None:
     own = call.read(address, len(text))
     call.write(address, text)
     call.replace("openat", _FROM_WORKING_FOLDER, address, os.O_RDWR | flags)
-    call.thread.on_exit = lambda call: call.write(address, own)
+    call.at_exit(lambda call: call.write(address, own))
 
 
 def _timer_file(call: TracedCall) -> tuple[str, Countdown]:

@@ -46,6 +46,10 @@ class TracedCall:
                 self._set(register, value)
         thread.changed.clear()
 
+    def at_exit(self, finish: Callable[["TracedCall"], None]) -> None:
+        """Stop the thread again when the kernel has made the call, and finish it then."""
+        self.thread.on_exit = lambda: finish(self)
+
     def resume(self) -> None:
         thread = self.thread
         if self._is_changed:
@@ -89,11 +93,11 @@ class TracedCall:
         self._set(self._abi.result, result)
 
     def change_argument(self, index: int, value: int) -> None:
-        """Change it for this call alone. That needs an `on_exit`, before which the register gets its value back."""
+        """Change it for this call alone. That needs `at_exit`, before which the register gets its value back."""
         self._change(self._abi.arguments[index], value)
 
     def replace(self, name: str, *arguments: int) -> None:
-        """Have the kernel make another call in its place. That needs an `on_exit` too."""
+        """Have the kernel make another call in its place. That needs `at_exit` too."""
         self._change(self._abi.number, NUMBERS[name])
         for index, value in enumerate(arguments):
             self.change_argument(index, value)

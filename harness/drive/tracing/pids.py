@@ -53,7 +53,7 @@ def _taking(*indexes: int, then: Handler = lambda call: None) -> Handler:
     def handle(call: TracedCall) -> None:
         for index in indexes:
             call.change_argument(index, _translated(call.world.real_ids, call.integer(index)))
-        call.thread.on_exit = then
+        call.at_exit(then)
 
     return handle
 
@@ -68,7 +68,7 @@ def _ioctl(call: TracedCall) -> None:
     if call.integer(1) == SET_FOREGROUND:
         _translate_in_memory(call, address, call.world.real_ids)
     if call.integer(1) in (GET_FOREGROUND, SET_FOREGROUND):
-        call.thread.on_exit = lambda call: _translate_in_memory(call, address, call.world.shown_ids)
+        call.at_exit(lambda call: _translate_in_memory(call, address, call.world.shown_ids))
     waits.ioctl(call)
 
 
@@ -87,7 +87,7 @@ def _with_path(index: int) -> Handler:
                 rb"\d+", lambda id_: (b"%d" % _translated(call.world.real_ids, int(id_[0]))).rjust(7, b"/"), found[0]
             )
             call.write(address, real)
-            call.thread.on_exit = lambda call: call.write(address, found[0])
+            call.at_exit(lambda call: call.write(address, found[0]))
 
     return handle
 

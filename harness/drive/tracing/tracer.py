@@ -162,7 +162,7 @@ class Tracer(process.Process):
         # The program may have passed a bad address, and then has the kernel's own answer.
         with contextlib.suppress(OSError, OverflowError, struct.error):
             if finish:
-                finish(call)
+                finish()
         call.resume()
 
     def _on_birth(self, parent: TracedThread, event: int) -> None:
@@ -178,7 +178,7 @@ class Tracer(process.Process):
             self.lenders[tid] = parent.tid
         if self.world.pins.pids and not is_thread:
             pids.assign(self.world, tid, place)
-            parent.on_exit = pids.show_result
+            parent.on_exit = lambda: pids.show_result(self._call)
         if tid in self._unplaced:
             self._unplaced.remove(tid)
             with contextlib.suppress(ProcessLookupError):

@@ -52,7 +52,7 @@ def _wait(call: TracedCall, deadline: int | None, ending: Ending | None = None, 
         if ending and deadline is not None:
             ending(call, has_fired, max(0, deadline - schedule.now))
 
-    thread.on_exit = finish
+    call.at_exit(finish)
 
 
 def _restart(call: TracedCall) -> None:
@@ -172,7 +172,8 @@ def _wait_for_the_gil(call: TracedCall, real_deadline: int) -> None:
     """Python's threads take turns by this timeout. Our clock stands still while one runs, so the real one serves."""
     call.write_time(call.scratch, real_deadline)
     call.change_argument(3, call.scratch)
-    call.thread.spins, call.thread.on_exit = 0, lambda _: None
+    call.thread.spins = 0
+    call.at_exit(lambda _: None)
 
 
 def _until_wall_time(index: int) -> Handler:

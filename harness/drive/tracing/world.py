@@ -5,14 +5,11 @@ import os
 import re
 import struct
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
-from harness.drive.program.snapshot import Modes
+from harness.drive.program.system.snapshot import Modes
 from harness.drive.tracing import vdso
 from harness.drive.tracing.schedule import Place, Schedule, Timer
-
-if TYPE_CHECKING:
-    from harness.drive.tracing.call import TracedCall
 
 SECOND = 10**9
 MONOTONIC_START = 1000 * SECOND
@@ -134,7 +131,8 @@ class TracedThread:
         self.call_name = ""
         self.arguments: tuple[int, ...] = ()
         """Those of its latest call, as the program gave them. At the call's end, a register may hold something else."""
-        self.on_exit: Callable[[TracedCall], None] | None = None
+        self.on_exit: Callable[[], None] | None = None
+        """What is to be done when its current call ends."""
         self.changed: dict[int, int] = {}
         """The registers that were changed for its current call, with their own values."""
         self.restarting: tuple[Site, int] | None = None

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from harness.drive.program.connection import Connection
-from harness.drive.program.snapshot import Snapshot
+from harness.drive.program.system.snapshot import Snapshot
 from harness.drive.waiting.readiness import rules
 from harness.model.timing import Timing
 

@@ -4,7 +4,7 @@ import contextlib
 
 from harness.drive.capture.types import Capture, Found
 from harness.drive.program.connection import Connection
-from harness.drive.program.snapshot import Snapshot
+from harness.drive.program.system.snapshot import Snapshot
 from harness.drive.time_limit import LEAST_SEARCH_TIME, regex_limit
 from harness.drive.waiting.readiness import rules
 from harness.drive.waiting.readiness.types import Go

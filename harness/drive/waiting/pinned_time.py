@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from harness.drive.program.connection import TICK
-from harness.drive.program.snapshot import Modes, Snapshot
+from harness.drive.program.system.snapshot import Modes, Snapshot
 from harness.drive.tracing.network import Network
 from harness.drive.tracing.tracer import Tracer
 from harness.drive.waiting.observer import Observer

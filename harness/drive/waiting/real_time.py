@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from harness.drive.capture.types import Found
 from harness.drive.program.connection import TICK
-from harness.drive.program.snapshot import Modes, Snapshot
+from harness.drive.program.system.snapshot import Modes, Snapshot
 from harness.drive.waiting import last_output
 from harness.drive.waiting.observer import Observer
 from harness.drive.waiting.readiness import rules

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from harness.drive.program.snapshot import Modes
+from harness.drive.program.system.snapshot import Modes
 from harness.drive.waiting.readiness.types import Decision, Turn
 
 

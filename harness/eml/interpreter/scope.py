@@ -91,7 +91,7 @@ class Scope:
         self.is_class = isinstance(owner, tree.Class)
         self.private: str = self.name.lstrip("_") if self.is_class else parent.private if parent else ""
         self.qualified: str = parent.qualify(self.name) if parent else ""
-        self.size = 2 * self.is_class
+        self.size = 2 if self.is_class else 0
         self.slots: dict[str, int] = {}
         self.cells: set[int] = set()
         # For each cell that comes from the parent: the slot here, and the slot there.

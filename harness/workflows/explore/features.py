@@ -64,4 +64,5 @@ def _prompt_of(view: View, typed: Collection[str]) -> str:
     sign = re.sub(r"\w+", "0", view.text.rpartition("\n")[2]).strip()
     if not view.is_screen and sign and sign != "?" and not words_of(view.text.rpartition("\n")[2]):
         return sign[-20:]
-    return " ".join(word for line in (worded[:1] * view.is_screen + worded[-1:]) for word in line[-8:])
+    telling = worded[:1] + worded[-1:] if view.is_screen else worded[-1:]
+    return " ".join(word for line in telling for word in line[-8:])

@@ -73,7 +73,7 @@ def init(folder: str) -> list[str]:
     for name, (sign, rule) in RULES.items():
         saved = read_text(path) if os.path.exists(path := os.path.join(folder, name)) else TextFile("")
         if not any(line.lstrip("/").startswith(sign) for line in saved.text.split("\n")):
-            gap = "\n" * (bool(saved.text) + (saved.text[-1:] not in "\n"))
-            files[path] = saved.saved(saved.text + gap + rule)
+            before = saved.text.removesuffix("\n") + "\n\n" if saved.text else ""
+            files[path] = saved.saved(before + rule)
     store.write({path: content for path, content in files.items() if is_golden(path)}, along_with=files)
     return list(files)

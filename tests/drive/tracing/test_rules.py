@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.drive.program.snapshot import Snapshot, Thread
+from harness.drive.program.system.snapshot import Snapshot, Thread
 from harness.drive.tracing.schedule import OVERSHOOT, Schedule
 from harness.drive.waiting.readiness import clock
 from harness.drive.waiting.readiness.clock import INPUT_PATIENCE, Rest

@@ -8,7 +8,7 @@ from support import python, sh
 
 from harness.drive.capture.stream import Stream
 from harness.drive.program.connection import Connection
-from harness.drive.program.snapshot import Modes, Thread, WaitKind
+from harness.drive.program.system.snapshot import Modes, Thread, WaitKind
 from harness.drive.waiting.observer import Observer
 from harness.drive.waiting.readiness.history import History
 from harness.drive.waiting.readiness.types import Turn

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.drive.program.snapshot import Modes, Snapshot, Thread, WaitKind
+from harness.drive.program.system.snapshot import Modes, Snapshot, Thread, WaitKind
 from harness.drive.waiting.readiness import rules
 from harness.drive.waiting.readiness.history import History, Settling
 from harness.drive.waiting.readiness.types import GiveUp, Go, NotYet, Turn

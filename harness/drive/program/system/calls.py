@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from harness.drive.program.snapshot import WaitKind
+from harness.drive.program.system.snapshot import WaitKind
 
 # What these wait for is not in their arguments.
 OPAQUE = ("restart_syscall", "io_uring_enter")

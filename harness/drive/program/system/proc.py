@@ -8,10 +8,10 @@ import stat
 import struct
 from collections.abc import Collection
 
-from harness.drive.program.snapshot import Role, Thread, WaitKind
 from harness.drive.program.system import delivery
 from harness.drive.program.system.calls import OPAQUE, BlockedCall
 from harness.drive.program.system.processors import NAMES
+from harness.drive.program.system.snapshot import Role, Thread, WaitKind
 
 _DEV_TTY = os.makedev(5, 0)
 _TERMINAL_MAJORS = (5, *range(136, 144))

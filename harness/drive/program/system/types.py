@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from harness.drive.program.snapshot import Thread
+from harness.drive.program.system.snapshot import Thread
 
 Stdio = str | tuple[int, ...]
 """The path of a terminal, or the pipes for input and output, and perhaps a third for stderr."""

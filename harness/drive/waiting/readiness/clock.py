@@ -5,7 +5,7 @@ The clock stands still until every thread is at rest, and none is being woken.
 
 from typing import NamedTuple
 
-from harness.drive.program.snapshot import Snapshot
+from harness.drive.program.system.snapshot import Snapshot
 from harness.drive.waiting.readiness.types import Advance, GiveUp, Go, NotYet
 from harness.model.timing import Timing
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness.drive.program.snapshot import Snapshot, Thread, WaitKind
+from harness.drive.program.system.snapshot import Snapshot, Thread, WaitKind
 from harness.model.timing import Timing
 
 

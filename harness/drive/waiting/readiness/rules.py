@@ -2,7 +2,7 @@
 
 import math
 
-from harness.drive.program.snapshot import Snapshot
+from harness.drive.program.system.snapshot import Snapshot
 from harness.drive.waiting.readiness.history import History, Settling
 from harness.drive.waiting.readiness.state import State, only_input_can_wake, state_of
 from harness.drive.waiting.readiness.types import GiveUp, Go, NotYet, Turn

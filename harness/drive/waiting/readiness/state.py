@@ -3,7 +3,7 @@
 import enum
 from collections.abc import Sequence
 
-from harness.drive.program.snapshot import Snapshot, Thread, WaitKind
+from harness.drive.program.system.snapshot import Snapshot, Thread, WaitKind
 from harness.drive.waiting.readiness.history import History, is_under_way, multitasks
 
 _WAITS_FOR_OTHERS = (WaitKind.CHILD, WaitKind.PAUSE, WaitKind.SIGNAL)
