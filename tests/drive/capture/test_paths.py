@@ -14,7 +14,7 @@ def scratch(random_part):
 
 
 def paths(checkout="/src/app", random_part=RANDOM[0]):
-    return Paths({"HARNESS_WORK": scratch(random_part), "HARNESS_DIR": checkout}, [random_part])
+    return Paths({scratch(random_part): "$HARNESS_WORK", checkout: "$HARNESS_DIR"}, [random_part])
 
 
 @pytest.mark.parametrize("checkout", ["/app", "/home/zoë/项目", "/a/very/long/way/down/to/the/checkout"])

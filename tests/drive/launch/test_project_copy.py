@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -198,6 +199,21 @@ def test_a_copy_that_cannot_be_written_is_a_clear_error_and_leaves_nothing(suite
     outcome = suite.case("", command="true").run(env={"TMPDIR": str(place)}, preexec_fn=limit_files)
     outcome.refuses(f"cannot copy the project to {place}: file too large", "TMPDIR")
     assert not list(place.iterdir())
+
+
+@pytest.mark.parametrize("name", ["private.txt", "private/notes.txt"])
+def test_what_cannot_be_read_is_named(suite, name):
+    launcher = suite.launcher
+    if os.geteuid() == 0:
+        if not shutil.which("setpriv"):
+            pytest.skip("root reads everything, and setpriv is not installed")
+        launcher = ["setpriv", "--bounding-set=-dac_override,-dac_read_search", *launcher]
+    suite.write(name, "")
+    (unreadable := suite.root / name.partition("/")[0]).chmod(0)
+    try:
+        suite.case("", command="true").run(launcher=launcher).refuses(unreadable.name, "permission denied", "shared")
+    finally:
+        unreadable.chmod(0o700)
 
 
 def test_a_kill_leaves_no_copy(suite, tmp_path):
