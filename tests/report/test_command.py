@@ -85,12 +85,12 @@ def test_unreadable_results(suite):
     assert not suite.has("reports")
 
 
-def test_a_plain_run_loads_no_format(suite):
+def test_a_plain_run_loads_no_heavy_library(suite):
     launcher = [sys.executable, "-X", "importtime", "-m", "harness"]
     lines = suite.case("1\n", command="echo 1").run(launcher=launcher).passes().text.splitlines()
     loaded = {line.rpartition("|")[2].strip() for line in lines}
     assert "harness.workflows.reporting.report" in loaded
-    assert not loaded & {"jinja2", "deepdiff", "xml", "harness.report.formats.account", "harness.report.merge"}
+    assert not loaded & {"jinja2", "deepdiff", "xml", "cattrs", "rapidfuzz"}
 
 
 def test_shards_merge_in_any_order_and_may_be_empty(mixed):

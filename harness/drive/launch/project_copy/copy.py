@@ -58,6 +58,8 @@ class Copy:
         self.is_clean = True
         self._folders: dict[str, Folder] = {}
         self._stamps: dict[str, tuple[int, ...]] = {}
+        self._places: dict[str, str | None] = {}
+        """Those of the real paths that runs have asked for."""
         self._watcher: Watcher | None = None
         try:
             planned = plan(scope)
@@ -87,7 +89,9 @@ class Copy:
 
     def path_of(self, real: str) -> str:
         """Where a run finds a real path."""
-        place = self.scope.place_of(os.path.realpath(real))
+        if real not in self._places:
+            self._places[real] = self.scope.place_of(os.path.realpath(real))
+        place = self._places[real]
         return real if place is None else self._path(place)
 
     def real_paths(self) -> dict[str, str]:

@@ -113,19 +113,55 @@ class ProcInspector:
         self._parents: dict[int, int] = {}
         self._inner_terminals: list[tuple[int, int]] = []
         """The processes that wait on some other terminal, as under `script` or ssh, each with its descriptor."""
+        self._lone_reader: Thread | None = None
+        """The program, if the last full look found it alone and in a plain `read` of its terminal."""
 
     def close(self) -> None:
         for descriptor in (self._own_children, *self._root_files.values(), *self._other_files.values()):
             os.close(descriptor)
 
     def look(self) -> list[Thread]:
+        if self._lone_reader and (reader := self._still_reading_alone(self._lone_reader)):
+            return [reader]
+        threads = self._look_at_all()
+        is_alone = len(threads) == 1 and threads[0].tid == self._root
+        if not is_alone or threads[0].state != "busy":
+            self._lone_reader = threads[0] if is_alone and threads[0].call_name == "read" else None
+        return threads
+
+    def _still_reading_alone(self, reader: Thread) -> Thread | None:
+        """Most programs are one thread that reads line after line. This makes the same tests of it, and decodes less.
+
+        Without it, a Hangman session takes the worker a fifth longer.
+        """
+        root = self._root
+        with contextlib.suppress(OSError, IndexError, ValueError):
+            stamp = self._stamp(root, root)
+            number, descriptor, _ = self._file(root, root, "syscall").split(None, 2)
+            if (
+                reader.reading
+                and NAMES.get(int(number)) == "read"
+                and os.stat(f"/proc/{root}/fd/{int(descriptor, 16)}").st_rdev == self._device
+                and not self._file(root, root, "children")
+                and not self._adopted()
+                and (fields := _fields(self._file(root, root, "stat"), _THREADS))[_STATE] == b"S"
+                and fields[_THREADS] == b"1"
+                and self._stamp(root, root) == stamp
+            ):
+                return reader._replace(stamp=stamp)
+        return None
+
+    def _adopted(self) -> list[int]:
+        children = map(int, _read_all(self._own_children).split())
+        return [pid for pid in children if pid != self._root and pid not in self._others]
+
+    def _look_at_all(self) -> list[Thread]:
         self._parents, self._inner_terminals = {}, []
         threads = self._tree([self._root])
         if threads and threads[0].state == "busy":
             return threads
         # Orphans are listed last, so that a process which loses its parent meanwhile is not missed.
-        adopted = map(int, _read_all(self._own_children).split())
-        threads += self._tree([pid for pid in adopted if pid != self._root and pid not in self._others])
+        threads += self._tree(self._adopted())
         # A thread that is about to run would wake during the wait, and is judged by its silence anyway.
         if not delivery.finish(self._inner_terminals) and not any(map(_is_about_to_run, threads)):
             delivery.wait_behind()
