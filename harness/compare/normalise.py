@@ -4,7 +4,7 @@ import re
 
 from harness.compare import secrets, spellings
 from harness.compare.marked import Marked
-from harness.model.case import STDERR, Case, Filter
+from harness.model.case import STREAMS, Case, Filter
 from harness.model.text import ANSI, decode, encode
 from harness.model.transcript import Transcript
 
@@ -57,7 +57,7 @@ def normalised(transcript: Transcript, case: Case) -> Transcript:
     screen, outputs = Marked(transcript.screen, transcript.marks), list(transcript.outputs)
     for step in () if transcript.never_ran else case.filters:
         screen = _filtered(screen, step)
-        outputs = [(name, _filtered(Marked(data), step).data if name == STDERR else data) for name, data in outputs]
+        outputs = [(name, _filtered(Marked(data), step).data if name in STREAMS else data) for name, data in outputs]
     transcript = transcript._replace(screen=screen.data, marks=screen.marks, outputs=tuple(outputs), stream=None)
     if case.filters:
         transcript = secrets.after_filters(transcript)

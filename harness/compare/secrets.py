@@ -4,7 +4,7 @@ import re
 
 from harness.compare import spellings
 from harness.compare.marked import Marked, timeline_without
-from harness.model.case import STDERR, Case
+from harness.model.case import STREAMS, Case
 from harness.model.command import KEPT_OUTPUT
 from harness.model.secrets import names_a_secret
 from harness.model.steps import Secret, Step
@@ -74,9 +74,10 @@ def before_filters(transcript: Transcript, case: Case) -> Transcript:
         screen = _screen_without(untitled, secrets, case)
     outputs = []
     for name, data in transcript.outputs:
-        is_shown = name == STDERR
+        is_shown = name in STREAMS
         if _leaks(data, secrets) if is_shown else holds_secret(data, secrets):
-            problems.append(Problem("secret-echoed", f"saved a secret in {name}, which cannot have a golden"))
+            verb = "printed" if is_shown else "saved"
+            problems.append(Problem("secret-echoed", f"{verb} a secret in {name}, which cannot have a golden"))
         hidden = hide(data, secrets)
         outputs.append((name, HIDDEN if is_shown and _leaks_still(hidden, secrets) else hidden))
     transcript = transcript._replace(

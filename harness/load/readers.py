@@ -31,6 +31,11 @@ def command(node: Node) -> tuple[str, ...]:
     return tuple(words)
 
 
+def after(node: Node) -> tuple[str, ...]:
+    """An empty list takes away one that the case would inherit."""
+    return () if isinstance(node, Sequence) and not node.items else command(node)
+
+
 def implementations(node: Node) -> tuple[Implementation, ...]:
     """A build's folder is filled in later, when the case is resolved."""
 

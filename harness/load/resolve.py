@@ -305,7 +305,12 @@ def _sorts(case: Case) -> bool:
 
 def _unjudged(case: Case) -> bool:
     compared = len(case.implementations) - len(case.differing)
-    return not case.has_golden and compared == 1 and not any(isinstance(step, Wait) for step in case.steps)
+    return (
+        not case.has_golden
+        and compared == 1
+        and not case.after
+        and not any(isinstance(step, Wait) for step in case.steps)
+    )
 
 
 def _input_file(path: str, piped: bool) -> tuple[tuple[Step, ...], tuple[str, ...]]:

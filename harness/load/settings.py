@@ -150,6 +150,12 @@ SETTINGS: dict[str, Setting] = {
         one_or_list(TEXT),
         "Files or folders that the program must leave in its fresh working folder. Each has a golden.",
     ),
+    "after": Setting(
+        readers.after,
+        _COMMAND,
+        "A command that runs when the program has ended, in its folder and environment. It must exit with 0, and its "
+        "output has a golden.",
+    ),
     "shared": Setting(
         values.one_or_list(readers.shared),
         one_or_list(TEXT),

@@ -54,6 +54,7 @@ def _existing(words: set[str], folder: str) -> set[str]:
 def usage(case: Case) -> Usage:
     written = [text for one in case.implementations for text in _words(one)]
     written += [step.text for step in case.steps[:1000] if len(step.text) < 1000]
+    written += case.after
     written += [fixture.text for fixture in case.files or ()]
     texts = tuple(_expanded(text, case) for text in set(written))
     words = {part for text in texts for part in (text, *_words_in(text, case)) if part and "\0" not in part}

@@ -13,6 +13,10 @@ Mode = Literal["pty", "pipe", "screen"]
 
 STDERR = "(stderr)"
 """With `stderr: separate`, that stream counts as an output of this name."""
+AFTER = "(after)"
+"""The same for what `after` prints."""
+STREAMS = {STDERR: "stderr", AFTER: "after"}
+"""The outputs that are printed and not saved, each with its part of a golden's name."""
 BUILD_PATIENCE = 10
 """A build may take this many times the case's timeout."""
 
@@ -94,6 +98,7 @@ class Case(NamedTuple):
     settle: float = 0.25
     files: tuple[Fixture, ...] | None = None
     outputs: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
     filters: tuple[Filter, ...] = ()
     pin: tuple[str, ...] = ()
     mask: tuple[Mask, ...] = ()
@@ -131,13 +136,17 @@ class Case(NamedTuple):
         return f"step {number}" if number <= len(self.steps) else f"end: {self.end}"
 
     def output_golden(self, output: str) -> str:
-        name = "stderr" if output == STDERR else output.replace("/", "--")
+        name = STREAMS.get(output) or output.replace("/", "--")
         return f"{self.golden.removesuffix('.screen')}.{name}.golden"
 
     @property
     def goldens(self) -> dict[str | None, str]:
         """The path of each common golden: the screen's under None, and each output's under its name."""
-        outputs = (*self.outputs, STDERR) if self.stderr == "separate" else self.outputs
+        outputs = list(self.outputs)
+        if self.stderr == "separate":
+            outputs.append(STDERR)
+        if self.after:
+            outputs.append(AFTER)
         return {None: self.golden} | {name: self.output_golden(name) for name in outputs} if self.has_golden else {}
 
     @property

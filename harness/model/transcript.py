@@ -22,6 +22,7 @@ Reason = Literal[
     "bad-step",
     "build",
     "setup",
+    "after",
     "no-longer-differs",
 ]
 

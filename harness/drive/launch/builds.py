@@ -1,4 +1,4 @@
-"""Runs the commands that come before a program: its build, once for all workers, and its setup."""
+"""Runs the commands that take no input: a program's build, once for all workers, its setup, and its `after`."""
 
 import contextlib
 import fcntl
@@ -21,8 +21,8 @@ from harness.model.status import ending
 from harness.model.text import quoted
 
 
-def run(written: Sequence[str], command: Command, stage: Stage, timeout: float) -> None:
-    """With no input. Whatever it leaves running is ended. Raises LaunchError, with the end of its output.
+def run(written: Sequence[str], command: Command, stage: Stage, timeout: float, kept: int = KEPT_OUTPUT) -> bytes:
+    """Gives the last `kept` bytes of its output, or raises LaunchError with them. Whatever it leaves running is ended.
 
     `written` is the command as the file has it, which names it without the scratch folders' random paths.
     """
@@ -30,7 +30,7 @@ def run(written: Sequence[str], command: Command, stage: Stage, timeout: float) 
 
     def keep(data: bytes) -> None:
         output.extend(data)
-        del output[:-KEPT_OUTPUT]
+        del output[:-kept]
 
     try:
         pipes = Pipes(b"", True, lambda ends: Process(launch(command, ends)))
@@ -47,6 +47,7 @@ def run(written: Sequence[str], command: Command, stage: Stage, timeout: float) 
             raise LaunchError(text, False, stage, bytes(output)) from None
     if pipes.process.status != 0:
         raise LaunchError(f"{name} {ending(pipes.process.status)}", False, stage, bytes(output))
+    return bytes(output)
 
 
 def ensure_built(build: Build, case_timeout: float) -> float:

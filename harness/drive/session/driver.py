@@ -16,7 +16,7 @@ from harness.drive.program import confined
 from harness.drive.program.pipes import Pipes
 from harness.drive.program.process import Launcher, launch
 from harness.drive.program.terminal import Terminal
-from harness.drive.session import failures
+from harness.drive.session import after, failures
 from harness.drive.session.parts import Parts, assemble
 from harness.drive.session.player import Player, Script
 from harness.drive.session.senders import piped
@@ -54,9 +54,13 @@ def _drive_once(case: Case, implementation: Implementation, policy: Policy) -> T
             command = launching.prepared(case, implementation, scratch)
             environment = Environment(case, implementation, scratch)
             steps += map(environment.step, case.steps)
+            # It gets the pins that the program has, and its lines are not measured.
+            after_command = command._replace(argv=list(map(environment.expand, case.after)))
             if policy.coverage:
                 command = coverage.measured(command, scratch)
             transcript = _run(case, policy, Script(steps, environment.step), command, scratch)
+            if case.after:
+                transcript = after.checked(case, after_command, transcript)
             if policy.coverage:
                 transcript = coverage.with_lines(transcript, case, scratch)
         except LaunchError as error:

@@ -240,7 +240,9 @@ class Player:
             return not self._connection.is_running
         if self._follows == "wait":
             # The files that it would write meanwhile cannot be set aside, as its output can.
-            self._missed_an_answer = not self._case.outputs and confirmation.await_answer_after_wait()
+            self._missed_an_answer = (
+                not (self._case.outputs or self._case.after) and confirmation.await_answer_after_wait()
+            )
         else:
             self._missed_an_answer = confirmation.await_late_answer()
         if self._missed_an_answer:

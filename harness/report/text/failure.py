@@ -23,6 +23,7 @@ _PHRASES = {
     "needs-input": "wanted more input",
     "exit": "ended with the wrong status",
     "unread-input": "left input unread",
+    "after": "failed the check of after",
     "bad-output": "left a missing or invalid file",
     "unstable": "gave different output from run to run",
     "no-longer-differs": "no longer differs from the others",

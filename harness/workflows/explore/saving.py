@@ -28,6 +28,7 @@ _NOT_COPIED = (
     "tags",
     "skip",
     "confined",
+    "after",
 )
 _COMMENT = "Found by `harness explore`. Once the fault is mended, write the golden with `harness run --update`."
 
@@ -36,7 +37,13 @@ def copied_settings(case: Case) -> tuple[dict[str, writing.Value], dict[str, wri
     """Those of the case's file and its own, which a case that grew from it needs too."""
     root = editing.root_of(read_text(case.sources[0]).text, case.place.file)
     own = editing.case_node(root, case.name) if case.name else None
-    return settings_of(root), settings_of(own)
+    return settings_of(root), settings_of(own) | _without_after(case)
+
+
+def _without_after(case: Case) -> dict[str, writing.Value]:
+    """`after` says what holds once a case's own steps are done, so a generated session must not inherit it."""
+    program = editing.root_of(read_text(case.sources[1]).text, case.sources[1]) if case.program else None
+    return {"after": []} if program and "after" in program.entries else {}
 
 
 def settings_of(node: Mapping | None) -> dict[str, writing.Value]:

@@ -63,7 +63,7 @@ def _commands_of(case: Case) -> object:
 class Search:
     def __init__(self, cases: Sequence[Case], seed: int, pool: Pool, policy: Policy) -> None:
         runnable = [case for case in cases if not case.skip]
-        self.written = [case._replace(steps=steps_of(case), end="stop", exit=0) for case in runnable]
+        self.written = [case._replace(steps=steps_of(case), end="stop", exit=0, after=()) for case in runnable]
         if not self.written:
             raise HarnessError("there is no case to start from; skipped cases are not explored")
         self.pool, self._policy = pool, policy

@@ -246,7 +246,7 @@ def _only_look(_: View) -> None:
 
 
 def _trial(case: Case, steps: Sequence[Step]) -> Transcript:
-    trial = case._replace(steps=writing.as_typed(steps), end="stop")
+    trial = case._replace(steps=writing.as_typed(steps), end="stop", after=())
     with Pool(1) as pool:
         seen = pool.one(
             Task(transcribe_any, (trial, Policy(cold=True, improviser=_only_look)), longest_seconds([trial]))

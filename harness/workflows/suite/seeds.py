@@ -47,7 +47,7 @@ def matches(case: Case, policy: Policy, pattern: str) -> bool:
 
 def find(case: Case, pattern: str, limit: int, pool: Pool, tried: Callable[[], None]) -> int | None:
     def task(seed: int, cold: bool = False) -> Task[bool]:
-        return Task(matches, (case._replace(seed=seed), Policy(cold=cold), pattern), longest_seconds([case]))
+        return Task(matches, (case._replace(seed=seed, after=()), Policy(cold=cold), pattern), longest_seconds([case]))
 
     def checked(seed: int, value: bool | Lost) -> bool:
         if isinstance(value, Lost):

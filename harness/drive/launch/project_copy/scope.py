@@ -46,6 +46,8 @@ class Scope(NamedTuple):
 
 def scope_of(case: Case, implementation: Implementation) -> Scope:
     typed = "\n".join(step.text for step in case.steps if ".screen" in step.text or ".golden" in step.text)
+    if case.after:
+        implementation = implementation._replace(setup=(*implementation.setup, case.after))
     return _scope(case.root, case.folder, case.cwd, case.shared, implementation, typed)
 
 
