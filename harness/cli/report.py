@@ -6,6 +6,7 @@ import click
 
 from harness.cli import options
 from harness.model.text import visible
+from harness.report.overview import NOTHING_TESTED
 from harness.report.text.console import Console
 from harness.workflows.reporting import report as reporting
 from harness.workflows.reporting import results as stored
@@ -32,7 +33,8 @@ def report(results: tuple[str, ...], against: tuple[str, ...], color: str, repor
     """Merge results, and render them as HTML, JUnit, Markdown or TAP.
 
     It reads reports/results.json unless it is given other files, and writes reports/index.html unless it is given a
-    format. The status is 0 if all cases passed, 1 if one failed, and 2 for a wrong call or incomplete results.
+    format. The status is 0 if all cases passed, 1 if one failed, and 2 for a wrong call, incomplete results or a run
+    that skipped every case.
     """
     overview = reporting.read(results or [os.path.join(reports, stored.NAME)])
     if all(path is None for path in files.values()):
@@ -46,7 +48,9 @@ def report(results: tuple[str, ...], against: tuple[str, ...], color: str, repor
         if path != "-":
             console.say(f"wrote {visible(path)}", "dim")
     label = "incomplete: " if overview.gaps else ""
-    console.say(label + overview.summary, "good" if overview.verdict in ("passed", "skipped") else "bad")
+    console.say(label + overview.summary, "good" if overview.verdict == "passed" else "bad")
     for gap in overview.gaps:
         Console(color, errors=True).say(f"harness: {gap}", "bad")
-    return 2 if overview.faults else {"passed": 0, "skipped": 0, "failed": 1, "incomplete": 2}[overview.verdict]
+    if overview.verdict == "skipped":
+        Console(color, errors=True).say(f"harness: {NOTHING_TESTED}", "bad")
+    return 2 if overview.faults else {"passed": 0, "skipped": 2, "failed": 1, "incomplete": 2}[overview.verdict]

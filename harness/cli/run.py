@@ -10,7 +10,7 @@ from harness.cli.report import flags as report_flags
 from harness.model.case import Case
 from harness.model.results import Results, Shard
 from harness.model.text import visible
-from harness.report.overview import Overview
+from harness.report.overview import NOTHING_TESTED, Overview
 from harness.report.text.console import Console
 from harness.report.text.coverage import table
 from harness.report.text.lines import as_argument
@@ -64,7 +64,7 @@ def run(
     """Run cases and compare their screens with the goldens.
 
     With no path, it runs cases/. The status is 0 if all passed or were updated, 1 if a case failed, 2 for a wrong
-    call or an invalid file, and 130 if interrupted.
+    call, an invalid file or a run that skipped every case, and 130 if interrupted.
     """
     if watch and update:
         raise click.UsageError("--watch with --update would accept every change unseen; use `harness review`")
@@ -111,8 +111,14 @@ def run(
                 stored.save(results, reports)
             finally:
                 reporter.finish(results)
-            reporting.publish(plan, Overview(results), console)
-            return 130 if results.interrupted else 1 if results.failed else 0
+            overview = Overview(results)
+            reporting.publish(plan, overview, console)
+            if results.interrupted:
+                return 130
+            if overview.verdict == "skipped" and shard is None and not last_failed:
+                Console(color, errors=True).say(f"harness: {NOTHING_TESTED}", "bad")
+                return 2
+            return 1 if results.failed else 0
 
         if not watch:
             return once(*select(selection))

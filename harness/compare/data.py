@@ -1,13 +1,16 @@
 """Saved JSON and YAML files as data: layout and key order do not count, and scalars count as they are written."""
 
 import json
+import re
 from typing import Any
 
 import yaml
 
+from harness.model.folders import is_listing
 from harness.model.text import quoted
 
 MAX_VALUES = 2_000_000
+_STANDARD = "tag:yaml.org,2002:"
 
 Data = str | list[Any] | dict[str, Any]
 """Each scalar and key is held as text, with strings in quotes, so that 1, 1.0, true and "1" all differ."""
@@ -21,8 +24,32 @@ class _Bare(str):
     """A JSON number or constant, as written."""
 
 
-def is_data(name: str | None) -> bool:
-    return name is not None and name.lower().endswith((".json", ".yaml", ".yml"))
+class _Loader(yaml.SafeLoader):
+    """Takes a plain scalar for a string only if YAML 1.1 and 1.2 both do.
+
+    It is the pure loader, since deep nesting crashes the C one.
+    """
+
+    def compose_scalar_node(self, anchor: Any) -> yaml.ScalarNode:
+        """PyYAML overlooks that the bare tag ! makes a string."""
+        is_string = self.peek_event().tag == "!"  # type: ignore[no-untyped-call]
+        node = super().compose_scalar_node(anchor)
+        if is_string:
+            node.tag = _STANDARD + "str"
+        return node
+
+
+# The numbers of YAML 1.2. PyYAML knows those of 1.1, to which 08901, 0o17 and 1e3 are strings.
+for _type, _pattern in (
+    ("int", r"[-+]?[0-9]+|0o[0-7]+"),
+    ("float", r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"),
+):
+    _Loader.add_implicit_resolver(_STANDARD + _type, re.compile(rf"(?:{_pattern})\Z"), "-+.0123456789")  # type: ignore[no-untyped-call]
+
+
+def is_data(name: str, *contents: bytes) -> bool:
+    """Whether these contents of an output are compared as data. A folder's listing is not, whatever its name."""
+    return name.lower().endswith((".json", ".yaml", ".yml")) and not any(map(is_listing, contents))
 
 
 def parsed(name: str, content: bytes) -> Data:
@@ -32,12 +59,13 @@ def parsed(name: str, content: bytes) -> Data:
                 json.loads(content, parse_int=_Bare, parse_float=_Bare, parse_constant=_Bare, object_pairs_hook=_unique)
             )
         budget = [MAX_VALUES]
-        # The pure loader is used since deep nesting crashes the C one.
-        documents = [_yaml(node, budget) for node in yaml.compose_all(content, yaml.SafeLoader)]
+        documents = [_yaml(node, budget) for node in yaml.compose_all(content, _Loader)]
+        if not documents:
+            return "no document"
         return documents[0] if len(documents) == 1 else {f"document {n}": one for n, one in enumerate(documents, 1)}
     except RecursionError:
         raise BadData("it is nested too deeply") from None
-    except (ValueError, yaml.YAMLError) as error:
+    except (ValueError, OverflowError, yaml.YAMLError) as error:
         mark = getattr(error, "problem_mark", None)
         raise BadData(f"{getattr(error, 'problem', '')} on line {mark.line + 1}" if mark else str(error)) from None
 
@@ -68,9 +96,9 @@ def _yaml(node: yaml.Node, budget: list[int]) -> Data:
         value, usual = _unique([(str(_yaml(key, budget)), _yaml(item, budget)) for key, item in node.value]), "map"
     elif isinstance(node, yaml.SequenceNode):
         value, usual = [_yaml(item, budget) for item in node.value], "seq"
-    elif node.tag.endswith(":str"):
+    elif node.tag == _STANDARD + "str":
         value, usual = json.dumps(node.value, ensure_ascii=False), "str"
     else:
-        implied = yaml.resolver.Resolver().resolve(yaml.ScalarNode, node.value, (True, False))  # type: ignore[no-untyped-call]
+        implied = _Loader("").resolve(yaml.ScalarNode, node.value, (True, False))  # type: ignore[no-untyped-call]
         value, usual = node.value, implied.rpartition(":")[2]
-    return value if node.tag == f"tag:yaml.org,2002:{usual}" else {f"tag {node.tag}": value}
+    return value if node.tag == _STANDARD + usual else {f"tag {node.tag}": value}

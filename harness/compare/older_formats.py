@@ -4,14 +4,16 @@ No other code knows which format a golden has. A format that is replaced gets on
 """
 
 import bisect
+import io
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from harness.model import folders
 from harness.model.case import Case
 from harness.model.results import Excerpt
 from harness.model.screens import Picture, read_frames
-from harness.model.text import encode
+from harness.model.text import decode, encode, visible
 from harness.model.transcript import Transcript
 
 
@@ -78,4 +80,34 @@ def _picture_1(picture: Picture) -> Iterator[str]:
     yield f"size {columns}x{rows} cursor {cursor}"
 
 
-_FORMATS = (_Format(_is_screen_1, _screen_1),)
+_FOLDER_1 = b"harness folder, format 1\n"
+
+
+def _is_folder_1(_case: Case, output: str | None, golden: bytes) -> bool:
+    return output is not None and golden.startswith(_FOLDER_1)
+
+
+def _folder_1(_case: Case, output: str | None, transcript: Transcript) -> Transcript:
+    """The entries in the order of their whole paths, with no quotes, no remarks and no escapes in a file."""
+    outputs = dict(transcript.outputs)
+    if output is None or not outputs.get(output, b"").startswith(folders.HEADER):
+        return transcript
+    listing = io.BytesIO()
+    listing.write(_FOLDER_1)
+    for name, kind, content in sorted(folders.entries_of(outputs[output]), key=lambda entry: encode(entry.name)):
+        title = f"{name} -> {decode(content)}" if kind is folders.Kind.LINK else name
+        slash = "/" if kind is folders.Kind.EMPTY_FOLDER else ""
+        listing.write(encode(f"== {visible(title)}{slash}\n"))
+        if kind in (folders.Kind.FILE, folders.Kind.EXECUTABLE):
+            listing.writelines(folders.barred(content))
+        elif kind not in (folders.Kind.LINK, folders.Kind.EMPTY_FOLDER):
+            # The format had no special files, so this line is in no golden.
+            listing.write(encode(f"a {kind.value}\n"))
+    outputs[output] = listing.getvalue()
+    return transcript._replace(outputs=tuple(outputs.items()))
+
+
+_FORMATS = (
+    _Format(_is_folder_1, _folder_1),
+    _Format(_is_screen_1, _screen_1),
+)

@@ -34,7 +34,7 @@ def _character(character: str) -> bytes:
         "".join(f"%(?:25)?{byte:02x}" for byte in data),
         f"%{code:02x}",
         "".join(rf"\\x{byte:02x}" for byte in data),
-        "".join(rf"\\{byte:03o}" for byte in data),
+        "".join(rf"\\\\?{byte:03o}" for byte in data),
         "".join(rf"\\\\?u{units[at : at + 2].hex()}" for at in range(0, len(units), 2)),
         rf"\\[xu]0*{code:x}|\\[xu]\{{0*{code:x}\}}|&#x0*{code:x};|&#0*{code};",
     ]

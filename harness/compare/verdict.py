@@ -35,14 +35,19 @@ def same(output: str | None, expected: bytes, actual: bytes) -> bool:
     if expected == actual or output is None:
         return expected == actual
     try:
-        return data.is_data(output) and data.parsed(output, expected) == data.parsed(output, actual)
+        return data.is_data(output, expected, actual) and data.parsed(output, expected) == data.parsed(output, actual)
     except data.BadData:
         return False
 
 
+def end_alike(one: Transcript, other: Transcript) -> bool:
+    """Whether two runs ended the same way, and had the same kinds of problem."""
+    return one.exit == other.exit and {p.reason for p in one.problems} == {p.reason for p in other.problems}
+
+
 def agree(one: Transcript, other: Transcript) -> bool:
     """Whether two runs printed, saved and ended alike."""
-    if one.exit != other.exit or {p.reason for p in one.problems} != {p.reason for p in other.problems}:
+    if not end_alike(one, other):
         return False
     theirs = contents(other)
     return contents(one).keys() == theirs.keys() and all(same(k, v, theirs[k]) for k, v in contents(one).items())
@@ -67,7 +72,7 @@ def difference(
         found = found._replace(
             expected_digest=diff.digest(expected), hint="the golden holds a secret's text; replace it"
         )
-    if output is not None and data.is_data(output) and kind != "missing":
+    if output is not None and data.is_data(output, hidden, actual) and kind != "missing":
         with contextlib.suppress(data.BadData, RecursionError):
             found = _as_data(found, data.parsed(output, hidden), data.parsed(output, actual))
     return found
@@ -118,7 +123,7 @@ def _own_problems(case: Case, transcript: Transcript) -> list[Problem]:
         problems.append(Problem("exit", f"{ending(transcript.exit)}, and the case expects {expected}{advice}"))
     for output, content in transcript.outputs:
         try:
-            if data.is_data(output):
+            if data.is_data(output, content):
                 data.parsed(output, content)
         except data.BadData as error:
             problems.append(Problem("bad-output", f"the output {quoted(output)} is not valid: {error}"))

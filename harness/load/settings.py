@@ -146,9 +146,10 @@ SETTINGS: dict[str, Setting] = {
         "What to put in a fresh working folder: a list of files and folders to copy, or file names with their text.",
     ),
     "outputs": Setting(
-        values.one_or_list(values.inner_path),
+        values.one_or_list(values.output_path),
         one_or_list(TEXT),
-        "Files or folders that the program must leave in its fresh working folder. Each has a golden.",
+        "Files or folders that the program must leave in its fresh working folder. Each has a golden. "
+        "`.` is the whole folder.",
     ),
     "after": Setting(
         readers.after,

@@ -197,10 +197,19 @@ def name_problem(value: str) -> str | None:
 
 
 def inner_path(node: Node) -> str:
-    """A path that stays inside the run's fresh folder."""
+    """The path of something inside the run's fresh folder."""
+    if (value := output_path(node)) == ".":
+        raise invalid(node.place, f"{quoted(text(node))} is the run's folder itself; name a file in it")
+    return value
+
+
+def output_path(node: Node) -> str:
+    """The path of the run's fresh folder, which is ".", or of something inside it."""
     written = argument(node, "a file's name")
+    if not written:
+        raise wrong(node, "a file's name")
     value = os.path.normpath(written)
-    if os.path.isabs(value) or value == "." or ".." in written.split("/"):
+    if os.path.isabs(value) or ".." in written.split("/"):
         raise invalid(node.place, f'{quoted(written)} reaches outside the run\'s folder; use a name with no ".."')
     return value
 

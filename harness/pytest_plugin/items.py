@@ -19,6 +19,7 @@ from harness.model.paths import upwards
 from harness.model.policy import Policy
 from harness.model.results import CaseResult
 from harness.model.text import visible
+from harness.report.overview import NOTHING_TESTED
 from harness.report.text.failure import explain
 from harness.report.text.lines import plain
 from harness.workers import shared
@@ -50,6 +51,8 @@ class Cases:
         self._folders = {folder for file in self._files for folder in upwards(os.path.dirname(file))}
         self._updating = bool(config.getoption("harness_update"))
         self._updated: list[str] = []
+        self._root = config.rootpath
+        self._skipped_a_case = self._ran_a_test = False
         if builds := getattr(config, "workerinput", {}).get("harness_builds"):
             shared.borrow(builds)
         # xdist's workers have threads, so forking is not safe here.
@@ -75,10 +78,25 @@ class Cases:
         self._updated += [
             str(value) for name, value in report.user_properties if name == "updated" and report.when == "call"
         ]
+        if report.skipped and not hasattr(report, "wasxfail"):
+            self._skipped_a_case |= os.path.abspath(self._root / report.location[0]) in self._files
+        elif report.when == "call" or report.failed:
+            self._ran_a_test = True
+
+    @property
+    def _tested_nothing(self) -> bool:
+        return self._skipped_a_case and not self._ran_a_test
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        """A worker of xdist sees only some of the items, so it is for the controller to say."""
+        if self._tested_nothing and session.exitstatus == 0 and not hasattr(session.config, "workerinput"):
+            session.exitstatus = 2
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         for golden in dict.fromkeys(self._updated):
             terminalreporter.write_line(f"wrote {visible(golden)}")
+        if self._tested_nothing:
+            terminalreporter.write_line(f"harness: {NOTHING_TESTED}", red=True)
 
     def pytest_unconfigure(self) -> None:
         self._pool.close()

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 from harness.model.results import Results
 from harness.model.text import counted
 
+NOTHING_TESTED = "every case was skipped, so nothing was tested; select a case that can run, or remove a skip"
+
 
 def summary(results: Results) -> str:
     counts = results.summary

@@ -21,6 +21,8 @@ from harness.workflows.transcribing import transcribe, transcribe_trusted
 
 ALL_ABSENT = "every implementation is absent, and one must run"
 
+Agreement = Callable[[Transcript, Transcript], bool]
+
 
 class Played(NamedTuple):
     case: Case
@@ -83,9 +85,17 @@ def _play(case: Case, policy: Policy, repeat: int, read: Callable[[Case], verdic
     runs: list[RunResult] = []
     transcripts: dict[str, Transcript] = {}
     absent: set[str] = set()
-    for implementation in case.implementations:
+    firsts = [_judged(case.with_goldens_of(one.name), one, policy, goldens[one.name]) for one in case.implementations]
+    agree = _agreement(case, [transcript for _, transcript in firsts])
+    for implementation, (run, transcript) in zip(case.implementations, firsts, strict=True):
         name = implementation.name
-        run, transcript = _judged(case.with_goldens_of(name), implementation, policy, repeat, goldens[name])
+        own_case = case.with_goldens_of(name)
+        for number in range(2, repeat + 1):
+            again, notes = _repeated(own_case, implementation, policy, goldens[name], transcript, agree)
+            if not agree(transcript, again):
+                run = verdict.unstable(own_case, run, transcript, again, number, goldens[name], policy)
+                break
+            run = _noted(run, notes)
         if "no-transcript" in run.reasons:
             run = _noted(run, _left_over(case))
         runs.append(run)
@@ -100,9 +110,9 @@ def _play(case: Case, policy: Policy, repeat: int, read: Callable[[Case], verdic
 
 
 def _judged(
-    case: Case, implementation: Implementation, policy: Policy, repeat: int, goldens: verdict.Goldens
+    case: Case, implementation: Implementation, policy: Policy, goldens: verdict.Goldens
 ) -> tuple[RunResult, Transcript]:
-    """The verdict on an implementation's first run and on the repeats that must agree with it, and that first run."""
+    """The verdict on an implementation's first run, and that run."""
 
     def judge(transcript: Transcript) -> RunResult:
         return verdict.judge(case, implementation.name, transcript, goldens, policy)
@@ -112,20 +122,26 @@ def _judged(
     if run.status == "passed" and (golden := goldens.get(None)):
         # A screen that matches is held once, however large it is.
         first = first._replace(screen=golden)
-    for number in range(2, repeat + 1):
-        again, notes = _repeated(case, implementation, policy, goldens, first)
-        if not verdict.agree(first, again):
-            return verdict.unstable(case, run, first, again, number, goldens, policy), first
-        run = _noted(run, notes)
     return run, first
 
 
+def _agreement(case: Case, firsts: Iterable[Transcript]) -> Agreement:
+    """What a repeat is held to. Output that neither a golden nor another implementation judges may vary."""
+    ran = [one for one in firsts if not one.never_ran]
+    return verdict.agree if case.has_golden or len(ran) > 1 else verdict.end_alike
+
+
 def _repeated(
-    case: Case, implementation: Implementation, policy: Policy, goldens: verdict.Goldens, first: Transcript
+    case: Case,
+    implementation: Implementation,
+    policy: Policy,
+    goldens: verdict.Goldens,
+    first: Transcript,
+    agree: Agreement,
 ) -> tuple[Transcript, tuple[str, ...]]:
     """One more run, which is warm only if the first was."""
     policy = policy._replace(cold=not first.warm)
-    return transcribe_trusted(case, implementation, policy, goldens, functools.partial(verdict.agree, first))
+    return transcribe_trusted(case, implementation, policy, goldens, functools.partial(agree, first))
 
 
 def _noted(run: RunResult, notes: Iterable[str]) -> RunResult:
@@ -177,13 +193,14 @@ def play_again(played: Played, number: int) -> CaseResult:
     """One more run of each implementation, which must agree with its first."""
     case, result, transcripts, goldens, policy = played
     runs = list(result.runs)
+    agree = _agreement(case, transcripts.values())
     for index, implementation in enumerate(case.implementations):
         first = transcripts.get(implementation.name)
         if first is None or "unstable" in runs[index].reasons:
             continue
         own_case, own_goldens = case.with_goldens_of(implementation.name), goldens[implementation.name]
-        again, notes = _repeated(own_case, implementation, policy, own_goldens, first)
-        if verdict.agree(first, again):
+        again, notes = _repeated(own_case, implementation, policy, own_goldens, first, agree)
+        if agree(first, again):
             runs[index] = _noted(runs[index], notes)
             continue
         follows_clock = again.seconds < 0.5 and verdict.agree(

@@ -62,8 +62,14 @@ def test_a_piped_failure_shows_its_input_but_no_secret(suite):
 
 
 def test_a_run_that_skipped_everything_does_not_claim_to_have_passed(suite):
-    assert suite.case(command="true", skip="later").run().status == 0
-    assert suite.harness("report", "--markdown", "-").says("Transcripts skipped").status == 0
+    assert suite.case(command="true", skip="later").run().says("nothing was tested").status == 2
+    assert suite.harness("report", "--markdown", "-").says("Transcripts skipped").status == 2
+
+
+def test_a_shard_and_a_rerun_of_failures_may_skip_everything(suite):
+    suite.case("", command="false").run().fails("exit")
+    assert suite.case(command="false", skip="later").run("--last-failed").status == 0
+    assert suite.run("--shard", "1/1").status == 0
 
 
 def test_passing_transcripts_are_kept_within_a_budget(suite):

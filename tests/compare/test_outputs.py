@@ -26,6 +26,19 @@ from harness.compare.verdict import same
         ("s.yaml", "a: 1", "a: '1'", False),
         ("s.yaml", "a: !one x", "a: !two x", False),
         ("s.yaml", "a: 1", "a: 1\n---\nb: 2", False),
+        *[
+            ("s.yaml", f"a: {n}", f"a: '{n}'", False)
+            for n in ("08901", "-09", "0o17", "1e3", "1.5E3", "-.5", "no", "~", "")
+        ],
+        *[("s.yaml", f"a: {text}", f"a: '{text}'", True) for text in ("1.2.3", "0o8", "1e", "12 b", "e3", ".")],
+        ("s.yaml", "08901: a", "'08901': a", False),
+        ("s.yaml", "a: !!str 08901", "a: '08901'", True),
+        ("s.yaml", "a: !!int '08901'", "a: 08901", True),
+        ("s.yaml", "a: ! 12", "a: 12", False),
+        *[("s.yaml", "", text, False) for text in ("{}", "[]", "---", "''", "null", "no document")],
+        ("s.yaml", "", "# nothing", True),
+        ("s.yaml", "a\n---\nb", "[a, b]", False),
+        ("s.yaml", "a\n---\nb", "{document 1: a, document 2: b}", False),
         ("s.txt", '{"a": 1}', '{"a":1}', False),
     ],
 )

@@ -136,3 +136,13 @@ def test_a_language_is_added(suite):
     assert "very same" not in suite.run("--update").passes(4).text
     assert suite.run("--lang", "fr", "--seed", 2).ids == ["cases/t.yaml[seed=2,lang=fr]"]
     suite.harness("list", "--lang", "de").refuses('language "de"')
+
+
+def test_output_may_vary_between_repeats_only_if_nothing_judges_it(suite):
+    varying = ["sh", "-c", "echo $$; echo ready"]
+    settings = {"golden": False, "input": [{"wait": "ready"}]}
+    ports = {"a": varying, "b": {"command": "no-such-program", "optional": True}}
+    suite.case(implementations=ports, **settings).run("--repeat", 3).passes()
+    suite.case(command=varying, **settings).run("--update", "--repeat", 2).passes()
+    outcome = suite.case(implementations={"a": varying, "b": varying}, **settings).run("--update", "--repeat", 2)
+    assert "unstable" in outcome.cases[0]["runs"][0]["reasons"]

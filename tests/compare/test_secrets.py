@@ -42,7 +42,7 @@ def test_a_wrapped_secret_is_hidden_whole(width):
     shapes = ["\n".join(lines), "\r\n".join(f"│ {line:{width}} │" for line in lines)]
     shapes += [yaml.safe_dump({"c": f"a {SECRET}\t"}, width=width), yaml.safe_dump({"c": f"a {SECRET}"}, width=width)]
     for shape in map(str.encode, shapes):
-        for data in (shape, folders.as_text([("f", shape)])):
+        for data in (shape, folders.as_text([folders.Entry("f", content=shape)])):
             hidden = hide(data, (SECRET,))
             assert b"<secret>" in hidden and b"made" not in hidden and b"ery" not in hidden
 

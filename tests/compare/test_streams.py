@@ -69,7 +69,7 @@ def test_wrong_settings(suite, settings, words):
 def test_any_change_in_a_folder_fails(suite, change, words):
     script = "mkdir -p site/a site/e; cd site; echo 1 >a/b; ln -s a l"
     suite.case(command=sh(script), outputs="site").run("--update").passes()
-    assert suite.text("cases/t.site.golden") == "harness folder, format 1\n== a/b\n|1\n== e/\n== l -> a\n"
+    assert suite.text("cases/t.site.golden") == "harness folder, format 2\n== a/b\n|1\n== e/\n== l -> a\n"
     suite.case(command=sh(f"{script}; {change}"), outputs="site").run().fails("mismatch").says(words)
 
 
