@@ -38,12 +38,16 @@ def walk(
             raise HarnessError(f"cannot read the folder {visible(relative_path(error.filename))}: {cause(error)}")
 
     seen: set[str] = set()
-    for folder, folders, names in os.walk(top, onerror=unreadable, followlinks=links):
-        real = os.path.realpath(folder)
-        folders[:] = [] if real in seen else sorted(f for f in folders if not skip(os.path.join(folder, f)))
-        if real not in seen:
-            seen.add(real)
-            yield from (os.path.join(folder, name) for name in sorted(names))
+    pending = [top]
+    while pending:
+        if (real := os.path.realpath(folder := pending.pop())) in seen:
+            continue
+        seen.add(real)
+        # One level at a time, since os.walk recurses before Python 3.12.
+        _, folders, names = next(os.walk(folder, onerror=unreadable), (folder, [], []))
+        inner = [os.path.join(folder, name) for name in sorted(folders, reverse=True)]
+        pending += [path for path in inner if (links or not os.path.islink(path)) and not skip(path)]
+        yield from (os.path.join(folder, name) for name in sorted(names))
 
 
 def split_target(target: str) -> tuple[str, str]:

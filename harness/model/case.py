@@ -17,6 +17,8 @@ AFTER = "(after)"
 """The same for what `after` prints."""
 STREAMS = {STDERR: "stderr", AFTER: "after"}
 """The outputs that are printed and not saved, each with its part of a golden's name."""
+WHOLE_FOLDER = "."
+"""The output that is the run's fresh folder itself."""
 BUILD_PATIENCE = 10
 """A build may take this many times the case's timeout."""
 
@@ -136,7 +138,7 @@ class Case(NamedTuple):
         return f"step {number}" if number <= len(self.steps) else f"end: {self.end}"
 
     def output_golden(self, output: str) -> str:
-        name = STREAMS.get(output) or output.replace("/", "--")
+        name = "whole-folder" if output == WHOLE_FOLDER else STREAMS.get(output) or output.replace("/", "--")
         return f"{self.golden.removesuffix('.screen')}.{name}.golden"
 
     @property
@@ -174,6 +176,11 @@ class Case(NamedTuple):
     @property
     def all_goldens(self) -> list[str]:
         return [path for case in (self, *map(self.with_goldens_of, self.differing)) for path in case.goldens.values()]
+
+
+def output_title(output: str) -> str:
+    """What a message calls an output."""
+    return "the whole folder" if output == WHOLE_FOLDER else output
 
 
 def relative_path(path: str) -> str:

@@ -140,9 +140,13 @@ def test_a_language_is_added(suite):
 
 def test_output_may_vary_between_repeats_only_if_nothing_judges_it(suite):
     varying = ["sh", "-c", "echo $$; echo ready"]
-    settings = {"golden": False, "input": [{"wait": "ready"}]}
-    ports = {"a": varying, "b": {"command": "no-such-program", "optional": True}}
-    suite.case(implementations=ports, **settings).run("--repeat", 3).passes()
-    suite.case(command=varying, **settings).run("--update", "--repeat", 2).passes()
-    outcome = suite.case(implementations={"a": varying, "b": varying}, **settings).run("--update", "--repeat", 2)
+
+    def run(*flags, **settings):
+        suite.write("cases/t.yaml", json.dumps({"golden": False, "input": [{"wait": "ready"}], **settings}))
+        return suite.run(*flags)
+
+    absent = {"command": "no-such-program", "optional": True}
+    run("--repeat", 3, implementations={"a": varying, "b": absent}).passes()
+    run("--update", "--repeat", 2, command=varying).passes()
+    outcome = run("--repeat", 2, implementations={"a": varying, "b": varying})
     assert "unstable" in outcome.cases[0]["runs"][0]["reasons"]

@@ -86,3 +86,8 @@ def test_cases_run_from_every_argument_and_other_yaml_is_left_alone(suite, argum
     suite.write("cases/b/test_it.py", "def test_it(): assert 1 + 1 == 2")
     suite.write("cases/b/data.yaml", "colour: red")
     suite.harness(*arguments.split(), launcher=PYTEST).says("1 failed, 2 passed")
+
+
+def test_a_run_that_skipped_every_case_fails_unless_another_test_ran(mixed):
+    assert pytest_in(mixed, "--harness", "cases", "-k", "later").says("nothing was tested").status == 2
+    assert pytest_in(mixed, "test_own.py", "--harness", "cases", "-k", "later or own").status == 0

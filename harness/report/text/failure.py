@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from harness.model.case import output_title
 from harness.model.results import CaseResult, Difference, RunResult
 from harness.model.text import visible
 from harness.report.text.diff import diff_lines, screen_lines, tail_lines
@@ -57,7 +58,7 @@ def headline(case: CaseResult) -> str:
 
 def location(difference: Difference, run: RunResult | None = None) -> str:
     """Where the first difference is, and after which step."""
-    where = f" in {visible(difference.output)}" if difference.output else ""
+    where = f" in {visible(output_title(difference.output))}" if difference.output else ""
     if difference.paths:
         return f"the data{where} differs"
     if frame := difference.frame:
@@ -90,7 +91,7 @@ def next_commands(*cases: CaseResult) -> dict[str, str]:
 def _difference_lines(difference: Difference, mode: str, run: RunResult | None, whole: bool = False) -> Iterator[Line]:
     old, new = visible(difference.expected_name), visible(difference.actual_name)
     if difference.kind == "missing":
-        what = visible(difference.output or "the screen")
+        what = visible(output_title(difference.output or "the screen"))
         yield [("", f"  there is no golden at {old}; {what} was{'' if difference.actual.size else ' empty'}")]
         yield from tail_lines(difference.actual, mode if difference.output is None else "", whole)
         return

@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
+from harness.model.case import output_title
 from harness.model.results import Difference, Excerpt, RunResult, SentStep, ValueChange
 from harness.model.screens import MAX_SIDE, Pair, Picture, StoredFrame, pair_at, paired_frames, read_frames
 from harness.model.text import decode, split_lines, visible
@@ -36,7 +37,7 @@ class Panels:
         frames = mode == "screen" and difference.output is None
         sent = run.sent if run and difference.output is None else ()
         if difference.kind == "missing":
-            what = f"{difference.output} holds" if difference.output else "the screen was"
+            what = f"{output_title(difference.output)} holds" if difference.output else "the screen was"
             title = f"there is no golden at {difference.expected_name}; {what}"
             if not difference.actual.size:
                 title += " empty"
