@@ -44,7 +44,7 @@ for _type, _pattern in (
     ("int", r"[-+]?[0-9]+|0o[0-7]+"),
     ("float", r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"),
 ):
-    _Loader.add_implicit_resolver(_STANDARD + _type, re.compile(rf"(?:{_pattern})\Z"), "-+.0123456789")  # type: ignore[no-untyped-call]
+    _Loader.add_implicit_resolver(_STANDARD + _type, re.compile(rf"(?:{_pattern})\Z"), "-+.0123456789")
 
 
 def is_data(name: str, *contents: bytes) -> bool:
