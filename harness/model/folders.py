@@ -149,18 +149,20 @@ def _content_at(listing: bytes, start: int) -> bytes:
 
 
 def _without_nuls(content: bytes) -> bytes:
-    r"""A binary file with \0 for each NUL, since one NUL makes git hide the diff of the whole listing.
+    r"""A binary file with \0 for a NUL and \{N NULs} for a long run, since one NUL makes git hide a whole diff.
 
-    Only the backslashes before a NUL or a 0 are doubled, so that an escaped secret or path is still recognised.
+    A backslash is doubled only where it could be misread, so that an escaped secret or path is still recognised.
     """
     if b"\0" not in content:
         return content
-    return re.sub(rb"\\(?<!\\\\)\\*+(?=[0\0])", lambda found: found[0] * 2, content).replace(b"\0", rb"\0")
+    content = re.sub(rb"\\(?<!\\\\)\\*+(?=[0{\0])", lambda found: found[0] * 2, content)
+    content = re.sub(rb"\0\0{15,}", lambda found: rb"\{%d NULs}" % (found.end() - found.start()), content)
+    return content.replace(b"\0", rb"\0")
 
 
 def _with_nuls(text: bytes) -> bytes:
     def restored(found: re.Match[bytes]) -> bytes:
-        pairs, is_nul = divmod(len(found[0]) - 1, 2)
-        return b"\\" * pairs + (b"\0" if is_nul else b"0")
+        pairs, is_escape = divmod(len(found["backslashes"]), 2)
+        return b"\\" * pairs + (bytes(int(found["count"] or 1)) if is_escape else found["rest"])
 
-    return re.sub(rb"\\(?<!\\\\)\\*+0", restored, text)
+    return re.sub(rb"(?P<backslashes>\\(?<!\\\\)\\*+)(?P<rest>0|\{(?:(?P<count>\d+) NULs\})?)", restored, text)

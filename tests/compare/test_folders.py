@@ -10,7 +10,7 @@ from harness.model.folders import Entry, Kind, as_text, entries_of
 
 PIECES = [b"a", b"0", b"\\", b"n", b"\n", b"\r", b"\0", b'"', b" ", b"-", b">", b" -> ", b"(", b")", b" (executable)"]
 PIECES += [b" (binary)", b"|", b"== ", b"\xff", b"\\xff", b"\x85", "\x85".encode(), "é\u200b\ufeff".encode(), b"a/a"]
-PIECES += [b"no newline at the end"]
+PIECES += [b"no newline at the end", bytes(16), b"{", b"{16 NULs}", rb"\{16 NULs}"]
 
 
 def made_up_folder(chance):

@@ -77,6 +77,8 @@ def test_an_update_changes_only_goldens_of_an_older_format(released, frozen, exp
     for path, content in before.items():
         if path.suffix == ".screen" and content.startswith(b"== "):
             assert after[path].startswith(b"harness screens, format 2\n")
+        elif path.parts[0] == "cases" and content.startswith(b"harness folder, format 1\n"):
+            assert after[path].startswith(b"harness folder, format 2\n")
         else:
             assert after[path] == content
     released.run(env=ENV).passes(count(expected, "passed"))
