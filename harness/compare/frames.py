@@ -7,7 +7,7 @@ from harness.model.results import Excerpt, FrameDifference
 from harness.model.screens import MAX_SIDE, Picture, StoredFrame, differing_cells, pair_at, paired_frames
 from harness.model.text import character_name, counted, quoted, visible
 
-MAX_STYLES = 4
+MAX_STYLES = MAX_LINKS = MAX_COLOURS = 4
 MAX_QUOTED = 60
 
 
@@ -40,7 +40,7 @@ def _between(old: StoredFrame, new: StoredFrame) -> FrameDifference | None:
     parts = [_text(old.picture, new.picture, texts), _styles(styles)]
     # The sentence on the first differing cell comes first.
     parts = parts if first and first[1] in texts.get(first[0], ()) else parts[::-1]
-    changes = (*parts[0], *parts[1], *_others(old, new))
+    changes = (*parts[0], *parts[1], *_others(old, new), *_unseen(old, new))
     first_row, first_column = first or (None, None)
     return FrameDifference(new.title, new.line, first_row, first_column, changes) if changes else None
 
@@ -98,6 +98,60 @@ def _contrast(was: str | None, now: str | None) -> str:
 def _first_unequal(old: Sequence[str], new: Sequence[str]) -> tuple[int, str]:
     pairs = enumerate(itertools.zip_longest(old, new), 1)
     return next((number, _contrast(was, now)) for number, (was, now) in pairs if was != now)
+
+
+def _limited(sentences: list[str], limit: int, subject: str) -> Iterator[str]:
+    yield from sentences[:limit]
+    if len(sentences) > limit:
+        yield f"and {counted(len(sentences) - limit, 'more change')} of {subject}"
+
+
+def _links(old: Picture, new: Picture) -> list[str]:
+    was, now = ({link.place: link.target for link in one.links} for one in (old, new))
+    places = dict.fromkeys(link.place for link in sorted(old.links + new.links))
+    return [
+        f"the link at {place} is {_contrast(was.get(place), now.get(place))}"
+        for place in places
+        if was.get(place) != now.get(place)
+    ]
+
+
+def _palette(old: Picture, new: Picture) -> list[str]:
+    was, now = dict(old.palette), dict(new.palette)
+    return [
+        f"the palette's colour {name} is {now.get(name, 'the default')}, expected {was.get(name, 'the default')}"
+        for name in was | now
+        if was.get(name) != now.get(name)
+    ]
+
+
+def _copies(old: StoredFrame, new: StoredFrame) -> Iterator[str]:
+    for place in ("clipboard", "selection"):
+        was, now = ([text for where, text in one.copied if where == place] for one in (old, new))
+        if was != now:
+            number, contrast = _first_unequal(was, now)
+            which = "the write" if max(len(was), len(now)) == 1 else f"write {number:,}"
+            yield f"{which} to the {place} is {contrast}"
+
+
+def _unseen(old: StoredFrame, new: StoredFrame) -> Iterator[str]:
+    """What differs that the cells do not show."""
+    was, now = old.picture, new.picture
+    yield from _limited(_links(was, now), MAX_LINKS, "links")
+    if old.scrolled_links != new.scrolled_links:
+        yield "link {:,} of those that scrolled off is {}".format(
+            *_first_unequal(old.scrolled_links, new.scrolled_links)
+        )
+    yield from _copies(old, new)
+    if was.cursor_shape != now.cursor_shape:
+        yield f"the cursor's shape is {now.cursor_shape or 'block'}, expected {was.cursor_shape or 'block'}"
+    if was.is_reversed != now.is_reversed:
+        yield "reverse video is on, expected off" if now.is_reversed else "reverse video is off, expected on"
+    yield from _limited(_palette(was, now), MAX_COLOURS, "the palette")
+    if added := [visible(state) for state in new.left if state not in old.left]:
+        yield f"the program left the terminal with {', '.join(added)}"
+    if gone := [visible(state) for state in old.left if state not in new.left]:
+        yield f"the program no longer leaves the terminal with {', '.join(gone)}"
 
 
 def _others(old: StoredFrame, new: StoredFrame) -> Iterator[str]:

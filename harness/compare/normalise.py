@@ -5,6 +5,7 @@ import re
 from harness.compare import secrets, spellings
 from harness.compare.marked import Marked
 from harness.model.case import STREAMS, Case, Filter
+from harness.model.fixed_text import fixed_text_before
 from harness.model.text import ANSI, decode, encode
 from harness.model.transcript import Transcript
 
@@ -22,11 +23,15 @@ def _name_folders(output: Marked, folders: tuple[tuple[str, str], ...]) -> Marke
         if len(folder) < 2 or encode(max(re.split(r"[^\w.-]", folder, flags=re.ASCII), key=len)) not in output.data:
             continue
 
-        def named(found: re.Match[bytes], name: str = name) -> bytes:
-            # /app is not the folder in /home/app, though it is in file://host/app.
+        fixed_text = re.compile(fixed_text_before(folder).encode())
+
+        def named(found: re.Match[bytes], name: str = name, fixed_text: re.Pattern[bytes] = fixed_text) -> bytes:
+            # /app is not the folder in /home/app or **/app, though it is in file://host/app.
             before = found.string[max(0, found.start() - 300) : found.start()]
-            inside = re.search(rb"(?:/|%2[Ff])[\w.-]+\Z", before) and not re.search(rb"file://[\w.-]+\Z", before)
-            return found[0] if inside and name != "$HARNESS_WORK" else encode(name)
+            if name == "$HARNESS_WORK" or re.search(rb"file://[\w.-]+\Z", before):
+                return encode(name)
+            inside = re.search(rb"(?:/|%2[Ff])[\w.-]+\Z", before) or fixed_text.match(found.string, found.start())
+            return found[0] if inside else encode(name)
 
         # Nor is it the folder in /apple. The scratch folder's name is random, so it is the folder wherever it stands.
         ending = b"" if name == "$HARNESS_WORK" else rb"(?![\w-]|\.\w)"

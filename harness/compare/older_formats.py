@@ -6,15 +6,23 @@ No other code knows which format a golden has. A format that is replaced gets on
 import bisect
 import io
 import itertools
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from harness.compare.marked import Marked
 from harness.model import folders
 from harness.model.case import Case
 from harness.model.results import Excerpt
 from harness.model.screens import Picture, read_frames
 from harness.model.text import decode, encode, visible
 from harness.model.transcript import Transcript
+
+_SCREEN_2_HEADER = b"harness screens, format 2\n"
+_SINCE_SCREEN_3 = re.compile(rb"(?m)^(?:clipboard|selection|link|palette|reverse|cursor|left) .*\n")
+_HAPPENINGS = re.compile(rb"(?m)^(?:bell|\^).*\n")
+_LAST_LATIN_1 = 0xFF
+_TITLE = rb"(?m)^(?:==|--) .*"
 
 
 class _Format(NamedTuple):
@@ -37,8 +45,28 @@ def in_formats_of(goldens: Mapping[str | None, bytes | None], case: Case, transc
         return transcript
     for output, golden in goldens.items():
         if older := _format_of(case, output, golden):
-            transcript = older.write(case, output, transcript)
+            transcript = _titles_spelt_like(golden or b"", output, older.write(case, output, transcript))
     return transcript
+
+
+def _titles_spelt_like(golden: bytes, output: str | None, transcript: Transcript) -> Transcript:
+    """Spells out, in titles, the characters that the golden does. Older releases did so for any new to their Python."""
+    codes = set(re.findall(rb"\\u[0-9a-f]{4}|\\U000[0-9a-f]{5}", b"\n".join(re.findall(_TITLE, golden))))
+    spellings = {int(code[2:], 16): code.decode() for code in codes if int(code[2:], 16) > _LAST_LATIN_1}
+    if not spellings:
+        return transcript
+
+    def respelt(content: Marked) -> Marked:
+        titles = set(re.findall(_TITLE, golden))
+        return content.sub(
+            _TITLE, lambda one: one[0] if one[0] in titles else encode(decode(one[0]).translate(spellings))
+        )
+
+    if output is None:
+        screen = respelt(Marked(transcript.screen, transcript.marks))
+        return transcript._replace(screen=screen.data, marks=screen.marks)
+    outputs = [(name, respelt(Marked(data)).data if name == output else data) for name, data in transcript.outputs]
+    return transcript._replace(outputs=tuple(outputs))
 
 
 def _format_of(case: Case, output: str | None, golden: bytes | None) -> _Format | None:
@@ -47,9 +75,30 @@ def _format_of(case: Case, output: str | None, golden: bytes | None) -> _Format 
     return next((one for one in _FORMATS if one.recognises(case, output, golden)), None)
 
 
+def _is_screen_2(case: Case, output: str | None, golden: bytes) -> bool:
+    return output is None and case.mode == "screen" and _SCREEN_2_HEADER.rstrip() in golden[:40]
+
+
+def _screen_2(_case: Case, _output: str | None, transcript: Transcript) -> Transcript:
+    """Without the lines that format 3 added. A frame that differed only in those is then no change."""
+    old_frames = re.split(rb"(?m)^(?=== |-- )", transcript.screen)[1:]
+    frames, last_seen = [], b""
+    for old in old_frames:
+        head, _, body = _SINCE_SCREEN_3.sub(b"", old).partition(b"\n")
+        if head.startswith(b"== "):
+            is_same = body == last_seen
+            last_seen = _HAPPENINGS.sub(b"", body)
+            if is_same:
+                head, body = b"-- %s: no change" % head[3:], b""
+        frames.append(head + b"\n" + body)
+    starts, new_starts = ([0, *itertools.accumulate(map(len, one))] for one in (old_frames, frames))
+    marks = tuple(new_starts[bisect.bisect_left(starts, mark)] for mark in transcript.marks)
+    return transcript._replace(screen=b"".join(frames), header=_SCREEN_2_HEADER, marks=marks)
+
+
 def _is_screen_1(case: Case, output: str | None, golden: bytes) -> bool:
-    """It has no header, even behind a BOM. It never served `differs`, whose goldens must compare with each other."""
-    return output is None and case.mode == "screen" and not case.differing and b"harness screens," not in golden[:40]
+    """It has no header, even behind a BOM."""
+    return output is None and case.mode == "screen" and b"harness screens," not in golden[:40]
 
 
 def _screen_1(case: Case, _output: str | None, transcript: Transcript) -> Transcript:
@@ -110,4 +159,5 @@ def _folder_1(_case: Case, output: str | None, transcript: Transcript) -> Transc
 _FORMATS = (
     _Format(_is_folder_1, _folder_1),
     _Format(_is_screen_1, _screen_1),
+    _Format(_is_screen_2, _screen_2),
 )

@@ -1,6 +1,6 @@
 """Judges the implementations of one case against each other: who agrees with whom, and who rightly does not."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from harness.compare import verdict
 from harness.model.case import Case
@@ -23,8 +23,13 @@ def conclude(
     numbers = {name: number for number, group in enumerate(groups) for name in group}
     reasons = {one.name: one.differs for one in case.implementations}
     runs = [run._replace(group=numbers.get(run.implementation), differs=reasons[run.implementation]) for run in runs]
-    agreed = verdict.contents(transcripts[common[0][0]]) if len(common) == 1 else goldens
-    runs = [_still_differing(run, transcripts.get(run.implementation), agreed) for run in runs]
+    contents: Callable[[Transcript], verdict.Goldens]
+    if len(common) == 1:
+        agreed, contents = _comparable(transcripts[common[0][0]]), _comparable
+    else:
+        agreed, contents = goldens, verdict.contents
+    own = {name: contents(transcripts[name]) for name in case.differing if name in transcripts}
+    runs = [_still_differing(run, own.get(run.implementation), agreed) for run in runs]
     if not case.has_golden:
         runs = [_against_peers(case, run, transcripts, common) for run in runs]
     result = verdict.outline(case, "failed" if any(run.status == "failed" for run in runs) else "passed", runs)
@@ -53,11 +58,16 @@ def _failed(run: RunResult, problem: Problem) -> RunResult:
     return run._replace(status="failed", reasons=(*run.reasons, problem.reason), problems=(*run.problems, problem))
 
 
-def _still_differing(run: RunResult, transcript: Transcript | None, common: verdict.Goldens) -> RunResult:
-    if not run.differs or transcript is None or run.problems:
+def _comparable(transcript: Transcript) -> verdict.Goldens:
+    """Its contents in the current formats, whatever those of its goldens are."""
+    return dict(transcript.comparable) or verdict.contents(transcript)
+
+
+def _still_differing(run: RunResult, own: verdict.Goldens | None, common: verdict.Goldens) -> RunResult:
+    if not run.differs or own is None or run.problems:
         return run
-    for output, content in verdict.contents(transcript).items():
-        if (theirs := common.get(output)) is None or not verdict.same(output, theirs, content):
+    for output, content in own.items():
+        if (theirs := common.get(output)) is None or content is None or not verdict.same(output, theirs, content):
             return run
     text = f"it now gives the common output; remove {run.implementation} from differs"
     return _failed(run._replace(reasons=(), differences=(), screen=None), Problem("no-longer-differs", text))

@@ -9,7 +9,7 @@ from harness.load.textfile import lines_of
 from harness.model import keys
 from harness.model.errors import Place, invalid, suggestion
 from harness.model.steps import STEPS, Key, Line, Point, Secret, Step
-from harness.model.text import quoted
+from harness.model.text import is_printable, quoted
 
 MAX_STEPS = 1_000_000
 MAX_TIMES = 10_000
@@ -52,7 +52,7 @@ def _point(node: Node) -> Point:
 
 
 def _one_line(node: Node, wanted: str) -> str:
-    if (text := values.text(node, wanted)).strip() and text.isprintable():
+    if (text := values.text(node, wanted)).strip() and is_printable(text):
         return text
     raise values.wrong(node, wanted)
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from harness.load.nodes import Mapping, Node, Refused, Scalar, Sequence
 from harness.model.errors import Fault, InvalidFiles, invalid, suggestion
-from harness.model.text import quoted
+from harness.model.text import is_printable, quoted
 
 T = TypeVar("T")
 S = TypeVar("S")
@@ -189,7 +189,7 @@ def name_problem(value: str) -> str | None:
     """Why `value` cannot be one part of a path and of an id."""
     if "/" in value or "\\" in value or value.startswith("."):
         return f'the name {quoted(value)} could reach outside its folder; use no slash, and no "." at the start'
-    if not value.strip() or not value.isprintable() or "::" in value:
+    if not value.strip() or not is_printable(value) or "::" in value:
         return f'{quoted(value)} cannot be a name; use printable text without "::"'
     if len(value.encode()) > MAX_NAME_BYTES:
         return f"the name is longer than the limit of {MAX_NAME_BYTES} bytes; shorten it"

@@ -7,6 +7,7 @@ import yaml
 
 from harness.load import nodes
 from harness.model.steps import Step
+from harness.model.text import is_printable
 from harness.model.variables import literal
 
 Value = str | int | float | bool | Sequence["Value"] | Mapping[str, "Value"]
@@ -27,7 +28,7 @@ def _scalar(text: str) -> str:
         tag = yaml.resolver.Resolver().resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
         if tag.endswith(":str"):
             return text
-    return '"' + "".join(_ESCAPES.get(c) or (c if c.isprintable() else _escaped(ord(c))) for c in text) + '"'
+    return '"' + "".join(_ESCAPES.get(c) or (c if is_printable(c) else _escaped(ord(c))) for c in text) + '"'
 
 
 def _escaped(code: int) -> str:

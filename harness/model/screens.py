@@ -7,15 +7,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from harness.model.results import Excerpt
-from harness.model.text import decode
+from harness.model.text import decode, quoted, visible
 
-HEADER = b"harness screens, format 2\n"
+HEADER = b"harness screens, format 3\n"
 """The first line of a screen golden in the current format."""
 MAX_SIDE = 1000
 """A golden can be edited, so the sizes that it states cannot be trusted."""
+MAX_REMARK = 200
 
 _NUMBER = "([0-9]{1,9})"
 _SPAN = f"{_NUMBER}(?:-{_NUMBER})?"
+_ANY_HEADER = re.compile("harness screens, format [0-9]+")
 
 
 class Mask(NamedTuple):
@@ -36,6 +38,20 @@ class Area(NamedTuple):
     style: str
 
 
+class Link(NamedTuple):
+    """A stretch of one row that leads to a target. Its edges count from 1, and belong to it."""
+
+    row: int
+    left: int
+    right: int
+    target: str
+
+    @property
+    def place(self) -> str:
+        columns = f"column {self.left}" if self.left == self.right else f"columns {self.left}-{self.right}"
+        return f"row {self.row}, {columns}"
+
+
 class Picture(NamedTuple):
     """What is to be seen in a frame."""
 
@@ -47,6 +63,11 @@ class Picture(NamedTuple):
     cursor: tuple[int, int] | str | None = None
     """Its row and column, or "hidden" or "masked"."""
     window_title: str = ""
+    links: tuple[Link, ...] = ()
+    palette: tuple[tuple[str, str], ...] = ()
+    """The name or number of each changed colour, and its value."""
+    is_reversed: bool = False
+    cursor_shape: str = ""
 
     def cells(self, row: int) -> list[tuple[str, str]]:
         """The text and style of each cell of a row, from 1. The second column of a wide character has no text."""
@@ -72,10 +93,29 @@ class StoredFrame(NamedTuple):
     scrolled: tuple[str, ...] = ()
     bells: int = 0
     stray: tuple[str, ...] = ()
-    """Lines that fit neither format, as a filter or an editor may leave them."""
+    """Lines that fit no format, as a filter or an editor may leave them."""
     lacks_start: bool = False
     """The excerpt starts within this frame, or after the start of the frame that it repeats."""
     lacks_end: bool = False
+    scrolled_links: tuple[str, ...] = ()
+    copied: tuple[tuple[str, str], ...] = ()
+    """Each write: `clipboard` or `selection`, and the text."""
+    left: tuple[str, ...] = ()
+    """What the program left unlike it found it, such as "echo off"."""
+
+    @property
+    def remarks(self) -> list[str]:
+        """A phrase for each thing in the frame that a drawing of its cells does not show."""
+        picture = self.picture
+        remarks = [f"the program left {visible(state)}" for state in self.left]
+        remarks += [f"copied to the {place}: {quoted(text, MAX_REMARK)}" for place, text in self.copied]
+        if picture.cursor_shape:
+            remarks.append(f"the cursor's shape is {picture.cursor_shape}")
+        if picture.is_reversed:
+            remarks.append("reverse video is on")
+        remarks += [f"the palette's colour {name} is {value}" for name, value in picture.palette]
+        remarks += [f"the link at {link.place} leads to {quoted(link.target, MAX_REMARK)}" for link in picture.links]
+        return remarks + [f"a link that scrolled off leads to {quoted(one, MAX_REMARK)}" for one in self.scrolled_links]
 
     @property
     def is_whole(self) -> bool:
@@ -120,7 +160,7 @@ def _columns(text: str) -> list[str]:
 
 
 def _areas(line: str) -> list[Area]:
-    """Those of a `style` line of either format, and none for any other line."""
+    """Those of a `style` line of any format, and none for any other line."""
     if found := re.fullmatch(f"style (?P<places>{_SPAN},{_SPAN}) (?P<style>.+)", line) or re.fullmatch(
         f"style (?P<style>[^:]+):(?P<places>(?: {_SPAN},{_SPAN})+)", line
     ):
@@ -140,9 +180,19 @@ def _unquoted(text: str) -> str:
         return text[1:-1]
 
 
+def _left(lines: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """What the `left` lines state, and the other lines."""
+    states = tuple(line.removeprefix("left ") for line in lines if line.startswith("left "))
+    return states, tuple(line for line in lines if not line.startswith("left "))
+
+
 def _frame(title: str, number: int, lines: Sequence[str]) -> StoredFrame:
     rows, scrolled, stray, styles = [], [], [], []
+    links: list[Link] = []
+    palette: list[tuple[str, str]] = []
+    scrolled_links, copied = [], []
     picture, bells = Picture(), 0
+    left, lines = _left(lines)
     for line in lines:
         if line.startswith("|"):
             rows.append(line[1:])
@@ -157,19 +207,35 @@ def _frame(title: str, number: int, lines: Sequence[str]) -> StoredFrame:
             bells = int(found[1] or 1)
         elif found := re.fullmatch('title (".*")', line):
             picture = picture._replace(window_title=_unquoted(found[1]))
+        elif found := re.fullmatch(f'link (".*"):((?: {_NUMBER},{_SPAN})+)', line):
+            target, places = _unquoted(found[1]), re.findall(f"{_NUMBER},{_SPAN}", found[2])
+            links += [Link(int(row), int(first), int(last or first), target) for row, first, last in places]
+        elif found := re.fullmatch('link (".*"): scrolled', line):
+            scrolled_links.append(_unquoted(found[1]))
+        elif found := re.fullmatch('(clipboard|selection) (".*")', line):
+            copied.append((found[1], _unquoted(found[2])))
+        elif re.fullmatch("palette(?: [a-z0-9]+=#[0-9a-f]{6})+", line):
+            palette += re.findall("([a-z0-9]+)=(#[0-9a-f]{6})", line)
+        elif found := re.fullmatch("cursor ((?:blinking )?(?:block|bar|underline))", line):
+            picture = picture._replace(cursor_shape=found[1])
+        elif line == "reverse video":
+            picture = picture._replace(is_reversed=True)
         else:
             stray.append(line)
     while rows and not rows[-1]:
         rows.pop()
-    picture = picture._replace(rows=tuple(rows), styles=tuple(styles))
-    return StoredFrame(title, number, picture, tuple(scrolled), bells, tuple(stray))
+    picture = picture._replace(
+        rows=tuple(rows), styles=tuple(styles), links=tuple(sorted(links)), palette=tuple(palette)
+    )
+    frame = StoredFrame(title, number, picture, tuple(scrolled), bells, tuple(stray))
+    return frame._replace(scrolled_links=tuple(scrolled_links), copied=tuple(copied), left=left)
 
 
 def read_frames(excerpt: Excerpt) -> list[StoredFrame]:
-    """The frames in a golden of either format, or in a part of one. No text is refused."""
+    """The frames in a golden of any format, or in a part of one. No text is refused."""
     *lines, unfinished = decode(excerpt.data).removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
     lines += [unfinished] if unfinished and excerpt.reaches_end else []
-    first = int(excerpt.column > 1 or lines[:1] == [decode(HEADER).rstrip()])
+    first = int(excerpt.column > 1 or any(map(_ANY_HEADER.fullmatch, lines[:1])))
     starts = [index for index in range(first, len(lines)) if index == first or lines[index].startswith(("== ", "-- "))]
     frames: list[StoredFrame] = []
     for start, end in itertools.pairwise([*starts, len(lines)]):
@@ -178,8 +244,11 @@ def read_frames(excerpt: Excerpt) -> list[StoredFrame]:
             frame = _frame(head[3:], number, lines[start + 1 : end])
         elif head.startswith("-- "):
             before = frames[-1] if frames else StoredFrame("", number, lacks_start=excerpt.offset > 0)
-            title, stray = head[3:].removesuffix(": no change"), tuple(lines[start + 1 : end])
-            frame = StoredFrame(title, number, before.picture, stray=stray, lacks_start=not before.has_top_row)
+            title = head[3:].removesuffix(": no change")
+            left, stray = _left(lines[start + 1 : end])
+            frame = StoredFrame(
+                title, number, before.picture, stray=stray, lacks_start=not before.has_top_row, left=left
+            )
         else:
             frame = _frame("", number, lines[start:end])._replace(lacks_start=excerpt.offset > 0)
             if not frame.has_top_row:

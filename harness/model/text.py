@@ -9,6 +9,21 @@ ANSI = rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]
 _NAMED = {"\n": r"\n", "\r": r"\r", "\t": r"\t", "\x1b": r"\e"}
 # These count as printable, and draw nothing: joiners, Hangul fillers, variation selectors, the empty Braille cell.
 _BLANK = frozenset("\u034f\u115f\u1160\u2800\u3164\uffa0") | frozenset(map(chr, range(0xFE00, 0xFE10)))
+_UNPRINTABLE = re.compile(
+    # Controls, and all spaces and separators but the plain space.
+    r"[\x00-\x1f\x7f-\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+    # Format characters.
+    r"\xad\u0600-\u0605\u061c\u06dd\u070f\u0890\u0891\u08e2\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff"
+    r"\U000110bd\U000110cd\U00013430-\U0001343f\U0001bca0-\U0001bca3\U0001d173-\U0001d17a"
+    # Surrogates, private use, what is no character, and the planes that hold none but tags.
+    r"\ud800-\uf8ff\ufdd0-\ufdef\ufff0-\ufffb\ufffe\uffff\U0001fffe\U0001ffff\U0002fffe\U0002ffff"
+    r"\U0003fffe-\U000e00ff\U000e01f0-\U0010ffff]"
+)
+
+
+def is_printable(text: str) -> bool:
+    """Like `str.isprintable`, but the same in every Python: a character too new for its tables is printable."""
+    return text.isprintable() or not _UNPRINTABLE.search(text)
 
 
 def decode(data: bytes | bytearray) -> str:
@@ -21,7 +36,7 @@ def encode(text: str) -> bytes:
 
 
 def visible_character(character: str) -> str:
-    if character.isprintable() and character not in _BLANK:
+    if is_printable(character) and character not in _BLANK:
         return character
     code = ord(character)
     if character in _NAMED:

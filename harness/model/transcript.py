@@ -97,6 +97,8 @@ class Transcript(NamedTuple):
     unmeasured: tuple[str, ...] = ()
     """Why those lines are not all that ran."""
     timeline: Timeline | None = None
+    comparable: tuple[tuple[str | None, bytes], ...] = ()
+    """With `differs`, whose goldens may have unlike formats: the contents in the current ones, if these are not."""
 
     @property
     def never_ran(self) -> bool:

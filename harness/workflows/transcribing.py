@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from harness.compare.normalise import normalised
 from harness.compare.older_formats import in_formats_of
-from harness.compare.verdict import Goldens
+from harness.compare.verdict import Goldens, contents
 from harness.drive.time_limit import OutOfTime, time_limit
 from harness.model.case import Case, Implementation
 from harness.model.policy import Policy
@@ -30,8 +30,16 @@ def transcribe(
     # Only workers pay for importing pexpect.
     from harness.drive.session.driver import drive
 
-    transcript = in_formats_of(goldens or {}, case, drive(case, implementation, policy))
+    current = drive(case, implementation, policy)
+    written = in_formats_of(goldens or {}, case, current)
     case = case._replace(filters=implementation.filters + case.filters)
+    transcript = _normalised_in_time(written, case)
+    if case.differing and written is not current:
+        return transcript._replace(comparable=tuple(contents(_normalised_in_time(current, case)).items()))
+    return transcript
+
+
+def _normalised_in_time(transcript: Transcript, case: Case) -> Transcript:
     if not any(step.name == "replace" for step in case.filters):
         return normalised(transcript, case)
     try:

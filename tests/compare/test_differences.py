@@ -1,5 +1,7 @@
 """The verdict is byte equality, and the diff that explains it is right."""
 
+import unicodedata
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +11,7 @@ from harness.compare.diff import difference
 from harness.compare.hints import editor_hint
 from harness.compare.normalise import normalised
 from harness.model.case import Case, Filter
-from harness.model.text import decode, split_lines, visible
+from harness.model.text import decode, is_printable, split_lines, visible
 from harness.model.transcript import Transcript
 from harness.report.text.diff import diff_lines
 from harness.report.text.lines import plain
@@ -116,6 +118,25 @@ def test_steps_keep_their_place_through_filters():
     assert [found.screen[mark:] for mark in found.marks] == [b"|$HARNESS_DIR|", b"|"]
 
 
+@pytest.mark.parametrize("text", ["**/app", "**/app/**", "*/app", "./app", "../app", "~/app", "src/app", "${TOP}/app"])
+def test_fixed_text_that_ends_like_the_folder_is_left_alone(text):
+    assert normal(text.encode()).screen.decode() == text
+
+
+@pytest.mark.parametrize("text", ["**{}**", "**{}/a b**", "-I{}", "\x1b[1m{}", "\x1b[K{}", r"a\n{}", "Reading...{}"])
+def test_the_folder_is_named_after_text_that_is_no_path(text):
+    assert normal(text.format("/app").encode()).screen.decode() == text.format("$HARNESS_DIR")
+
+
+def test_a_character_is_shown_whether_or_not_this_python_knows_it():
+    assert visible("\U0001fae8\U0001fae9\U00013439") == "\U0001fae8\U0001fae9\\U00013439"
+
+
+def test_printable_means_what_it_does_in_python_for_every_assigned_character():
+    assigned = [one for one in map(chr, range(0x20000)) if unicodedata.category(one) != "Cn"]
+    assert [one for one in assigned if is_printable(one) != one.isprintable()] == []
+
+
 def test_only_the_folder_itself_is_named():
     assert normal(b"/app/x /apple /home/app in /app.").screen == b"$HARNESS_DIR/x /apple /home/app in $HARNESS_DIR."
 
@@ -123,7 +144,8 @@ def test_only_the_folder_itself_is_named():
 @given(st.binary())
 def test_visible_text_holds_nothing_that_acts(data):
     shown = visible(b"##[error]" + data)
-    assert shown.isprintable() and "##[" not in shown
+    assert all(one.isprintable() or unicodedata.category(one) == "Cn" for one in shown)
+    assert "##[" not in shown
 
 
 def test_a_failure_reads_at_a_glance(suite):

@@ -49,7 +49,7 @@ cases:
         printf '\033[1mNew game\033[m\r\nExit\r\n'
         read -r choice
       cases/menu.screen: |
-        harness screens, format 2
+        harness screens, format 3
         == start
         |New game
         |Quit

@@ -1,5 +1,6 @@
-"""A terminal emulator. Only this module and `encoders.py` know pyghostty."""
+"""A terminal emulator. Only this module, `look.py` and `encoders.py` know pyghostty."""
 
+import os
 import re
 from typing import Any
 
@@ -7,6 +8,7 @@ from pyghostty import Terminal, ffi, lib
 from pyghostty.core import init_sized, read_buf
 
 from harness.drive.capture.frame import Cell, Frame
+from harness.drive.capture.look import look_of
 
 _COLOURS = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 _ATTRIBUTES = ("bold", "faint", "italic", "blink", "inverse", "invisible", "strikethrough", "overline")
@@ -19,6 +21,7 @@ _HISTORY_ROWS, _CHUNK = 1 << 20, 1 << 12
 _HIDES_HISTORY = re.compile(rb"(?=\x1b(?:c|\[\??0*3[\d;]*J|\[\?[\d;]*(?:1049|47)[\d;]*h))")
 _MAY_END_IT = re.compile(rb"(?<=[cJh])")
 _CLEAR_HISTORY = b"\x1b[3J"
+_LINK = b"]8;"
 
 
 def _colour(value: tuple[str, Any]) -> str:
@@ -30,21 +33,39 @@ def _colour(value: tuple[str, Any]) -> str:
     return f"bright-{_COLOURS[number - 8]}" if number < 16 else str(number)
 
 
+def _string(value: Any) -> bytes:
+    return bytes(ffi.buffer(value.ptr, value.len)) if value.len else b""
+
+
+def _link_target(reference: Any) -> str:
+    """The target of a cell's link. One to a file of this machine loses the machine's name."""
+    length = ffi.new("size_t*")
+    lib.ghostty_grid_ref_hyperlink_uri(reference, ffi.NULL, 0, length)
+    buffer = ffi.new("uint8_t[]", length[0] + 1)
+    lib.ghostty_grid_ref_hyperlink_uri(reference, buffer, len(buffer), length)
+    target = bytes(ffi.buffer(buffer, length[0])).decode(errors="backslashreplace")
+    here = f"file://{os.uname().nodename}/"
+    return "file:///" + target.removeprefix(here) if target.startswith(here) else target
+
+
 class Emulator:
-    def __init__(self, columns: int, rows: int) -> None:
+    def __init__(self, columns: int, rows: int, keeps_columns: bool = False) -> None:
+        """`keeps_columns`: frames must tell in which column each character of a scrolled row stood."""
         # A program that asks for the default colours gets those of a dark terminal.
         self._terminal = Terminal(columns, rows, scrollback=_HISTORY_ROWS, fg=(255, 255, 255), bg=(0, 0, 0))
         self.handle = self._terminal._t[0]
         self._replies: list[bytes] = []
         self._terminal.on_reply(self._replies.append)
-        self.scrolled: list[str] = []
-        self.bells = 0
-        """These two gather until their reader resets them."""
+        self._keeps_columns = keeps_columns
+        self._may_have_links = False
+        self._last_bytes = b""
+        self.forget_happenings()
         self._history_taken = 0
         self._plain_cells: dict[int, Cell] = {}
         self._callbacks = {
             lib.GHOSTTY_TERMINAL_OPT_BELL: ffi.callback("GhosttyTerminalBellFn", self._ring),
             lib.GHOSTTY_TERMINAL_OPT_SIZE: ffi.callback("GhosttyTerminalSizeFn", self._tell_size),
+            lib.GHOSTTY_TERMINAL_OPT_CLIPBOARD_WRITE: ffi.callback("GhosttyTerminalClipboardWriteFn", self._copy),
         }
         lib.ghostty_terminal_set(
             self.handle, lib.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_BYTES, ffi.new("size_t*", 1 << 30)
@@ -52,8 +73,24 @@ class Emulator:
         for option, callback in self._callbacks.items():
             lib.ghostty_terminal_set(self.handle, option, callback)
 
+    def forget_happenings(self) -> None:
+        """Begin anew to gather the scrolled rows, the bells and the writes to the clipboard."""
+        self._scrolled: list[str] = []
+        self._scrolled_cells: dict[int, list[Cell]] = {}
+        self._bells = 0
+        self._clipboard: list[tuple[str, str]] = []
+
     def _ring(self, *_: object) -> None:
-        self.bells += 1
+        self._bells += 1
+
+    def _copy(self, terminal: object, context: object, write: Any) -> None:
+        place = "clipboard" if write.location == lib.GHOSTTY_CLIPBOARD_LOCATION_STANDARD else "selection"
+        # A write with no content clears the clipboard.
+        for data in [_string(write.contents[index].data) for index in range(write.contents_len)] or [b""]:
+            self._clipboard.append((place, data.decode(errors="backslashreplace")))
+        reply = init_sized("GhosttyClipboardWriteReply")
+        reply.result = lib.GHOSTTY_CLIPBOARD_WRITE_RESULT_SUCCESS
+        write.reply(write, reply)
 
     def _tell_size(self, terminal: object, context: object, size: Any) -> bool:
         size.columns, size.rows, size.cell_width, size.cell_height = *self.size, CELL_WIDTH, CELL_HEIGHT
@@ -61,6 +98,9 @@ class Emulator:
 
     def feed(self, data: bytes) -> bytes:
         """Show the program's output, and give the answers to any queries in it."""
+        recent = self._last_bytes + data
+        self._may_have_links |= _LINK in recent
+        self._last_bytes = recent[-len(_LINK) :]
         for part in _HIDES_HISTORY.split(data):
             # Rows that were taken may still be in the history. If this erases them, that must be seen before more come.
             for piece in _MAY_END_IT.split(part, maxsplit=1) if self._history_taken else [part]:
@@ -81,7 +121,12 @@ class Emulator:
         count = self._terminal.get("scrollback_rows", "size_t")
         if (new := count - self._history_taken) > 0:
             rows = self._text_between((0, self._history_taken), (self.size[0] - 1, count - 1), "history").split("\n")
-            self.scrolled += [row.rstrip(" ") for row in rows] + [""] * (new - len(rows))
+            for index, row in enumerate(rows):
+                y = self._history_taken + index
+                has_link = self._may_have_links and self._row_has(lib.GHOSTTY_ROW_DATA_HYPERLINK, y, "history")
+                if has_link or (self._keeps_columns and not row.isascii()):
+                    self._scrolled_cells[len(self._scrolled) + index] = self._row(y, "history")
+            self._scrolled += [row.rstrip(" ") for row in rows] + [""] * (new - len(rows))
         # In the middle of one of the program's sequences, ours would break it.
         if count and self._terminal.get("vt_ground", "bool"):
             self._terminal.feed(_CLEAR_HISTORY)
@@ -136,22 +181,24 @@ class Emulator:
         rows = list(map(self._row, range(self.size[1])))
         x, y = self._terminal.cursor
         rows[y][x] = rows[y][x]._replace(has_cursor=True)
-        title = self._terminal.get("title", "GhosttyString")
         return Frame(
             rows,
             self.size,
-            self._terminal.get("cursor_visible", "bool"),
-            set(filter(self._wraps, range(len(rows)))),
-            self.scrolled,
-            ffi.buffer(title.ptr, title.len)[:].decode(errors="replace") if title.len else "",
-            self.bells,
+            shows_cursor=self._terminal.get("cursor_visible", "bool"),
+            wrapped={y for y in range(len(rows)) if self._row_has(lib.GHOSTTY_ROW_DATA_WRAP, y)},
+            scrolled=self._scrolled,
+            title=_string(self._terminal.get("title", "GhosttyString")).decode(errors="replace"),
+            bells=self._bells,
+            scrolled_cells=self._scrolled_cells,
+            clipboard=self._clipboard,
+            look=look_of(self._terminal),
         )
 
-    def _wraps(self, y: int) -> bool:
-        row, wraps = ffi.new("GhosttyRow*"), ffi.new("bool*")
-        lib.ghostty_grid_ref_row(self._terminal.ref(0, y), row)
-        lib.ghostty_row_get(row[0], lib.GHOSTTY_ROW_DATA_WRAP, wraps)
-        return bool(wraps[0])
+    def _row_has(self, flag: int, y: int, area: str = "active") -> bool:
+        row, is_set = ffi.new("GhosttyRow*"), ffi.new("bool*")
+        lib.ghostty_grid_ref_row(self._terminal.ref(0, y, area), row)
+        lib.ghostty_row_get(row[0], flag, is_set)
+        return bool(is_set[0])
 
     @property
     def cursor_row(self) -> int:
@@ -160,8 +207,8 @@ class Emulator:
     def text(self) -> str:
         return str(self._terminal.text())
 
-    def _row(self, y: int) -> list[Cell]:
-        reference, columns = self._terminal.ref(0, y), range(self.size[0])
+    def _row(self, y: int, area: str = "active") -> list[Cell]:
+        reference, columns = self._terminal.ref(0, y, area), range(self.size[0])
         packed, read = ffi.new("GhosttyCell*"), lib.ghostty_grid_ref_cell
         # A style's number holds only within a part of the screen, and only for now. A cell with no style is for good.
         known = self._plain_cells.copy()
@@ -171,22 +218,22 @@ class Emulator:
             read(reference, packed)
             cell = known.get(packed[0])
             if cell is None:
-                cell = self._cell(reference, packed[0], x, y)
-                # Combining marks are kept outside the packed value.
-                if len(cell.text) <= 1:
+                cell = self._cell(reference, packed[0], x, y, area)
+                # Combining marks and links are kept outside the packed value.
+                if len(cell.text) <= 1 and not cell.link:
                     known[packed[0]] = cell
                     if not cell.style and len(self._plain_cells) < _PLAIN_CELLS_KEPT:
                         self._plain_cells[packed[0]] = cell
             cells.append(cell)
         return cells
 
-    def _cell(self, reference: Any, packed: int, x: int, y: int) -> Cell:
+    def _cell(self, reference: Any, packed: int, x: int, y: int, area: str) -> Cell:
         def field(name: str, kind: str) -> Any:
             value = ffi.new(f"{kind}*")
             lib.ghostty_cell_get(packed, getattr(lib, f"GHOSTTY_CELL_DATA_{name}"), value)
             return value[0]
 
-        style = self._terminal.style(x, y)
+        style = self._terminal.style(x, y, area)
         content = field("CONTENT_TAG", "int")
         # An erased cell holds its background colour in place of a character.
         if content == lib.GHOSTTY_CELL_CONTENT_BG_COLOR_PALETTE:
@@ -202,4 +249,5 @@ class Emulator:
         lib.ghostty_grid_ref_graphemes(reference, points, len(points), count)
         text = "".join(map(chr, points[0 : count[0]])) or " "
         tail = field("WIDE", "int") == lib.GHOSTTY_CELL_WIDE_SPACER_TAIL
-        return Cell("" if tail else text, " ".join(filter(None, words)))
+        link = _link_target(reference) if field("HAS_HYPERLINK", "bool") else ""
+        return Cell("" if tail else text, " ".join(filter(None, words)), link=link)

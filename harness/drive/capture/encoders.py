@@ -73,12 +73,17 @@ def _ghostty_key(emulator: Emulator, name: str, action: int) -> bytes:
         return _encoded(lib.ghostty_key_encoder_encode, encoder, event)
 
 
+def has_keyboard_protocol(emulator: Emulator) -> bool:
+    """Whether kitty's protocol or xterm's modifyOtherKeys is on."""
+    # The second shows itself in what it makes of a key that needs no such help.
+    return bool(emulator.kitty_flags) or _ghostty_key(emulator, "alt-a", lib.GHOSTTY_KEY_ACTION_PRESS) != b"\x1ba"
+
+
 def key(emulator: Emulator, name: str) -> bytes:
     usual = keys.xterm_bytes(name, emulator.application_keys)
     flags = emulator.kitty_flags
     press, release = lib.GHOSTTY_KEY_ACTION_PRESS, lib.GHOSTTY_KEY_ACTION_RELEASE
-    # xterm's modifyOtherKeys shows itself in what it makes of a key that needs no such help.
-    is_able = flags or _ghostty_key(emulator, "alt-a", press) != b"\x1ba"
+    is_able = has_keyboard_protocol(emulator)
     if usual is not None and not flags and not (is_able and keys.parts(name)[0]):
         return usual
     if not is_able or not (data := _ghostty_key(emulator, name, press)):

@@ -10,7 +10,7 @@ from harness.drive.capture.frame import Cell, Frame, text_of
 
 _SEEN_ON_A_BLANK = ("inverse", "underline", "strikethrough", "overline")
 _AREAS_WIDTH = 90
-_STYLE = operator.attrgetter("style")
+_STYLE, _LINK = operator.attrgetter("style"), operator.attrgetter("link")
 
 
 def _seen_styles(cells: Sequence[Cell]) -> list[str]:
@@ -69,13 +69,40 @@ def _style_lines(frame: Frame) -> Iterator[str]:
         yield from (f"style {style}: {part}" for part in textwrap.wrap(text, _AREAS_WIDTH, break_on_hyphens=False))
 
 
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _link_lines(frame: Frame) -> list[str]:
+    """In the order of the screen, since a target may hold a path that differs from run to run."""
+    areas: dict[str, list[str]] = {}
+    for row, cells in enumerate(frame.rows, 1):
+        column = 1
+        for target, run in itertools.groupby(map(_LINK, cells)):
+            width = len(list(run))
+            if target:
+                areas.setdefault(target, []).append(f"{row},{_span(column, column + width - 1)}")
+            column += width
+    return [f"link {_quoted(target)}: {' '.join(places)}" for target, places in areas.items()]
+
+
+def _look_lines(frame: Frame) -> Iterator[str]:
+    look = frame.look
+    for part in textwrap.wrap(" ".join(look.palette), _AREAS_WIDTH):
+        yield f"palette {part}"
+    if look.is_reversed:
+        yield "reverse video"
+    if look.cursor_shape and frame.shows_cursor:
+        yield f"cursor {look.cursor_shape}"
+
+
 def picture(frame: Frame) -> list[str]:
     """What is to be seen."""
     rows = _rows(frame)
     while rows and rows[-1] == "|":
         rows.pop()
-    title = [f"title {json.dumps(frame.title, ensure_ascii=False)}"] if frame.title else []
-    return [*rows, *_style_lines(frame), *title, _last_line(frame)]
+    title = [f"title {_quoted(frame.title)}"] if frame.title else []
+    return [*rows, *_style_lines(frame), *_link_lines(frame), *_look_lines(frame), *title, _last_line(frame)]
 
 
 def happenings(frame: Frame) -> list[str]:
@@ -83,4 +110,7 @@ def happenings(frame: Frame) -> list[str]:
     lines = []
     if frame.bells:
         lines.append("bell" if frame.bells == 1 else f"bell {frame.bells} times")
-    return lines + ["^" + row for row in frame.scrolled]
+    lines += [f"{place} {_quoted(text)}" for place, text in frame.clipboard]
+    lines += ["^" + row for row in frame.scrolled]
+    targets = dict.fromkeys(cell.link for cells in frame.scrolled_cells.values() for cell in cells if cell.link)
+    return lines + [f"link {_quoted(target)}: scrolled" for target in targets]

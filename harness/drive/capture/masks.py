@@ -2,10 +2,9 @@
 
 import itertools
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 
-from harness.drive.capture.frame import BLANK, Cell, Frame, text_of
+from harness.drive.capture.frame import BLANK, Cell, Frame, Look, text_of
 from harness.model.screens import Mask
 
 MARKER = "▒"
@@ -45,34 +44,49 @@ def _covered(cells: Sequence[Cell], columns: tuple[int, int] | None) -> list[Cel
     return result
 
 
-def _cells(text: str, width: int) -> list[Cell]:
-    """A row that has scrolled away, of which only the text is kept."""
-    cells: list[Cell] = []
-    for character in text:
-        if cells and unicodedata.category(character) in ("Mn", "Me", "Cf"):
-            last = -1 if cells[-1].text else -2
-            cells[last] = Cell(cells[last].text + character)
-        else:
-            cells += (
-                [Cell(character), Cell("")] if unicodedata.east_asian_width(character) in "WF" else [Cell(character)]
-            )
-    return fitted(cells, width)
+def _without_columns(frame: Frame, columns: tuple[int, int]) -> Frame:
+    """The frame with those columns of its scrolled rows covered. A row with no cells of its own is ASCII."""
+    cells = {index: _covered(row, columns) for index, row in frame.scrolled_cells.items()}
+    rows = (
+        cells.get(index) or _covered(fitted(list(map(Cell, text)), frame.size[0]), columns)
+        for index, text in enumerate(frame.scrolled)
+    )
+    return frame._replace(scrolled=[text_of(row).rstrip(" ") for row in rows], scrolled_cells=cells)
+
+
+def _without_matches(frame: Frame, pattern: str) -> Frame:
+    """The frame with a marker for each match in its rows, its title, its links and its writes to the clipboard."""
+
+    def hidden(text: str) -> str:
+        return re.sub(pattern, lambda found: found[0] and MARKER, text)
+
+    def in_a_row(cells: Sequence[Cell]) -> list[Cell]:
+        cells = replaced(cells, pattern, lambda _: [Cell(MARKER)])
+        return fitted([cell._replace(link=hidden(cell.link)) if cell.link else cell for cell in cells], frame.size[0])
+
+    return frame._replace(
+        rows=list(map(in_a_row, frame.rows)),
+        scrolled=list(map(hidden, frame.scrolled)),
+        scrolled_cells={index: in_a_row(cells) for index, cells in frame.scrolled_cells.items()},
+        title=hidden(frame.title),
+        clipboard=[(place, hidden(text)) for place, text in frame.clipboard],
+    )
 
 
 def masked(frame: Frame, masks: Sequence[Mask], styles: bool) -> Frame:
     """Masks by place come first, since a mask by text moves cells."""
     if styles and not masks:
         return frame
-    rows, width = [list(cells) for cells in frame.rows], frame.size[0]
+    rows = [list(cells) for cells in frame.rows]
     for mask, index in itertools.product([mask for mask in masks if mask.text is None], range(len(rows))):
         if mask.rows is None or mask.rows[0] <= index + 1 <= mask.rows[1]:
             rows[index] = _covered(rows[index], mask.columns)
-    scrolled, title = list(frame.scrolled), frame.title
+    frame = frame._replace(rows=rows)
     for columns in (mask.columns for mask in masks if mask.columns and mask.rows is None):
-        scrolled = [text_of(_covered(_cells(text, width), columns)).rstrip(" ") for text in scrolled]
+        frame = _without_columns(frame, columns)
     for pattern in filter(None, (mask.text for mask in masks)):
-        rows = [fitted(replaced(cells, pattern, lambda _: [Cell(MARKER)]), width) for cells in rows]
-        *scrolled, title = (re.sub(pattern, lambda found: found[0] and MARKER, text) for text in (*scrolled, title))
-    if not styles:
-        rows = [[cell._replace(style="") if cell.style else cell for cell in cells] for cells in rows]
-    return frame._replace(rows=rows, scrolled=scrolled, title=title)
+        frame = _without_matches(frame, pattern)
+    if styles:
+        return frame
+    rows = [[cell._replace(style="") if cell.style else cell for cell in cells] for cells in frame.rows]
+    return frame._replace(rows=rows, look=Look())

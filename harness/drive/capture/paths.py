@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from harness.drive.capture.frame import Cell, Frame, text_of
 from harness.drive.capture.masks import fitted, replaced
-from harness.model.text import encode
+from harness.model.fixed_text import fixed_text_before
+from harness.model.text import decode, encode
 
 MAX_HELD = 1 << 16
 CONTEXT = 6
@@ -21,6 +22,11 @@ _LINE_MAY_END = re.compile(_FLOWING + rb"(?:\r*|\x1b(?:\(|\[[\d;:]*|\][^\x07\x1b
 _STARTS, _ENDS = r"(?<![A-Za-z.-])(?<!/\w)", r"(?![\w-]|\.(?!home|tmp)\w)"
 """/app is not the folder in /home/app, or in /apple."""
 _MAY_START = re.compile(rb"(?:%s|\x1b(?:\[[\d;:?]*[A-Za-z]|\(B|c))\Z" % _STARTS.encode())
+
+
+def _whole(path: str) -> str:
+    """A regex for the path, where it is no part of another."""
+    return f"{_STARTS}(?!{fixed_text_before(path)}){re.escape(path)}{_ENDS}"
 
 
 class Paths:
@@ -48,8 +54,11 @@ class Paths:
             if not _MAY_START.search(data, max(0, found.start() - _LOOK_BACK), found.start()):
                 continue
             if ends_line or _LINE_ENDS.match(data, found.end()):
+                path = decode(found[0])
+                if re.compile(fixed_text_before(path).encode()).match(data, found.start()):
+                    continue
                 yield (before := data[start : found.start()]), before
-                yield found[0], encode(self._names[found[0].decode("utf-8", "surrogateescape")])
+                yield found[0], encode(self._names[path])
                 start = found.end()
             elif len(data) - found.end() < MAX_HELD and _LINE_MAY_END.match(data, found.end()):
                 end = found.start()
@@ -77,7 +86,7 @@ class Paths:
             named = cells
             for path, name in self._names.items():
                 if path in text_of(named):
-                    named = replaced(named, _STARTS + re.escape(path) + _ENDS, functools.partial(_spelt, name))
+                    named = replaced(named, _whole(path), functools.partial(_spelt, name))
             rows += line if named is cells else _rewrapped(named, width)
         rows += [fitted([], width)] * (len(frame.rows) - len(rows))
         scrolled = list(map(self._named, frame.scrolled))
@@ -92,7 +101,7 @@ class Paths:
     def _named(self, text: str) -> str:
         for path, name in self._names.items():
             if path in text:
-                text = re.sub(_STARTS + re.escape(path) + _ENDS, name.replace("\\", r"\\"), text)
+                text = re.sub(_whole(path), name.replace("\\", r"\\"), text)
         return text
 
     def _steady(self, text: str) -> str:
@@ -136,7 +145,7 @@ def _pieces(path: str, random_part: str) -> list[tuple[str, str]]:
 
 
 def _spelt(name: str, old: Sequence[Cell]) -> list[Cell]:
-    return [Cell(character, old[0].style) for character in name]
+    return [Cell(character, old[0].style, link=old[0].link) for character in name]
 
 
 def _overlap(data: bytes, path: bytes) -> int:

@@ -20,6 +20,7 @@ from harness.model.text import decode, quoted
 
 MAX_ANSWERS = 1 << 16
 """A program that asks and never reads must not make the queue grow without end."""
+_LINE_WRAP, _FOCUS_REPORTS = 7, 1004
 
 
 def _rows(text: str) -> Counter[str]:
@@ -43,13 +44,14 @@ class Layout(NamedTuple):
 
 class Screen:
     def __init__(self, size: tuple[int, int], has_waits: bool, layout: Layout) -> None:
-        self._emulator = Emulator(*size)
+        self._emulator = Emulator(*size, keeps_columns=any(mask.columns for mask in layout.masks))
         self._stream = Stream()
         self.printed, self.answers = self._stream.printed, self._stream.answers
         self._layout, self.has_masks = layout, bool(layout.masks)
         self._frames = bytearray()
         self._last_seen: list[str] = []
         self._title = "start"
+        self._left: list[str] = []
         self._has_waits = has_waits
         self._before_step = self._before_reply = ""
         """The screen's text at those two moments. For a line, the second is just before its Enter."""
@@ -101,7 +103,7 @@ class Screen:
 
     def _write_frame(self, title: str) -> None:
         frame = self._judged(self._emulator.frame())
-        self._emulator.scrolled, self._emulator.bells = [], 0
+        self._emulator.forget_happenings()
         seen, happened = formats.picture(frame), formats.happenings(frame)
         lines = [f"== {title}", *happened, *seen] if happened or seen != self._last_seen else [f"-- {title}: no change"]
         self._last_seen = seen
@@ -127,7 +129,8 @@ class Screen:
 
     def picture(self) -> object:
         frame = self._emulator.frame()
-        return len(frame.scrolled), frame.bells, formats.picture(self._judged(frame._replace(scrolled=())))
+        seen = self._judged(frame._replace(scrolled=(), scrolled_cells={}, clipboard=()))
+        return len(frame.scrolled), frame.bells, len(frame.clipboard), formats.picture(seen)
 
     def begin_reply(self, echo: Echo | None = None) -> None:
         # A program may draw the line again, even if it has been echoed.
@@ -197,11 +200,24 @@ class Screen:
     def resize(self, columns: int, rows: int) -> None:
         self._answer(self._emulator.resize(columns, rows))
 
+    def note_exit(self, changes: Sequence[str]) -> None:
+        self._catch_up(is_plain=True)
+        emulator = self._emulator
+        states = {
+            "mouse on": emulator.tracks_mouse,
+            "focus reports on": emulator.mode(_FOCUS_REPORTS),
+            "bracketed paste on": emulator.mode(BRACKETED_PASTE),
+            "keyboard protocol on": encoders.has_keyboard_protocol(emulator),
+            "line wrap off": not emulator.mode(_LINE_WRAP),
+            "alternate screen on": emulator.is_on_alternate_screen,
+        }
+        self._left = [*changes, *(state for state, is_so in states.items() if is_so)]
+
     def transcript(self, has_fault: bool = False) -> bytes:
         self._catch_up(is_plain=True)
         if has_fault or not self._layout.only_named:
             self._write_frame(self._title)
-        return bytes(self._frames)
+        return bytes(self._frames) + "".join(f"left {state}\n" for state in self._left).encode()
 
     def close(self) -> None:
         self._emulator.close()

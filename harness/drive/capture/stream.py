@@ -1,6 +1,7 @@
 """The capture of `pty` and `pipe` mode, whose transcript is the bytes that were printed."""
 
 import re
+from collections.abc import Sequence
 
 from harness.drive.capture.echo import own_echo
 from harness.drive.capture.types import Echo, Found
@@ -140,6 +141,9 @@ class Stream:
 
     def resize(self, columns: int, rows: int) -> None:
         """Bytes have no size."""
+
+    def note_exit(self, changes: Sequence[str]) -> None:
+        """A stream holds only what was printed."""
 
     def transcript(self, has_fault: bool = False) -> bytes:
         return bytes(self.printed)

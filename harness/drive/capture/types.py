@@ -1,5 +1,6 @@
 """What the driver asks of a capture, whether that keeps bytes or frames."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from harness.model.improvising import View
@@ -66,6 +67,9 @@ class Capture(Encoder, Protocol):
     def name_frame(self, name: str) -> None: ...
 
     def resize(self, columns: int, rows: int) -> None: ...
+
+    def note_exit(self, changes: Sequence[str]) -> None:
+        """The program has exited, and left these changes to the terminal's settings, such as "echo off"."""
 
     def transcript(self, has_fault: bool = False) -> bytes:
         """A run with a fault of its own always shows its last frame."""

@@ -10,6 +10,7 @@ from harness.drive.live.protocols import Mouse, Pasted, Press, Stroke
 from harness.drive.program.system.snapshot import Modes
 from harness.model.improvising import View
 from harness.model.steps import Click, Drag, Key, Line, Paste, Pause, Scroll, Secret, Step, Text
+from harness.model.text import is_printable
 
 
 class StepWriter:
@@ -127,7 +128,7 @@ class StepWriter:
 
     def _follow(self, key: str, modes: Modes, view: View) -> bool:
         """Note a key that the program reads by itself. True if it is an Enter that a secret step now sends."""
-        if key and key.isprintable():
+        if key and is_printable(key):
             if not self._field:
                 self._field_from = len(self._steps)
             pauses = [step for step in self._steps[self._field_from :][-1:] if isinstance(step, Pause)]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from harness.model import keys
 from harness.model.steps import MouseEvent, Point
+from harness.model.text import is_printable
 
 KEYSTROKE = re.compile(
     rb"\x1b\[200~.*?\x1b\[201~|\x1b\[M...|\x1b\[(?!200~)[0-?]*[ -/]*[@-~]"
@@ -84,7 +85,7 @@ def _press(found: re.Match[str]) -> Press | None:
         return unnamed
     else:
         character = _KEYPAD.get(code) or _characters(number)
-        if character.isprintable() and held <= {"shift"} and (character != " " or not held):
+        if is_printable(character) and held <= {"shift"} and (character != " " or not held):
             is_capital = bool(held) != bool(state & _CAPS_LOCK)
             text = _characters(typed or shifted) or (character.upper() if is_capital else character)
             return Press(text, _NAMES.get(text))

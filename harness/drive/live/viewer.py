@@ -46,7 +46,7 @@ class _WholeScreen:
     def feed(self, data: bytes) -> None:
         # The person's own terminal answers the program's queries, and keeps its history.
         self._emulator.feed(data)
-        self._emulator.scrolled.clear()
+        self._emulator.forget_happenings()
 
     def view(self) -> View:
         return View(self._emulator.text(), is_screen=True, cursor_row=self._emulator.cursor_row)

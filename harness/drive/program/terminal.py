@@ -47,6 +47,7 @@ class Terminal(_Spawn):
         self.delaybeforesend = self.delayafterread = None
         self.delayafterclose = self.delayafterterminate = 0
         self._eof_echoes_due = 0
+        self._last_switches: dict[str, bool] = {}
         self._spawnpty(settings, start=start)
 
     def _spawnpty(self, args: Any, **kwargs: Any) -> None:
@@ -61,6 +62,7 @@ class Terminal(_Spawn):
         self.path, self.device = os.ttyname(self.slave), os.fstat(self.slave).st_rdev
         try:
             self._configure(args)
+            self._first_switches = self._switches()
             self.process: Process = kwargs["start"](self.path)
         except BaseException:
             self.disconnect()
@@ -133,6 +135,23 @@ class Terminal(_Spawn):
         limit = None if lines or characters[termios.VMIN] else characters[termios.VTIME] / 10
         return Modes(lines, flags & termios.ECHO != 0, limit, flags, characters)
 
+    def _switches(self) -> dict[str, bool]:
+        """The settings that a person would miss at the next prompt."""
+        _, output, _, local, *_ = termios.tcgetattr(self.child_fd)
+        return {
+            "echo": bool(local & termios.ECHO),
+            "line mode": bool(local & termios.ICANON),
+            "signal keys": bool(local & termios.ISIG),
+            "output processing": bool(output & termios.OPOST),
+        }
+
+    def changes_left(self) -> list[str]:
+        """The settings that are not as the program found them, such as "echo off"."""
+        last = self._last_switches or self._switches()
+        return [
+            f"{name} {'on' if is_on else 'off'}" for name, is_on in last.items() if is_on != self._first_switches[name]
+        ]
+
     def has_unread_input(self) -> bool:
         """Polling also makes the kernel finish delivering what was typed, and so wake the reader."""
         ready = self._input.poll(0) if self.slave >= 0 else []
@@ -157,6 +176,8 @@ class Terminal(_Spawn):
     def hang_up(self) -> None:
         """Also let go of the program's end, so that the output ends once all others have."""
         if self.slave >= 0:
+            # Hanging up may reset them.
+            self._last_switches = self._switches()
             system.hang_up(self.slave)
             os.close(self.slave)
             self.slave = -1

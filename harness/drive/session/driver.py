@@ -124,6 +124,8 @@ def _played(case: Case, policy: Policy, script: Script, start: launching.Start, 
     recorder = TimelineRecorder(parts.observer, parts.turns.clock) if policy.keeps_timeline else None
     with contextlib.closing(connection):
         player.play(given)
+        if player.exited and isinstance(connection.channel, Terminal):
+            capture.note_exit(connection.channel.changes_left())
     views = (*player.views, capture.view(True)) if policy.improviser else ()
     screen = player.transcript()
     problems, advice = player.problems_and_hints()

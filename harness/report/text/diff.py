@@ -12,6 +12,7 @@ CONTEXT = 3
 MAX_LINES_IN_EDIT = 8
 MAX_LINES = 40
 MAX_TAIL = 8
+MAX_REMARKS = 10
 MAX_ROWS = 80
 SIDE_BY_SIDE = 140
 
@@ -120,6 +121,9 @@ def _last_frame(frame: StoredFrame, is_last: bool) -> list[Line]:
     for row, text in enumerate(rows[:MAX_ROWS] or [""], 1):
         out.append([("dim", _row_gutter(" ", row, frame.has_top_row)), ("", f"|{visible_line(text)}")])
     asides = [counted(len(rows) - MAX_ROWS, "more row") if len(rows) > MAX_ROWS else "", frame.cut]
+    asides += frame.remarks[:MAX_REMARKS]
+    if len(frame.remarks) > MAX_REMARKS:
+        asides.append(f"and {len(frame.remarks) - MAX_REMARKS:,} more")
     asides.append("" if is_last else "the results lack what came after it")
     return out + [_aside(text) for text in asides if text]
 

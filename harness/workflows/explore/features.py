@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 
 from harness.model.improvising import View
 from harness.model.steps import Step
+from harness.model.text import is_printable
 
 END = "\0end"
 """Stands for the prompt after the program has ended."""
@@ -28,7 +29,7 @@ def features_of(text: str, typed: Collection[str]) -> dict[str, str]:
             pairs = (f"{one} {other}" for one, other in itertools.pairwise(words) if one and other)
             kinds = [*filter(None, words), *pairs]
         else:
-            kinds = [sign for sign in dict.fromkeys(re.sub(r"\w+", "0", line)) if sign.isprintable() and sign != " "]
+            kinds = [sign for sign in dict.fromkeys(re.sub(r"\w+", "0", line)) if is_printable(sign) and sign != " "]
             kinds = [sign for sign in kinds if sign not in typed]
         for kind in kinds:
             found.setdefault(kind, line)

@@ -8,6 +8,7 @@ from harness.load.steps import MAX_TIMES
 from harness.model.results import Excerpt
 from harness.model.screens import read_frames
 from harness.model.steps import Key, Scroll, Step, Text
+from harness.model.text import is_printable
 from harness.model.transcript import Transcript
 
 MAX_TRIALS = 12
@@ -22,7 +23,7 @@ def runs_in(steps: Sequence[Step]) -> list[list[Step]]:
 
     def kind(numbered: tuple[int, Step]) -> object:
         number, step = numbered
-        if isinstance(step, Text) and step.value.isprintable():
+        if isinstance(step, Text) and is_printable(step.value):
             return Text
         return (step, number // MAX_TIMES) if isinstance(step, Key | Scroll) else number
 

@@ -6,7 +6,7 @@ from support import sh
 pytest.importorskip("pyghostty")
 
 OLD = "== start\n|hi\n|\nstyle 1,1-2 bold\nsize 9x2 cursor 1,3\n"
-NEW = "harness screens, format 2\n== start\n|ho\nstyle bold: 1,1-2\nsize 9x2 cursor 1,3\n"
+NEW = "harness screens, format 3\n== start\n|ho\nstyle bold: 1,1-2\nsize 9x2 cursor 1,3\n"
 
 
 def printing(suite, text, **settings):
@@ -17,7 +17,7 @@ def test_one_that_passes_is_judged_on_what_it_holds_and_rewritten_by_an_update(s
     printing(suite, r"\033[H\007\033]2;title\007hi").run().passes()
     assert suite.text("cases/t.screen") == OLD
     assert suite.run("--update").passes().results["summary"]["updated"] == 1
-    assert suite.text("cases/t.screen").startswith("harness screens, format 2\n== start\nbell\n|hi\n")
+    assert suite.text("cases/t.screen").startswith("harness screens, format 3\n== start\nbell\n|hi\n")
 
 
 def test_a_locked_one_is_not_rewritten(suite):
@@ -41,18 +41,18 @@ def test_a_difference_is_put_down_to_its_step(suite):
     )
 
 
-def test_an_update_writes_a_changed_one_in_format_2(suite):
+def test_an_update_writes_a_changed_one_in_the_current_format(suite):
     printing(suite, "ho").run("--update").passes()
     assert suite.text("cases/t.screen") == NEW
 
 
 @pytest.mark.parametrize(("answer", "golden"), [(b"a\n", NEW), (b"r\n", OLD)], ids=["accepted", "rejected"])
-def test_review_writes_a_changed_one_in_format_2(suite, answer, golden):
+def test_review_writes_a_changed_one_in_the_current_format(suite, answer, golden):
     printing(suite, "ho").run().fails("mismatch").says("row 1, column 2")
     suite.harness("review", stdin=answer)
     assert suite.text("cases/t.screen") == golden
 
 
-def test_a_mask_needs_format_2(suite):
+def test_a_mask_needs_the_current_format(suite):
     printing(suite, "hi", mask=[{"text": "i"}]).run("--update").passes()
-    assert suite.text("cases/t.screen").startswith("harness screens, format 2\n== start\n|h▒\n")
+    assert suite.text("cases/t.screen").startswith("harness screens, format 3\n== start\n|h▒\n")

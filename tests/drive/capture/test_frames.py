@@ -1,4 +1,4 @@
-"""What a frame of format 2 holds, and that it loses nothing."""
+"""What a frame holds, and that it loses nothing."""
 
 import itertools
 

@@ -34,7 +34,9 @@ def test_the_checkout_shows_as_if_its_name_had_been_printed(shown, checkout, out
 
 
 @pytest.mark.parametrize("start", ["", ALTERNATE])
-@pytest.mark.parametrize("other", ["/home/src/app", "/src/apple", "/src/app.old", "/src/app-2"])
+@pytest.mark.parametrize(
+    "other", ["/home/src/app", "/src/apple", "/src/app.old", "/src/app-2", "**/src/app", "~/src/app"]
+)
 def test_a_path_that_only_resembles_it_is_left_alone(shown, start, other):
     assert shown(f"{start}{other}\r\n", paths=paths())[0] == f"|{other}"
 

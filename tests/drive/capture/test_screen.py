@@ -38,7 +38,7 @@ FORMAT_1 = (
     '== after step 1: "y"\n|\n|\n|\nsize 6x3 cursor hidden\n'
 )
 FORMAT_2 = (
-    "harness screens, format 2\n== start\n|a你e\u0301\n|x\nstyle bg=#010203: 2,2-6\n"
+    "harness screens, format 3\n== start\n|a你e\u0301\n|x\nstyle bg=#010203: 2,2-6\n"
     "style bold underline fg=red: 1,2-3\nstyle inverse fg=200: 2,1\nsize 6x3 cursor 2,2\n"
     '== after "y"\nsize 6x3 cursor hidden\n'
 )
@@ -54,7 +54,7 @@ def test_the_format(suite, golden):
 def test_equal_pictures_give_equal_frames(suite):
     drawn = {"spaces": r"\e[1;31ma b  \e[0m", "moves": r"\e[1;31ma\e[Cb\e[2C"}
     implementations = {name: ["printf", text.replace(r"\e", "\x1b")] for name, text in drawn.items()}
-    golden = "harness screens, format 2\n== start\n|a b\nstyle bold fg=red: 1,1-3\nsize 9x1 cursor 1,6\n"
+    golden = "harness screens, format 3\n== start\n|a b\nstyle bold fg=red: 1,1-3\nsize 9x1 cursor 1,6\n"
     suite.case(golden, implementations=implementations, mode="screen", size="9x1").run().passes()
 
 

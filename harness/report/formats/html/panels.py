@@ -90,6 +90,7 @@ class Panels:
                 "picture": pictures.setdefault(frame.picture, len(pictures)),
                 "scrolled": self._numbered(frame.scrolled),
                 "bells": frame.bells,
+                "remarks": frame.remarks,
                 "stray": list(map(visible, frame.stray[:1])),
                 "cut": frame.cut,
                 "hasTop": frame.has_top_row,

@@ -2,6 +2,7 @@
 
 const COLOUR_NAMES = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 const MAX_SCROLLED = 6;
+const MAX_REMARKS = 10;
 // A cell has no room to spell these out. Only a damaged golden holds them, and its text shows them.
 const UNDRAWABLE = /[\p{Cc}\p{Cs}\p{Bidi_Control}]/gu;
 const BLOCKS = /[\u2580-\u259f]/;
@@ -91,6 +92,15 @@ function factsOf({ name, size, cursor, title, bells, stray }) {
   ];
 }
 
+/** What the cells do not show, such as a link's target. Those that `other` lacks come first, and are marked. */
+function drawRemarks({ remarks }, other) {
+  const theirs = new Set(other && !other.cut ? other.remarks : remarks);
+  const own = remarks.filter((one) => !theirs.has(one)).map((one) => el("mark", one));
+  const all = [...own, ...remarks.filter((one) => theirs.has(one))];
+  const more = all.length > MAX_REMARKS ? [`and ${grouped(all.length - MAX_REMARKS)} more`] : [];
+  return [...all.slice(0, MAX_REMARKS), ...more].map((one) => el("div", one));
+}
+
 function drawFrame(frame, other) {
   const screen = el("div.screen", drawRows(frame, other));
   screen.style.setProperty("--columns", frame.size?.[0] ?? 80);
@@ -102,7 +112,7 @@ function drawFrame(frame, other) {
     frame.cut && el("p.cut", `This is not the whole frame: ${frame.cut}.`),
     (frame.scrolled.length || other?.scrolled.length) && drawScrolled(frame, other),
     screen,
-    el("figcaption", facts.slice(1)),
+    el("figcaption", facts.slice(1), drawRemarks(frame, other)),
   );
 }
 
