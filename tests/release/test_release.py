@@ -75,8 +75,8 @@ def test_an_update_changes_only_goldens_of_an_older_format(released, frozen, exp
     before, after = files(frozen), files(released.root)
     assert after.keys() - {Path("cases/.gitattributes")} == before.keys() - {Path("cases/.gitattributes")}
     for path, content in before.items():
-        if path.suffix == ".screen" and content.startswith(b"== "):
-            assert after[path].startswith(b"harness screens, format 2\n")
+        if path.suffix == ".screen" and content.startswith((b"== ", b"harness screens, format 2")):
+            assert after[path].startswith(b"harness screens, format 3\n")
         elif path.parts[0] == "cases" and content.startswith(b"harness folder, format 1\n"):
             assert after[path].startswith(b"harness folder, format 2\n")
         else:
