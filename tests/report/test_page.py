@@ -187,6 +187,14 @@ def test_screens_of_format_1_mark_the_cells_of_a_style(visit, suite):
     expect(page.locator(".screen mark")).to_have_text(["two", "two"])
 
 
+def test_screens_show_links_and_what_was_left_as_text(visit, suite):
+    golden = '== start\n|hi\nlink "x:a": 1,1-2\ncursor bar\nsize 10x2 cursor 1,3\n'
+    page = page_of_screens(visit, suite, golden, golden.replace("x:a", "<b>") + "left echo off\n")
+    link = "the link at row 1, columns 1-2 leads to "
+    expect(page.locator("figcaption mark")).to_have_text([f'{link}"x:a"', "the program left echo off", f'{link}"<b>"'])
+    expect(page.locator(".actual figcaption")).to_contain_text("the cursor's shape is bar")
+
+
 def test_screens_show_what_scrolled_off_the_title_and_the_bell_as_text(visit, suite):
     golden = "== start\n^fine\n|hi\nsize 10x2 cursor hidden\n-- next: no change\n"
     tag = "<img src=x onerror=alert(1)>"

@@ -1,6 +1,5 @@
 """A terminal emulator. Only this module, `look.py` and `encoders.py` know pyghostty."""
 
-import os
 import re
 from typing import Any
 
@@ -37,19 +36,19 @@ def _string(value: Any) -> bytes:
     return bytes(ffi.buffer(value.ptr, value.len)) if value.len else b""
 
 
-def _link_target(reference: Any) -> str:
-    """The target of a cell's link. One to a file of this machine loses the machine's name."""
+def _link_target(reference: Any, host: str) -> str:
+    """The target of a cell's link. One to a file on `host` loses the host's name."""
     length = ffi.new("size_t*")
     lib.ghostty_grid_ref_hyperlink_uri(reference, ffi.NULL, 0, length)
     buffer = ffi.new("uint8_t[]", length[0] + 1)
     lib.ghostty_grid_ref_hyperlink_uri(reference, buffer, len(buffer), length)
     target = bytes(ffi.buffer(buffer, length[0])).decode(errors="backslashreplace")
-    here = f"file://{os.uname().nodename}/"
+    here = f"file://{host}/"
     return "file:///" + target.removeprefix(here) if target.startswith(here) else target
 
 
 class Emulator:
-    def __init__(self, columns: int, rows: int, keeps_columns: bool = False) -> None:
+    def __init__(self, columns: int, rows: int, keeps_columns: bool = False, host: str = "") -> None:
         """`keeps_columns`: frames must tell in which column each character of a scrolled row stood."""
         # A program that asks for the default colours gets those of a dark terminal.
         self._terminal = Terminal(columns, rows, scrollback=_HISTORY_ROWS, fg=(255, 255, 255), bg=(0, 0, 0))
@@ -57,6 +56,7 @@ class Emulator:
         self._replies: list[bytes] = []
         self._terminal.on_reply(self._replies.append)
         self._keeps_columns = keeps_columns
+        self._host = host
         self._may_have_links = False
         self._last_bytes = b""
         self.forget_happenings()
@@ -249,5 +249,5 @@ class Emulator:
         lib.ghostty_grid_ref_graphemes(reference, points, len(points), count)
         text = "".join(map(chr, points[0 : count[0]])) or " "
         tail = field("WIDE", "int") == lib.GHOSTTY_CELL_WIDE_SPACER_TAIL
-        link = _link_target(reference) if field("HAS_HYPERLINK", "bool") else ""
+        link = _link_target(reference, self._host) if field("HAS_HYPERLINK", "bool") else ""
         return Cell("" if tail else text, " ".join(filter(None, words)), link=link)

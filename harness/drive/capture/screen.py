@@ -40,11 +40,13 @@ class Layout(NamedTuple):
     paths: Paths | None = None
     regex_seconds: float = 30.0
     """How long the regexes of the masks may take on one frame."""
+    host: str = ""
+    """This machine's name, which is left out of links."""
 
 
 class Screen:
     def __init__(self, size: tuple[int, int], has_waits: bool, layout: Layout) -> None:
-        self._emulator = Emulator(*size, keeps_columns=any(mask.columns for mask in layout.masks))
+        self._emulator = Emulator(*size, keeps_columns=any(mask.columns for mask in layout.masks), host=layout.host)
         self._stream = Stream()
         self.printed, self.answers = self._stream.printed, self._stream.answers
         self._layout, self.has_masks = layout, bool(layout.masks)

@@ -165,7 +165,9 @@ def _capture(case: Case, scratch: Scratch) -> Capture:
     except (ImportError, OSError):
         raise LaunchError(failures.NO_EMULATOR) from None
     paths = Paths(scratch.names, [part for path in scratch.names for part in random_parts(path)])
-    layout = Layout(case.mask, case.styles, case.names_frames, paths, max(case.timeout, LEAST_SEARCH_TIME))
+    layout = Layout(
+        case.mask, case.styles, case.names_frames, paths, max(case.timeout, LEAST_SEARCH_TIME), os.uname().nodename
+    )
     return Screen(case.size, any(isinstance(step, Wait) for step in case.steps), layout)
 
 

@@ -1,7 +1,5 @@
 """What a frame holds besides its cells, how a difference in it is told, and how format 2 is judged without it."""
 
-import os
-
 import pytest
 from support import sh
 
@@ -56,7 +54,7 @@ def test_without_styles_the_shape_and_the_colours_go_and_links_stay(shown):
 
 
 def test_equal_cells_keep_their_own_links_even_if_they_scroll_off(shown):
-    lines = shown(link("x:0") + "\r\n" + link("x:1") + link(f"file://{os.uname().nodename}/2"), size=(9, 1))
+    lines = shown(link("x:0") + "\r\n" + link("x:1") + link("file://vm/2"), size=(9, 1), host="vm")
     assert lines[:-1] == ["^a", 'link "x:0": scrolled', "|aa", 'link "x:1": 1,1', 'link "file:///2": 1,2']
 
 
