@@ -6,7 +6,6 @@ from harness.compare import verdict
 from harness.model.case import Case
 from harness.model.results import CaseResult, Difference, RunResult
 from harness.model.status import ending
-from harness.model.steps import Wait
 from harness.model.transcript import Problem, Transcript
 
 NOTHING_TO_COMPARE = "it has no golden, and only one implementation ran"
@@ -36,7 +35,7 @@ def conclude(
     if case.locked and any(one.kind == "golden" for run in runs for one in run.differences):
         result = result._replace(locked=True)
     if sum(map(len, common)) < 2:
-        is_judged = case.has_golden or result.status == "failed" or any(isinstance(step, Wait) for step in case.steps)
+        is_judged = case.has_golden or result.status == "failed" or any(step.checks for step in case.steps)
         return result if is_judged else result._replace(status="skipped", skip=NOTHING_TO_COMPARE)
     conflicts = _conflicts(case, runs, transcripts, common) if case.has_golden else []
     return result._replace(

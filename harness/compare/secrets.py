@@ -70,6 +70,11 @@ def before_filters(transcript: Transcript, case: Case) -> Transcript:
         screen = screen._replace(data=hide(screen.data, secrets)[: -_reach(secrets)])
     untitled = _without_titles(screen, secrets, case)
     if _leaks(transcript.stream or b"", secrets) or _leaks(screen.data, secrets) or untitled != screen:
+        # Such a problem quotes the output, and may have cut the secret in two.
+        problems = [
+            Problem("present", "showed text that must be absent") if one.reason == "present" else one
+            for one in problems
+        ]
         problems.append(Problem("secret-echoed", "printed a secret; it must neither echo nor show one"))
         screen = _screen_without(untitled, secrets, case)
     outputs = []

@@ -13,7 +13,7 @@ from harness.model.folders import entry_at
 from harness.model.policy import Policy
 from harness.model.results import CaseResult, Difference, Excerpt, RunResult, SentStep, Verdict
 from harness.model.status import ending
-from harness.model.steps import Line, Step, Text
+from harness.model.steps import Line, Step, Text, Type
 from harness.model.text import encode, quoted
 from harness.model.transcript import Problem, Transcript
 
@@ -213,7 +213,7 @@ def _sent(case: Case, transcript: Transcript, excerpt: Excerpt) -> tuple[SentSte
     sent, is_echoed = [], case.echo and case.mode == "pty"
     for index in range(first, last):
         step, offset = case.steps[index], marks[index]
-        text = encode(step.value) if is_echoed and isinstance(step, (Line, Text)) else b""
+        text = encode(step.value) if is_echoed and isinstance(step, (Line, Text, Type)) else b""
         echo = len(text) if transcript.screen.startswith(text, offset) else 0
         sent.append(SentStep(index + 1, _label(step, transcript), offset, echo))
     return tuple(sent)

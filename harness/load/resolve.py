@@ -17,7 +17,7 @@ from harness.load.textfile import MAX_INPUT_BYTES, read_bytes, read_text
 from harness.model.case import Case, relative_path
 from harness.model.errors import Fault, InvalidFiles, Place, invalid, suggestion
 from harness.model.paths import upwards
-from harness.model.steps import Step, Text, Wait
+from harness.model.steps import Step, Text
 from harness.model.text import decode, quoted
 from harness.model.variables import literal
 
@@ -183,7 +183,7 @@ class Loader:
             cause = "the filter sort would mix up the frames of mode: screen"
             raise invalid(given["mode"].place, f"{cause}; remove the filter, or use mode: pty")
         if _unjudged(base):
-            advice = "give it a wait step or a second implementation"
+            advice = "give it a wait step, an absent step or a second implementation"
             raise invalid(given["golden"].place, f"with no golden, nothing would judge this case; {advice}")
         return [
             base._replace(
@@ -305,12 +305,7 @@ def _sorts(case: Case) -> bool:
 
 def _unjudged(case: Case) -> bool:
     compared = len(case.implementations) - len(case.differing)
-    return (
-        not case.has_golden
-        and compared == 1
-        and not case.after
-        and not any(isinstance(step, Wait) for step in case.steps)
-    )
+    return not case.has_golden and compared == 1 and not case.after and not any(step.checks for step in case.steps)
 
 
 def _input_file(path: str, piped: bool) -> tuple[tuple[Step, ...], tuple[str, ...]]:

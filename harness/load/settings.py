@@ -215,8 +215,8 @@ SETTINGS: dict[str, Setting] = {
     "golden": Setting(
         values.boolean,
         BOOLEAN,
-        "`false` stores no golden. The case is judged by its `wait` steps, its exit and the agreement of its "
-        "implementations.",
+        "`false` stores no golden. The case is judged by its `wait` and `absent` steps, its exit and the "
+        "agreement of its implementations.",
         "`true`",
     ),
     "locked": Setting(

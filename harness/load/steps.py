@@ -1,5 +1,6 @@
 """Reads the steps of `input`, and gives their JSON Schema, both from the one table of steps."""
 
+import re
 from typing import Any, NamedTuple
 
 from harness.load import readers, schemas, values
@@ -8,7 +9,7 @@ from harness.load.schemas import TEXT, Schema
 from harness.load.textfile import lines_of
 from harness.model import keys
 from harness.model.errors import Place, invalid, suggestion
-from harness.model.steps import STEPS, Key, Line, Point, Secret, Step
+from harness.model.steps import STEPS, Absent, Key, Line, Point, Secret, Step
 from harness.model.text import is_printable, quoted
 
 MAX_STEPS = 1_000_000
@@ -122,6 +123,8 @@ def _step(node: Node) -> Step:
     given = _VALUES[kind.reader].read(node.entries[kind.kind][1])
     if isinstance(given, _FromEnvironment):
         return Secret("", variable=str(given), **options)
+    if kind is Absent and re.search(given, "") and re.search(given, "x"):
+        raise invalid(node.place, f"{quoted(given)} matches any output, so it is never absent; name the unwanted text")
     return kind(given, **options)
 
 

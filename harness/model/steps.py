@@ -44,6 +44,14 @@ class Typing(NamedTuple):
     """It goes in one write, unless the terminal is in line mode."""
     then: tuple[bytes, ...] = ()
     """More to send, each in a turn of its own."""
+    continues: bool = False
+    """It is a further character of a line, so a wait step still sees the answers to those before it."""
+
+
+class Keystrokes(NamedTuple):
+    """Each is typed in a turn of its own."""
+
+    strokes: tuple[Typing, ...]
 
 
 class Resizing(NamedTuple):
@@ -59,6 +67,10 @@ class Awaiting(NamedTuple):
     pattern: str
 
 
+class Forbidding(NamedTuple):
+    pattern: str
+
+
 class Pausing(NamedTuple):
     seconds: float
 
@@ -67,7 +79,7 @@ class Framing(NamedTuple):
     name: str
 
 
-Action = Typing | Resizing | Signalling | Awaiting | Pausing | Framing
+Action = Typing | Keystrokes | Resizing | Signalling | Awaiting | Forbidding | Pausing | Framing
 
 
 @dataclass(frozen=True)
@@ -82,6 +94,10 @@ class Step:
     modes: ClassVar[tuple[str, ...]] = ("pty", "pipe", "screen")
     types_text: ClassVar[bool] = False
     """Whether `value` is text that goes to the program."""
+    sends: ClassVar[bool] = True
+    """Whether the program gets anything."""
+    checks: ClassVar[bool] = False
+    """Whether it judges the output, by the regex in `value`."""
 
     @property
     def label(self) -> str:
@@ -178,6 +194,24 @@ class Text(Step):
         return Typing(encode(self.value))
 
 
+class Type(Step):
+    kind = "type"
+    options = ("times",)
+    types_text = True
+
+    def action(self, encoder: Encoder) -> Action:
+        # Its tables are slow to load.
+        from wcwidth import iter_graphemes
+
+        strokes: list[Typing] = []
+        for character in iter_graphemes(self.value):
+            if character in ("\n", "\r", "\r\n"):
+                strokes.append(Typing(encoder.key("enter"), is_key=True))
+            else:
+                strokes.append(Typing(encode(character), continues=bool(strokes)))
+        return Keystrokes(tuple(strokes)) if strokes else Typing(b"")
+
+
 class Paste(Step):
     kind = "paste"
     types_text = True
@@ -244,6 +278,8 @@ class Drag(Step):
 class Wait(Step):
     kind = "wait"
     reader = "regex"
+    sends = False
+    checks = True
 
     @property
     def need(self) -> Need:
@@ -253,9 +289,24 @@ class Wait(Step):
         return Awaiting(self.value)
 
 
+class Absent(Step):
+    kind = "absent"
+    reader = "regex"
+    sends = False
+    checks = True
+
+    @property
+    def need(self) -> Need:
+        return "rest"
+
+    def action(self, encoder: Encoder) -> Action:
+        return Forbidding(self.value)
+
+
 class Pause(Step):
     kind = "pause"
     reader = "seconds"
+    sends = False
 
     @property
     def need(self) -> Need:
@@ -272,6 +323,7 @@ class Pause(Step):
 class NamedFrame(Step):
     kind = "frame"
     reader = "title"
+    sends = False
     modes = ("screen",)
 
     def action(self, encoder: Encoder) -> Action:
@@ -299,6 +351,7 @@ class Signal(Step):
 
 
 STEPS: dict[str, type[Step]] = {
-    step.kind: step for step in (Text, Key, Secret, Paste, Click, Scroll, Drag, Wait, Pause, NamedFrame, Resize, Signal)
+    step.kind: step
+    for step in (Text, Type, Key, Secret, Paste, Click, Scroll, Drag, Wait, Absent, Pause, NamedFrame, Resize, Signal)
 }
 """The steps that are written as `{name: value}`. Any other item is a line."""

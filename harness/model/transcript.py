@@ -20,6 +20,7 @@ Reason = Literal[
     "bad-output",
     "aborted",
     "bad-step",
+    "present",
     "build",
     "setup",
     "after",

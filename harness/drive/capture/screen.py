@@ -151,6 +151,9 @@ class Screen:
                     return _rows(text_of(cells))
         return Counter()
 
+    def continue_reply(self) -> None:
+        self._stream.continue_reply()
+
     def has_reply(self) -> bool:
         return self._stream.has_reply()
 

@@ -69,6 +69,9 @@ class Stream:
         self._reply_from = self._search_from = len(self.printed)
         self._echo = echo
 
+    def continue_reply(self) -> None:
+        self._reply_from = len(self.printed)
+
     def has_reply(self) -> bool:
         return len(self.printed) > self._reply_from
 

@@ -48,6 +48,9 @@ class Capture(Encoder, Protocol):
     def begin_reply(self, echo: Echo | None = None) -> None:
         """Something is being sent. Prompts and wait steps look only at what follows."""
 
+    def continue_reply(self) -> None:
+        """More of the same line is being sent. Prompts look only at what follows, and wait steps as before."""
+
     def has_reply(self) -> bool:
         """Whether anything has been printed since then."""
 

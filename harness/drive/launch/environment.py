@@ -10,7 +10,7 @@ from harness.drive.launch.scratch import Scratch
 from harness.drive.program.executable import executable
 from harness.model.case import Case, Implementation
 from harness.model.command import Command, LaunchError
-from harness.model.steps import Secret, Step, Wait
+from harness.model.steps import Secret, Step
 from harness.model.text import quoted
 from harness.model.variables import VARIABLE
 
@@ -53,14 +53,14 @@ class Environment:
         return expand(text, self._variables)
 
     def step(self, step: Step) -> Step:
-        """As it is sent. A wait step's regex matches the variables' values as they are, whatever they hold."""
+        """As it is sent. A regex matches the variables' values as they are, whatever they hold."""
         if isinstance(step, Secret) and step.variable:
             return _from_the_caller(step)
         if "$" not in step.text:
             return step
-        if not isinstance(step, Wait):
+        if not step.checks:
             return step.with_value(self.expand(step.value))
-        return Wait(re.sub(VARIABLE, lambda found: re.escape(self.expand(found[0])), step.value))
+        return step.with_value(re.sub(VARIABLE, lambda found: re.escape(self.expand(found[0])), step.value))
 
     def command(self, words: Sequence[str]) -> Command:
         """For the implementation's command, or for its setup."""

@@ -60,8 +60,9 @@ def on_terminal(case: Case, start: Start) -> Terminal:
 
 
 def connect(case: Case, channel: Terminal | Pipes, sync: Sync, on_output: Callable[[bytes], None]) -> Connection:
+    input_pipe = channel.inode if isinstance(channel, Pipes) else None
     inspector = (
-        system.inspector(channel.process.pid, channel.device, os.getpid(), NOT_IN_A_RUN)
+        system.inspector(channel.process.pid, channel.device, os.getpid(), NOT_IN_A_RUN, input_pipe)
         if sync == "auto" or case.owns_clock
         else None
     )

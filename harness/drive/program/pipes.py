@@ -21,6 +21,7 @@ class Pipes:
         `splits`: stderr has a pipe of its own.
         """
         stdin, self.sink = os.pipe()
+        self.inode = os.fstat(stdin).st_ino
         self._read_end = None if system.COUNTS_AT_WRITE_END else os.dup(stdin)
         """A copy of the program's end, where only that tells how much is unread."""
         self.source, stdout = os.pipe()

@@ -4,6 +4,7 @@ import enum
 from typing import NamedTuple
 
 from harness.drive.program.connection import Connection
+from harness.drive.program.pipes import Pipes
 from harness.drive.program.system.snapshot import Thread, WaitKind
 from harness.model.timing import Timing
 
@@ -15,21 +16,24 @@ class Doing(enum.Enum):
     RUNNING = "running"
     STOPPED = "stopped by a signal"
     HIDDEN = "asleep, and the system does not say why"
-    POLLING = "polling the terminal"
-    READING = "waiting on the terminal"
+    POLLING = "polling {source}"
+    READING = "waiting on {source}"
     SLEEPING = "sleeping"
     PAUSED = "sleeping, or waiting for a signal"
     WRITING = "blocked in a write that nothing takes"
-    BLOCKED = "blocked in {call}, on something other than the terminal"
+    BLOCKED = "blocked in {call}, on something other than {source}"
 
 
 class Activity(NamedTuple):
     process: str
     doing: Doing
     call_name: str = ""
+    source: str = "the terminal"
 
     def __str__(self) -> str:
-        return f"{self.process} was {self.doing.value.format(call=self.call_name or 'a system call')}"
+        return (
+            f"{self.process} was {self.doing.value.format(call=self.call_name or 'a system call', source=self.source)}"
+        )
 
 
 def activity_of(connection: Connection, timing: Timing) -> Activity:
@@ -42,7 +46,8 @@ def activity_of(connection: Connection, timing: Timing) -> Activity:
     if not connection.inspector or not (threads := connection.inspector.look()):
         return Activity("it", Doing.ENDING)
     thread = max(threads, key=interest)
-    return Activity(connection.inspector.name(thread.pid), _doing(thread, timing), thread.call_name)
+    source = "its input" if isinstance(connection.channel, Pipes) else "the terminal"
+    return Activity(connection.inspector.name(thread.pid), _doing(thread, timing), thread.call_name, source)
 
 
 def _doing(thread: Thread, timing: Timing) -> Doing:

@@ -1,7 +1,6 @@
 """From one implementation of one case to a transcript. It only wires the parts together, and leaves nothing behind."""
 
 import contextlib
-import itertools
 import os
 import time
 from collections.abc import Sequence
@@ -19,7 +18,7 @@ from harness.drive.program.terminal import Terminal
 from harness.drive.session import after, failures
 from harness.drive.session.parts import Parts, assemble
 from harness.drive.session.player import Player, Script
-from harness.drive.session.senders import piped
+from harness.drive.session.senders import needs_a_turn, piped
 from harness.drive.session.timeline import TimelineRecorder
 from harness.drive.session.unseen import unseen_lines
 from harness.drive.temporary import random_parts
@@ -178,8 +177,10 @@ def _start(
     first: list[bytes] = []
     channel: Terminal | Pipes
     if case.mode == "pipe":
-        actions = itertools.takewhile(lambda one: isinstance(one, Typing), (step.action(capture) for step in steps))
-        first = [piped(one) * step.times for one, step in zip(actions, steps, strict=False) if isinstance(one, Typing)]
+        for index, step in enumerate(steps):
+            if needs_a_turn(steps, index) or not isinstance(action := step.action(capture), Typing):
+                break
+            first.append(piped(action) * step.times)
         channel = Pipes(b"".join(first), len(first) == len(steps), start, case.stderr == "separate")
     else:
         channel = launching.on_terminal(case, start)

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from harness.drive.capture.replies import Sighting
 from harness.drive.session.activity import Doing, activity_of
 from harness.drive.waiting.observer import Observer
 from harness.drive.waiting.readiness.types import Decision
@@ -77,6 +78,25 @@ def bad_step(case: Case, number: int, why: str) -> Problem:
     return Problem("bad-step", f"step {number} ({case.steps[number - 1].label}) cannot be sent: {why}")
 
 
+def never_matches(case: Case, number: int) -> Problem:
+    awaited, advice = _awaited(case, number)
+    return Problem("timeout", f"only input can wake the program, so it is no use waiting for {awaited}; {advice}")
+
+
+def present(case: Case, number: int, seen: Sighting) -> Problem:
+    last_input = next((at for at in range(number - 1, 0, -1) if case.steps[at - 1].sends), None)
+    if seen.is_on_screen:
+        place = f"row {seen.number} of the screen"
+    elif last_input:
+        place = f"line {seen.number} of the answer to step {last_input}"
+    else:
+        place = f"line {seen.number} of the output"
+    line = "" if seen.line == seen.text else f": {quoted(seen.line)}"
+    return Problem(
+        "present", f"step {number} ({case.steps[number - 1].label}) found {quoted(seen.text)} in {place}{line}"
+    )
+
+
 def secret_would_echo(number: int) -> Problem:
     text = f"the terminal would echo the secret of step {number}; the program must turn echo off to read it"
     return Problem("secret-echoed", text)
@@ -133,6 +153,8 @@ def _awaited(case: Case, turn: int | None) -> tuple[str, str]:
         if isinstance(step, Pause):
             return f"the program to come to rest in step {turn} ({step.label})", "raise timeout if it is only slow"
         return f"the output to match step {turn} ({step.label})", f"{_CHECK_REGEX}; a line's echo never matches"
+    if case.mode == "pipe" and turn is not None and turn <= len(case.steps) and case.steps[turn - 1].types_text:
+        return f"the program to be ready for {case.turn(turn)}", "raise timeout if it is only slow"
     if case.mode == "pipe" and case.end in ("stop", "wait"):
         return "the program to exit", f"end: {case.end} has no effect on a pipe, so use a signal step or a terminal"
     if turn is None or case.mode == "pipe":

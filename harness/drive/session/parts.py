@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from harness.drive.capture.replies import Replies
 from harness.drive.capture.types import Capture
 from harness.drive.program.connection import Connection
 from harness.drive.program.pipes import Pipes
@@ -16,6 +17,7 @@ from harness.drive.waiting.real_time import RealTime
 from harness.drive.waiting.turns import Turns
 from harness.model.case import Case
 from harness.model.policy import Policy
+from harness.model.steps import Absent
 
 if TYPE_CHECKING:
     from harness.drive.waiting.pinned_time import PinnedTime
@@ -25,6 +27,8 @@ class Parts(NamedTuple):
     observer: Observer
     turns: Turns
     sender: Sender
+    replies: Replies | None
+    """What absent steps search, if the case has any."""
     was_early: Callable[[Turn], bool] | None = None
     """By the real clock: says whether the turn that has just come may have come too early."""
     confirmation: Confirmation | None = None
@@ -32,20 +36,25 @@ class Parts(NamedTuple):
 
 def assemble(case: Case, policy: Policy, channel: Terminal | Pipes, connection: Connection, capture: Capture) -> Parts:
     observer = Observer(connection, capture, policy.timing._replace(settle=case.settle), case.prompt)
+    replies = None
+    if any(isinstance(step, Absent) for step in case.steps):
+        replies = Replies(capture, has_screen=case.mode == "screen")
 
     def sender(turns: Turns) -> Sender:
         if isinstance(channel, Pipes):
-            return PipeSender(channel, connection, turns)
-        return TerminalSender(channel, connection, capture, turns, lone_enter=case.mode == "screen")
+            return PipeSender(channel, connection, capture, turns)
+        return TerminalSender(channel, connection, capture, turns, lone_enter=case.mode == "screen", replies=replies)
 
     if case.owns_clock:
         pinned = pinned_time(case, channel, observer)
-        return Parts(observer, pinned, sender(pinned))
+        return Parts(observer, pinned, sender(pinned), replies)
     if policy.confirming:
         confirmation = Confirmation(observer)
-        return Parts(observer, confirmation.turns, sender(confirmation.turns), confirmation.was_early, confirmation)
+        return Parts(
+            observer, confirmation.turns, sender(confirmation.turns), replies, confirmation.was_early, confirmation
+        )
     real = RealTime(observer, History(observer.timing))
-    return Parts(observer, real, sender(real), real.was_early)
+    return Parts(observer, real, sender(real), replies, real.was_early)
 
 
 def pinned_time(case: Case, channel: Terminal | Pipes, observer: Observer) -> "PinnedTime":

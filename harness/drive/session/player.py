@@ -11,12 +11,16 @@ from harness.drive.session.failures import Failure, NeedsInput
 from harness.drive.session.parts import Parts
 from harness.drive.time_limit import SlowRegex
 from harness.drive.waiting.readiness.types import Follows, Turn
+from harness.drive.waiting.turns import NeverMatches
 from harness.model.case import Case
 from harness.model.improvising import View
 from harness.model.policy import Policy
 from harness.model.steps import (
+    Absent,
     Awaiting,
+    Forbidding,
     Framing,
+    Keystrokes,
     NamedFrame,
     Pausing,
     Resizing,
@@ -67,6 +71,7 @@ class Player:
         """The turn in hand: a step's number, or one more for `end`."""
         self._follows: Follows = "line"
         self._last_typed = 0
+        self._title = "start"
         self._awaits_exit = False
         self._missed_an_answer = False
 
@@ -80,6 +85,8 @@ class Player:
             self._failures += refusal.args
         except Unsendable as error:
             self._failures.append(failures.bad_step(self._case, self._number, str(error)))
+        except NeverMatches:
+            self._failures.append(failures.never_matches(self._case, self._number))
         except TimedOut:
             waiting_for = None if self._awaits_exit else self._number
             self._failures += failures.timed_out(self._case, waiting_for, self._turns.decision, self._parts.observer)
@@ -151,20 +158,23 @@ class Player:
         """Wait for the step's turn, take a checkpoint, and act. False if the program has ended instead."""
         modes = None
         if step.need != "nothing":
-            turn = Turn(step.need, self._follows)
-            modes = self._sender.await_turn(step, turn)
+            turn = self._turn_for(step)
+            modes = self._sender.await_turn(self._steps, self._number - 1, turn)
             self._note_if_early(turn)
-            if modes is None and not isinstance(step, NamedFrame):
+            if modes is None and step.sends:
                 return False
+        if self._parts.replies and step.sends and not is_repeat:
+            self._parts.replies.begin_step()
         match action := step.action(self._capture):
-            case Typing():
+            case Typing() | Keystrokes():
                 assert modes is not None
-                if action.hidden and modes.echo:
+                strokes = action.strokes if isinstance(action, Keystrokes) else (action,)
+                if strokes[0].hidden and modes.echo:
                     raise _Refused(failures.secret_would_echo(self._number))
                 if not is_repeat:
                     self._checkpoint(modes)
                 self._last_typed = self._number
-                if not self._sender.type(action, modes):
+                if not self._type(strokes, modes):
                     return False
                 self._follows = self._sender.last_sent
             case Resizing(columns, rows):
@@ -187,6 +197,12 @@ class Player:
                 # The text may have come before the step's turn, so the step counts as sent once it has matched.
                 self._checkpoint(None)
                 self._follows = "wait"
+            case Forbidding(pattern):
+                if modes is None:
+                    self._sender.finish()
+                self._check_absent(pattern)
+                self._checkpoint(None)
+                self._keep_turn()
             case Pausing(seconds):
                 self._turns.pause(seconds)
                 self._checkpoint(None)
@@ -194,6 +210,25 @@ class Player:
             case _:
                 assert_never(action)
         return True
+
+    def _turn_for(self, step: Step) -> Turn:
+        """An absent step waits until the program is ready even after a wait step, whose match may precede a fault."""
+        if isinstance(step, Absent) and self._follows == "wait":
+            return Turn(step.need, "key", longest_pace=0, is_lenient=True)
+        return Turn(step.need, self._follows)
+
+    def _type(self, strokes: Sequence[Typing], first: Modes) -> bool:
+        """False if the program ends before it has them all."""
+        for count, stroke in enumerate(strokes):
+            modes = self._sender.await_keystroke() if count else first
+            if modes is None or not self._sender.type(stroke, modes):
+                return False
+        return True
+
+    def _check_absent(self, pattern: str) -> None:
+        assert self._parts.replies
+        if seen := self._parts.observer.find_unwanted(pattern, self._parts.replies):
+            self._failures.append(failures.present(self._case, self._number, seen))
 
     def _await_text(self, pattern: str) -> bool:
         """Wait for a match, which may lie in the last output of a program that has ended."""
@@ -206,9 +241,11 @@ class Player:
         """A wait or a pause has no turn of its own, so one frame serves both it and the step before it."""
         if self._improviser:
             self.views.append(self._capture.view(modes is None or modes.lines))
-        # The label is that of the step as written, which holds no path.
-        title = f"after {self._case.steps[self._number - 1].label}" if self._case.mode == "screen" else ""
-        offset = self._capture.checkpoint(title, modes is None, reads_lines=bool(modes and modes.lines))
+        # The label is that of the step as written, which holds no path. An absent step changes no golden.
+        step = self._case.steps[self._number - 1]
+        if self._case.mode == "screen" and not isinstance(step, Absent):
+            self._title = f"after {step.label}"
+        offset = self._capture.checkpoint(self._title, modes is None, reads_lines=bool(modes and modes.lines))
         self.sent.append(SentStep(offset, len(self._capture.printed), modes))
 
     def _end(self) -> bool:

@@ -4,8 +4,10 @@ import contextlib
 import re
 import signal
 import termios
+from collections.abc import Sequence
 from typing import Protocol
 
+from harness.drive.capture.replies import Replies
 from harness.drive.capture.types import Capture, Echo
 from harness.drive.program.connection import Connection
 from harness.drive.program.pipes import Pipes
@@ -14,7 +16,7 @@ from harness.drive.program.system.snapshot import Modes
 from harness.drive.program.terminal import Terminal
 from harness.drive.waiting.readiness.types import Follows, Turn
 from harness.drive.waiting.turns import Turns
-from harness.model.steps import Signal, Step, Typing
+from harness.model.steps import Absent, Signal, Step, Type, Typing
 from harness.model.text import ANSI
 
 MAX_EOFS = 16
@@ -30,8 +32,11 @@ class Sender(Protocol):
     last_sent: Follows
     """Whether the input so far ends with a whole line."""
 
-    def await_turn(self, step: Step, turn: Turn) -> Modes | None:
-        """None if the program has ended, and so will not get the step."""
+    def await_turn(self, steps: Sequence[Step], index: int, turn: Turn) -> Modes | None:
+        """The turn of the step at that index. None if the program has ended, and so will not get the step."""
+
+    def await_keystroke(self) -> Modes | None:
+        """The same, for a further character of a type step."""
 
     def type(self, typing: Typing, modes: Modes) -> bool:
         """False if the program ends before it has all of it."""
@@ -54,11 +59,17 @@ def _echo_of(piece: bytes, modes: Modes) -> Echo | None:
 
 class TerminalSender:
     def __init__(
-        self, terminal: Terminal, connection: Connection, capture: Capture, turns: Turns, lone_enter: bool
+        self,
+        terminal: Terminal,
+        connection: Connection,
+        capture: Capture,
+        turns: Turns,
+        lone_enter: bool,
+        replies: Replies | None,
     ) -> None:
         """`lone_enter`: a line's Enter has a turn of its own, since a text box takes one write for pasted text."""
         self._terminal, self._connection, self._capture, self._turns = terminal, connection, capture, turns
-        self._lone_enter = lone_enter
+        self._lone_enter, self._replies = lone_enter, replies
         self.last_sent: Follows = "line"
         self._last_piece = b""
         self._held = 0
@@ -67,8 +78,11 @@ class TerminalSender:
         self._open_line = b""
         """On a screen, the text that steps have typed since the last line or key."""
 
-    def await_turn(self, step: Step, turn: Turn) -> Modes | None:
+    def await_turn(self, steps: Sequence[Step], index: int, turn: Turn) -> Modes | None:
         return self._turns.await_turn(turn)
+
+    def await_keystroke(self) -> Modes | None:
+        return self._turns.await_keystroke(Turn(follows=self.last_sent))
 
     def type(self, typing: Typing, modes: Modes) -> bool:
         if not typing.is_key:
@@ -86,7 +100,7 @@ class TerminalSender:
             self._end_line(line, typing.data, modes)
         elif typing.at_once and typing.data and not modes.lines:
             self._press(typing.data, modes, _echo_of(typing.data, modes))
-        elif not self._type(typing.data + b"\r" if typing.enter else typing.data, modes):
+        elif not self._type(typing.data + b"\r" if typing.enter else typing.data, modes, typing.continues):
             return False
         for piece in typing.then:
             if not (then := self._await_next_piece()):
@@ -110,7 +124,7 @@ class TerminalSender:
         self._press(enter, modes, Echo(line, not modes.echo, is_shown=True) if line else None)
         self.last_sent = "line"
 
-    def _type(self, data: bytes, first: Modes) -> bool:
+    def _type(self, data: bytes, first: Modes, continues: bool = False) -> bool:
         """Type a line at a time, and a long line in pieces, each in its turn."""
         start = 0
         while start < len(data):
@@ -125,20 +139,25 @@ class TerminalSender:
             # In mid-line, the end-of-file character only hands over what has been typed.
             piece = data[start:end] + (modes.characters[termios.VEOF] if cut and modes.lines else b"")
             self._held = self._held + len(piece) if modes.lines and not line_end and not cut else 0
-            self._press(piece, modes, _echo_of(piece, modes))
+            self._press(piece, modes, _echo_of(piece, modes), continues)
             start = end
         self.last_sent = "line" if data.endswith((b"\r", b"\n")) else "key"
         return True
 
-    def _begin_reply(self, echo: Echo | None = None) -> None:
-        self._capture.begin_reply(echo)
+    def _begin_reply(self, echo: Echo | None = None, continues: bool = False) -> None:
+        if continues:
+            self._capture.continue_reply()
+        else:
+            self._capture.begin_reply(echo)
         self._connection.note_input()
         self.last_sent = "key"
 
-    def _press(self, piece: bytes, modes: Modes, echo: Echo | None = None) -> None:
+    def _press(self, piece: bytes, modes: Modes, echo: Echo | None = None, continues: bool = False) -> None:
         quoted_by_last = modes.lines and self._last_piece == modes.characters[termios.VLNEXT]
         self._last_piece = piece
-        self._begin_reply(echo)
+        self._begin_reply(echo, continues)
+        if self._replies:
+            self._replies.note_typing(piece, modes.echo, modes.lines)
         if len(piece) == 1 and piece != b"\0" and modes.flags & termios.ISIG and not quoted_by_last:
             for index, number in _SIGNAL_CHARACTERS:
                 if piece == modes.characters[index]:
@@ -193,11 +212,21 @@ def piped(typing: Typing) -> bytes:
     return typing.data + b"\n" if typing.enter else typing.data
 
 
-class PipeSender:
-    """A pipe echoes nothing and holds what it is given, so only a signal has to wait for its turn."""
+def needs_a_turn(steps: Sequence[Step], index: int) -> bool:
+    """On a pipe: whether a step is typed by the character, or has an answer that must be told from earlier output."""
+    for later in range(index + 1, len(steps)):
+        if steps[later].checks:
+            return True
+        if steps[later].sends:
+            break
+    return isinstance(steps[index], Type)
 
-    def __init__(self, pipes: Pipes, connection: Connection, turns: Turns) -> None:
-        self._pipes, self._connection, self._turns = pipes, connection, turns
+
+class PipeSender:
+    """A pipe echoes nothing and holds what it is given, so most steps need not wait for their turn."""
+
+    def __init__(self, pipes: Pipes, connection: Connection, capture: Capture, turns: Turns) -> None:
+        self._pipes, self._connection, self._capture, self._turns = pipes, connection, capture, turns
         connection.unsent = pipes.left_over
         self._finished = False
         self.last_sent: Follows = "line"
@@ -205,13 +234,41 @@ class PipeSender:
     def _await_sent(self) -> None:
         self._turns.run_while(lambda: bool(self._connection.unsent))
 
-    def await_turn(self, step: Step, turn: Turn) -> Modes | None:
+    def await_turn(self, steps: Sequence[Step], index: int, turn: Turn) -> Modes | None:
         self._await_sent()
-        if isinstance(step, Signal) and turn.follows != "wait":
-            self._turns.await_idle()
-        return self._pipes.modes() if self._connection.is_running or not isinstance(step, Signal) else None
+        step = steps[index]
+        if isinstance(step, Signal):
+            if turn.follows != "wait":
+                self._turns.await_idle()
+            self._connection.drain()
+            return self._pipes.modes() if self._connection.is_running else None
+        turn = turn._replace(need="rest", is_lenient=True)
+        if step.sends:
+            return self._after(self._turns.await_turn(turn)) if needs_a_turn(steps, index) else self._pipes.modes()
+        if all(isinstance(steps[later], Absent) for later in range(index, len(steps))):
+            # A filter may keep its answer until its input ends.
+            self.end_input()
+            return None
+        return self._turns.await_turn(turn)
+
+    def await_keystroke(self) -> Modes | None:
+        return self._after(self._turns.await_keystroke(Turn("rest", "key", is_lenient=True)))
+
+    def _after(self, turn: Modes | None) -> Modes:
+        """A program on a pipe may end with input left. What it printed is then no answer to that input."""
+        if turn is None:
+            self.finish()
+        return self._pipes.modes()
+
+    def _begin_reply(self, continues: bool = False) -> None:
+        if continues:
+            self._capture.continue_reply()
+        else:
+            self._capture.begin_reply()
+        self._connection.note_input()
 
     def type(self, typing: Typing, modes: Modes) -> bool:
+        self._begin_reply(typing.continues)
         self._connection.send(piped(typing))
         return True
 
@@ -219,6 +276,7 @@ class PipeSender:
         raise ValueError("a pipe has no size")
 
     def signal(self, name: str) -> None:
+        self._begin_reply()
         self._connection.signal(name)
 
     def end_input(self) -> None:

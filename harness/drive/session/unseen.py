@@ -6,7 +6,7 @@ from harness.drive.capture.passwords import hides_line, is_seen
 from harness.drive.capture.prompts import prompt_of, secret_asked
 from harness.drive.program.system.snapshot import Modes
 from harness.model.improvising import View
-from harness.model.steps import Line, Step, Text
+from harness.model.steps import Line, Step, Text, Type
 
 
 def unseen_lines(
@@ -18,7 +18,7 @@ def unseen_lines(
     """The index and the prompt of each line or text that the program read as it would a password."""
     found = []
     for index, (step, (_, start, modes), after) in enumerate(zip(steps, sent, views[1:], strict=False)):
-        if not isinstance(step, Line | Text) or not step.value or not modes or modes.echo:
+        if not isinstance(step, Line | Text | Type) or not step.value or not modes or modes.echo:
             continue
         end = sent[index + 1][1] if index + 1 < len(sent) else len(printed)
         reply, prompt = bytes(printed[start:end]), prompt_of(views[index], after)

@@ -2,6 +2,7 @@
 
 import contextlib
 
+from harness.drive.capture.replies import Replies, Sighting
 from harness.drive.capture.types import Capture, Found
 from harness.drive.program.connection import Connection
 from harness.drive.program.system.snapshot import Snapshot
@@ -82,6 +83,10 @@ class Observer:
     def find(self, pattern: str, searched: int) -> Found | None:
         with self._searching(pattern):
             return self.capture.find(pattern, searched, ended=not self.connection.is_running)
+
+    def find_unwanted(self, pattern: str, replies: Replies) -> Sighting | None:
+        with self._searching(pattern):
+            return replies.find(pattern)
 
     def _searching(self, pattern: str) -> contextlib.AbstractContextManager[None]:
         if not self._bounds_regexes:

@@ -11,9 +11,13 @@ from harness.drive.tracing.tracer import Tracer
 from harness.drive.waiting.observer import Observer
 from harness.drive.waiting.readiness import clock
 from harness.drive.waiting.readiness.clock import SECOND, Rest
+from harness.drive.waiting.readiness.state import is_shut_in
 from harness.drive.waiting.readiness.types import Advance, Decision, GiveUp, Go, NotYet, Turn
+from harness.drive.waiting.turns import NeverMatches
 
 SHORTEST_DELAY = 0.0001
+KEYSTROKE = 0.05
+"""The seconds between the characters of a type step, unless `pace` is shorter."""
 
 Rule = Callable[[Rest, Snapshot], Decision | Advance]
 
@@ -46,16 +50,17 @@ class PinnedTime:
 
     def await_turn(self, turn: Turn) -> Modes | None:
         waiting_since: int | None = None
+        pace = round(min(self._pace, turn.longest_pace * SECOND))
 
         def rule(rest: Rest, snapshot: Snapshot) -> Decision | Advance:
             nonlocal waiting_since
             takes_signal = turn.need == "rest" and self._is_dormant(rest)
             if waiting_since is None and (rest.wants_input or takes_signal):
                 waiting_since = rest.now
-            return clock.for_step(rest, waiting_since, self._pace)
+            return clock.for_step(rest, waiting_since, pace)
 
         if turn.follows == "wait":
-            self._run(lambda *_: Go("wait-step"), self._timing.rest)
+            self._run(lambda rest, _: Go("read" if rest.wants_input else "wait-step"), self._timing.rest)
         else:
             self._run(rule)
         return self._after_drawing()
@@ -63,6 +68,15 @@ class PinnedTime:
     def await_rest_of_step(self, turn: Turn) -> Modes | None:
         self._run(lambda rest, snapshot: clock.onward(rest) if snapshot.unread else Go("rest"))
         return self._after_drawing()
+
+    def await_keystroke(self, turn: Turn) -> Modes | None:
+        if self.decision.basis != "wait-step":
+            return self.await_turn(turn._replace(longest_pace=KEYSTROKE))
+        # Such a program may never be seen to wait. It is enough that it has read the last character.
+        self.await_rest_of_step(turn)
+        self.run_until(self.now + min(self._pace, nanoseconds(KEYSTROKE)), self._timing.rest)
+        modes, self.decision = self._after_drawing(), Go("wait-step")
+        return modes
 
     def _after_drawing(self) -> Modes | None:
         if self._observer.capture.is_drawing:
@@ -79,8 +93,10 @@ class PinnedTime:
             if len(capture.printed) != searched:
                 found, searched = self._observer.find(pattern, -1 if found else searched), len(capture.printed)
 
-        def rule(rest: Rest, _: Snapshot) -> Decision | Advance:
+        def rule(rest: Rest, snapshot: Snapshot) -> Decision | Advance:
             search()
+            if found is None and rest.next_timer is None and is_shut_in(snapshot):
+                raise NeverMatches
             if found is None or (not found.is_new and rest.online and rest.lasted < horizon - rest.now):
                 return clock.onward(rest)
             return Go("wait-step") if found.is_new else clock.for_a_while(rest, horizon)

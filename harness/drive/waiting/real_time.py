@@ -11,6 +11,7 @@ from harness.drive.waiting.observer import Observer
 from harness.drive.waiting.readiness import rules
 from harness.drive.waiting.readiness.history import History, Settling
 from harness.drive.waiting.readiness.types import Decision, GiveUp, Go, NotYet, Turn
+from harness.drive.waiting.turns import NeverMatches
 
 AFTER_AN_OPEN_LINE = 0.03
 AFTER_A_WHOLE_LINE = 0.0003
@@ -71,6 +72,9 @@ class RealTime:
             connection.exchange()
         return self.await_turn(Turn(follows="wait"))
 
+    def await_keystroke(self, turn: Turn) -> Modes | None:
+        return self.await_rest_of_step(turn)
+
     def await_text(self, pattern: str) -> bool:
         connection, searched = self._connection, -1
         found: Found | None = None
@@ -86,11 +90,25 @@ class RealTime:
                     self.decision = rules.for_old_text(snapshot, self._history, printed_again=found.end is not None)
                     if isinstance(self.decision, Go) and (not connection.drain() or self.decision.basis == "patience"):
                         break
-            connection.exchange(None if found or self._capture.answers else TICK)
+            if found or self._capture.answers:
+                connection.exchange()
+            elif (
+                not connection.exchange(TICK) and self._is_silent_for_good() and len(self._capture.printed) == searched
+            ):
+                raise NeverMatches
         else:
             return False
         self._capture.skip(found)
         return True
+
+    def _is_silent_for_good(self) -> bool:
+        connection = self._connection
+        snapshot = connection.snapshot()
+        if not isinstance(rules.for_missing_text(snapshot, self._timing), GiveUp) or connection.inspector is None:
+            return False
+        has_alarm = any(map(connection.inspector.may_have_alarm, {thread.pid for thread in snapshot.threads or ()}))
+        # An alarm's handler may have run and been removed since the snapshot, so it takes another.
+        return not has_alarm and connection.snapshot().threads == snapshot.threads and not connection.drain()
 
     def pause(self, seconds: float) -> None:
         connection, until = self._connection, time.monotonic() + seconds

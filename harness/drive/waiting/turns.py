@@ -7,6 +7,10 @@ from harness.drive.program.system.snapshot import Modes
 from harness.drive.waiting.readiness.types import Decision, Turn
 
 
+class NeverMatches(Exception):
+    """Only input could make the program print what a wait step waits for."""
+
+
 class Turns(Protocol):
     """Every wait also ends when the program does, and raises TimedOut at the deadline."""
 
@@ -22,8 +26,11 @@ class Turns(Protocol):
     def await_rest_of_step(self, turn: Turn) -> Modes | None:
         """The same, for a further piece of one step."""
 
+    def await_keystroke(self, turn: Turn) -> Modes | None:
+        """The same, for a further character of a type step."""
+
     def await_text(self, pattern: str) -> bool:
-        """Carry out a wait step. False if the program ends without a match."""
+        """Carry out a wait step. False if the program ends without a match. Raises NeverMatches."""
 
     def await_idle(self) -> None:
         """Wait until the program has read its input and does nothing more."""

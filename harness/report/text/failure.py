@@ -19,6 +19,7 @@ _PHRASES = {
     "aborted": "was cut short",
     "secret-echoed": "showed a secret",
     "bad-step": "could not be given a step",
+    "present": "showed text that must be absent",
     "timeout": "timed out",
     "output-limit": "printed too much",
     "needs-input": "wanted more input",

@@ -22,7 +22,7 @@ from harness.workflows.explore.corpus import Corpus
 from harness.workflows.explore.duplicates import Disagreements
 from harness.workflows.explore.shrinking import shrunk
 from harness.workflows.explore.symptoms import Kind, Symptom
-from harness.workflows.explore.trial import SessionPlan, Trial, attempt, confirm, steps_of
+from harness.workflows.explore.trial import SessionPlan, Trial, attempt, confirm, ends_from_outside, steps_of
 from harness.workflows.play import build_tasks, longest_seconds
 
 ROUND = 8
@@ -73,7 +73,7 @@ class Search:
         self._normal: dict[object, frozenset[Status]] = dict.fromkeys(self._corpora, frozenset({0}))
         for case in runnable:
             # A status that follows from a signal or from the end of input says nothing about other sessions.
-            if isinstance(case.exit, int) and len(steps_of(case)) >= len(case.steps) and case.end != "eof":
+            if isinstance(case.exit, int) and not any(map(ends_from_outside, case.steps)) and case.end != "eof":
                 self._normal[program_of(case)] |= {case.exit}
         self._pace: dict[object, float] = {}
         """For each program, the most seconds that a sound session took for each of its steps."""

@@ -9,7 +9,7 @@ from harness.model.improvising import View
 from harness.model.policy import Policy
 from harness.model.results import CaseResult
 from harness.model.status import Status
-from harness.model.steps import Key, Line, NamedFrame, Signal, Step, Text, Wait
+from harness.model.steps import Absent, Key, Line, NamedFrame, Signal, Step, Text, Wait
 from harness.model.text import decode, encode
 from harness.model.transcript import Transcript
 from harness.workflows.explore.answers import ENDING_KEYS
@@ -152,13 +152,17 @@ def confirm(case: Case, kind: Kind) -> CaseResult | None:
     return result.without_goldens() if is_there[kind] else None
 
 
+def ends_from_outside(step: Step) -> bool:
+    return isinstance(step, Signal) or (isinstance(step, Key) and step.value in ENDING_KEYS)
+
+
 def steps_of(case: Case) -> tuple[Step, ...]:
     """A case's steps, a line at a time, up to the first that would end the program from outside."""
     steps: list[Step] = []
     for step in case.steps:
-        if isinstance(step, NamedFrame):
+        if isinstance(step, NamedFrame | Absent):
             continue
-        if isinstance(step, Signal) or (isinstance(step, Key) and step.value in ENDING_KEYS):
+        if ends_from_outside(step):
             break
         if case.mode == "pipe" and isinstance(step, Text) and step.value.endswith("\n"):
             steps += [Line(line) for line in step.value[:-1].split("\n", 2000)[:2000]]

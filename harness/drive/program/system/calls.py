@@ -36,6 +36,8 @@ _INPUT_ARGUMENT = {
     "recvmsg": 0,
     "connect": 0,
 }
+_INNER_WAITS = (WaitKind.CHILD, WaitKind.SIGNAL, WaitKind.PAUSE, WaitKind.LOCK)
+_INNER_FILES = ("pipe:", *(f"anon_inode:[{name}]" for name in ("eventfd", "eventpoll", "timerfd", "signalfd", "pidfd")))
 _READABLE = select.POLLIN | select.POLLRDNORM
 _MAX_DESCRIPTORS = 1 << 16
 _TIMER_ABSTIME = 1
@@ -52,7 +54,17 @@ class Awaited(NamedTuple):
 class BlockedCall:
     """One blocked call. Decoding raises OSError or struct.error if the thread has moved on."""
 
-    def __init__(self, task: str, name: str, arguments: Sequence[int], is_terminal: Callable[[int, int], bool]) -> None:
+    def __init__(
+        self,
+        task: str,
+        name: str,
+        arguments: Sequence[int],
+        is_terminal: Callable[[int, int], bool],
+        input_pipe: int | None = None,
+    ) -> None:
+        """`input_pipe`: the inode of the pipe that stands in for the terminal."""
+        self._input_pipe = input_pipe
+        self._are_inner: list[bool] = []
         self.task = task
         self.name = name
         self._arguments = arguments
@@ -66,6 +78,13 @@ class BlockedCall:
         if self.name == "ppoll" and not self.integer(1) and not self.argument(2):
             return WaitKind.PAUSE
         return _KINDS.get(self.name, WaitKind.OTHER)
+
+    @property
+    def is_enclosed(self) -> bool:
+        """Whether nothing outside the run can end it, once `awaited` has been called."""
+        if self.kind in _INNER_WAITS:
+            return True
+        return bool(self._are_inner) and all(self._are_inner) and not self.sockets
 
     def argument(self, index: int) -> int:
         return self._arguments[index]
@@ -131,11 +150,16 @@ class BlockedCall:
         path = f"{self.task}/fd/{descriptor}"
         status = os.stat(path)
         if status.st_rdev:
-            return Awaited(reading=stat.S_ISCHR(status.st_mode) and self.is_terminal(descriptor, status.st_rdev))
+            reading = stat.S_ISCHR(status.st_mode) and self.is_terminal(descriptor, status.st_rdev)
+            self._are_inner.append(reading)
+            return Awaited(reading)
         if stat.S_ISSOCK(status.st_mode):
             self.sockets.append(status.st_ino)
             return Awaited()
         kind = os.readlink(path)
+        self._are_inner.append(kind.startswith(_INNER_FILES))
+        if kind == f"pipe:[{self._input_pipe}]":
+            return Awaited(reading=True)
         if kind not in ("anon_inode:[eventpoll]", "anon_inode:[timerfd]") or depth > 3:
             return Awaited()
         with open(f"{self.task}/fdinfo/{descriptor}", "rb", buffering=0) as file:

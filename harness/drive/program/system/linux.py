@@ -62,5 +62,7 @@ def inspects() -> bool:
     return proc.tells()
 
 
-def inspector(root: int, device: int | None, adopter: int, others: Collection[int]) -> Inspector | None:
-    return proc.ProcInspector(root, device, adopter, others) if proc.tells() else None
+def inspector(
+    root: int, device: int | None, adopter: int, others: Collection[int], input_pipe: int | None = None
+) -> Inspector | None:
+    return proc.ProcInspector(root, device, adopter, others, input_pipe) if proc.tells() else None

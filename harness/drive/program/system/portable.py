@@ -47,5 +47,7 @@ def inspects() -> bool:
     return False
 
 
-def inspector(root: int, device: int | None, adopter: int, others: Collection[int]) -> Inspector | None:
+def inspector(
+    root: int, device: int | None, adopter: int, others: Collection[int], input_pipe: int | None = None
+) -> Inspector | None:
     return None

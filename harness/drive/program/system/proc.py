@@ -98,10 +98,12 @@ class ProcInspector:
     So there was an instant at which all such threads slept, and none can have woken another unseen.
     """
 
-    def __init__(self, root: int, device: int | None, adopter: int, others: Collection[int]) -> None:
+    def __init__(
+        self, root: int, device: int | None, adopter: int, others: Collection[int], input_pipe: int | None = None
+    ) -> None:
         """`adopter` takes in the run's orphans, and `others` are its children that are not of the run."""
         self._root = root
-        self._device = device
+        self._device, self._input_pipe = device, input_pipe
         self._others = others
         self._stamp_file = _stamp_file()
         self._own_children = os.open(f"/proc/{adopter}/task/{adopter}/children", os.O_RDONLY)
@@ -221,7 +223,9 @@ class ProcInspector:
             if words[0] == b"running":
                 return Thread(pid, tid, "busy", stamp)
             name, arguments = NAMES.get(int(words[0]), ""), [int(word, 16) for word in words[1:]]
-            call = BlockedCall(f"/proc/{pid}/task/{tid}", name, arguments, functools.partial(self._is_terminal, pid))
+            call = BlockedCall(
+                f"/proc/{pid}/task/{tid}", name, arguments, functools.partial(self._is_terminal, pid), self._input_pipe
+            )
             reading, timeout = call.awaited()
             parked = call.kind is WaitKind.LOCK and timeout is not None and not self._is_main(pid, tid)
             thread = Thread(
@@ -235,6 +239,7 @@ class ProcInspector:
                 parked,
                 sockets=tuple(call.sockets),
                 call_name=call.name,
+                is_enclosed=call.is_enclosed,
             )
             return thread._replace(state="opaque") if call.name in OPAQUE else thread
         except (OSError, struct.error, IndexError, OverflowError):

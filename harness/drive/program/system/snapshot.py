@@ -35,7 +35,7 @@ class Thread(NamedTuple):
     """Changes whenever the thread has run."""
     waits_for: WaitKind = WaitKind.OTHER
     reading: bool = False
-    """It is blocked on the run's terminal."""
+    """It is blocked on the run's terminal, or on the pipe that stands in for that."""
     timeout: float | None = None
     parked: bool = False
     """It is a helper thread in a timed wait for a lock. Runtimes keep such threads, so it seldom means an answer."""
@@ -45,6 +45,8 @@ class Thread(NamedTuple):
     """The inodes of the sockets that it waits on."""
     call_name: str = ""
     """The system's own name for the call that it is in. It serves messages, and no decision."""
+    is_enclosed: bool = False
+    """Nothing outside the run can wake it: it waits on no socket, device, named pipe or file."""
 
     def wakes_soon(self, timing: Timing) -> bool:
         return self.timeout is not None and self.timeout < timing.short_timer and not self.parked

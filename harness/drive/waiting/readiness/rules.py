@@ -4,7 +4,7 @@ import math
 
 from harness.drive.program.system.snapshot import Snapshot
 from harness.drive.waiting.readiness.history import History, Settling
-from harness.drive.waiting.readiness.state import State, only_input_can_wake, state_of
+from harness.drive.waiting.readiness.state import State, is_shut_in, only_input_can_wake, state_of
 from harness.drive.waiting.readiness.types import GiveUp, Go, NotYet, Turn
 from harness.model.timing import Timing
 
@@ -31,6 +31,8 @@ def for_step(
     state = state_of(snapshot, history)
     if state is State.STUCK:
         return Go("read")
+    if turn.is_lenient and _has_had_time(snapshot, history):
+        return Go("patience")
     if state is State.DORMANT and turn.need == "rest":
         return Go("rest") if silence >= timing.settle else NotYet("settling")
     if has_prompt and turn.follows == "line":
@@ -42,6 +44,11 @@ def for_step(
         return NotYet("working")
     enough = timing.settle * timing.start_up_settles if snapshot.untouched else timing.settle
     return Go("silence") if silence >= enough else NotYet("unseen")
+
+
+def _has_had_time(snapshot: Snapshot, history: History) -> bool:
+    may_take_input = _is_reading(snapshot) or bool(history.heartbeats)
+    return may_take_input and not snapshot.unread and snapshot.now - snapshot.last_input >= history.timing.patience
 
 
 def _has_settled(snapshot: Snapshot, settling: Settling, timing: Timing, patient: bool) -> bool:
@@ -75,6 +82,15 @@ def for_old_text(snapshot: Snapshot, history: History, printed_again: bool) -> G
     return (
         Go("patience") if waits and snapshot.now - snapshot.last_input >= history.timing.patience else NotYet("timers")
     )
+
+
+def for_missing_text(snapshot: Snapshot, timing: Timing) -> GiveUp | NotYet:
+    """A wait step has no match yet. An alarm with no handler is unseen, and may end one process and wake another."""
+    if not is_shut_in(snapshot):
+        return NotYet("working")
+    is_alone = len({thread.pid for thread in snapshot.threads or ()}) == 1
+    silence = snapshot.now - max(snapshot.last_input, snapshot.last_output)
+    return GiveUp("blocked") if is_alone or silence >= timing.patience else NotYet("timers")
 
 
 def for_late_answer(snapshot: Snapshot, timing: Timing, since: float) -> Go | NotYet:

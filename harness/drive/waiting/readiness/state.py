@@ -46,6 +46,14 @@ def only_input_can_wake(snapshot: Snapshot) -> bool:
     return any(thread.reading for thread in threads) and all(inert) and not snapshot.alarm and not snapshot.unread
 
 
+def is_shut_in(snapshot: Snapshot) -> bool:
+    """It waits for input, and no thread can be woken by a timeout or from outside the run. Alarms are left aside."""
+    threads = snapshot.threads or ()
+    if snapshot.unread or snapshot.exiting or not any(thread.reading for thread in threads):
+        return False
+    return all(thread.state == "blocked" and thread.is_enclosed and thread.timeout is None for thread in threads)
+
+
 def _holds_back(thread: Thread, snapshot: Snapshot, history: History) -> bool:
     """Whether an active thread keeps the harness from typing, though another is on the terminal."""
     role = "background" if thread.state == "opaque" else thread.role

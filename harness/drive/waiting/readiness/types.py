@@ -1,5 +1,6 @@
 """What a decision may depend on, and what it can be."""
 
+import math
 from typing import Literal, NamedTuple
 
 from harness.model.steps import Need
@@ -18,6 +19,10 @@ class Turn(NamedTuple):
 
     need: Need = "reader"
     follows: Follows = "line"
+    longest_pace: float = math.inf
+    """Under `pin: system`: the most seconds that the clock moves on once the program wants input."""
+    is_lenient: bool = False
+    """It also comes for a program that has read its input and never rests, once that has had time to answer."""
 
 
 class Go(NamedTuple):
