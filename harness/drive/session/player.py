@@ -163,7 +163,8 @@ class Player:
             self._note_if_early(turn)
             if modes is None and step.sends:
                 return False
-        if self._parts.replies and step.sends and not is_repeat:
+        # A pipe takes steps even after the exit, and the program's last words must still be searched.
+        if self._parts.replies and step.sends and not is_repeat and self._connection.is_running:
             self._parts.replies.begin_step()
         match action := step.action(self._capture):
             case Typing() | Keystrokes():

@@ -4,7 +4,7 @@ import pytest
 import yaml
 from support import python, sh
 
-PINS = pytest.mark.parametrize("pin", ["none", "system"])
+PINS = pytest.mark.parametrize("pin", ["random", "system"])
 MODES = pytest.mark.parametrize("mode", ["pty", "screen", "pipe"])
 READS = """import os, time, tty
 if os.isatty(0): tty.setraw(0)
@@ -72,6 +72,11 @@ def test_absent_after_a_wait_sees_the_whole_answer(suite, pin):
 
 def test_a_last_absent_on_a_pipe_sees_what_the_end_of_input_brings(suite):
     unstored(suite, command="sort", mode="pipe", input=["b", {"absent": "b"}]).run().fails("present")
+
+
+def test_absent_on_a_pipe_sees_why_the_program_ended_early(suite):
+    steps = ["1", "2", {"absent": "Error"}]
+    unstored(suite, command=sh("read a; echo Error"), mode="pipe", input=steps).run().fails("present")
 
 
 def test_absent_changes_no_frame(suite):
