@@ -12,7 +12,7 @@ from harness.load.project import suite_root
 from harness.load.resolve import Loader
 from harness.load.suite import is_case_file, walk
 from harness.model.case import Case
-from harness.model.steps import Line, Secret, Step, Text
+from harness.model.steps import Line, Secret, Step, Text, Type
 
 
 def names_in_use(path: str, recorded: Case) -> set[str]:
@@ -45,10 +45,11 @@ def without_texts(steps: Sequence[Step], texts: Mapping[str, str]) -> list[Step]
     """Steps that send the same and hold none of the texts, even where one was typed again for all to see."""
     names = {text: name for name, text in texts.items()}
     result: list[Step] = []
-    for is_text, group in itertools.groupby(steps, lambda step: isinstance(step, Text)):
+    for is_text, group in itertools.groupby(steps, lambda step: isinstance(step, Text | Type)):
         run = list(group)
         whole = "".join(step.text * step.times for step in run)
-        for step in [Text(whole)] if is_text and any(text in whole for text in names) else run:
+        kind = Type if any(isinstance(step, Type) for step in run) else Text
+        for step in [kind(whole)] if is_text and any(text in whole for text in names) else run:
             result += _split(step, names)
     return result
 
@@ -59,8 +60,9 @@ def _split(step: Step, names: Mapping[str, str]) -> list[Step]:
     if not step.types_text or not any(text in step.text for text in names):
         return [step]
     pieces = re.split("({})".format("|".join(map(re.escape, sorted(names, key=len, reverse=True)))), step.text)
+    kind = Type if isinstance(step, Type) else Text
     steps: list[Step] = [
-        Secret("", variable=names[one], enter=False) if one in names else Text(one) for one in pieces if one
+        Secret("", variable=names[one], enter=False) if one in names else kind(one) for one in pieces if one
     ]
     if isinstance(step, Line):
         last = steps.pop()

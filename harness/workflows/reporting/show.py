@@ -12,7 +12,7 @@ from harness.model.errors import HarnessError
 from harness.model.escapes import BEYOND_THE_SCREEN, QUERY
 from harness.model.policy import Policy
 from harness.model.results import CaseResult
-from harness.model.steps import Resize
+from harness.model.steps import Absent, Resize
 from harness.model.text import visible
 from harness.model.transcript import Timeline
 from harness.workers.answers import Lost
@@ -67,6 +67,8 @@ def paced(timeline: Timeline, case: Case, secrets: tuple[str, ...]) -> Iterator[
     for number, (moment, end) in enumerate(zip(timeline.moments, ends, strict=False), 1):
         if moment.step is not None:
             step = case.steps[moment.step]
+            if isinstance(step, Absent):
+                continue
             is_timed = "nothing" in (step.need, case.steps[max(0, moment.step - 1)].need)
             gap = 0.0 if is_timed else STEP_GAP
             now, waited = now + gap, waited + gap

@@ -79,6 +79,12 @@ def test_absent_on_a_pipe_sees_why_the_program_ended_early(suite):
     unstored(suite, command=sh("read a; echo Error"), mode="pipe", input=steps).run().fails("present")
 
 
+def test_absent_does_not_quote_part_of_a_secret(suite):
+    steps = [{"secret": "hunter2hunter2"}, {"absent": "is ......"}]
+    run = unstored(suite, command=sh("stty -echo; read a; echo it is $a"), input=steps).run()
+    assert "hunter" not in run.fails("present", "secret-echoed").text
+
+
 def test_absent_changes_no_frame(suite):
     settings = {"command": sh("read a; echo fine; read a"), "mode": "screen"}
     assert suite.case(input=["1", "2"], **settings).run("--update").status == 0
