@@ -8,6 +8,7 @@ from harness.model.case import STREAMS, Case, Filter
 from harness.model.fixed_text import fixed_text_before
 from harness.model.text import ANSI, decode, encode
 from harness.model.transcript import Transcript
+from harness.model.variables import PORT, whole_number
 
 _BUILT_IN = {
     "ansi": ANSI,
@@ -19,6 +20,9 @@ _BUILT_IN = {
 
 def _name_folders(output: Marked, folders: tuple[tuple[str, str], ...]) -> Marked:
     for folder, name in folders:
+        if name == PORT:
+            output = output.sub(encode(whole_number(folder)), lambda _: encode(PORT))
+            continue
         # Its longest plain word is in every spelling of the path, and is far quicker to look for.
         if len(folder) < 2 or encode(max(re.split(r"[^\w.-]", folder, flags=re.ASCII), key=len)) not in output.data:
             continue

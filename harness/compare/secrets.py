@@ -57,6 +57,7 @@ def before_filters(transcript: Transcript, case: Case) -> Transcript:
         problems=tuple(one._replace(text=hide_in_message(one.text, secrets)) for one in transcript.problems),
         notes=tuple(hide_in_message(note, secrets) for note in transcript.notes),
         hints=tuple(hide_in_message(hint, secrets) for hint in transcript.hints),
+        server_output=hide_in_build_output(transcript.server_output, secrets, len(transcript.server_output)),
         improvised=tuple(_harmless(step, secrets) for step in transcript.improvised),
     )
     if transcript.never_ran:

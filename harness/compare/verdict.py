@@ -14,8 +14,10 @@ from harness.model.policy import Policy
 from harness.model.results import CaseResult, Difference, Excerpt, RunResult, SentStep, Verdict
 from harness.model.status import ending
 from harness.model.steps import Line, Step, Text, Type
-from harness.model.text import encode, quoted
+from harness.model.text import decode, encode, quoted
 from harness.model.transcript import Problem, Transcript
+
+SERVER_LINES, SERVER_COLUMNS = 12, 300
 
 Goldens = Mapping[str | None, bytes | None]
 """The content of each golden, keyed as `Case.goldens` is. None where there is no file."""
@@ -152,7 +154,7 @@ def judge(case: Case, implementation: str, transcript: Transcript, goldens: Gold
         exit=transcript.exit,
         sync=transcript.sync,
         warm=transcript.warm,
-        notes=transcript.notes + (transcript.hints if reasons else ()),
+        notes=transcript.notes + ((*transcript.hints, *_server_notes(transcript)) if reasons else ()),
         problems=tuple(one._replace(text=hide_in_message(one.text, transcript.secrets)) for one in problems),
         differences=tuple(differences),
     )
@@ -190,6 +192,12 @@ def unstable(
         screen=None,
     )
     return with_screen(result, case, again)
+
+
+def _server_notes(transcript: Transcript) -> list[str]:
+    """The last lines that the run's server printed."""
+    lines = [line.rstrip() for line in decode(transcript.server_output).splitlines() if line.strip()]
+    return [f"the server printed: {line[:SERVER_COLUMNS]}" for line in lines[-SERVER_LINES:]]
 
 
 def with_screen(result: RunResult, case: Case, transcript: Transcript) -> RunResult:

@@ -30,6 +30,7 @@ def implementations(layers: list[Layer], folder: str, root: str) -> tuple[Implem
         build_folder = folder if index >= launch_at else os.path.realpath(os.path.dirname(place.file) or ".")
         build = Build(command, build_folder, root)
     setup = (latest["setup"][1].value,) if "setup" in latest else ()
+    server = next((layer["server"].value or () for layer in reversed(layers) if "server" in layer), ())
     for index, layer in enumerate(layers):
         if index >= launch_at and "differs" in layer and listed:
             differs = _checked(layer["differs"], [one.name for one in listed])
@@ -37,6 +38,7 @@ def implementations(layers: list[Layer], folder: str, root: str) -> tuple[Implem
         one._replace(
             build=one.build._replace(folder=folder, root=root, after=build) if one.build else build,
             setup=setup + one.setup,
+            server=one.server or server,
             differs=differs.get(one.name),
         )
         for one in listed

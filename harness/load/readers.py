@@ -31,7 +31,7 @@ def command(node: Node) -> tuple[str, ...]:
     return tuple(words)
 
 
-def after(node: Node) -> tuple[str, ...]:
+def command_or_none(node: Node) -> tuple[str, ...]:
     """An empty list takes away one that the case would inherit."""
     return () if isinstance(node, Sequence) and not node.items else command(node)
 
@@ -43,7 +43,9 @@ def implementations(node: Node) -> tuple[Implementation, ...]:
         name, value = values.name(entry[0]), entry[1]
         if not isinstance(value, Mapping):
             return Implementation(name, command(value))
-        given = values.fields(value, "{command: ...}", ("command",), ("env", "optional", "build", "setup", "filters"))
+        given = values.fields(
+            value, "{command: ...}", ("command",), ("env", "optional", "build", "setup", "server", "filters")
+        )
         return Implementation(
             name,
             command(given["command"]),
@@ -52,6 +54,7 @@ def implementations(node: Node) -> tuple[Implementation, ...]:
             Build(build(given["build"]), "") if "build" in given else None,
             (command(given["setup"]),) if "setup" in given else (),
             filters(given["filters"]) if "filters" in given else (),
+            server=command(given["server"]) if "server" in given else (),
         )
 
     entries = values.mapping(node, "a mapping from names to commands")
@@ -63,7 +66,12 @@ def implementations(node: Node) -> tuple[Implementation, ...]:
 def build(node: Node) -> tuple[str, ...]:
     words = command(node)
     for found in re.finditer(VARIABLE, " ".join(words)):
-        if not found[1] and (name := found[2] or found[3]) in ("HARNESS_SEED", "HARNESS_LANG", "HARNESS_WORK"):
+        if not found[1] and (name := found[2] or found[3]) in (
+            "HARNESS_SEED",
+            "HARNESS_LANG",
+            "HARNESS_WORK",
+            "HARNESS_PORT",
+        ):
             raise invalid(node.place, f"one build serves every run, so it has no ${name}; use setup for that")
     return words
 

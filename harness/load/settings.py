@@ -34,7 +34,7 @@ _COMMAND = one_or_list(TEXT)
 _FILTERS = one_or_list(
     either({"enum": list(readers.FILTERS)}, record({"replace": TEXT, "with": TEXT}, "replace", "with"))
 )
-_IMPLEMENTATION = dict.fromkeys(("command", "build", "setup"), _COMMAND)
+_IMPLEMENTATION = dict.fromkeys(("command", "build", "setup", "server"), _COMMAND)
 _IMPLEMENTATION |= {"env": named(TEXT), "optional": BOOLEAN, "filters": _FILTERS}
 
 SETTINGS: dict[str, Setting] = {
@@ -48,8 +48,8 @@ SETTINGS: dict[str, Setting] = {
         readers.implementations,
         named(either(_COMMAND, record(_IMPLEMENTATION, "command"))),
         "Several programs that must all match the golden, in place of `command`. Each name has a command, or "
-        "`{command, env, optional, build, setup, filters}`. An `optional` one is skipped if its executable is absent. "
-        "If all are skipped, the case fails.",
+        "`{command, env, optional, build, setup, server, filters}`. An `optional` one is skipped if its executable is "
+        "absent. If all are skipped, the case fails.",
     ),
     "differs": Setting(
         readers.differs,
@@ -62,6 +62,11 @@ SETTINGS: dict[str, Setting] = {
         "A command that builds the program. It runs once, in `$HARNESS_DIR`, and may write to `$HARNESS_BUILD`.",
     ),
     "setup": Setting(readers.command, _COMMAND, "A command that prepares a fresh working folder before each run."),
+    "server": Setting(
+        readers.command_or_none,
+        _COMMAND,
+        "A command that runs beside the program, which starts once it listens. `$HARNESS_PORT` is a free port for it.",
+    ),
     "mode": _choice(
         "mode",
         ("pty", "pipe", "screen"),
@@ -152,7 +157,7 @@ SETTINGS: dict[str, Setting] = {
         "`.` is the whole folder.",
     ),
     "after": Setting(
-        readers.after,
+        readers.command_or_none,
         _COMMAND,
         "A command that runs when the program has ended, in its folder and environment. It must exit with 0, and its "
         "output has a golden.",

@@ -24,7 +24,9 @@ class Usage(NamedTuple):
 
 
 def _words(implementation: Implementation) -> Iterator[str]:
-    yield from (word for command in (implementation.command, *implementation.setup) for word in command)
+    yield from (
+        word for command in (implementation.command, implementation.server, *implementation.setup) for word in command
+    )
     yield from (value for _, value in implementation.env)
     build = implementation.build
     while build:

@@ -52,6 +52,8 @@ class Implementation(NamedTuple):
     filters: tuple[Filter, ...] = ()
     differs: str | None = None
     """Why it is held to a golden of its own."""
+    server: tuple[str, ...] = ()
+    """Its own, or else the case's."""
 
 
 class Fixture(NamedTuple):

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Stage = Literal["launch", "build", "setup", "after"]
+Stage = Literal["launch", "build", "setup", "after", "server"]
 
 KEPT_OUTPUT = 32 << 10
 """How much is kept, from the end, of what a build or a setup prints."""

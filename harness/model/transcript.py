@@ -23,6 +23,7 @@ Reason = Literal[
     "present",
     "build",
     "setup",
+    "server",
     "after",
     "no-longer-differs",
 ]
@@ -100,11 +101,15 @@ class Transcript(NamedTuple):
     timeline: Timeline | None = None
     comparable: tuple[tuple[str | None, bytes], ...] = ()
     """With `differs`, whose goldens may have unlike formats: the contents in the current ones, if these are not."""
+    server_output: bytes = b""
+    """The end of it. The user is shown it only if the run fails."""
+    lacked_server: bool = False
+    """The server never came up, so the program was not started."""
 
     @property
     def never_ran(self) -> bool:
         """After a failed build or setup, `screen` holds the output of that."""
-        return self.has("launch", "build", "setup")
+        return self.lacked_server or self.has("launch", "build", "setup")
 
     def has(self, *reasons: Reason) -> bool:
         return any(problem.reason in reasons for problem in self.problems)

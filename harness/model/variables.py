@@ -2,9 +2,15 @@
 
 import re
 
-_NAME = "HARNESS_(?:SEED|LANG|PYTHON|DIR|ROOT|WORK|BUILD)"
+_NAME = "HARNESS_(?:SEED|LANG|PYTHON|DIR|ROOT|WORK|BUILD|PORT)"
 VARIABLE = rf"(\$?)\$(?:\{{({_NAME})\}}|({_NAME})(?![0-9A-Za-z_]))"
 """A use of one. The first group is the extra "$" that makes it literal; one of the others is the name."""
+PORT = "$HARNESS_PORT"
+
+
+def whole_number(digits: str) -> str:
+    """A regex for the number where it is no part of a longer one, nor of one with a decimal point."""
+    return rf"(?<![0-9])(?<![0-9]\.){digits}(?!\.?[0-9])"
 
 
 def literal(text: str) -> str:

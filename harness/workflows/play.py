@@ -45,7 +45,7 @@ def longest_seconds(cases: Iterable[Case], times: int = 1) -> float:
     def one_run(case: Case) -> float:
         pauses = sum(float(step.value) for step in case.steps if isinstance(step, Pause))
         builds = any(one.build for one in case.implementations)
-        setups = max((len(one.setup) for one in case.implementations), default=0)
+        setups = max((len(one.setup) + (3 if one.server else 0) for one in case.implementations), default=0)
         timeouts = 3 + setups + (2 * BUILD_PATIENCE if builds else 0)
         silences = 3 * sum(step.times for step in case.steps) + 16
         return timeouts * case.timeout + pauses + silences * case.settle

@@ -8,6 +8,7 @@ from harness.drive.capture.frame import Cell, Frame, text_of
 from harness.drive.capture.masks import fitted, replaced
 from harness.model.fixed_text import fixed_text_before
 from harness.model.text import decode, encode
+from harness.model.variables import PORT, whole_number
 
 MAX_HELD = 1 << 16
 CONTEXT = 6
@@ -33,8 +34,10 @@ class Paths:
     def __init__(self, names: Mapping[str, str], random_parts: Sequence[str]) -> None:
         """`names` gives what stands for each path. `random_parts` are in them, in the order of each path."""
         self._names = {path: name for path, name in names.items() if len(path) > 1}
-        self._any = re.compile(encode("|".join(re.escape(path) + _ENDS for path in self._names)) or b"(?!)")
-        self._undecided = [encode(path + end) for path in self._names for end in (".home", ".tmp")]
+        # Every port has one length, so it need not be named before it is drawn.
+        folders = [path for path, name in self._names.items() if name != PORT]
+        self._any = re.compile(encode("|".join(re.escape(path) + _ENDS for path in folders)) or b"(?!)")
+        self._undecided = [encode(path + end) for path in folders for end in (".home", ".tmp")]
         self._before = self._held = b""
         self._random_parts = list(dict.fromkeys(random_parts))
         # A piece holds the path before it, so an earlier part must get its zeros after a later one.
@@ -121,6 +124,11 @@ class Paths:
             broken = r"(?: *\n *)?".join(f"-{part}-")
             text = re.sub(broken, lambda found: re.sub(r"\w", "0", found[0]), text)
         return list(map(self._steady, text.split("\n")))
+
+
+def _whole(path: str, name: str) -> str:
+    """A regex for a path, or for the port, where it is no part of another."""
+    return whole_number(path) if name == PORT else _STARTS + re.escape(path) + _ENDS
 
 
 def _one_per_cell(cells: Sequence[Cell]) -> str:

@@ -48,6 +48,8 @@ class Environment:
         }
         if scratch.build:
             self._variables["HARNESS_BUILD"] = scratch.build
+        if scratch.port:
+            self._variables["HARNESS_PORT"] = str(scratch.port)
 
     def expand(self, text: str) -> str:
         return expand(text, self._variables)

@@ -3,13 +3,14 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Literal
 
 from harness.drive.launch import builds, pins, warm
 from harness.drive.launch.environment import Environment
 from harness.drive.launch.scratch import Scratch
 from harness.drive.program.connection import Connection
 from harness.drive.program.pipes import Pipes
-from harness.drive.program.process import NOT_IN_A_RUN, Launcher, Process, launch
+from harness.drive.program.process import NOT_IN_A_RUN, SERVER_SESSIONS, Launcher, Process, launch
 from harness.drive.program.system import system
 from harness.drive.program.system.types import Stdio
 from harness.drive.program.terminal import Settings, Terminal
@@ -17,39 +18,93 @@ from harness.model.case import Case, Implementation
 from harness.model.command import Command, LaunchError
 from harness.model.policy import Sync
 from harness.model.steps import Key, Signal, Step
+from harness.model.text import quoted
+from harness.model.timing import Timing
+
+if TYPE_CHECKING:
+    from harness.drive.tracing.tracer import Tracer
 
 Start = Callable[[Stdio], Process]
 SEEDS_OF_THE_CLOCK = 10**8
 """The clock starts later by the seed, in seconds, so that a program which seeds from the clock follows the seed."""
+LEFT_RUNNING = (
+    "{} left a process running, which was ended; if the program needs it, start it with server, "
+    "and otherwise have setup stop it"
+)
 _STOPS_A_JOB = {Key("ctrl-z"), Signal("SIGTSTP"), Signal("SIGTTIN"), Signal("SIGTTOU")}
 
 
-def prepared(case: Case, implementation: Implementation, scratch: Scratch) -> Command:
+def prepared(case: Case, implementation: Implementation, scratch: Scratch, for_golden: bool = False) -> Command:
+    """Build, make the folders and run `setup`. `for_golden`: it is a fault if `setup` leaves a process running."""
     scratch.make(builds.ensure_built(implementation.build, case.timeout) if implementation.build else 0)
     environment = Environment(case, implementation, scratch)
     for words in implementation.setup:
-        builds.run(words, environment.command(words), "setup", case.timeout)
-    command = environment.command(implementation.command)
+        grace = Timing().linger if for_golden else 0
+        if builds.run(words, environment.command(words), "setup", case.timeout, grace=grace).left_running:
+            text = LEFT_RUNNING.format(quoted(" ".join(words)))
+            if for_golden:
+                raise LaunchError(text, stage="setup")
+            scratch.notes.append(f"setup: {text}")
+    return pinned_command(case, implementation, scratch, implementation.command)
+
+
+def pinned_command(case: Case, implementation: Implementation, scratch: Scratch, words: Sequence[str]) -> Command:
+    command = Environment(case, implementation, scratch).command(words)
     return pins.pinned(command, case, scratch.pin_log) if case.pin else command
 
 
-def starter(case: Case, command: Command, scratch: Scratch, launcher: Launcher = launch) -> Start:
-    if not case.owns_clock:
+class Starter:
+    """Starts the commands of one run. Under `pin: system` they have one tracer, and so one clock."""
+
+    def __init__(self, case: Case, scratch: Scratch) -> None:
+        self._case, self.scratch = case, scratch
+        self._tracer: Tracer | None = None
+
+    @property
+    def tracer(self) -> "Tracer":
+        """Raises LaunchError where there can be none."""
+        if self._tracer is None:
+            self._tracer = _new_tracer(self._case, self.scratch)
+        return self._tracer
+
+    def program(self, command: Command, launcher: Launcher = launch) -> Start:
+        if self._case.owns_clock:
+            return self._traced(command, None)
         return lambda stdio: Process(launcher(command, stdio))
+
+    def beside(self, command: Command, role: Literal["server", "setup", "after"]) -> Start:
+        """For another command than the program."""
+        return self._traced(command, role) if self._case.owns_clock else self.program(command)
+
+    def _traced(self, command: Command, role: str | None) -> Start:
+        tracer = self.tracer
+        from harness.drive.tracing.launch import launch as launch_traced
+        from harness.drive.tracing.tracer import BESIDE, PROGRAM
+
+        return lambda stdio: launch_traced(command, stdio, tracer, BESIDE[role] if role else PROGRAM)
+
+    def close(self) -> None:
+        if self._tracer:
+            self._tracer.close()
+
+
+def _new_tracer(case: Case, scratch: Scratch) -> "Tracer":
     if (sys.platform, os.uname().machine) != ("linux", "x86_64") or not system.inspects():
         raise LaunchError("pin: system cannot be applied: it needs Linux on x86-64, with all of /proc")
     # A case without the pin pays nothing for the tracer, which loads only on Linux.
-    from harness.drive.tracing.launch import launch as launch_traced
+    from harness.drive.tracing.tracer import Tracer
     from harness.drive.tracing.world import Pins
 
-    wanted = Pins(case.seed, pins.START + case.seed % SEEDS_OF_THE_CLOCK, "pid" in case.pin, scratch.work + ".timers")
-    return lambda stdio: launch_traced(command, stdio, wanted)
+    start = pins.START + case.seed % SEEDS_OF_THE_CLOCK
+    return Tracer(Pins(case.seed, start, "pid" in case.pin, scratch.work + ".timers"))
 
 
 def warm_launcher(case: Case, steps: Sequence[Step], command: Command, scratch: Scratch) -> Launcher:
     """Raises NotWarmable with the reason."""
     if case.owns_clock:
         raise warm.NotWarmable("pin: system must trace the program from its start")
+    if scratch.port:
+        raise warm.NotWarmable("a program that has a server is always launched cold")
     if case.stderr == "separate":
         raise warm.NotWarmable("a fork has one stream for its output, and stderr: separate needs two")
     return warm.launcher(command, case.mode != "pipe", scratch.home, not _STOPS_A_JOB.isdisjoint(steps))
@@ -62,7 +117,7 @@ def on_terminal(case: Case, start: Start) -> Terminal:
 def connect(case: Case, channel: Terminal | Pipes, sync: Sync, on_output: Callable[[bytes], None]) -> Connection:
     input_pipe = channel.inode if isinstance(channel, Pipes) else None
     inspector = (
-        system.inspector(channel.process.pid, channel.device, os.getpid(), NOT_IN_A_RUN, input_pipe)
+        system.inspector(channel.process.pid, channel.device, os.getpid(), NOT_IN_A_RUN, input_pipe, SERVER_SESSIONS)
         if sync == "auto" or case.owns_clock
         else None
     )

@@ -1,5 +1,6 @@
 """The folders of one run: its fresh ones, and its copy of the project."""
 
+import contextlib
 import os
 from typing import Self
 
@@ -11,6 +12,7 @@ from harness.drive.launch.project_copy.scope import scope_of
 from harness.model.case import Case, Implementation
 from harness.model.command import LaunchError
 from harness.model.errors import cause
+from harness.model.variables import PORT
 
 UMASK = 0o022
 """For the folders, their files and the program, whatever the caller's is."""
@@ -27,6 +29,11 @@ class Scratch:
         self.pin_log = self.work + ".pins"
         self.build = temporary.build_folder(implementation.build) if implementation.build else None
         self._copy: copy.Copy | None = None
+        self.port = 0
+        """$HARNESS_PORT, if the run has a server."""
+        self._reservation = contextlib.ExitStack()
+        self.notes: list[str] = []
+        """What the user should know of how the run was prepared."""
 
     def __enter__(self) -> Self:
         self._callers_umask = os.umask(UMASK)
@@ -35,12 +42,19 @@ class Scratch:
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         if isinstance(error, LaunchError):
             error.args = (self.in_real_paths(str(error)),)
+        self._reservation.close()
         self.put_back()
         os.umask(self._callers_umask)
         temporary.remove(self._parent)
 
     def make(self, built_at: float) -> None:
         """Make the folders. The copy shows the project as it stood after that time, by the monotonic clock."""
+        if self._implementation.server:
+            # Only a run with a server pays for loading the socket module.
+            from harness.drive.launch.port import reserve
+
+            self.port, reservation = reserve()
+            self._reservation.enter_context(reservation)
         if (scope := scope_of(self._case, self._implementation)).roots:
             self._copy = copy.take(scope, self._case.mode == "screen", built_at)
         try:
@@ -84,7 +98,7 @@ class Scratch:
 
     @property
     def names(self) -> dict[str, str]:
-        """What a golden holds in place of each path, with the longest paths first."""
+        """What a golden holds in place of each path and of the port, with the longest paths first."""
         names = self._real_paths()
         for name, real in (("$HARNESS_ROOT", self._case.root), ("$HARNESS_DIR", self._case.folder)):
             names[real] = names[self.path_of(real)] = name
@@ -93,4 +107,6 @@ class Scratch:
             names[shims_folder()] = "$HARNESS_SHIMS"
         if self.build:
             names[self.build] = "$HARNESS_BUILD"
+        if self.port:
+            names[str(self.port)] = PORT
         return dict(sorted(names.items(), key=lambda item: len(item[0]), reverse=True))

@@ -37,8 +37,8 @@ GRACE = 0.1
 
 class _Hosted(Process):
     def __init__(self, case: Case, terminal: str, in_worker: InWorker) -> None:
-        pid, self.worker = in_worker(child_worker.start, case, terminal)
-        super().__init__(pid)
+        self.started: child_worker.Started = in_worker(child_worker.start, case, terminal)
+        super().__init__(self.started.pid)
         self._in_worker = in_worker
 
     def poll(self) -> None:
@@ -87,11 +87,16 @@ class Child(Terminal):
         capture, history = Stream(), History(Timing(self._case.settle))
         # After an `expect` that timed out, `buffer` holds only the end of what is unmatched.
         capture.feed(self._before.getvalue())
-        inspector = system.inspector(self.process.pid, self.device, self.process.worker, ())
+        started = self.process.started
+        inspector = system.inspector(
+            started.pid, self.device, started.worker, (), server_sessions=started.server_sessions
+        )
         connection = Connection(
             self, inspector, capture.feed, float("inf") if seconds is None else seconds, self._case.max_output
         )
-        observer = Observer(connection, capture, history.timing, self._case.prompt, bounds_regexes=False)
+        observer = Observer(
+            connection, capture, history.timing, self._case.prompt, bounds_regexes=False, server=started.server
+        )
         try:
             is_waiting = RealTime(observer, history).await_turn(Turn("line"))
             connection.drain()

@@ -2,10 +2,13 @@
 
 import contextlib
 import os
+from typing import NamedTuple
 
 from harness.drive.launch import launching
 from harness.drive.launch.scratch import Scratch
-from harness.drive.program.process import Process, launch
+from harness.drive.program.process import SERVER_SESSIONS, Process, launch
+from harness.drive.session.server import serving
+from harness.drive.waiting.server_watch import ServerWatch
 from harness.model.case import Case
 from harness.model.command import LaunchError
 from harness.model.errors import HarnessError
@@ -16,15 +19,23 @@ _hosted: list[Process] = []
 """A worker hosts one child, and then ends."""
 
 
-def start(case: Case, terminal: str) -> tuple[int, int]:
-    """Gives the ids of the program and of the worker."""
+class Started(NamedTuple):
+    pid: int
+    worker: int
+    server_sessions: frozenset[int]
+    server: ServerWatch | None
+
+
+def start(case: Case, terminal: str) -> Started:
     scratch = _held.enter_context(Scratch(case, case.implementations[0]))
     try:
         command = launching.prepared(case, case.implementations[0], scratch)
+        server = _held.enter_context(serving(case, case.implementations[0], launching.Starter(case, scratch)))
         _hosted.append(Process(launch(command, terminal)))
     except LaunchError as error:
+        _held.close()
         raise HarnessError(scratch.in_real_paths(str(error))) from None
-    return _hosted[0].pid, os.getpid()
+    return Started(_hosted[0].pid, os.getpid(), frozenset(SERVER_SESSIONS), server.watch if server else None)
 
 
 def status() -> Status | None:

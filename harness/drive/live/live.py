@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import re
 import select
 import termios
 import time
@@ -19,6 +20,7 @@ from harness.drive.live.viewer import viewer_for
 from harness.drive.program.connection import TICK, TooMuchOutput
 from harness.drive.session.failures import too_much_output
 from harness.drive.session.parts import pinned_time
+from harness.drive.session.server import serving
 from harness.drive.waiting import last_output
 from harness.drive.waiting.observer import Observer
 from harness.drive.waiting.readiness import rules
@@ -30,6 +32,7 @@ from harness.model.escapes import undoing
 from harness.model.status import Status
 from harness.model.steps import Step
 from harness.model.timing import Timing
+from harness.model.variables import whole_number
 
 STOP = Press("\x1d", "ctrl-]")
 """It ends the recording of a program that has no end."""
@@ -79,12 +82,28 @@ def record(case: Case, timing: bool) -> Recording | LaunchError:
 
 def _record(case: Case, implementation: Implementation, timing: bool) -> Recording:
     with Scratch(case, implementation) as scratch, restoring_terminal():
-        start = launching.starter(case, launching.prepared(case, implementation, scratch), scratch)
-        with contextlib.closing(_Recorder(case, start, _pass_keys_through(case), timing)) as recorder:
+        command = launching.prepared(case, implementation, scratch, for_golden=True)
+        with (
+            contextlib.closing(launching.Starter(case, scratch)) as starter,
+            serving(case, implementation, starter),
+            contextlib.closing(_Recorder(case, starter.program(command), _pass_keys_through(case), timing)) as recorder,
+        ):
             try:
-                return recorder.follow()
+                return _with_port_named(recorder.follow(), scratch.port)
             except TooMuchOutput:
                 raise HarnessError(f"the program {too_much_output(case).text}") from None
+
+
+def _with_port_named(recording: Recording, port: int) -> Recording:
+    """A replay has another port, so one that the person typed becomes the variable."""
+    if not port:
+        return recording
+    number = re.compile(whole_number(str(port)))
+    steps = [
+        step.with_value(number.sub("${HARNESS_PORT}", step.value)) if number.search(step.text) else step
+        for step in recording.steps
+    ]
+    return recording._replace(steps=steps, last_line=number.split(recording.last_line)[-1])
 
 
 def _pass_keys_through(case: Case) -> bytes:

@@ -191,6 +191,9 @@ class Connection:
         # Unread input comes first: once it has gone, the program has at least been woken for it.
         unread = bool(self.unsent) or self.channel.has_unread_input()
         threads = self.inspector.look() if self.inspector else None
+        server = [thread for thread in threads or () if thread.role == "server"]
+        if threads and server:
+            threads = [thread for thread in threads if thread.role != "server"]
         modes, now = self.channel.modes(), time.monotonic()
         if threads and modes.read_timeout is not None:
             threads = [_with_limit(thread, modes.read_timeout) for thread in threads]
@@ -207,6 +210,7 @@ class Connection:
             at_prompt=at_prompt,
             drawing=drawing,
             alarm=alarms and self._has_alarm(threads or ()),
+            server=server,
         )
 
     def _has_alarm(self, threads: Sequence[Thread]) -> bool:

@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import os
+import select
 import signal
 from collections.abc import Callable, Iterator
 
@@ -17,7 +18,10 @@ from harness.model.text import quoted
 
 NOT_IN_A_RUN: set[int] = set()
 """Children of the worker: its warm interpreters, their unused forks, and any that it cannot end."""
-
+SERVER_SESSIONS: set[int] = set()
+"""The sessions of the run's server, once it is up. Its processes outlive the program, and are none of its own."""
+_RUNNING: dict[int, "Process"] = {}
+"""Each command that has been started and not yet reaped. Whichever is polled may reap another."""
 
 Launcher = Callable[[Command, Stdio], int]
 
@@ -72,37 +76,63 @@ def status_name(wait_status: int) -> Status:
     return signal.Signals(-code).name if -code in set(signal.Signals) else f"signal {-code}"
 
 
+def is_serving(pid: int) -> bool:
+    """Whether the process is one of the server's."""
+    with contextlib.suppress(OSError):
+        return bool(SERVER_SESSIONS) and os.getsid(pid) in SERVER_SESSIONS
+    return False
+
+
+def left_behind() -> list[int]:
+    """The worker's children that belong to the command in hand."""
+    return [pid for pid in system.children() if pid not in NOT_IN_A_RUN and not is_serving(pid)]
+
+
+def note_end(pid: int, wait_status: int) -> bool:
+    """Give a reaped process's status to its command. False if it was no command's first process."""
+    NOT_IN_A_RUN.discard(pid)
+    if process := _RUNNING.pop(pid, None):
+        process.status = status_name(wait_status)
+    return process is not None
+
+
 class Process:
     def __init__(self, pid: int) -> None:
         self.pid = pid
+        _RUNNING[pid] = self
         self.status: Status | None = None
         self.had_orphans = False
-        self.descriptor = system.exit_descriptor(pid)
+        self.descriptor = self._open_descriptor()
         """Readable once the process has ended, on systems that have such a thing."""
+
+    def _open_descriptor(self) -> int | None:
+        return system.exit_descriptor(self.pid)
 
     @property
     def wakeup(self) -> int | None:
         """A descriptor that turns readable when `poll` has work to do."""
         return self.descriptor if self.status is None else None
 
+    def await_news(self, seconds: float) -> None:
+        """Sleep, but no longer than until `poll` has work to do."""
+        select.select([] if self.wakeup is None else [self.wakeup], [], [], seconds)
+
     def poll(self) -> None:
         """Reap whatever has ended. That includes adopted orphans, which must not linger as zombies."""
         with contextlib.suppress(ChildProcessError):
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-                NOT_IN_A_RUN.discard(ended[0])
-                if ended[0] == self.pid:
-                    self.status = status_name(ended[1])
-                else:
+                if not note_end(*ended):
                     self.had_orphans = True
 
     def left_others(self) -> bool:
         """Whether anything that the program started may have outlived it."""
-        left = not system.ADOPTS_ORPHANS or not NOT_IN_A_RUN.issuperset(system.children())
+        left = not system.ADOPTS_ORPHANS or bool(left_behind())
         self.had_orphans |= left
         return left
 
     def end(self, close: Callable[[], None]) -> None:
         """`close` closes its terminal or pipes. On macOS, a killed program cannot be reaped until then."""
+        _RUNNING.pop(self.pid, None)
         if self.descriptor is not None:
             os.close(self.descriptor)
         if self.status is None or not system.ADOPTS_ORPHANS:
@@ -136,9 +166,9 @@ def _reap(pids: list[int]) -> None:
 
 
 def end_children() -> None:
-    """End every descendant, a generation at a time.
+    """End every descendant but a server that is up, a generation at a time.
 
     Only children of this process are signalled, and their ids cannot pass to a stranger until it has reaped them.
     """
-    while pids := [pid for pid in system.children() if pid not in NOT_IN_A_RUN]:
+    while pids := left_behind():
         _reap(_signalled(pids))

@@ -43,7 +43,9 @@ def activity_of(connection: Connection, timing: Timing) -> Activity:
         idle = thread.waits_for in (WaitKind.CHILD, WaitKind.SIGNAL, WaitKind.LOCK)
         return thread.state == "stopped", thread.state == "busy", thread.wakes_soon(timing), thread.reading, not idle
 
-    if not connection.inspector or not (threads := connection.inspector.look()):
+    seen = connection.inspector.look() if connection.inspector else []
+    threads = [thread for thread in seen if thread.role != "server" or thread.state == "busy"]
+    if not connection.inspector or not threads:
         return Activity("it", Doing.ENDING)
     thread = max(threads, key=interest)
     source = "its input" if isinstance(connection.channel, Pipes) else "the terminal"

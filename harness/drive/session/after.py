@@ -1,6 +1,9 @@
 """Runs a case's `after`, which checks what the program has left behind."""
 
-from harness.drive.launch import builds
+import functools
+
+from harness.drive.launch import builds, launching
+from harness.drive.session import chores
 from harness.model.case import AFTER, Case
 from harness.model.command import Command, LaunchError
 from harness.model.text import counted, decode
@@ -10,12 +13,15 @@ MAX_QUOTED = 300
 """A longer last line is left out of the message, since a cut might go through a secret."""
 
 
-def checked(case: Case, command: Command, transcript: Transcript) -> Transcript:
+def checked(case: Case, command: Command, starter: launching.Starter, transcript: Transcript) -> Transcript:
     """The transcript with the output of `after`, and its failure. A run that has gone wrong already is not checked."""
     if transcript.problems:
         return transcript
+    start, wait = starter.beside(command, "after"), functools.partial(chores.await_exit, case)
     try:
-        output = builds.run(case.after, command, "after", case.timeout, kept=case.max_output + 1)
+        output = builds.run(
+            case.after, command, "after", case.timeout, kept=case.max_output + 1, start=start, wait=wait
+        ).output
     except LaunchError as error:
         last_line = decode(error.output).rstrip().rpartition("\n")[2]
         printed = f"; its last line was: {last_line}" if 0 < len(last_line) <= MAX_QUOTED else ""

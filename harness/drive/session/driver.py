@@ -19,6 +19,7 @@ from harness.drive.session import after, failures
 from harness.drive.session.parts import Parts, assemble
 from harness.drive.session.player import Player, Script
 from harness.drive.session.senders import needs_a_turn, piped
+from harness.drive.session.server import Server, serving
 from harness.drive.session.timeline import TimelineRecorder
 from harness.drive.session.unseen import unseen_lines
 from harness.drive.temporary import random_parts
@@ -50,16 +51,22 @@ def _drive_once(case: Case, implementation: Implementation, policy: Policy) -> T
     with Scratch(case, implementation, moves_copy=policy.confirming) as scratch:
         steps: list[Step] = []
         try:
-            command = launching.prepared(case, implementation, scratch)
+            command = launching.prepared(case, implementation, scratch, for_golden=policy.confirming)
             environment = Environment(case, implementation, scratch)
             steps += map(environment.step, case.steps)
             # It gets the pins that the program has, and its lines are not measured.
             after_command = command._replace(argv=list(map(environment.expand, case.after)))
             if policy.coverage:
                 command = coverage.measured(command, scratch)
-            transcript = _run(case, policy, Script(steps, environment.step), command, scratch)
-            if case.after:
-                transcript = after.checked(case, after_command, transcript)
+            with (
+                contextlib.closing(launching.Starter(case, scratch)) as starter,
+                serving(case, implementation, starter) as server,
+            ):
+                transcript = _run(case, policy, Script(steps, environment.step), command, starter, server)
+                if case.after:
+                    transcript = after.checked(case, after_command, starter, transcript)
+                if server:
+                    transcript = server.added_to(transcript)
             if policy.coverage:
                 transcript = coverage.with_lines(transcript, case, scratch)
         except LaunchError as error:
@@ -79,6 +86,14 @@ def _drive_once(case: Case, implementation: Implementation, policy: Policy) -> T
 
 
 def _never_started(case: Case, implementation: Implementation, scratch: Scratch, error: LaunchError) -> Transcript:
+    if error.stage == "server":
+        return Transcript(
+            problems=(Problem("server", scratch.in_real_paths(str(error))),),
+            hints=tuple(confined.hints(case.confined, error.output)),
+            absent=error.absent and not implementation.build,
+            server_output=error.output,
+            lacked_server=True,
+        )
     # A file that the implementation's own build should have made is not merely absent.
     is_unbuilt = error.stage == "launch" and implementation.build and "/" in implementation.command[0]
     return Transcript(
@@ -89,8 +104,11 @@ def _never_started(case: Case, implementation: Implementation, scratch: Scratch,
     )
 
 
-def _run(case: Case, policy: Policy, script: Script, command: Command, scratch: Scratch) -> Transcript:
-    notes = list(case.notes)
+def _run(
+    case: Case, policy: Policy, script: Script, command: Command, starter: launching.Starter, server: Server | None
+) -> Transcript:
+    scratch = starter.scratch
+    notes = [*case.notes, *scratch.notes]
     launcher: Launcher = launch
     if case.warm and not policy.cold and not policy.coverage:
         try:
@@ -98,7 +116,9 @@ def _run(case: Case, policy: Policy, script: Script, command: Command, scratch: 
         except warm.NotWarmable as error:
             notes.append(NOT_WARM.format(error))
     with contextlib.closing(_capture(case, scratch)) as capture:
-        transcript = _played(case, policy, script, launching.starter(case, command, scratch, launcher), capture)
+        transcript = _played(case, policy, script, starter.program(command, launcher), capture, server)
+    if server and not transcript.problems:
+        server.finish_work()
     if case.pin:
         notes += pins.notes(case, scratch.pin_log)
     hints = list(transcript.hints)
@@ -115,9 +135,11 @@ def _run(case: Case, policy: Policy, script: Script, command: Command, scratch: 
     )
 
 
-def _played(case: Case, policy: Policy, script: Script, start: launching.Start, capture: Capture) -> Transcript:
+def _played(
+    case: Case, policy: Policy, script: Script, start: launching.Start, capture: Capture, server: Server | None
+) -> Transcript:
     """Start the program and play the steps. The transcript lacks what only the run's folders can tell."""
-    parts, given = _start(case, policy, script.steps, start, capture)
+    parts, given = _start(case, policy, script.steps, start, capture, server)
     connection = parts.observer.connection
     player = Player(case, script, parts, policy)
     recorder = TimelineRecorder(parts.observer, parts.turns.clock) if policy.keeps_timeline else None
@@ -171,7 +193,7 @@ def _capture(case: Case, scratch: Scratch) -> Capture:
 
 
 def _start(
-    case: Case, policy: Policy, steps: Sequence[Step], start: launching.Start, capture: Capture
+    case: Case, policy: Policy, steps: Sequence[Step], start: launching.Start, capture: Capture, server: Server | None
 ) -> tuple[Parts, int]:
     """Also gives the number of steps that were in the program's pipe before it started."""
     first: list[bytes] = []
@@ -185,4 +207,4 @@ def _start(
     else:
         channel = launching.on_terminal(case, start)
     connection = launching.connect(case, channel, policy.sync, capture.feed)
-    return assemble(case, policy, channel, connection, capture), len(first)
+    return assemble(case, policy, channel, connection, capture, server.watch if server else None), len(first)

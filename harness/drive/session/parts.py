@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from harness.drive.capture.replies import Replies
 from harness.drive.capture.types import Capture
-from harness.drive.program.connection import Connection
+from harness.drive.program.connection import Channel, Connection
 from harness.drive.program.pipes import Pipes
 from harness.drive.program.terminal import Terminal
 from harness.drive.session.senders import PipeSender, Sender, TerminalSender
@@ -14,6 +14,7 @@ from harness.drive.waiting.observer import Observer
 from harness.drive.waiting.readiness.history import History
 from harness.drive.waiting.readiness.types import Turn
 from harness.drive.waiting.real_time import RealTime
+from harness.drive.waiting.server_watch import ServerWatch
 from harness.drive.waiting.turns import Turns
 from harness.model.case import Case
 from harness.model.policy import Policy
@@ -34,8 +35,15 @@ class Parts(NamedTuple):
     confirmation: Confirmation | None = None
 
 
-def assemble(case: Case, policy: Policy, channel: Terminal | Pipes, connection: Connection, capture: Capture) -> Parts:
-    observer = Observer(connection, capture, policy.timing._replace(settle=case.settle), case.prompt)
+def assemble(
+    case: Case,
+    policy: Policy,
+    channel: Terminal | Pipes,
+    connection: Connection,
+    capture: Capture,
+    server: ServerWatch | None,
+) -> Parts:
+    observer = Observer(connection, capture, policy.timing._replace(settle=case.settle), case.prompt, server=server)
     replies = None
     if any(isinstance(step, Absent) for step in case.steps):
         replies = Replies(capture, has_screen=case.mode == "screen")
@@ -57,11 +65,11 @@ def assemble(case: Case, policy: Policy, channel: Terminal | Pipes, connection: 
     return Parts(observer, real, sender(real), replies, real.was_early)
 
 
-def pinned_time(case: Case, channel: Terminal | Pipes, observer: Observer) -> "PinnedTime":
+def pinned_time(case: Case, channel: Channel, observer: Observer) -> "PinnedTime":
     # The tracer loads only on Linux.
-    from harness.drive.tracing.tracer import Tracer
+    from harness.drive.tracing.tracer import Traced
     from harness.drive.waiting.pinned_time import PinnedTime
 
-    assert isinstance(channel.process, Tracer)
-    channel.process.world.keyboard = channel if isinstance(channel, Terminal) else None
+    assert isinstance(channel.process, Traced)
+    channel.process.tracer.world.keyboard = channel if isinstance(channel, Terminal) else None
     return PinnedTime(observer, channel.process, case.pace, case.timeout)

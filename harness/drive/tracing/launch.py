@@ -5,33 +5,33 @@ import os
 from harness.drive.program import process
 from harness.drive.program.system.types import Stdio
 from harness.drive.tracing import ptrace
+from harness.drive.tracing.schedule import Place
 from harness.drive.tracing.seccomp import Filter
-from harness.drive.tracing.tracer import Tracer, cannot_pin, handlers
-from harness.drive.tracing.world import Pins
+from harness.drive.tracing.tracer import Traced, Tracer, cannot_pin, handlers
 from harness.model.command import Command
 from harness.model.errors import cause
 
 
-def launch(command: Command, stdio: Stdio, pins: Pins) -> Tracer:
-    """Start the program. None of its own calls is answered before the tracer's first `poll`."""
-    attachment = _TracerAttachment(pins)
+def launch(command: Command, stdio: Stdio, tracer: Tracer, place: Place) -> Traced:
+    """Start a command. None of its own calls is answered before the tracer's first `poll`."""
+    attachment = _TracerAttachment(tracer, place)
     try:
         process.launch(command, stdio, attachment=attachment)
     except BaseException:
-        if attachment.tracer:
-            attachment.tracer.end(lambda: None)
+        if attachment.traced:
+            attachment.traced.end(lambda: None)
         raise
     finally:
         attachment.close()
-    assert attachment.tracer
-    return attachment.tracer
+    assert attachment.traced
+    return attachment.traced
 
 
 class _TracerAttachment:
-    def __init__(self, pins: Pins) -> None:
-        self._pins, self._filter = pins, Filter(handlers(pins))
+    def __init__(self, tracer: Tracer, place: Place) -> None:
+        self._tracer, self._place, self._filter = tracer, place, Filter(handlers(tracer.world.pins))
         self._await_tracer, self._announce_tracer = os.pipe()
-        self.tracer: Tracer | None = None
+        self.traced: Traced | None = None
 
     def in_child(self) -> None:
         """Install the filter once there is a tracer. Without one, every call that it stops would fail."""
@@ -42,7 +42,7 @@ class _TracerAttachment:
             raise cannot_pin("this system does not allow a seccomp filter") from None
 
     def in_parent(self, pid: int) -> None:
-        self.tracer = Tracer(pid, self._pins)
+        self.traced = Traced(pid, self._tracer, self._place)
         try:
             ptrace.request(ptrace.SEIZE, pid, ptrace.OPTIONS)
         except OSError as error:
@@ -51,7 +51,7 @@ class _TracerAttachment:
                 why = f"tracing is forbidden here ({cause(error)}), or the harness is itself being traced"
                 raise cannot_pin(why) from None
         os.write(self._announce_tracer, b".")
-        self.tracer.serve_until_exec()
+        self._tracer.serve_until_exec(self.traced)
 
     def close(self) -> None:
         os.close(self._await_tracer)

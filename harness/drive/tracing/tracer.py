@@ -13,6 +13,7 @@ from harness.drive.program.system import libc
 from harness.drive.program.system.processors import NUMBERS
 from harness.drive.tracing import alarms, clocks, entropy, pids, ptrace, seccomp, waits
 from harness.drive.tracing.call import Handler, TracedCall
+from harness.drive.tracing.schedule import Place
 from harness.drive.tracing.world import Pins, TracedProcess, TracedThread, World, has_signal
 from harness.model.command import LaunchError
 
@@ -40,16 +41,53 @@ def handlers(pins: Pins) -> dict[str, Handler]:
     return own | pids.HANDLERS if pins.pids else own
 
 
-class Tracer(process.Process):
-    """A program's process, for which `poll` also serves the stops of all its threads and descendants."""
+PROGRAM: Place = ()
+BESIDE: dict[str, Place] = {"server": (0, 1), "setup": (0, 2), "after": (0, 3)}
+"""The place of each other command's first thread. The program's own threads count from 1, so it has none of these."""
 
-    def __init__(self, pid: int, pins: Pins) -> None:
-        self.pid, self.status, self.had_orphans = pid, None, False
+
+def _command_of(place: Place) -> Place:
+    return place[:2] if place[:1] == (0,) else PROGRAM
+
+
+class Traced(process.Process):
+    """One command under a run's tracer. Its `poll` serves the stops of every command of the run."""
+
+    def __init__(self, pid: int, tracer: "Tracer", place: Place) -> None:
+        self.tracer, self._place = tracer, place
+        super().__init__(pid)
+        tracer.follow(pid, place)
+
+    def _open_descriptor(self) -> int:
+        return self.tracer.signals
+
+    @property
+    def wakeup(self) -> int:
+        return self.tracer.signals
+
+    @property
+    def has_threads(self) -> bool:
+        """Whether it, or anything that it started, is still there."""
+        return bool(self.tracer.threads_of(self._place))
+
+    def poll(self) -> None:
+        self.tracer.poll()
+
+    def end(self, close: Callable[[], None]) -> None:
+        try:
+            self.tracer.end_command(self._place)
+        finally:
+            close()
+        process.end_children()
+
+
+class Tracer:
+    """Serves all the commands of one run, which so share a clock. It is closed when all have been ended."""
+
+    def __init__(self, pins: Pins) -> None:
         self.world = World(pins)
-        self.world.threads[pid] = TracedThread(pid, TracedProcess(pid), ())
         if pins.pids:
             pids.assign(self.world, os.getpid(), (0,))
-            pids.assign(self.world, pid, ())
         self._call, self._handlers = TracedCall(self.world), handlers(pins)
         self._unplaced: set[int] = set()
         """New threads that stopped before their parent reported them. They wait for their place in the tree."""
@@ -61,17 +99,27 @@ class Tracer(process.Process):
         """The latest stop was at the start of a wait."""
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
         mask = ctypes.c_ulong(1 << signal.SIGCHLD - 1)
-        self._signals = libc.syscall(NUMBERS["signalfd4"], -1, ctypes.addressof(mask), 8, os.O_NONBLOCK | os.O_CLOEXEC)
-        self.descriptor = self._signals
+        self.signals = libc.syscall(NUMBERS["signalfd4"], -1, ctypes.addressof(mask), 8, os.O_NONBLOCK | os.O_CLOEXEC)
+        """Readable when `poll` has work to do."""
 
-    @property
-    def wakeup(self) -> int:
-        return self._signals
+    def close(self) -> None:
+        os.close(self.signals)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
 
-    def serve_until_exec(self) -> None:
-        """Serve the launch, and none of the program's own calls, since the world does not know its terminal yet."""
-        while not self._has_started and self.status is None:
-            self._guarded(self._on_event, *os.waitpid(self.pid, ptrace.ALL_CHILDREN))
+    def follow(self, pid: int, place: Place) -> None:
+        """Take in the first process of a command."""
+        self.world.threads[pid] = TracedThread(pid, TracedProcess(pid), place)
+        if self.world.pins.pids:
+            pids.assign(self.world, pid, place)
+
+    def threads_of(self, command: Place) -> set[int]:
+        return {tid for tid, thread in self.world.threads.items() if _command_of(thread.place) == command}
+
+    def serve_until_exec(self, command: Traced) -> None:
+        """Serve the launch, and none of the command's own calls, since the world does not know its terminal yet."""
+        self._has_started = False
+        while not self._has_started and command.status is None:
+            self._guarded(self._on_event, *os.waitpid(command.pid, ptrace.ALL_CHILDREN))
 
     def poll(self) -> None:
         is_cleared = False
@@ -89,7 +137,7 @@ class Tracer(process.Process):
             else:
                 # The descriptor is cleared before the last look, so that no stop goes unannounced.
                 with contextlib.suppress(BlockingIOError):
-                    os.read(self._signals, 128)
+                    os.read(self.signals, 128)
                 is_cleared = True
 
     def advance(self, to: int) -> bool:
@@ -214,7 +262,7 @@ class Tracer(process.Process):
         ptrace.request(ptrace.CONT, thread.tid, number)
 
     def _on_end(self, tid: int, status: int) -> None:
-        process.NOT_IN_A_RUN.discard(tid)
+        process.note_end(tid, status)
         self._unplaced.discard(tid)
         self.lenders.pop(tid, None)
         if thread := self.world.threads.pop(tid, None):
@@ -223,22 +271,16 @@ class Tracer(process.Process):
                 thread.process.forget_image()
                 if thread.process.alarm:
                     thread.process.alarm.stop()
-        if tid == self.pid and self.status is None:
-            self.status = process.status_name(status)
 
-    def end(self, close: Callable[[], None]) -> None:
+    def end_command(self, command: Place) -> None:
         """A traced id stays ours until we have taken its end, and a process cannot be reaped before its threads are."""
-        try:
-            while living := {*self.world.threads, *self._unplaced}:
-                for tid in living:
-                    with contextlib.suppress(OSError):
-                        os.kill(tid, signal.SIGKILL)
-                self._take_ends(living)
-        finally:
-            close()
-            os.close(self._signals)
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
-        process.end_children()
+        if command == PROGRAM:
+            self.world.keyboard = None
+        while living := self.threads_of(command) | {tid for tid in self._unplaced if not process.is_serving(tid)}:
+            for tid in living:
+                with contextlib.suppress(OSError):
+                    os.kill(tid, signal.SIGKILL)
+            self._take_ends(living)
 
     def _take_ends(self, killed: set[int]) -> None:
         while killed:
@@ -252,6 +294,6 @@ class Tracer(process.Process):
                 self._on_end(tid, status)
                 killed.discard(tid)
             elif tid not in killed:
-                # It was born as its parent was killed.
-                os.kill(tid, signal.SIGKILL)
-                killed.add(tid)
+                # It is another command's, or it was born as its parent was killed and now waits for a place.
+                self.stops += 1
+                self._guarded(self._on_event, tid, status)

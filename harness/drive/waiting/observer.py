@@ -9,17 +9,28 @@ from harness.drive.program.system.snapshot import Snapshot
 from harness.drive.time_limit import LEAST_SEARCH_TIME, regex_limit
 from harness.drive.waiting.readiness import rules
 from harness.drive.waiting.readiness.types import Go
+from harness.drive.waiting.server_watch import ServerWatch
 from harness.model.text import quoted
 from harness.model.timing import Timing
 
 
+def _stamps(snapshot: Snapshot) -> list[tuple[str, bytes]]:
+    return [(thread.state, thread.stamp) for thread in snapshot.threads or ()]
+
+
 class Observer:
     def __init__(
-        self, connection: Connection, capture: Capture, timing: Timing, prompt: str | None, bounds_regexes: bool = True
+        self,
+        connection: Connection,
+        capture: Capture,
+        timing: Timing,
+        prompt: str | None,
+        bounds_regexes: bool = True,
+        server: ServerWatch | None = None,
     ) -> None:
         """`bounds_regexes` takes over SIGALRM, which only a worker may do."""
         self.connection, self.capture, self.timing, self.prompt = connection, capture, timing, prompt
-        self._bounds_regexes = bounds_regexes
+        self._bounds_regexes, self.server = bounds_regexes, server
         self._prompt_seen = (-1.0, -1, False)
         self._picture: object = None
         self._pictured_at, self._changed_at = -1.0, connection.last_output
@@ -47,6 +58,18 @@ class Observer:
                 # The change may have come after the threads were seen, so they are looked at again.
                 snapshot = self.connection.snapshot(self.at_prompt(), self.capture.is_drawing, alarms)
         return snapshot._replace(last_output=self._changed_at)
+
+    def with_server(self, snapshot: Snapshot) -> Snapshot:
+        """The snapshot with its word on whether the server works, by the real clock."""
+        if self.server is None or not snapshot.server:
+            return snapshot
+        works: bool | None = self.server.works(snapshot)
+        if not works and any(thread.reading for thread in snapshot.threads or ()):
+            works = self.server.is_delivering(snapshot)
+            if works is False:
+                # What was in transit may have arrived since the snapshot.
+                works = _stamps(self.connection.snapshot()) != _stamps(snapshot)
+        return snapshot._replace(server_works=bool(works))
 
     @property
     def last_change(self) -> float:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from harness.drive.program.connection import TICK
 from harness.drive.program.system.snapshot import Modes, Snapshot
 from harness.drive.tracing.network import Network
-from harness.drive.tracing.tracer import Tracer
+from harness.drive.tracing.tracer import Traced
 from harness.drive.waiting.observer import Observer
 from harness.drive.waiting.readiness import clock
 from harness.drive.waiting.readiness.clock import SECOND, Rest
@@ -27,9 +27,9 @@ def nanoseconds(seconds: float) -> int:
 
 
 class PinnedTime:
-    def __init__(self, observer: Observer, tracer: Tracer, pace: float, timeout: float) -> None:
+    def __init__(self, observer: Observer, command: Traced, pace: float, timeout: float) -> None:
         self._observer, self._connection, self._timing = observer, observer.connection, observer.timing
-        self._tracer, self._world = tracer, tracer.world
+        self._command, self._tracer, self._world = command, command.tracer, command.tracer.world
         self._pace, self._timeout = nanoseconds(pace), timeout
         self._network = Network()
         self._last_change = (-1, -1, 0.0)
@@ -57,7 +57,11 @@ class PinnedTime:
             takes_signal = turn.need == "rest" and self._is_dormant(rest)
             if waiting_since is None and (rest.wants_input or takes_signal):
                 waiting_since = rest.now
-            return clock.for_step(rest, waiting_since, pace)
+            decision = clock.for_step(rest, waiting_since, pace)
+            server = self._observer.server
+            if server and server.works(snapshot) and isinstance(decision, Go):
+                return clock.onward(rest)
+            return decision
 
         if turn.follows == "wait":
             self._run(lambda rest, _: Go("read" if rest.wants_input else "wait-step"), self._timing.rest)
@@ -152,7 +156,7 @@ class PinnedTime:
             self._run(for_filters, self._timing.linger, after_exit=True)
             hang_up()
         self._run(lambda rest, _: clock.for_a_while(rest, horizon), self._timing.linger, after_exit=True)
-        while connection.drain() and not self._world.threads:
+        while connection.drain() and not self._command.has_threads:
             pass
 
     def _is_dormant(self, rest: Rest) -> bool:
@@ -178,7 +182,7 @@ class PinnedTime:
     def _await_rest(self, until: float, after_exit: bool) -> Snapshot | None:
         """A thread that has stopped for the tracer is not at rest, so a picture counts only if no stop came with it."""
         connection, tracer, delay = self._connection, self._tracer, SHORTEST_DELAY
-        while (self._world.threads if after_exit else connection.is_running) and time.monotonic() < until:
+        while (self._command.has_threads if after_exit else connection.is_running) and time.monotonic() < until:
             if connection.exchange(0 if tracer.may_rest else delay):
                 continue
             tracer.may_rest, stops, began = False, tracer.stops, time.monotonic()
@@ -192,7 +196,7 @@ class PinnedTime:
         return None
 
     def _is_busy(self, snapshot: Snapshot) -> bool:
-        threads = snapshot.threads or ()
+        threads = snapshot.all_threads
         if clock.is_being_woken(snapshot, self._timing):
             return True
         # The parent of a vfork sleeps in the way of a thread that waits for the disk.
@@ -204,7 +208,7 @@ class PinnedTime:
         if not sockets or not self._network.leads_inside(sockets, {thread.pid for thread in threads}):
             return False
         # What was in transit may have arrived since the snapshot, so it takes another.
-        return self._network.is_delivering(sockets, threads[0].pid) or self._observer.snapshot().threads != threads
+        return self._network.is_delivering(sockets, threads[0].pid) or self._observer.snapshot().all_threads != threads
 
     def _move_bytes(self) -> bool:
         """Says whether any moved. A program that has emptied its pipe is not at rest while we have more for it."""
@@ -212,7 +216,7 @@ class PinnedTime:
         return (bool(unsent) and connection.exchange(0)) or len(connection.unsent) < unsent or connection.drain()
 
     def _rest(self, snapshot: Snapshot) -> Rest:
-        world, threads = self._world, snapshot.threads or ()
+        world, threads = self._world, snapshot.all_threads
         if self._last_change[:2] != (state := (self._tracer.stops, self.now)):
             self._last_change = *state, time.monotonic()
         peeks = world.peeked and not snapshot.modes.lines

@@ -162,6 +162,6 @@ class RealTime:
         return connection.is_running
 
     def look(self, alarms: bool = False) -> Snapshot:
-        snapshot = self._observer.snapshot(alarms)
+        snapshot = self._observer.with_server(self._observer.snapshot(alarms))
         self._history.observe(snapshot)
         return snapshot

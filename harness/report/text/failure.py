@@ -15,6 +15,7 @@ MAX_INPUT_SHOWN = 20
 _PHRASES = {
     "build": "could not be built",
     "setup": "could not be set up",
+    "server": "had no working server",
     "launch": "could not be started",
     "aborted": "was cut short",
     "secret-echoed": "showed a secret",

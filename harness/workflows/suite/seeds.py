@@ -36,7 +36,7 @@ def matches(case: Case, policy: Policy, pattern: str) -> bool:
     transcript = transcribe_any(case, policy)
     # Such a seed might have matched, so no later one could be called the lowest.
     for reason, text in transcript.problems:
-        if reason in ("launch", "build", "setup", "timeout", "output-limit"):
+        if reason in ("launch", "build", "setup", "server", "timeout", "output-limit"):
             raise HarnessError(text)
     try:
         with time_limit(case.timeout):

@@ -75,7 +75,7 @@ def holds_dependencies(folder: str) -> bool:
 
 def _goldens_read(implementation: Implementation, typed: str, folder: str, cwd: str) -> frozenset[str]:
     """The names of goldens that stand in the case's commands, variables and steps, or in a script that those name."""
-    commands = (implementation.command, *implementation.setup)
+    commands = (implementation.command, implementation.server, *implementation.setup)
     texts = [typed, *(word for words in commands for word in words), *(value for _, value in implementation.env)]
     words = {word for text in texts for word in (text, *re.findall(r"[^\s\"'`;|&<>()=,:]+", text))}
     paths = {os.path.join(cwd, re.sub(r"\A\$\{?HARNESS_DIR\}?", lambda _: folder, word)) for word in words}

@@ -63,6 +63,11 @@ def inspects() -> bool:
 
 
 def inspector(
-    root: int, device: int | None, adopter: int, others: Collection[int], input_pipe: int | None = None
+    root: int,
+    device: int | None,
+    adopter: int,
+    others: Collection[int],
+    input_pipe: int | None = None,
+    server_sessions: Collection[int] = (),
 ) -> Inspector | None:
-    return proc.ProcInspector(root, device, adopter, others, input_pipe) if proc.tells() else None
+    return proc.ProcInspector(root, device, adopter, others, input_pipe, server_sessions) if proc.tells() else None

@@ -48,6 +48,11 @@ def inspects() -> bool:
 
 
 def inspector(
-    root: int, device: int | None, adopter: int, others: Collection[int], input_pipe: int | None = None
+    root: int,
+    device: int | None,
+    adopter: int,
+    others: Collection[int],
+    input_pipe: int | None = None,
+    server_sessions: Collection[int] = (),
 ) -> Inspector | None:
     return None

@@ -99,12 +99,18 @@ class ProcInspector:
     """
 
     def __init__(
-        self, root: int, device: int | None, adopter: int, others: Collection[int], input_pipe: int | None = None
+        self,
+        root: int,
+        device: int | None,
+        adopter: int,
+        others: Collection[int],
+        input_pipe: int | None = None,
+        server_sessions: Collection[int] = (),
     ) -> None:
         """`adopter` takes in the run's orphans, and `others` are its children that are not of the run."""
         self._root = root
         self._device, self._input_pipe = device, input_pipe
-        self._others = others
+        self._others, self._server_sessions = others, server_sessions
         self._stamp_file = _stamp_file()
         self._own_children = os.open(f"/proc/{adopter}/task/{adopter}/children", os.O_RDONLY)
         self._root_files: dict[str, int] = {}
@@ -172,7 +178,14 @@ class ProcInspector:
         # A role matters only for a process that may wake while another reads.
         waking = {t.pid for t in threads if t.state == "busy" or t.timeout is not None} - readers if readers else ()
         roles = {pid: self._role(pid, readers) for pid in waking}
+        if self._server_sessions:
+            roles |= {thread.pid: "server" for thread in threads if self._is_serving(thread.pid)}
         return [thread._replace(role=roles[thread.pid]) if thread.pid in roles else thread for thread in threads]
+
+    def _is_serving(self, pid: int) -> bool:
+        with contextlib.suppress(OSError):
+            return os.getsid(self._ancestors(pid)[-1]) in self._server_sessions
+        return False
 
     def _file(self, pid: int, tid: int, name: str) -> bytes:
         if tid != self._root:

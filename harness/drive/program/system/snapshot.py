@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from harness.model.timing import Timing
 
-Role = Literal["involved", "loose", "background"]
+Role = Literal["involved", "loose", "background", "server"]
 """Involved: a reader, one above it, or joined by a pipe or terminal. Background: a shell's job. Loose: any other."""
 
 
@@ -92,3 +92,11 @@ class Snapshot(NamedTuple):
     """It has begun a synchronised update of the screen, and not ended it."""
     alarm: bool = False
     """A signal from a timer may wake it. The kernel shows that it has a handler, and not whether one is set."""
+    server: Sequence[Thread] = ()
+    """The threads of the run's server, seen at the same instant as the program's."""
+    server_works: bool = False
+    """The server may yet have something for the program."""
+
+    @property
+    def all_threads(self) -> Sequence[Thread]:
+        return (*(self.threads or ()), *self.server)

@@ -35,6 +35,8 @@ def for_step(
         return Go("patience")
     if state is State.DORMANT and turn.need == "rest":
         return Go("rest") if silence >= timing.settle else NotYet("settling")
+    if snapshot.server_works:
+        return NotYet("working")
     if has_prompt and turn.follows == "line":
         return Go("patience") if state is State.WAITING and silence >= timing.patience else NotYet("no-prompt")
     if state is State.WAITING:
@@ -55,6 +57,8 @@ def _has_settled(snapshot: Snapshot, settling: Settling, timing: Timing, patient
     """`patient`: also sit out a short sleep, unless it turns out to be one of a silent polling loop."""
     if snapshot.now - settling.since >= timing.rest:
         return True
+    if snapshot.server_works:
+        return False
     if _is_busy(snapshot):
         return snapshot.now - settling.busy_since >= timing.settle
     sleeps = any(thread.wakes_soon(timing) for thread in snapshot.threads or ())
@@ -99,7 +103,7 @@ def for_late_answer(snapshot: Snapshot, timing: Timing, since: float) -> Go | No
         return Go("patience")
     timers = (thread.timeout for thread in snapshot.threads or ())
     is_due = snapshot.alarm or any(timeout is not None and timeout < timing.short_timer for timeout in timers)
-    return NotYet("timers") if is_due or _is_busy(snapshot) else Go("read")
+    return NotYet("timers") if is_due or snapshot.server_works or _is_busy(snapshot) else Go("read")
 
 
 def for_query(snapshot: Snapshot, timing: Timing, since: float) -> Go | NotYet:

@@ -21,7 +21,7 @@ class State(enum.Enum):
 
 
 def state_of(snapshot: Snapshot, history: History) -> State:
-    if is_under_way(snapshot):
+    if is_under_way(snapshot) or snapshot.server_works:
         return State.WORKING
     if snapshot.threads is None:
         return State.UNKNOWN
@@ -42,6 +42,8 @@ def state_of(snapshot: Snapshot, history: History) -> State:
 def only_input_can_wake(snapshot: Snapshot) -> bool:
     """Surer than STUCK: no thread has a timer of any kind, or waits for a lock, a pipe or a socket."""
     threads = snapshot.threads or ()
+    if snapshot.server and any(thread.sockets for thread in threads):
+        return False
     inert = (thread.timeout is None and (thread.reading or thread.waits_for in _WAITS_FOR_OTHERS) for thread in threads)
     return any(thread.reading for thread in threads) and all(inert) and not snapshot.alarm and not snapshot.unread
 
