@@ -27,6 +27,8 @@ _MAY_START = re.compile(rb"(?:%s|\x1b(?:\[[\d;:?]*[A-Za-z]|\(B|c))\Z" % _STARTS.
 
 def _whole(path: str) -> str:
     """A regex for the path, where it is no part of another."""
+    if path.isdigit():
+        return whole_number(path)
     return f"{_STARTS}(?!{fixed_text_before(path)}){re.escape(path)}{_ENDS}"
 
 
@@ -124,11 +126,6 @@ class Paths:
             broken = r"(?: *\n *)?".join(f"-{part}-")
             text = re.sub(broken, lambda found: re.sub(r"\w", "0", found[0]), text)
         return list(map(self._steady, text.split("\n")))
-
-
-def _whole(path: str, name: str) -> str:
-    """A regex for a path, or for the port, where it is no part of another."""
-    return whole_number(path) if name == PORT else _STARTS + re.escape(path) + _ENDS
 
 
 def _one_per_cell(cells: Sequence[Cell]) -> str:

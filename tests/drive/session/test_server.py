@@ -86,9 +86,9 @@ def test_its_output_never_blocks_it_and_shows_only_in_a_failure_without_secrets(
     server = python(
         "import os; print('x\\n' * 99999, 'key', os.environ['API_TOKEN'], flush=True)\n" + LISTEN + "input()"
     )
-    assert "key" not in plays(suite, "", server=server, command="true", pass_env="API_TOKEN").passes().out
+    assert "key" not in plays(suite, "", server=server, command="true", pass_env="API_TOKEN").passes().text
     outcome = plays(suite, "other", server=server, command="true", pass_env="API_TOKEN").fails("mismatch")
-    assert "hunter2" not in outcome.says("the server printed:  key").out
+    assert "hunter2" not in outcome.says("the server printed:  key").text
 
 
 def test_an_implementation_has_its_own_and_a_case_can_have_none(suite):
