@@ -15,7 +15,7 @@ from harness.model.results import CaseResult, Difference, Excerpt, RunResult, Se
 from harness.model.status import ending
 from harness.model.steps import Line, Step, Text, Type
 from harness.model.text import decode, encode, quoted
-from harness.model.transcript import Problem, Transcript
+from harness.model.transcript import FROM_THE_SERVER, Problem, Transcript
 
 SERVER_LINES, SERVER_COLUMNS = 12, 300
 
@@ -197,7 +197,7 @@ def unstable(
 def _server_notes(transcript: Transcript) -> list[str]:
     """The last lines that the run's server printed."""
     lines = [line.rstrip() for line in decode(transcript.server_output).splitlines() if line.strip()]
-    return [f"the server printed: {line[:SERVER_COLUMNS]}" for line in lines[-SERVER_LINES:]]
+    return [FROM_THE_SERVER + line[:SERVER_COLUMNS] for line in lines[-SERVER_LINES:]]
 
 
 def with_screen(result: RunResult, case: Case, transcript: Transcript) -> RunResult:

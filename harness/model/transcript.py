@@ -28,6 +28,9 @@ Reason = Literal[
     "no-longer-differs",
 ]
 
+FROM_THE_SERVER = "the server printed: "
+"""Starts each note that gives a line of the server's output."""
+
 
 class Problem(NamedTuple):
     """A reason for failing, and a sentence on it for the user."""

@@ -14,6 +14,7 @@ from harness.model.errors import HarnessError
 from harness.model.policy import Policy
 from harness.model.results import CaseResult, RunResult
 from harness.model.timing import Timing
+from harness.model.transcript import FROM_THE_SERVER
 from harness.workers.pool import Later, Task
 from harness.workflows.play import Played, longest_seconds, next_second, play, play_again
 from harness.workflows.updating.sharing import Group
@@ -240,7 +241,8 @@ def accepted(result: CaseResult) -> CaseResult:
 
     def passed(run: RunResult) -> RunResult:
         kept = {field: getattr(run, field) for field in ("seconds", "exit", "sync", "differs", "group")}
-        return RunResult(run.implementation, "passed", notes=run.notes, **kept)
+        notes = tuple(note for note in run.notes if not note.startswith(FROM_THE_SERVER))
+        return RunResult(run.implementation, "passed", notes=notes, **kept)
 
     runs = tuple(passed(run) if run.status == "failed" else run for run in result.runs)
     written = dict.fromkeys(one.expected_name for run in result.runs for one in run.differences)

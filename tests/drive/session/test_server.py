@@ -87,6 +87,7 @@ def test_its_output_never_blocks_it_and_shows_only_in_a_failure_without_secrets(
         "import os; print('x\\n' * 99999, 'key', os.environ['API_TOKEN'], flush=True)\n" + LISTEN + "input()"
     )
     assert "key" not in plays(suite, "", server=server, command="true", pass_env="API_TOKEN").passes().text
+    assert "key" not in suite.case(server=server, command="echo new", pass_env="API_TOKEN").run("--update").text
     outcome = plays(suite, "other", server=server, command="true", pass_env="API_TOKEN").fails("mismatch")
     assert "hunter2" not in outcome.says("the server printed:  key").text
 

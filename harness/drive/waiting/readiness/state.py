@@ -42,7 +42,7 @@ def state_of(snapshot: Snapshot, history: History) -> State:
 def only_input_can_wake(snapshot: Snapshot) -> bool:
     """Surer than STUCK: no thread has a timer of any kind, or waits for a lock, a pipe or a socket."""
     threads = snapshot.threads or ()
-    if snapshot.server and any(thread.sockets for thread in threads):
+    if _may_hear_from_server(snapshot):
         return False
     inert = (thread.timeout is None and (thread.reading or thread.waits_for in _WAITS_FOR_OTHERS) for thread in threads)
     return any(thread.reading for thread in threads) and all(inert) and not snapshot.alarm and not snapshot.unread
@@ -53,7 +53,13 @@ def is_shut_in(snapshot: Snapshot) -> bool:
     threads = snapshot.threads or ()
     if snapshot.unread or snapshot.exiting or not any(thread.reading for thread in threads):
         return False
+    if _may_hear_from_server(snapshot):
+        return False
     return all(thread.state == "blocked" and thread.is_enclosed and thread.timeout is None for thread in threads)
+
+
+def _may_hear_from_server(snapshot: Snapshot) -> bool:
+    return snapshot.server_works or (bool(snapshot.server) and any(one.sockets for one in snapshot.threads or ()))
 
 
 def _holds_back(thread: Thread, snapshot: Snapshot, history: History) -> bool:
