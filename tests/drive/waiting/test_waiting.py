@@ -150,7 +150,11 @@ def test_wait_steps_and_prompts_drive_a_program_that_never_blocks(suite):
         ({"command": "sleep 100", "input": ["a"]}, ["ready for step 1", "sleep was sleeping", "add a wait step"]),
         ({"command": sh("while :; do :; done")}, ["the program to exit", "sh was running"]),
         ({"command": sh("kill -STOP $$")}, ["sh was stopped by a signal"]),
-        ({"command": "cat", "input": [{"wait": "never"}]}, ['step 1 (wait "never")', "waiting on the terminal"]),
+        (
+            {"command": "cat", "input": [{"wait": "never"}]},
+            ['step 1 (wait "never")', "only input can wake the program"],
+        ),
+        ({"command": "bash -c 'read -t 99'", "input": [{"wait": "never"}]}, ["bash was waiting on the terminal"]),
     ],
 )
 def test_a_timeout_says_what_the_program_was_doing(suite, settings, words):
