@@ -35,7 +35,7 @@ def conclude(
     if case.locked and any(one.kind == "golden" for run in runs for one in run.differences):
         result = result._replace(locked=True)
     if sum(map(len, common)) < 2:
-        is_judged = case.has_golden or result.status == "failed" or any(step.checks for step in case.steps)
+        is_judged = case.has_golden or result.status == "failed" or case.has_checks
         return result if is_judged else result._replace(status="skipped", skip=NOTHING_TO_COMPARE)
     conflicts = _conflicts(case, runs, transcripts, common) if case.has_golden else []
     return result._replace(

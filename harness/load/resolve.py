@@ -183,7 +183,7 @@ class Loader:
             cause = "the filter sort would mix up the frames of mode: screen"
             raise invalid(given["mode"].place, f"{cause}; remove the filter, or use mode: pty")
         if _unjudged(base):
-            advice = "give it a wait step, an absent step or a second implementation"
+            advice = "give it a wait step, an absent step, after or a second implementation"
             raise invalid(given["golden"].place, f"with no golden, nothing would judge this case; {advice}")
         return [
             base._replace(
@@ -305,7 +305,7 @@ def _sorts(case: Case) -> bool:
 
 def _unjudged(case: Case) -> bool:
     compared = len(case.implementations) - len(case.differing)
-    return not case.has_golden and compared == 1 and not case.after and not any(step.checks for step in case.steps)
+    return not case.has_golden and compared == 1 and not case.has_checks
 
 
 def _input_file(path: str, piped: bool) -> tuple[tuple[Step, ...], tuple[str, ...]]:

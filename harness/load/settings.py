@@ -220,7 +220,7 @@ SETTINGS: dict[str, Setting] = {
     "golden": Setting(
         values.boolean,
         BOOLEAN,
-        "`false` stores no golden. The case is judged by its `wait` and `absent` steps, its exit and the "
+        "`false` stores no golden. The case is judged by its `wait` and `absent` steps, `after`, its exit and the "
         "agreement of its implementations.",
         "`true`",
     ),

@@ -132,6 +132,11 @@ class Case(NamedTuple):
         return "system" in self.pin
 
     @property
+    def has_checks(self) -> bool:
+        """Whether it states something that must hold, beside its goldens and its exit."""
+        return bool(self.after) or any(step.checks for step in self.steps)
+
+    @property
     def names_frames(self) -> bool:
         return any(isinstance(step, NamedFrame) for step in self.steps)
 
