@@ -175,6 +175,9 @@ def unstable(
 ) -> RunResult:
     """The result of an implementation whose run `number` did not agree with its first, which `run` judged."""
     later = judge(case, run.implementation, again, goldens, policy)
+    if again.has("setup"):
+        # It has no output to compare, and its problem says all.
+        return later
     differences = later.differences or run.differences
     text = f"run 1 {ending(first.exit)}, and run {number} {ending(again.exit)}"
     if found := between("repeat", ("run 1", f"run {number}"), first, again, case):

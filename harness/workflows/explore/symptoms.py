@@ -53,6 +53,8 @@ def _replies(case: Case, transcript: Transcript) -> list[tuple[bytes, bytes]]:
 
 
 def breakdown(transcript: Transcript, normal: frozenset[Status]) -> Kind | None:
+    if transcript.has("server"):
+        return "crash"
     if transcript.has("timeout", "output-limit"):
         return "hang"
     return "crash" if transcript.exit is not None and transcript.exit not in normal else None
@@ -82,6 +84,8 @@ def _sent(case: Case, transcript: Transcript) -> int:
 
 
 def _sign_of_breakdown(case: Case, transcript: Transcript, kind: Kind) -> object:
+    if transcript.has("server"):
+        return "server"
     *earlier, (typed, reply) = _replies(case, transcript)
     if kind == "hang":
         return _last_line(earlier[-1][1], case.mode) if earlier else b""

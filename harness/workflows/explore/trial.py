@@ -146,7 +146,7 @@ def confirm(case: Case, kind: Kind) -> CaseResult | None:
     reasons = {reason for run in result.runs for reason in run.reasons}
     is_there = {
         "disagreement": result.equal is False and "unstable" not in reasons,
-        "crash": "exit" in reasons,
+        "crash": not reasons.isdisjoint({"exit", "server"}),
         "hang": not reasons.isdisjoint({"timeout", "output-limit"}),
     }
     return result.without_goldens() if is_there[kind] else None

@@ -209,7 +209,10 @@ def _unsteady(played: list[Played]) -> str | None:
         result = play_again(one._replace(policy=one.policy._replace(confirming=True)), 2)
         if result != one.result:
             played[number] = one._replace(result=result)
-            return f"a second run{'' if len(played) == 1 else ' of ' + one.case.id} did not give the same result"
+            which = "" if len(played) == 1 else f" of {one.case.id}"
+            if any("setup" in run.reasons for run in result.runs):
+                return f"the setup{which} has to be mended first"
+            return f"a second run{which} did not give the same result"
     return None
 
 

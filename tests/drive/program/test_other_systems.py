@@ -111,3 +111,10 @@ def test_under_emulation_the_fallback_is_used(suite):
 @x86_only
 def test_under_emulation_the_pin_is_refused(suite):
     suite.case("", command=sh("sleep 1"), pin="system").run(launcher=harness_after(EMULATED)).fails("launch")
+
+
+def test_a_server_is_awaited_without_proc(suite):
+    address = "import os, socket, time; address = '127.0.0.1', int(os.environ['HARNESS_PORT'])\n"
+    server = python(address + "time.sleep(0.2); server = socket.create_server(address); input()")
+    client = python(address + "socket.create_connection(address); print('in')")
+    suite.case("in\n", server=server, command=client).run(launcher=harness_after(PORTABLE)).passes()

@@ -1,7 +1,13 @@
 """`server` runs beside the program, which needs no readiness check and no wait."""
 
+import shlex
+
+import pexpect
 import pytest
-from support import needs, python, sh
+import yaml
+from support import HARNESS, environment, linux_only, needs, python, sh
+
+pytestmark = linux_only
 
 PINS = pytest.mark.parametrize("pin", [{}, {"pin": "system"}], ids=["real-time", "pinned"])
 LISTEN = """import os, socket, sys, time
@@ -101,7 +107,8 @@ def test_an_implementation_has_its_own_and_a_case_can_have_none(suite):
 
 def test_no_golden_comes_from_a_setup_that_leaves_a_process(suite):
     settings = {"setup": sh("sleep 100 &"), "command": "echo refused"}
-    suite.case(**settings).run("--update").fails("setup").says("start it with server")
+    outcome = suite.case(**settings).run("--update").fails("setup").says("start it with server")
+    assert outcome.run["reasons"] == ["setup"]
     assert not suite.has("cases/t.screen")
     plays(suite, "refused\n", **settings).passes().says("start it with server")
 
@@ -118,3 +125,30 @@ def test_redis(suite, pin):
     suite.case(server="redis-server --port $HARNESS_PORT --daemonize yes", **settings, **pin).run("--update").passes()
     assert "127.0.0.1:$HARNESS_PORT> incr a\n(integer) 2\n" in suite.text("cases/t.screen")
     assert suite.text("cases/t.after.golden") == "2\n"
+
+
+def test_a_live_child(harness_spawn):
+    child = harness_spawn(python(CONNECT + RELAY), server=python(LISTEN + ANSWER % 0.1))
+    child.sendline("a")
+    assert child.wait_for_input() == b"a\r\n<A\r\n"
+
+
+def test_a_recording_names_a_port_that_was_typed(suite):
+    program = sh("echo $HARNESS_PORT >$HARNESS_ROOT/port; printf 'port? '; read p; test $p = $HARNESS_PORT")
+    settings = {"server": python(LISTEN + "input()"), "command": program, "shared": [".."], "cases": [{"name": "old"}]}
+    suite.write("made/t.yaml", yaml.safe_dump(settings))
+    with pexpect.spawn(
+        shlex.join([*HARNESS, "record", "made/t.yaml", "--name", "a"]), cwd=suite.root, env=environment()
+    ) as person:
+        person.expect_exact("port? ")
+        person.send(suite.text("port").strip() + "\r")
+        person.expect(pexpect.EOF)
+    assert "${HARNESS_PORT}" in suite.text("made/t.yaml"), person.before
+    assert suite.text("made/t/a.screen") == "port? $HARNESS_PORT\n"
+
+
+def test_explore_finds_what_ends_the_server(suite):
+    server = python(LISTEN + "for line in server.accept()[0].makefile(): assert line.strip()\ninput()")
+    program = python(CONNECT + "while True: server.sendall(input('> ').encode() + b'\\n')")
+    suite.case(server=server, command=program, input=["a"], end="wait")
+    suite.harness("explore", "cases/t.yaml", "--runs", 12, "--unconfined").says("crash", "before the run was over")
