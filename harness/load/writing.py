@@ -8,7 +8,7 @@ import yaml
 from harness.load import nodes
 from harness.model.steps import Step
 from harness.model.text import is_printable
-from harness.model.variables import literal
+from harness.model.variables import literal, whole_number
 
 Value = str | int | float | bool | Sequence["Value"] | Mapping[str, "Value"]
 
@@ -79,9 +79,13 @@ def steps(given: Iterable[Step]) -> list[Value]:
     return [step.written for step in given]
 
 
-def as_typed(given: Iterable[Step]) -> tuple[Step, ...]:
-    """Steps that send exactly this text, even where it looks like a variable."""
-    return tuple(step.with_value(literal(step.text)) for step in given)
+def as_typed(given: Iterable[Step], port: int = 0) -> tuple[Step, ...]:
+    """Steps that send exactly this text, even where it looks like a variable. A server's port becomes its variable."""
+
+    def written(text: str) -> str:
+        return re.sub(whole_number(str(port)), "${HARNESS_PORT}", literal(text)) if port else literal(text)
+
+    return tuple(step.with_value(written(step.text)) for step in given)
 
 
 def value_of(node: nodes.Node) -> Value:

@@ -3,7 +3,6 @@
 import contextlib
 import math
 import os
-import re
 import select
 import termios
 import time
@@ -32,7 +31,6 @@ from harness.model.escapes import undoing
 from harness.model.status import Status
 from harness.model.steps import Step
 from harness.model.timing import Timing
-from harness.model.variables import whole_number
 
 STOP = Press("\x1d", "ctrl-]")
 """It ends the recording of a program that has no end."""
@@ -53,6 +51,8 @@ class Recording(NamedTuple):
     """For the text of each secret, its prompt."""
     used_timers: bool = False
     """Under `pin: system`, a timer of the program's fired."""
+    port: int = 0
+    """$HARNESS_PORT, if there was a server."""
 
 
 @contextlib.contextmanager
@@ -89,21 +89,9 @@ def _record(case: Case, implementation: Implementation, timing: bool) -> Recordi
             contextlib.closing(_Recorder(case, starter.program(command), _pass_keys_through(case), timing)) as recorder,
         ):
             try:
-                return _with_port_named(recorder.follow(), scratch.port)
+                return recorder.follow()._replace(port=scratch.port)
             except TooMuchOutput:
                 raise HarnessError(f"the program {too_much_output(case).text}") from None
-
-
-def _with_port_named(recording: Recording, port: int) -> Recording:
-    """A replay has another port, so one that the person typed becomes the variable."""
-    if not port:
-        return recording
-    number = re.compile(whole_number(str(port)))
-    steps = [
-        step.with_value(number.sub("${HARNESS_PORT}", step.value)) if number.search(step.text) else step
-        for step in recording.steps
-    ]
-    return recording._replace(steps=steps, last_line=number.split(recording.last_line)[-1])
 
 
 def _pass_keys_through(case: Case) -> bytes:

@@ -70,6 +70,8 @@ class CaseInput(NamedTuple):
     warnings: tuple[str, ...] = ()
     prompts: Mapping[str, str] = {}  # A record's default, which nothing changes.
     """For the text of each secret, its prompt."""
+    port: int = 0
+    """The port that the server had while the steps were typed."""
 
 
 class Recorded(NamedTuple):
@@ -101,7 +103,7 @@ def record(request: Request, console: Console) -> Recorded:
     typed = _play_by_hand(case, request.timing, console) if by_hand else _read_lines(case)
     in_use = secret_steps.names_in_use(file.path, case) if typed.prompts else ()
     texts = secret_steps.named(typed.prompts, in_use, os.environ)
-    settings["input"] = writing.steps(writing.as_typed(secret_steps.without_texts(typed.steps, texts)))
+    settings["input"] = writing.steps(writing.as_typed(secret_steps.without_texts(typed.steps, texts), typed.port))
     if typed.end != case.end and case.mode != "pipe":
         settings["end"] = typed.end
     if "exit" not in settings and typed.exit not in (None, case.exit):
@@ -166,7 +168,7 @@ def _play_by_hand(case: Case, timing: bool, console: Console) -> CaseInput:
         warnings += (
             f"the replay lets {case.pace:g} s pass before each step; to keep your own pauses, record with --timing",
         )
-    typed = _input_of(recording, case)._replace(warnings=warnings, prompts=recording.prompts)
+    typed = _input_of(recording, case)._replace(warnings=warnings, prompts=recording.prompts, port=recording.port)
     return typed._replace(steps=_shortened(typed, case, recording.exit))
 
 
@@ -182,7 +184,7 @@ def _played(case: Case, timing: bool) -> live.Recording:
 
 def _shortened(typed: CaseInput, case: Case, status: Status | None) -> list[Step]:
     def replay(steps: Sequence[Step]) -> Transcript | None:
-        trial = case._replace(steps=writing.as_typed(steps), end=typed.end)
+        trial = case._replace(steps=writing.as_typed(steps, typed.port), end=typed.end)
         seen = pool.one(Task(transcribe_any, (trial, Policy(cold=True)), longest_seconds([trial])))
         return None if isinstance(seen, Lost) or seen.problems or seen.exit != status else seen
 
