@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/pinned.py [--rounds N] [--runs N] [--only speed|proof|diagnosis] [HANGMAN_PROJECT.json]
 
-It needs Linux on x86-64, the `bench` extra, htop, and tetris-bsd from Debian's bsdgames.
+It needs Linux on x86-64 or arm64, the `bench` extra, htop, and tetris-bsd from Debian's bsdgames.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Plays many short sessions with far more workers than cores, and looks for flakes and for anything left behind.
 
-Usage: python benchmarks/soak.py [--sessions N] [--jobs N]. It needs Linux on x86-64.
+Usage: python benchmarks/soak.py [--sessions N] [--jobs N]. It needs Linux on x86-64 or arm64.
 """
 
 import argparse

@@ -182,11 +182,13 @@ class Suite:
         return subprocess.Popen(command, cwd=self.root, env=environment(**(env or {})), **pipes | options)
 
 
-# The numbers on x86-64 of what Docker's default profile refuses: unshare, setns, pidfd_getfd, io_uring_setup.
+IS_ARM64 = platform.machine() == "aarch64"
+# The numbers of what Docker's default profile refuses: unshare, setns, pidfd_getfd, io_uring_setup.
 # It also refuses `personality` with any flag that turns address randomisation off.
-AS_IN_DOCKER = """
+REFUSED_BY_DOCKER = [97, 268, 438, 425, 92] if IS_ARM64 else [272, 308, 438, 425, 135]
+AS_IN_DOCKER = f"""
 import ctypes, os, struct, sys
-refused = [272, 308, 438, 425, 135]
+refused = {REFUSED_BY_DOCKER}
 rows = [(0x20, 0, 0, 0), *((0x15, len(refused) - n, 0, call) for n, call in enumerate(refused))]
 rows += [(6, 0, 0, 0x7FFF0000), (6, 0, 0, 0x50001)]
 code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *row) for row in rows))
@@ -196,10 +198,13 @@ assert libc.prctl(22, word(2), struct.pack("HP", len(rows), ctypes.addressof(cod
 os.execv(sys.executable, [sys.executable, "-m", "harness", *sys.argv[1:]])
 """
 IN_DOCKER = [sys.executable, "-c", AS_IN_DOCKER]
+traces = pytest.mark.skipif(
+    sys.platform != "linux" or platform.machine() not in ("x86_64", "aarch64"), reason="needs Linux on x86-64 or arm64"
+)
 x86_only = pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="needs Linux on x86-64")
 confines = pytest.mark.skipif(bool(confinement.why_unavailable()), reason="needs Landlock")
 
 
 def refusing(*calls):
     """A launcher of the harness on a system that refuses these calls. 444 to 446 are Landlock's."""
-    return [sys.executable, "-c", AS_IN_DOCKER.replace("[272, 308, 438, 425, 135]", str(list(calls)))]
+    return [sys.executable, "-c", AS_IN_DOCKER.replace(str(REFUSED_BY_DOCKER), str(list(calls)))]

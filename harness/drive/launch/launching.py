@@ -11,7 +11,7 @@ from harness.drive.launch.scratch import Scratch
 from harness.drive.program.connection import Connection
 from harness.drive.program.pipes import Pipes
 from harness.drive.program.process import NOT_IN_A_RUN, SERVER_SESSIONS, Launcher, Process, launch
-from harness.drive.program.system import system
+from harness.drive.program.system import processors, system
 from harness.drive.program.system.types import Stdio
 from harness.drive.program.terminal import Settings, Terminal
 from harness.model.case import Case, Implementation
@@ -89,8 +89,8 @@ class Starter:
 
 
 def _new_tracer(case: Case, scratch: Scratch) -> "Tracer":
-    if (sys.platform, os.uname().machine) != ("linux", "x86_64") or not system.inspects():
-        raise LaunchError("pin: system cannot be applied: it needs Linux on x86-64, with all of /proc")
+    if sys.platform != "linux" or processors.ABI is None or not system.inspects():
+        raise LaunchError("pin: system cannot be applied: it needs Linux on x86-64 or arm64, with all of /proc")
     # A case without the pin pays nothing for the tracer, which loads only on Linux.
     from harness.drive.tracing.tracer import Tracer
     from harness.drive.tracing.world import Pins

@@ -86,7 +86,10 @@ class TracedCall:
 
     def answer(self, result: int) -> None:
         """Skip the call, at its start, and give this result."""
-        self._set(self._abi.number, _NO_CALL)
+        if self._abi.number_set is None:
+            self._set(self._abi.number, _NO_CALL)
+        else:
+            ptrace.set_call_number(self.thread.tid, self._abi.number_set, _NO_CALL)
         self.set_result(result)
 
     def set_result(self, result: int) -> None:
@@ -98,7 +101,11 @@ class TracedCall:
 
     def replace(self, name: str, *arguments: int) -> None:
         """Have the kernel make another call in its place. That needs `at_exit` too."""
-        self._change(self._abi.number, NUMBERS[name])
+        if self._abi.number_set is None:
+            self._change(self._abi.number, NUMBERS[name])
+        else:
+            # The program's own register is left alone, so a restart makes the call that the program asked for.
+            ptrace.set_call_number(self.thread.tid, self._abi.number_set, NUMBERS[name])
         for index, value in enumerate(arguments):
             self.change_argument(index, value)
 

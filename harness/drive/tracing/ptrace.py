@@ -36,6 +36,13 @@ def event_message(tid: int) -> int:
     return message.value
 
 
+def set_call_number(tid: int, register_set: int, number: int) -> None:
+    """Change the call that a thread is about to make, where its number has a register set of its own."""
+    value = ctypes.c_int(number)
+    vector = (ctypes.c_size_t * 2)(ctypes.addressof(value), ctypes.sizeof(value))
+    request(_SETREGSET, tid, ctypes.addressof(vector), register_set)
+
+
 def abi() -> Abi:
     """This processor's conventions. The pin is refused before the launch where there are none."""
     assert processors.ABI is not None

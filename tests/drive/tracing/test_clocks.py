@@ -1,6 +1,6 @@
 """Every process and thread of a run reads the same clock."""
 
-from support import python, x86_only
+from support import python, traces
 
 SOURCE = """
 import os, threading, time
@@ -12,7 +12,7 @@ thread = threading.Timer(1, show); thread.start(); thread.join(); show()
 """
 
 
-@x86_only
+@traces
 def test_the_clock_moves_for_all_when_any_process_or_thread_sleeps(suite):
     golden = "".join(f"{second}.0 {second}\n" for second in (0, 1, 2, 2, 3, 3))
     suite.case(golden, command=python(SOURCE), pin="system").run().passes()

@@ -9,9 +9,9 @@ import uuid
 from pathlib import Path
 
 import pytest
-from support import IN_DOCKER, needs, x86_only
+from support import IN_DOCKER, IS_ARM64, needs, traces
 
-pytestmark = x86_only
+pytestmark = traces
 
 SCRIPTS = {
     "python": [
@@ -111,7 +111,8 @@ def test_as_a_user_other_than_root(suite, built, as_nobody):
 def test_a_program_that_forbids_inspection_does_not_run_unpinned(suite, as_nobody):
     if not shutil.which("perl"):
         pytest.skip("not installed: perl")
-    script = suite.write("hide.pl", "syscall(157, 4, 0); open F, '/dev/urandom'; read F, $_, 4; print 'drawn'")
+    prctl = 167 if IS_ARM64 else 157
+    script = suite.write("hide.pl", f"syscall({prctl}, 4, 0); open F, '/dev/urandom'; read F, $_, 4; print 'drawn'")
     suite.case("drawn", command=["perl", str(script)], pin="system")
     suite.run(**as_nobody).fails("launch").says("forbids inspection")
 

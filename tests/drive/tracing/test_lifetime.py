@@ -3,15 +3,16 @@
 import os
 import signal
 import socketserver
-import sys
 import threading
 import time
 from pathlib import Path
 
 import pytest
-from support import AS_IN_DOCKER, eventually, is_alive, needs, python, x86_only
+from support import eventually, is_alive, needs, python, refusing, traces
 
-pytestmark = x86_only
+from harness.drive.program.system.processors import NUMBERS
+
+pytestmark = traces
 either_pin = pytest.mark.parametrize("pin", [["system"], ["system", "pid"]], ids="+".join)
 
 
@@ -146,7 +147,7 @@ def test_a_leak_checker_is_refused(suite, built):
 
 
 def test_where_tracing_is_forbidden_nothing_runs(suite):
-    launcher = [sys.executable, "-c", AS_IN_DOCKER.replace("refused = [", "refused = [101, ")]
+    launcher = refusing(NUMBERS["ptrace"])
     suite.case("", command=["touch", str(suite.root / "ran")], pin="system")
     suite.run(launcher=launcher).fails("launch").says("tracing is forbidden")
     assert not suite.has("ran")

@@ -3,9 +3,9 @@
 import sys
 
 import pytest
-from support import python, sh, x86_only
+from support import python, sh, traces
 
-pytestmark = x86_only
+pytestmark = traces
 
 WAITS = "0@2000 0@4000 0@6000 0@8000 0@10000 0@12000 ETIMEDOUT@14000 EAGAIN@16000"
 # What programs/timers.c prints: each result, and the milliseconds at which it came.

@@ -6,7 +6,7 @@ from harness.drive.program.system.processors import arm64, x86_64
 
 _TABLES = {
     "x86_64": (x86_64.NUMBERS, x86_64.ABI),
-    "aarch64": (arm64.NUMBERS, None),
+    "aarch64": (arm64.NUMBERS, arm64.ABI),
     "riscv64": (arm64.NUMBERS, None),
 }
 

@@ -11,12 +11,14 @@ class Abi(NamedTuple):
     """How a seccomp filter knows the processor."""
     register_count: int
     number: int
-    """The register in which the kernel keeps the number of the call that it is in."""
+    """The register that shows the number of the call that a thread is in."""
+    number_set: int | None
+    """The register set through which a tracer changes that number. None if it writes to the register itself."""
     requested_number: int
     """The register in which a program names the call that it makes."""
     arguments: tuple[int, ...]
     result: int
-    """It may be the register of the first argument."""
+    """It may be the register of the first argument, which the kernel then puts back when it restarts a call."""
     instruction: int
     stack: int
     call_length: int
@@ -26,7 +28,7 @@ class Abi(NamedTuple):
     code_calling: Callable[[int], bytes]
     """The machine code of a function that makes the call of this number."""
     code_returning: Callable[[int], bytes]
-    """The machine code of a function that returns this value."""
+    """The machine code of a function that returns this negative error number."""
     code_jumping: Callable[[int], bytes]
     """The machine code of a jump to this distance from its own start."""
     code_reading_loan: Callable[[int], bytes]

@@ -116,6 +116,7 @@ ABI = Abi(
     audit_id=0xC000003E,
     register_count=27,
     number=15,  # orig_rax
+    number_set=None,
     requested_number=10,  # rax
     arguments=(14, 13, 12, 7, 9, 8),  # rdi, rsi, rdx, r10, r8, r9
     result=10,  # rax
