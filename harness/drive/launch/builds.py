@@ -59,6 +59,8 @@ def run(
     try:
         pipes = Pipes(b"", True, start or (lambda ends: Process(launch(command, ends))))
     except LaunchError as error:
+        if stage == "setup" and str(error).startswith("pin: system"):
+            raise
         raise LaunchError(str(error), error.absent and stage == "build", stage) from None
     with contextlib.closing(Connection(pipes, None, keep, timeout, sys.maxsize)) as connection:
         try:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal
 
-from harness.drive.launch import builds, pins, warm
+from harness.drive.launch import pins, warm
 from harness.drive.launch.environment import Environment
 from harness.drive.launch.scratch import Scratch
 from harness.drive.program.connection import Connection
@@ -18,8 +18,6 @@ from harness.model.case import Case, Implementation
 from harness.model.command import Command, LaunchError
 from harness.model.policy import Sync
 from harness.model.steps import Key, Signal, Step
-from harness.model.text import quoted
-from harness.model.timing import Timing
 
 if TYPE_CHECKING:
     from harness.drive.tracing.tracer import Tracer
@@ -27,25 +25,7 @@ if TYPE_CHECKING:
 Start = Callable[[Stdio], Process]
 SEEDS_OF_THE_CLOCK = 10**8
 """The clock starts later by the seed, in seconds, so that a program which seeds from the clock follows the seed."""
-LEFT_RUNNING = (
-    "{} left a process running, which was ended; if the program needs it, start it with server, "
-    "and otherwise have setup stop it"
-)
 _STOPS_A_JOB = {Key("ctrl-z"), Signal("SIGTSTP"), Signal("SIGTTIN"), Signal("SIGTTOU")}
-
-
-def prepared(case: Case, implementation: Implementation, scratch: Scratch, for_golden: bool = False) -> Command:
-    """Build, make the folders and run `setup`. `for_golden`: it is a fault if `setup` leaves a process running."""
-    scratch.make(builds.ensure_built(implementation.build, case.timeout) if implementation.build else 0)
-    environment = Environment(case, implementation, scratch)
-    for words in implementation.setup:
-        grace = Timing().linger if for_golden else 0
-        if builds.run(words, environment.command(words), "setup", case.timeout, grace=grace).left_running:
-            text = LEFT_RUNNING.format(quoted(" ".join(words)))
-            if for_golden:
-                raise LaunchError(text, stage="setup")
-            scratch.notes.append(f"setup: {text}")
-    return pinned_command(case, implementation, scratch, implementation.command)
 
 
 def pinned_command(case: Case, implementation: Implementation, scratch: Scratch, words: Sequence[str]) -> Command:
@@ -79,9 +59,9 @@ class Starter:
     def _traced(self, command: Command, role: str | None) -> Start:
         tracer = self.tracer
         from harness.drive.tracing.launch import launch as launch_traced
-        from harness.drive.tracing.tracer import BESIDE, PROGRAM
+        from harness.drive.tracing.tracer import PROGRAM
 
-        return lambda stdio: launch_traced(command, stdio, tracer, BESIDE[role] if role else PROGRAM)
+        return lambda stdio: launch_traced(command, stdio, tracer, tracer.place_beside(role) if role else PROGRAM)
 
     def close(self) -> None:
         if self._tracer:

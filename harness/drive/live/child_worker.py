@@ -7,6 +7,7 @@ from typing import NamedTuple
 from harness.drive.launch import launching
 from harness.drive.launch.scratch import Scratch
 from harness.drive.program.process import SERVER_SESSIONS, Process, launch
+from harness.drive.session import setup
 from harness.drive.session.server import serving
 from harness.drive.waiting.server_watch import ServerWatch
 from harness.model.case import Case
@@ -29,8 +30,9 @@ class Started(NamedTuple):
 def start(case: Case, terminal: str) -> Started:
     scratch = _held.enter_context(Scratch(case, case.implementations[0]))
     try:
-        command = launching.prepared(case, case.implementations[0], scratch)
-        server = _held.enter_context(serving(case, case.implementations[0], launching.Starter(case, scratch)))
+        starter = launching.Starter(case, scratch)
+        command = setup.prepared(case, case.implementations[0], starter)
+        server = _held.enter_context(serving(case, case.implementations[0], starter))
         _hosted.append(Process(launch(command, terminal)))
     except LaunchError as error:
         _held.close()

@@ -17,6 +17,7 @@ from harness.drive.live.pacer import Pacer
 from harness.drive.live.protocols import KEYSTROKE, Mouse, Press, is_answer, stroke
 from harness.drive.live.viewer import viewer_for
 from harness.drive.program.connection import TICK, TooMuchOutput
+from harness.drive.session import setup
 from harness.drive.session.failures import too_much_output
 from harness.drive.session.parts import pinned_time
 from harness.drive.session.server import serving
@@ -81,10 +82,13 @@ def record(case: Case, timing: bool) -> Recording | LaunchError:
 
 
 def _record(case: Case, implementation: Implementation, timing: bool) -> Recording:
-    with Scratch(case, implementation) as scratch, restoring_terminal():
-        command = launching.prepared(case, implementation, scratch, for_golden=True)
+    with (
+        Scratch(case, implementation) as scratch,
+        restoring_terminal(),
+        contextlib.closing(launching.Starter(case, scratch)) as starter,
+    ):
+        command = setup.prepared(case, implementation, starter, for_golden=True)
         with (
-            contextlib.closing(launching.Starter(case, scratch)) as starter,
             serving(case, implementation, starter),
             contextlib.closing(_Recorder(case, starter.program(command), _pass_keys_through(case), timing)) as recorder,
         ):
@@ -116,6 +120,7 @@ class _Recorder:
         self._erase, self._keeps_pauses = erase, timing
         observer = Observer(self._connection, Stream(), self._timing, None)
         self._pacer = Pacer(pinned_time(case, self._terminal, observer)) if case.owns_clock else None
+        self._timers_before = self._pacer.time.timers_fired if self._pacer else 0
         self._has_mouse = case.mode == "screen"
         self._writer = StepWriter(secrets=case.echo)
         self._output = bytearray()
@@ -169,7 +174,7 @@ class _Recorder:
             bytes(self._output[-4096:]),
             last_line,
             self._writer.prompts,
-            bool(self._pacer and self._pacer.time.timers_fired),
+            bool(self._pacer and self._pacer.time.timers_fired > self._timers_before),
         )
 
     def _last_line(self) -> str:

@@ -13,8 +13,11 @@ from harness.model.case import Case
 from harness.model.timing import Timing
 
 
-def await_exit(case: Case, connection: Connection) -> None:
-    """Wait for a command that `launching.Starter.beside` has started. A pinned clock moves whenever all is at rest."""
+def await_exit(case: Case, connection: Connection, with_leftovers: bool = False) -> None:
+    """Wait for a command that `launching.Starter.beside` has started. A pinned clock moves whenever all is at rest.
+
+    `with_leftovers`: it also moves for a moment after the exit, so that what the command left can finish.
+    """
     if not case.owns_clock:
         builds.await_exit(connection)
         return
@@ -22,4 +25,7 @@ def await_exit(case: Case, connection: Connection) -> None:
         connection.process.pid, None, os.getpid(), NOT_IN_A_RUN, server_sessions=SERVER_SESSIONS
     )
     observer = Observer(connection, Stream(on_terminal=False), Timing(case.settle), None)
-    pinned_time(case, connection.channel, observer).await_exit()
+    time = pinned_time(case, connection.channel, observer)
+    time.await_exit()
+    if with_leftovers:
+        time.collect_last_output(None)

@@ -15,7 +15,7 @@ from harness.drive.program import confined
 from harness.drive.program.pipes import Pipes
 from harness.drive.program.process import Launcher, launch
 from harness.drive.program.terminal import Terminal
-from harness.drive.session import after, failures
+from harness.drive.session import after, failures, setup
 from harness.drive.session.parts import Parts, assemble
 from harness.drive.session.player import Player, Script
 from harness.drive.session.senders import needs_a_turn, piped
@@ -51,22 +51,20 @@ def _drive_once(case: Case, implementation: Implementation, policy: Policy) -> T
     with Scratch(case, implementation, moves_copy=policy.confirming) as scratch:
         steps: list[Step] = []
         try:
-            command = launching.prepared(case, implementation, scratch, for_golden=policy.confirming)
-            environment = Environment(case, implementation, scratch)
-            steps += map(environment.step, case.steps)
-            # It gets the pins that the program has, and its lines are not measured.
-            after_command = command._replace(argv=list(map(environment.expand, case.after)))
-            if policy.coverage:
-                command = coverage.measured(command, scratch)
-            with (
-                contextlib.closing(launching.Starter(case, scratch)) as starter,
-                serving(case, implementation, starter) as server,
-            ):
-                transcript = _run(case, policy, Script(steps, environment.step), command, starter, server)
-                if case.after:
-                    transcript = after.checked(case, after_command, starter, transcript)
-                if server:
-                    transcript = server.added_to(transcript)
+            with contextlib.closing(launching.Starter(case, scratch)) as starter:
+                command = setup.prepared(case, implementation, starter, for_golden=policy.confirming)
+                environment = Environment(case, implementation, scratch)
+                steps += map(environment.step, case.steps)
+                # It gets the pins that the program has, and its lines are not measured.
+                after_command = command._replace(argv=list(map(environment.expand, case.after)))
+                if policy.coverage:
+                    command = coverage.measured(command, scratch)
+                with serving(case, implementation, starter) as server:
+                    transcript = _run(case, policy, Script(steps, environment.step), command, starter, server)
+                    if case.after:
+                        transcript = after.checked(case, after_command, starter, transcript)
+                    if server:
+                        transcript = server.added_to(transcript)
             if policy.coverage:
                 transcript = coverage.with_lines(transcript, case, scratch)
         except LaunchError as error:

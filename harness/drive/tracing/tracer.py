@@ -54,7 +54,7 @@ class Traced(process.Process):
     """One command under a run's tracer. Its `poll` serves the stops of every command of the run."""
 
     def __init__(self, pid: int, tracer: "Tracer", place: Place) -> None:
-        self.tracer, self._place = tracer, place
+        self.tracer, self._place = tracer, _command_of(place)
         super().__init__(pid)
         tracer.follow(pid, place)
 
@@ -93,7 +93,7 @@ class Tracer:
         """New threads that stopped before their parent reported them. They wait for their place in the tree."""
         self.lenders: dict[int, int] = {}
         """For each child of vfork, the thread that cannot run until it has called exec or ended."""
-        self.stops = 0
+        self.stops = self._setups = 0
         self._has_started = False
         self.may_rest = False
         """The latest stop was at the start of a wait."""
@@ -105,6 +105,13 @@ class Tracer:
     def close(self) -> None:
         os.close(self.signals)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+
+    def place_beside(self, role: str) -> Place:
+        """The place for another command than the program. A run may have two setups, which must not draw alike."""
+        if role != "setup":
+            return BESIDE[role]
+        self._setups += 1
+        return (*BESIDE[role], self._setups)
 
     def follow(self, pid: int, place: Place) -> None:
         """Take in the first process of a command."""
