@@ -12,8 +12,8 @@ from harness.drive.tracing import ptrace
 UNTRACED = 0x00800000
 """The flag by which a leak checker starts a thread that no tracer follows."""
 COUNT_INPUT, GET_FOREGROUND, SET_FOREGROUND, SET_OWNER = 0x541B, 0x540F, 0x5410, 8
-_REFUSED = ("io_uring_setup", "futex_waitv")
-"""We could not see their timeouts. Programs do without them on older kernels too."""
+_REFUSED = ("io_uring_setup",)
+"""We could not see its timeouts. Programs do without it on older kernels too."""
 
 _LOAD, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06
 _ALLOW, _TRACE, _NOT_IMPLEMENTED = 0x7FFF0000, 0x7FF00000, 0x50000 | errno.ENOSYS
@@ -45,6 +45,13 @@ def _program(names: Iterable[str]) -> list[tuple[int, int, int, int]]:
         body.append((_RETURN, 0, 0, _ALLOW if body else verdict))
         rows += [(_IF_EQUAL, 0, len(body), NUMBERS[name]), *body]
     return [*rows, (_RETURN, 0, 0, _ALLOW)]
+
+
+def packed(names: Iterable[str], address: int) -> bytes:
+    """A filter as the kernel takes it, to be put at this address: a header, and then the rows."""
+    rows = _program(names)
+    header = struct.pack("HP", len(rows), address + struct.calcsize("HP"))
+    return header + b"".join(struct.pack("HBBI", *row) for row in rows)
 
 
 class Filter:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from harness.drive.program import process
 from harness.drive.program.system import libc
 from harness.drive.program.system.processors import NUMBERS
-from harness.drive.tracing import alarms, clocks, entropy, pids, ptrace, seccomp, waits
+from harness.drive.tracing import alarms, children, clocks, entropy, pids, ptrace, seccomp, sockets, waits
 from harness.drive.tracing.call import Handler, TracedCall
 from harness.drive.tracing.schedule import Place
 from harness.drive.tracing.world import Pins, TracedProcess, TracedThread, World, has_signal
@@ -37,8 +37,9 @@ def _clone(call: TracedCall) -> None:
 
 def handlers(pins: Pins) -> dict[str, Handler]:
     own = clocks.HANDLERS | entropy.HANDLERS | waits.HANDLERS | alarms.HANDLERS
+    own |= sockets.HANDLERS
     own |= {"ptrace": _refuse_tracing, "clone": _clone}
-    return own | pids.HANDLERS if pins.pids else own
+    return children.added_to(own | pids.HANDLERS if pins.pids else own)
 
 
 PROGRAM: Place = ()
@@ -88,9 +89,11 @@ class Tracer:
         self.world = World(pins)
         if pins.pids:
             pids.assign(self.world, os.getpid(), (0,))
-        self._call, self._handlers = TracedCall(self.world), handlers(pins)
+        self._call, self._handlers = TracedCall(self.world), sockets.with_timeouts(handlers(pins))
         self._unplaced: set[int] = set()
         """New threads that stopped before their parent reported them. They wait for their place in the tree."""
+        self._put_off: list[int] = []
+        """Threads that look for a child. They stay stopped until no process is ending."""
         self.lenders: dict[int, int] = {}
         """For each child of vfork, the thread that cannot run until it has called exec or ended."""
         self.stops = self._setups = 0
@@ -186,6 +189,9 @@ class Tracer:
     def _on_call(self, thread: TracedThread) -> None:
         call = self._call
         call.load_start(thread)
+        if children.is_too_early(call):
+            self._put_off.append(thread.tid)
+            return
         try:
             # Another filter of the program's may ask for a stop too.
             if handle := self._handlers.get(call.name):
@@ -248,6 +254,9 @@ class Tracer:
         self.world.threads[leader.tid] = thread
         thread.tid, thread.timer, thread.on_exit, thread.restarting = leader.tid, None, None, None
         thread.process.forget_image()
+        # The exec has overtaken whatever the other threads were doing.
+        self.world.ending.discard(leader.tid)
+        self._put_off = [tid for tid in self._put_off if tid != leader.tid]
         self._has_started = True
         self._call.load(thread)
         if not self._call.registers.are_64_bit:
@@ -278,6 +287,14 @@ class Tracer:
                 thread.process.forget_image()
                 if thread.process.alarm:
                     thread.process.alarm.stop()
+                children.note_end(self.world, tid)
+                self._serve_put_off()
+
+    def _serve_put_off(self) -> None:
+        tids, self._put_off = self._put_off, []
+        for thread in filter(None, map(self.world.threads.get, tids)):
+            with contextlib.suppress(ProcessLookupError, FileNotFoundError):
+                self._on_call(thread)
 
     def end_command(self, command: Place) -> None:
         """A traced id stays ours until we have taken its end, and a process cannot be reaped before its threads are."""

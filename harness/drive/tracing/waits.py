@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 
 from harness.drive.program.system.calls import BlockedCall
-from harness.drive.tracing import clocks, entropy, ptrace
+from harness.drive.tracing import children, clocks, entropy, ptrace
 from harness.drive.tracing.call import Handler, TracedCall
 from harness.drive.tracing.schedule import OVERSHOOT
 from harness.drive.tracing.seccomp import COUNT_INPUT
@@ -24,19 +24,27 @@ _READS = ("read", "readv")
 _ABSOLUTE, _MILLISECOND = 1, 10**6
 _FUTEX_COMMAND, _FUTEX_WALL_CLOCK = 0x7F, 0x100
 _FUTEX_WAIT, _FUTEX_LOCK_PI, _FUTEX_WAIT_BITSET, _FUTEX_WAIT_REQUEUE_PI, _FUTEX_LOCK_PI2 = 0, 6, 9, 11, 13
+_NEXT_IN_NODE, _WORD_IN_NODE, _NODE_WAITS, _DEEPEST_NODE = 8, 20, 2, 1024
 _DEV_TTY = os.makedev(5, 0)
 
 Ending = Callable[[TracedCall, bool, int], None]
 """Finishes a call. It is told whether the timer ended it, and the time that was left."""
 
 
-def _wait(call: TracedCall, deadline: int | None, ending: Ending | None = None, timed_out: int = 0) -> None:
-    """The caller has taken the timeout out of the call."""
+def wait(
+    call: TracedCall, deadline: int | None, ending: Ending | None = None, timed_out: int = 0, resumes: bool = False
+) -> None:
+    """End a call at the deadline, with the result `timed_out`. The caller has taken the timeout out of the call.
+
+    `resumes`: it goes on after a signal's handler, if that was installed with SA_RESTART.
+    """
     thread, schedule, site = call.thread, call.world.schedule, call.site
     if thread.restarting and thread.restarting[0] == site:
         deadline = thread.restarting[1]
     thread.spins = 0
     if deadline is not None:
+        if children.is_needless_nap(thread, call.world, deadline):
+            deadline = schedule.now - OVERSHOOT
         thread.timer = schedule.add(
             deadline, thread.place, thread.process.pid, lambda: ptrace.request(ptrace.INTERRUPT, thread.tid)
         )
@@ -47,20 +55,22 @@ def _wait(call: TracedCall, deadline: int | None, ending: Ending | None = None, 
         if is_interrupted and has_fired:
             call.set_result(timed_out)
         elif is_interrupted:
-            _restart(call)
+            _restart(call, resumes)
             thread.restarting = None if deadline is None else (site, deadline)
+        if has_fired:
+            thread.missed_child = None
         if ending and deadline is not None:
             ending(call, has_fired, max(0, deadline - schedule.now))
 
     call.at_exit(finish)
 
 
-def _restart(call: TracedCall) -> None:
+def _restart(call: TracedCall, resumes: bool) -> None:
     """A traced call is broken into even by a signal that is ignored. Only one with a handler may end it."""
     if call.result == -errno.EINTR:
         # The kernel restarts a call only on its way to handle a signal, and this makes sure that it goes that way.
         ptrace.request(ptrace.INTERRUPT, call.thread.tid)
-    if call.name not in _READS and call.result != _RESTART_ALWAYS:
+    if not resumes and call.result != _RESTART_ALWAYS:
         call.set_result(_RESTART_UNLESS_HANDLED)
 
 
@@ -89,7 +99,7 @@ def _in_milliseconds(index: int) -> Handler:
             _peek(call, lambda: _polls_terminal(call))
             return
         call.change_argument(index, -1)
-        _wait(call, call.world.schedule.now + length * _MILLISECOND if length > 0 else None)
+        wait(call, call.world.schedule.now + length * _MILLISECOND if length > 0 else None)
 
     return handle
 
@@ -110,7 +120,7 @@ def _by_pointer(
             _peek(call, lambda: _polls_terminal(call))
             return
         call.change_argument(index, 0)
-        _wait(call, None if length is None else call.world.schedule.now + length, ending, timed_out)
+        wait(call, None if length is None else call.world.schedule.now + length, ending, timed_out)
 
     return handle
 
@@ -119,7 +129,7 @@ def _sleep(call: TracedCall, deadline: int, left_at: int) -> None:
     def ending(call: TracedCall, has_fired: bool, left: int) -> None:
         call.write_time(0 if has_fired else left_at, left)
 
-    _wait(call, deadline, ending)
+    wait(call, deadline, ending)
     # A poll of nothing, with no timeout, is a pause that every processor has.
     call.replace("ppoll", 0, 0, 0, 0)
 
@@ -164,13 +174,33 @@ def _futex(call: TracedCall) -> None:
     if command == _FUTEX_WAIT_BITSET and call.thread.process.is_pythons_own(call.argument(0)):
         _wait_for_the_gil(call, time.clock_gettime_ns(clock) + max(0, deadline - world.schedule.now))
         return
+    if command == _FUTEX_WAIT and _is_for_the_gil_on_musl(call):
+        _wait_for_the_gil(call, deadline - world.schedule.now)
+        return
     call.change_argument(3, 0)
-    _wait(call, deadline, timed_out=-errno.ETIMEDOUT)
+    wait(call, deadline, timed_out=-errno.ETIMEDOUT)
 
 
-def _wait_for_the_gil(call: TracedCall, real_deadline: int) -> None:
+def _is_for_the_gil_on_musl(call: TracedCall) -> bool:
+    """In musl, a thread waits for a condition on a word in a node on its own stack.
+
+    The nodes form a list, and the condition points to the last. If that pointer is in CPython's data, it is the GIL's.
+    """
+    process, node = call.thread.process, call.argument(0) - _WORD_IN_NODE
+    if call.integer(2) != _NODE_WAITS or not 0 <= node - call.stack < _DEEPEST_NODE or not process.python_data:
+        return False
+    nodes: list[bytes] = []
+    with contextlib.suppress(OSError, OverflowError, struct.error):
+        while node and (pointer := struct.pack("Q", node)) not in nodes:
+            nodes.append(pointer)
+            (node,) = struct.unpack("Q", call.read(node + _NEXT_IN_NODE, 8))
+    areas = (call.read(area.start, len(area)) for area in process.python_data)
+    return any(pointer in area for area in areas for pointer in nodes)
+
+
+def _wait_for_the_gil(call: TracedCall, real_timeout: int) -> None:
     """Python's threads take turns by this timeout. Our clock stands still while one runs, so the real one serves."""
-    call.write_time(call.scratch, real_deadline)
+    call.write_time(call.scratch, real_timeout)
     call.change_argument(3, call.scratch)
     call.thread.spins = 0
     call.at_exit(lambda _: None)
@@ -181,7 +211,21 @@ def _until_wall_time(index: int) -> Handler:
         if address := call.argument(index):
             deadline = call.read_time(address) - (call.world.origin(0) or 0)
             call.change_argument(index, 0)
-            _wait(call, deadline, timed_out=-errno.ETIMEDOUT)
+            wait(call, deadline, timed_out=-errno.ETIMEDOUT, resumes=True)
+
+    return handle
+
+
+def _until_time_on_its_clock(index: int) -> Handler:
+    """For the newer futex calls, which name the clock in the argument after the moment."""
+
+    def handle(call: TracedCall) -> None:
+        if address := call.argument(index):
+            if (clock := call.integer(index + 1)) not in (time.CLOCK_REALTIME, time.CLOCK_MONOTONIC):
+                raise ValueError
+            deadline = call.read_time(address) - (call.world.origin(clock) or 0)
+            call.change_argument(index, 0)
+            wait(call, deadline, timed_out=-errno.ETIMEDOUT, resumes=True)
 
     return handle
 
@@ -193,7 +237,7 @@ def _read(call: TracedCall) -> None:
     elif not (file and keyboard and _is_terminal(call, file.st_rdev)) or keyboard.has_unread_input():
         call.thread.spins = 0
     elif limit := keyboard.modes().read_timeout:
-        _wait(call, call.world.schedule.now + round(limit * 1000) * _MILLISECOND, _end_timed_read)
+        wait(call, call.world.schedule.now + round(limit * 1000) * _MILLISECOND, _end_timed_read, resumes=True)
     else:
         _peek(call, lambda: True)
 
@@ -217,7 +261,13 @@ HANDLERS: dict[str, Handler] = {
     "select": _by_pointer(4, 1000, has_sets=True),
     "nanosleep": _nanosleep,
     "rt_sigtimedwait": _by_pointer(2, tells_left=False, timed_out=-errno.EAGAIN),
+    "semop": lambda call: wait(call, None),
+    "semtimedop": _by_pointer(3, tells_left=False, timed_out=-errno.EAGAIN),
+    "io_getevents": _by_pointer(4, tells_left=False),
+    "io_pgetevents": _by_pointer(4, tells_left=False),
     "futex": _futex,
+    "futex_wait": _until_time_on_its_clock(4),
+    "futex_waitv": _until_time_on_its_clock(3),
     "clock_nanosleep": _clock_nanosleep,
     "epoll_wait": _in_milliseconds(3),
     "mq_timedsend": _until_wall_time(4),

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import resource
 import struct
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
@@ -71,6 +72,9 @@ class Countdown:
         self._timer, self.interval = self._schedule.add(deadline, place, pid, expire), interval
 
 
+_WITH_OPEN_MEMORY: list["TracedProcess"] = []
+
+
 class TracedProcess:
     def __init__(self, pid: int) -> None:
         self.pid = pid
@@ -81,6 +85,7 @@ class TracedProcess:
         """For each of those, how often it has expired beyond the signal that it last sent."""
         self.last_senders: dict[int, Countdown] = {}
         """For each signal, the timer that last sent it."""
+        self.stops_at_writes = False
         self._memory = -1
         self._is_java: bool | None = None
         self._python_data: list[range] | None = None
@@ -96,18 +101,32 @@ class TracedProcess:
 
     def is_pythons_own(self, address: int) -> bool:
         """Whether it lies in CPython's static data, as the GIL does, and no lock of a program's."""
+        return any(address in area for area in self.python_data)
+
+    @property
+    def python_data(self) -> list[range]:
         if self._python_data is None:
             with open(f"/proc/{self.pid}/maps", "rb") as file:
                 found = _PYTHON_DATA.findall(file.read())
             self._python_data = [range(int(start, 16), int(zeros or end, 16)) for start, end, zeros in found]
-        return any(address in area for area in self._python_data)
+        return self._python_data
 
     @property
     def memory(self) -> int:
         """An open file, which stays readable if the process later forbids inspection."""
         if self._memory < 0:
+            # With many processes, the latest take turns, so that the worker never runs out of descriptors.
+            if len(_WITH_OPEN_MEMORY) >= resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4:
+                _WITH_OPEN_MEMORY[-1].close_memory()
             self._memory = os.open(f"/proc/{self.pid}/mem", os.O_RDWR)
+            _WITH_OPEN_MEMORY.append(self)
         return self._memory
+
+    def close_memory(self) -> None:
+        if self._memory >= 0:
+            os.close(self._memory)
+            self._memory = -1
+            _WITH_OPEN_MEMORY.remove(self)
 
     def forget_image(self) -> None:
         """At an exec or the exit. An alarm outlives an exec."""
@@ -115,9 +134,7 @@ class TracedProcess:
             timer.stop()
         self.timers.clear()
         self._is_java = self._python_data = self.loan = None
-        if self._memory >= 0:
-            os.close(self._memory)
-            self._memory = -1
+        self.close_memory()
 
 
 class TracedThread:
@@ -141,6 +158,8 @@ class TracedThread:
         """How much it has looked at the clock or polled since it last waited."""
         self.back_offs = (0, 0)
         """The time of its latest sleep that took no time, and how many it has had at that time."""
+        self.missed_child: tuple[int, int] | None = None
+        """The child that it last looked for, without waiting, while that still ran; and the time of that look."""
         self.is_spinner = self.is_released = False
 
 
@@ -154,6 +173,10 @@ class World:
         """Since the last input, the program has looked for a key and found none."""
         self.timer_files: dict[tuple[int, int], tuple[str, Countdown]] = {}
         """What stands in for each timerfd, by its device and inode."""
+        self.socket_timeouts: dict[int, dict[str, int]] = {}
+        """For a socket's inode, its timeouts to "receive" and to "send". The kernel is not told of them."""
+        self.ending: set[int] = set()
+        """The processes that have asked to exit, and whose end their parents cannot see yet."""
         self.borrowers: set[TracedProcess] = set()
         self.shown_ids: dict[int, int] = {}
         self.real_ids: dict[int, int] = {}

@@ -9,6 +9,9 @@ import pytest
 PROGRAMS = Path(__file__).parent / "programs"
 BUILDS = {
     "timers": ["cc", "-w", "-pthread", "-o", "timers", PROGRAMS / "timers.c", "-lrt"],
+    "blocking": ["cc", "-w", "-o", "blocking", PROGRAMS / "blocking.c", "-lrt"],
+    "python-glibc": ["cc", "-w", "-pthread", "-o", "python-glibc", PROGRAMS / "turns.c"],
+    "python-musl": ["musl-gcc", "-w", "-o", "python-musl", PROGRAMS / "turns.c"],
     "c": ["cc", "-w", "-o", "c", PROGRAMS / "dice.c"],
     "static": ["cc", "-w", "-static", "-o", "static", PROGRAMS / "dice.c"],
     "checked": ["cc", "-w", "-fsanitize=leak", "-o", "checked", PROGRAMS / "dice.c"],

@@ -34,8 +34,10 @@ _INPUT_ARGUMENT = {
     "sendfile": 1,
     "recvfrom": 0,
     "recvmsg": 0,
+    "recvmmsg": 0,
     "connect": 0,
 }
+_SENDS = ("write", "writev", "sendto", "sendmsg", "sendmmsg")
 _INNER_WAITS = (WaitKind.CHILD, WaitKind.SIGNAL, WaitKind.PAUSE, WaitKind.LOCK)
 _INNER_FILES = ("pipe:", *(f"anon_inode:[{name}]" for name in ("eventfd", "eventpoll", "timerfd", "signalfd", "pidfd")))
 _READABLE = select.POLLIN | select.POLLRDNORM
@@ -97,6 +99,8 @@ class BlockedCall:
         name = self.name
         if name in _INPUT_ARGUMENT:
             return self._on([self.integer(_INPUT_ARGUMENT[name])], None)
+        if name in _SENDS:
+            self._note_sockets([self.integer(0)])
         if name in ("select", "pselect6"):
             count = min(self.integer(0), _MAX_DESCRIPTORS) if self.argument(1) else 0
             bits = int.from_bytes(self._memory(1, (count + 7) // 8), "little")

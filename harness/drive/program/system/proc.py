@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import resource
 import signal
 import stat
 import struct
@@ -18,7 +19,7 @@ _TERMINAL_MAJORS = (5, *range(136, 144))
 # Positions in /proc/PID/stat, counted from the field after the name.
 _STATE, _PARENT, _GROUP, _TERMINAL, _FOREGROUND, _THREADS, _IGNORED, _CAUGHT = 0, 1, 2, 4, 5, 17, 30, 31
 _STOP_CODE = 49
-_MAX_KEPT_FILES = 160
+_MAX_KEPT_FILES = min(160, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4)
 
 
 def _read(path: str) -> bytes:
