@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from datetime import UTC, datetime
 
 from harness.load import values
 from harness.load.nodes import Mapping, Node, Scalar, Sequence
@@ -14,7 +15,7 @@ from harness.model.text import quoted
 from harness.model.variables import VARIABLE
 
 FILTERS = ("ansi", "crlf", "trailing-space", "lowercase", "spaces", "blank-lines", "sort")
-PINS = ("system", "pid", "random", "clock")
+PINS = ("system", "pid", "random", "clock", "none")
 
 
 def command(node: Node) -> tuple[str, ...]:
@@ -121,7 +122,27 @@ def pins(node: Node) -> tuple[str, ...]:
     listed = values.one_or_list(values.choice("pin", *PINS))(node)
     if "pid" in listed and "system" not in listed:
         raise invalid(node.place, "pid works only beside system; write pin: [system, pid]")
-    return listed
+    if "none" not in listed:
+        return listed
+    if others := [pin for pin in listed if pin != "none"]:
+        raise invalid(node.place, f"none turns every pin off, so it cannot stand beside {others[0]}; remove one")
+    return ()
+
+
+def moment(node: Node) -> int:
+    """In Unix time. A moment with no zone is in UTC."""
+    wanted = "a moment in ISO 8601, such as 2031-05-06T07:08:00Z"
+    try:
+        given = datetime.fromisoformat(values.text(node, wanted))
+    except ValueError:
+        raise values.wrong(node, wanted) from None
+    seconds = given.replace(tzinfo=given.tzinfo or UTC).timestamp()
+    # The kernel's clocks end in 2262, and the seed and the run need room before that.
+    if seconds < 0 or given.year >= 2200:
+        raise values.wrong(node, "a moment in the years 1970 to 2199")
+    if given.microsecond:
+        raise values.wrong(node, "a moment in whole seconds")
+    return int(seconds)
 
 
 def status(node: Node) -> Status:

@@ -159,6 +159,7 @@ class Loader:
         elif problem := misfit(steps, settings.get("mode", "pty")):
             self.faults.append(Fault(given["input"].place, problem))
         self.faults += _misplaced(layers[-1], given, settings.get("mode", "pty"))
+        self.faults += _now_without_a_clock(layers[-1], given)
         variants = self._variants(path, given, sources)
         stem = os.path.splitext(path)[0]
         stem = stem if name is None else os.path.join(stem, name)
@@ -297,6 +298,17 @@ def _misplaced(own: Layer, given: Layer, mode: str) -> Iterator[Fault]:
     for key, needed in ONLY_IN_MODE.items():
         if key in (given if key == "stdin_file" else own) and mode != needed and given[key].value != "merged":
             yield Fault(given[key].place, f'"{key}" needs mode: {needed}; add that, or remove it')
+
+
+def _now_without_a_clock(own: Layer, given: Layer) -> Iterator[Fault]:
+    """A case that chooses another pin may inherit a `now` that is meant for its neighbours."""
+    if "now" not in given:
+        return
+    if "pin" in given:
+        pins = given["pin"].value
+        if "now" not in own or pins is None or "system" in pins or "clock" in pins:
+            return
+    yield Fault(given["now"].place, '"now" needs pin: system or pin: clock; add one, or remove it')
 
 
 def _sorts(case: Case) -> bool:

@@ -199,8 +199,17 @@ SETTINGS: dict[str, Setting] = {
     "pin": Setting(
         readers.pins,
         one_or_list({"enum": list(readers.PINS)}),
-        "Makes an unmodified program repeatable. `system` controls its clock, timers and entropy in any language, "
-        "and `pid` adds its process ids. `random` and `clock` work without tracing, but only in some languages.",
+        "Makes an unmodified program repeatable. `random` seeds the common scripting languages, and `clock` adds the "
+        "time in Python and Node. `system` controls the clock, timers and entropy in any language, and `pid` adds "
+        "process ids. `none` turns all pins off.",
+        "`random`",
+    ),
+    "now": Setting(
+        readers.moment,
+        TEXT,
+        "With `pin: system` or `clock`: the moment at which the clock starts, in ISO 8601. With no zone it is in UTC. "
+        "`system` adds the seed, in seconds.",
+        "`2024-01-01T12:00:00Z`",
     ),
     "pace": Setting(
         lambda node: values.seconds(node, may_be_zero=True),

@@ -104,7 +104,10 @@ class Case(NamedTuple):
     outputs: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
     filters: tuple[Filter, ...] = ()
-    pin: tuple[str, ...] = ()
+    pin: tuple[str, ...] = ("random",)
+    """Empty for `none`. Every other pin includes `random`."""
+    now: int = 1_704_110_400
+    """Where a pinned clock starts, in Unix time. Noon UTC on 1 January 2024 is that date in nearly every time zone."""
     mask: tuple[Mask, ...] = ()
     styles: bool = True
     pace: float = 1.0

@@ -25,7 +25,7 @@ from harness.workflows.play import longest_seconds, no_goldens, play
 from harness.workflows.suite.casefile import loaded
 
 LIVE_SETTINGS = {"program", "seed", "lang", "env", "pass_env", "echo", "size", "cwd", "files", "pin", "build", "setup"}
-LIVE_SETTINGS |= {"timeout", "max_output", "prompt", "settle", "shared", "confined", "server"}
+LIVE_SETTINGS |= {"timeout", "max_output", "prompt", "settle", "shared", "confined", "server", "now"}
 
 
 class SessionResult(NamedTuple):

@@ -14,6 +14,7 @@ from harness.model.steps import Secret, Step
 from harness.model.text import quoted
 from harness.model.variables import VARIABLE
 
+USER = "player"
 # macOS before 15.4 has no C.UTF-8.
 _LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 _VERSION_MANAGER = rb"(?im)^(?:\w+: )?(?:rustup|(?:py|rb|nod|go|j|pl)env|asdf|mise|volta|nvm|sdkman)\b|\.tool-versions"
@@ -71,13 +72,15 @@ class Environment:
             "PATH": os.environ.get("PATH", os.defpath),
             "HOME": self._scratch.home,
             "TMPDIR": self._scratch.temporary,
+            "USER": USER,
+            "LOGNAME": USER,
             # LANG, not LC_ALL, so that a case can set any locale variable and have it count.
             "LANG": _LOCALE,
             "TZ": "UTC",
             "PYTHONHASHSEED": "0",
             "TERM": "xterm-256color" if case.mode == "screen" else "dumb",
             **self._variables,
-            **{name: os.environ[name] for name in case.pass_env if name in os.environ},
+            **{name: os.environ[name] for name in ("TERMINFO_DIRS", *case.pass_env) if name in os.environ},
             **{name: self.expand(value) for name, value in implementation.env},
         }
         fresh = case.files is not None or case.outputs or implementation.setup

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from harness.model.case import Fixture
 
+AGE = 60
+"""How many seconds older than the clock's start a fixture is."""
+
 
 class _Task(NamedTuple):
     source: str
@@ -29,6 +32,16 @@ def place(fixture: Fixture, work: str) -> None:
         _copy(source, target)
 
 
+def set_times(top: str, now: int) -> None:
+    """Give a folder and all in it one time. The originals' times, and their order, differ between checkouts."""
+    pending = [top]
+    while pending:
+        path = pending.pop()
+        if stat.S_ISDIR(os.lstat(path).st_mode):
+            pending += (os.path.join(path, name) for name in os.listdir(path))
+        os.utime(path, (now - AGE, now - AGE), follow_symlinks=False)
+
+
 def _copy(source: str, target: str) -> None:
     pending = [_Task(source, target, {source: target})]
     made = []
@@ -46,7 +59,7 @@ def _copy(source: str, target: str) -> None:
         else:
             shutil.copyfile(source, target)
         made.append((source, target))
-    # A folder gets its time and its rights once it is full.
+    # A folder gets its rights once it is full.
     for source, target in reversed(made):
         shutil.copystat(source, target)
         rights = stat.S_IRWXU if os.path.isdir(target) else stat.S_IRUSR | stat.S_IWUSR

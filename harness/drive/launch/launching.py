@@ -75,7 +75,7 @@ def _new_tracer(case: Case, scratch: Scratch) -> "Tracer":
     from harness.drive.tracing.tracer import Tracer
     from harness.drive.tracing.world import Pins
 
-    start = pins.START + case.seed % SEEDS_OF_THE_CLOCK
+    start = case.now + case.seed % SEEDS_OF_THE_CLOCK
     return Tracer(Pins(case.seed, start, "pid" in case.pin, scratch.work + ".timers"))
 
 

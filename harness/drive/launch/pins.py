@@ -1,47 +1,39 @@
-"""Sets up a run's environment so that interpreters load the pin shims, and says which pins took no effect."""
+"""Sets up a run's environment so that interpreters load the pin shims, and says if `clock` took no effect."""
 
 import functools
+import glob
 import os
 import re
 import shutil
 import zlib
+from importlib.machinery import SourceFileLoader
 
 from harness.drive import temporary
+from harness.drive.launch.node_options import with_preload
 from harness.model.case import Case
 from harness.model.command import Command
 
-START = 1_704_110_400
-"""Where a pinned clock starts: noon UTC on 1 January 2024, which is that date in nearly every time zone."""
-
 _SHIMS = os.path.join(os.path.dirname(os.path.abspath(__file__)), "shims")
 
-# PERL5OPT is split at spaces and can only name a module, but code may follow the name. A module of our own would stop
-# every Perl whose wrapper replaces PERL5LIB. $! is put back because `die` takes its exit status from it.
-_PERL_OPTION = "-Mstrict();BEGIN{local($!,$@);do($ENV{HARNESS_PIN_PERL})if!${^TAINT}&&$ENV{HARNESS_PIN_PERL}}"
+# PERL5OPT is split at spaces and can only say `use` or `no`, but code may follow. `no 6` loads nothing, while a module
+# of our own would stop every Perl whose wrapper replaces PERL5LIB. $! is put back, as `die` exits with it.
+_PERL_OPTION = "-M-6;BEGIN{local($!,$@);do($ENV{HARNESS_PIN_PERL})if!${^TAINT}&&$ENV{HARNESS_PIN_PERL}}"
 _LUA_VERSIONED = re.compile(r"LUA_INIT_5_[2-9]")
 
-_REACH = {
-    "random": "start Python without -I, -E or -S, Perl without -T and Lua without -E, and let wrappers add to "
-    "PYTHONPATH, NODE_OPTIONS, PERL5OPT and RUBYOPT, not replace them",
-    "clock": "start Python without -I, -E or -S, and let wrappers add to PYTHONPATH and NODE_OPTIONS, not replace them",
-}
-_OTHERWISE = {
-    "random": "for any other program, use pin: system, or give it $HARNESS_SEED",
-    "clock": "for any other program, use pin: system, or hide the times with filters",
-}
-_UNREACHED = {
-    "random": "it reached no Python (3.8 or later), Node, Perl, Ruby, Lua or bash script",
-    "clock": "it reached no Python (3.8 or later) or Node program",
-}
-_ONLY_BASH = {
-    "random": "it reached only bash, in scripts that do not themselves name $RANDOM",
-    "clock": "it reached only bash, whose date, sleep and $SECONDS stay real",
-}
+_IDLE_CLOCK = (
+    "pin: clock took no effect: {}; start Python without -I, -E or -S, and let wrappers add to PYTHONPATH and "
+    "NODE_OPTIONS, not replace them; for any other program, use pin: system, or hide the times with filters"
+)
+_UNREACHED = "it reached no Python (3.8 or later) or Node program"
+_ONLY_BASH = "it reached only bash, whose date, sleep and $SECONDS stay real"
 
 
 @functools.cache
 def shims_folder() -> str:
     """This worker's copy of the shims. Every user can read it, wherever the harness is installed."""
+    # This leaves their bytecode to be copied, since a confined program cannot write it.
+    for path in glob.glob(os.path.join(glob.escape(_SHIMS), "python", "**", "*.py"), recursive=True):
+        SourceFileLoader("shim", path).get_code("shim")
     folder = temporary.new_path("0shims", for_screen=True)
     shutil.copytree(_SHIMS, folder)
     for inner, _, names in os.walk(folder):
@@ -52,46 +44,35 @@ def shims_folder() -> str:
 
 
 def pinned(command: Command, case: Case, log_path: str) -> Command:
+    """The command with the case's pins, of which there is at least one."""
     own = command.env
     env = {name: value for name, value in own.items() if not name.startswith("HARNESS_PIN_")}
-    env["HARNESS_PIN_LOG"] = log_path
-    has_system = "system" in case.pin
-    if has_system:
+    env["HARNESS_PIN_RANDOM"] = str(case.seed)
+    env["HARNESS_PIN_RANDOM_32"] = str(_in_32_bits(case.seed))
+    if case.owns_clock:
         # Each of Go's threads has its own generator.
         env.setdefault("GOMAXPROCS", "1")
         env["HARNESS_PIN_SYSTEM"] = "1"
-    if has_system or "random" in case.pin:
-        env["HARNESS_PIN_RANDOM"] = str(case.seed)
-        env["HARNESS_PIN_RANDOM_32"] = str(_in_32_bits(case.seed))
-        env |= _for_perl(own) | _for_ruby(own) | _for_lua(own)
-    if "clock" in case.pin and not has_system:
-        env["HARNESS_PIN_CLOCK"] = str(START)
-
+    elif "clock" in case.pin:
+        env["HARNESS_PIN_CLOCK"] = str(case.now)
+        env["HARNESS_PIN_LOG"] = log_path
     env["PYTHONPATH"] = _joined(os.pathsep, os.path.join(shims_folder(), "python"), own.get("PYTHONPATH"))
-    # Node reads this variable with its own quoting, and bash expands BASH_ENV as if it stood in double quotes.
-    preload = _escaped('"', os.path.join(shims_folder(), "node", "preload.cjs"))
-    env["NODE_OPTIONS"] = _joined(" ", f'--require "{preload}"', own.get("NODE_OPTIONS"))
-    env["BASH_ENV"] = _escaped('"$`', os.path.join(shims_folder(), "startup.bash"))
-    if own.get("BASH_ENV"):
-        env["HARNESS_PIN_BASH_ENV"] = own["BASH_ENV"]
-    return command._replace(env=env)
+    env |= _for_perl(own) | _for_ruby(own) | _for_lua(own) | _for_bash(own)
+    return with_preload(command._replace(env=env), os.path.join(shims_folder(), "node"))
 
 
 def notes(case: Case, log_path: str) -> list[str]:
-    """Each shim logs a line: the name of its runtime, and then the pins that it applied."""
-    if "system" in case.pin:
+    """Under `clock`, a shim logs the word "clock" if it applied that pin, and bash logs its name."""
+    if case.owns_clock or "clock" not in case.pin:
         return []
     try:
         with open(log_path, encoding="ascii", errors="replace") as log:
-            words = set(log.read().split())
+            words = log.read().split()
     except OSError:
-        words = set()
-    causes = _ONLY_BASH if "bash" in words else _UNREACHED
-    return [
-        f"pin: {pin} took no effect: {causes[pin]}; {_REACH[pin]}; {_OTHERWISE[pin]}"
-        for pin in dict.fromkeys(case.pin)
-        if pin in causes and pin not in words
-    ]
+        words = []
+    if "clock" in words:
+        return []
+    return [_IDLE_CLOCK.format(_ONLY_BASH if "bash" in words else _UNREACHED)]
 
 
 def _in_32_bits(seed: int) -> int:
@@ -123,12 +104,16 @@ def _for_lua(own: dict[str, str]) -> dict[str, str]:
     """Lua reads one variable only, the one for its version if that is set. The shim runs the case's own value."""
     names = ["LUA_INIT", *filter(_LUA_VERSIONED.fullmatch, own)]
     kept = {f"HARNESS_PIN_{name}": own[name] for name in names if name in own}
-    return kept | dict.fromkeys(names, "@" + os.path.join(shims_folder(), "startup.lua"))
+    return kept | dict.fromkeys(names, "@" + os.path.join(shims_folder(), "lua", "startup.lua"))
+
+
+def _for_bash(own: dict[str, str]) -> dict[str, str]:
+    # Bash expands the name as if it stood in double quotes.
+    env = {"BASH_ENV": re.sub(r'[\\"$`]', r"\\\g<0>", os.path.join(shims_folder(), "startup.bash"))}
+    if own.get("BASH_ENV"):
+        env["HARNESS_PIN_BASH_ENV"] = own["BASH_ENV"]
+    return env
 
 
 def _joined(separator: str, ours: str, theirs: str | None) -> str:
     return ours + separator + theirs if theirs else ours
-
-
-def _escaped(characters: str, path: str) -> str:
-    return re.sub(rf"[\\{characters}]", r"\\\g<0>", path)

@@ -5,7 +5,7 @@ import os
 from typing import Self
 
 from harness.drive import temporary
-from harness.drive.launch.fixtures import place
+from harness.drive.launch.fixtures import place, set_times
 from harness.drive.launch.pins import shims_folder
 from harness.drive.launch.project_copy import copy
 from harness.drive.launch.project_copy.scope import scope_of
@@ -66,6 +66,7 @@ class Scratch:
                 os.mkdir(folder)
             for fixture in self._case.files or ():
                 place(fixture, self.work)
+            set_times(self._parent, self._case.now)
         except OSError as error:
             where = f": {error.filename}" if error.filename else ""
             raise LaunchError(f"cannot set up the run's folder: {cause(error)}{where}") from None

@@ -56,7 +56,7 @@ def _drive_once(case: Case, implementation: Implementation, policy: Policy) -> T
                 environment = Environment(case, implementation, scratch)
                 steps += map(environment.step, case.steps)
                 # It gets the pins that the program has, and its lines are not measured.
-                after_command = command._replace(argv=list(map(environment.expand, case.after)))
+                after_command = launching.pinned_command(case, implementation, scratch, case.after)
                 if policy.coverage:
                     command = coverage.measured(command, scratch)
                 with serving(case, implementation, starter) as server:

@@ -249,11 +249,11 @@ def test_an_eml_program(suite):
     ids=["python", "node"],
 )
 @pytest.mark.parametrize("pin", BOTH)
-def test_each_pin_leaves_the_other_alone(suite, command, pin):
+def test_clock_includes_random_but_not_the_reverse(suite, command, pin):
     twice = ["sh", "-c", '{ "$@"; "$@"; } > numbers', "sh", *command]
     gives(suite, "", twice, pin=[pin], shared=".")
     first, second = (line.split() for line in suite.text("cases/numbers").splitlines())
-    assert [a == b for a, b in zip(first, second, strict=True)] == [pin == "random", pin == "clock"]
+    assert [a == b for a, b in zip(first, second, strict=True)] == [True, pin == "clock"]
 
 
 @needs("node")
@@ -348,16 +348,16 @@ def test_an_install_path_with_awkward_characters(suite):
 
 
 @pytest.mark.parametrize(
-    ("command", "idle", "cause"),
+    ("command", "cause"),
     [
-        (["true"], BOTH, "reached no Python"),
-        (["$HARNESS_PYTHON", "-I", "-c", "import random"], BOTH, "without -I"),
-        pytest.param(bash(": $RANDOM"), ["clock"], "only bash", marks=needs("bash")),
-        pytest.param(["bash", "wrapper.bash"], BOTH, "only bash", marks=needs("bash")),
+        (["true"], "reached no Python"),
+        (["$HARNESS_PYTHON", "-I", "-c", "import random"], "without -I"),
+        pytest.param(bash(": $RANDOM"), "only bash", marks=needs("bash")),
+        pytest.param(["bash", "wrapper.bash"], "only bash", marks=needs("bash")),
     ],
     ids=["compiled", "isolated", "bash", "wrapper"],
 )
-def test_a_pin_that_took_no_effect_is_reported(suite, command, idle, cause):
+def test_a_pin_that_took_no_effect_is_reported(suite, command, cause):
     suite.write("cases/wrapper.bash", "exec true")
     outcome = suite.case("", command=command, pin=BOTH).run().passes().says(cause)
-    assert [pin for pin in BOTH if f"pin: {pin} took no effect" in outcome.text] == idle
+    assert [pin for pin in BOTH if f"pin: {pin} took no effect" in outcome.text] == ["clock"]

@@ -3,14 +3,15 @@
 import os
 import shutil
 import subprocess
-from types import SimpleNamespace
 
 import pytest
 from support import PROJECT, needs, sh
 
 from harness.drive.launch import pins
+from harness.model.case import Case
 from harness.model.command import Command
 
+CASE = Case("", None, "", (), "", "")
 OLD_LUAS = ["lua5.1", "lua5.2", "lua5.3", "luajit"]
 DRAW = {
     "perl": 'print rand(), "\\n"',
@@ -40,7 +41,7 @@ def environment(tmp_path, monkeypatch):
     monkeypatch.setattr(pins, "shims_folder", lambda: str(PROJECT / "harness/drive/launch/shims"))
 
     def make(pin=("random",), seed=7, **env):
-        return pins.pinned(Command([], env, "."), SimpleNamespace(pin=pin, seed=seed), str(tmp_path / "log")).env
+        return pins.pinned(Command([], env, "."), CASE._replace(pin=pin, seed=seed), str(tmp_path / "log")).env
 
     return make
 
@@ -150,6 +151,13 @@ def test_luas_own_start_up_code(pinned, tmp_path, runtime):
             ["ruby", "-W0", "-e", "p Ractor.new { Random.new.rand < 1 }.take if RUBY_VERSION.start_with?('3.')"],
             ["lua5.4", "-e", "print(pcall(function() math.randomseed({}) end)); print(math.randomseed(3, 4))"],
             ["lua5.4", "-e", "error('no')"],
+            ["perl", "-e", "print keys %INC, @INC"],
+            ["perl", "-we", "use v5.36; say sort keys %INC"],
+            ["perl", "-Te", "print keys %INC"],
+            ["ruby", "-e", "puts $LOADED_FEATURES, $LOAD_PATH"],
+            ["ruby", "-e", "begin; Random.new('x'); rescue => e; puts e.backtrace.grep(/pin/); end"],
+            ["bash", "-uxc", 'echo "$_"; compgen -v _h'],
+            ["node", "-p", "Object.keys(require.cache)"],
         )
     ],
 )
@@ -176,10 +184,9 @@ def test_an_install_path_with_spaces(suite, pinned, monkeypatch, temporary):
     [["true"], pytest.param(["perl", "-Te", "1"], marks=needs("perl"))],
     ids=["compiled", "tainted"],
 )
-@pytest.mark.parametrize("pin", ["random", "clock"])
-def test_the_note_advises_the_system_pin(suite, command, pin):
-    outcome = suite.case("", command=command, pin=pin).run().passes()
-    assert f"pin: {pin} took no effect" in outcome.text and "use pin: system" in outcome.text
+def test_the_note_advises_the_system_pin(suite, command):
+    outcome = suite.case("", command=command, pin="clock").run().passes()
+    assert "pin: clock took no effect" in outcome.text and "use pin: system" in outcome.text
 
 
 def test_system_includes_random_and_replaces_clock(environment):
@@ -187,10 +194,11 @@ def test_system_includes_random_and_replaces_clock(environment):
     assert environment(("system",), GOMAXPROCS="4")["GOMAXPROCS"] == "4"
 
 
-def test_clock_alone_leaves_these_runtimes_alone(environment):
-    assert not {"PERL5OPT", "PERL_HASH_SEED", "RUBYOPT", "LUA_INIT", "GOMAXPROCS"} & set(environment(("clock",)))
+def test_clock_includes_random(environment):
+    assert environment(("clock",)) == environment(("random", "clock"))
+    assert environment(("clock",)).items() > environment().items()
 
 
 @pytest.mark.parametrize("pin", [("system",), ("pid",), ("random", "clock", "system", "pid")])
 def test_system_and_pid_give_no_note(tmp_path, pin):
-    assert pins.notes(SimpleNamespace(pin=pin), str(tmp_path / "absent")) == []
+    assert pins.notes(CASE._replace(pin=pin), str(tmp_path / "absent")) == []

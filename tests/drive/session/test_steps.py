@@ -106,13 +106,17 @@ def test_the_environment_is_built_from_nothing(suite):
         lang="fr",
         env={"A": "${HARNESS_SEED}x $$HARNESS_SEED $HOME $HARNESS_SEEDS"},
         pass_env=["B", "C"],
+        pin="none",
     )
-    suite.run("--update", env={"B": "through", "LEAK": "1"}).passes()
+    suite.run("--update", env={"B": "through", "LEAK": "1", "USER": "me", "TERMINFO_DIRS": "/terminals"}).passes()
     found = dict(line.split("=", 1) for line in suite.text("cases/t.screen").splitlines())
     assert found.pop("PATH") and found.pop("HARNESS_PYTHON") and found.pop("LANG").endswith(".UTF-8")
     assert found == {
         "HOME": "$HARNESS_WORK.home",
         "TMPDIR": "$HARNESS_WORK.tmp",
+        "USER": "player",
+        "LOGNAME": "player",
+        "TERMINFO_DIRS": "/terminals",
         "TZ": "UTC",
         "PYTHONHASHSEED": "0",
         "TERM": "dumb",

@@ -1,34 +1,24 @@
 # Read by every non-interactive bash through BASH_ENV: runs the case's own start-up file, then seeds $RANDOM.
 # The groups discard stderr so that `bash -x` traces none of this.
 
-{
-    # Bash expands the name as if it stood in double quotes, and does not look for it on the PATH.
-    eval "_harness_own=\"${HARNESS_PIN_BASH_ENV-}\""
-    case $_harness_own in
-        '~/'*) _harness_own=${HOME-}/${_harness_own#'~/'} ;;
-        /*) ;;
-        *) _harness_own=./$_harness_own ;;
-    esac
-    [[ -f $_harness_own ]] || _harness_own=
-} 2>/dev/null
-
-if { [[ -n $_harness_own ]]; } 2>/dev/null; then
-    . "$_harness_own"
+if { [[ -n ${HARNESS_PIN_BASH_ENV-} ]]; } 2>/dev/null; then
+    {
+        # Bash expands the name as if it stood in double quotes, and does not look for it on the PATH.
+        eval "_harness_own=\"$HARNESS_PIN_BASH_ENV\""
+        case $_harness_own in
+            '~/'*) _harness_own=${HOME-}/${_harness_own#'~/'} ;;
+            /*) ;;
+            *) _harness_own=./$_harness_own ;;
+        esac
+    } 2>/dev/null
+    if { [[ -f $_harness_own ]]; } 2>/dev/null; then
+        . "$_harness_own"
+    fi
+    { unset _harness_own; } 2>/dev/null
 fi
 
+# Each command ends with $_, which keeps its value: scripts read it to tell whether they are sourced.
 {
-    _harness_applied=
-    if [[ -n ${HARNESS_PIN_RANDOM-} ]]; then
-        RANDOM=$HARNESS_PIN_RANDOM
-        # A script that never names the variable is taken for a wrapper, and the program it starts must answer.
-        _harness_script=${BASH_EXECUTION_STRING-}
-        if [[ -z $_harness_script && -f $0 ]]; then
-            IFS= read -r -d '' _harness_script <"$0" || :
-        fi
-        if [[ -z $_harness_script || " $_harness_script " == *[![:upper:]_]RANDOM[![:upper:]_]* ]]; then
-            _harness_applied=random
-        fi
-    fi
-    echo "bash $_harness_applied" >>"${HARNESS_PIN_LOG:-/dev/null}" || :
-    unset _harness_own _harness_applied _harness_script
+    [[ -z ${HARNESS_PIN_RANDOM-} ]] || printf -v RANDOM '%s%.0s' "$HARNESS_PIN_RANDOM" "$_"
+    [[ -z ${HARNESS_PIN_LOG-} ]] || printf 'bash\n%.0s' "$_" >>"$HARNESS_PIN_LOG" || : "$_"
 } 2>/dev/null

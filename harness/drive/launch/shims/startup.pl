@@ -1,4 +1,6 @@
 # Read by every Perl through PERL5OPT: seeds rand. It loads no module, since that would hide the program's own.
+# The next line keeps this file's path out of warnings and stack traces.
+#line 4 "<pin>"
 package _HarnessPin;
 
 my $root = $ENV{HARNESS_PIN_RANDOM_32};
@@ -13,7 +15,7 @@ sub derived {
 # The modules of `perl -MName` load before this file, and Perl does not tell whether one of them has set a seed.
 sub may_be_seeded {
     local ( $/, $., $_ );
-    for my $path ( grep { defined && !ref && $_ ne __FILE__ } values %INC ) {
+    for my $path ( grep { defined && !ref && $_ ne $ENV{HARNESS_PIN_PERL} } values %INC ) {
         open my $source, '<', $path or next;
         return 1 if <$source> =~ /^(?:BEGIN\s*\{\s*)?srand\b\s*\(?\s*[\w\$-]/m;
     }
@@ -48,9 +50,5 @@ sub pin {
 
 if ( defined $root && !may_be_seeded() ) {
     pin() unless $] >= 5.038 && $ENV{PERL_RAND_SEED};
-    # A child that runs as another user cannot write there, and is pinned all the same.
-    if ( $ENV{HARNESS_PIN_LOG} && open my $log, '>>:raw', $ENV{HARNESS_PIN_LOG} ) {
-        syswrite $log, "perl random\n";
-    }
 }
-delete $INC{ +__FILE__ };
+delete $INC{ $ENV{HARNESS_PIN_PERL} };

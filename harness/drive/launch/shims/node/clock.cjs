@@ -1,6 +1,7 @@
 // The pinned clock, and the built-ins that read it. It moves by what the program does, never by how long that takes.
 'use strict';
 
+const crypto = require('crypto');
 const { performance } = require('perf_hooks');
 
 const FREE_READS = 100;
@@ -48,6 +49,28 @@ function pinIntl(now) {
   };
 }
 
+function pinTemporal(now) {
+  const { Now, Instant } = Temporal;
+  const instant = () => Instant.fromEpochMilliseconds(now());
+  const zoned = (zone = Now.timeZoneId()) => instant().toZonedDateTimeISO(zone);
+  Object.assign(Now, {
+    instant,
+    zonedDateTimeISO: zoned,
+    plainDateTimeISO: (zone) => zoned(zone).toPlainDateTime(),
+    plainDateISO: (zone) => zoned(zone).toPlainDate(),
+    plainTimeISO: (zone) => zoned(zone).toPlainTime(),
+  });
+}
+
+// An id of version 7 starts with the time. The rest of it stays random.
+function pinIds(now) {
+  const real = crypto.randomUUIDv7;
+  crypto.randomUUIDv7 = function randomUUIDv7(options) {
+    const time = now().toString(16).padStart(12, '0');
+    return `${time.slice(0, 8)}-${time.slice(8)}${real(options).slice(13)}`;
+  };
+}
+
 function pinSteady(clock, start) {
   performance.now = () => clock.read();
   Object.defineProperty(performance, 'timeOrigin', { value: start, configurable: true });
@@ -65,6 +88,8 @@ exports.pin = (start) => {
   const now = () => start + clock.read();
   pinDate(now);
   if (globalThis.Intl) pinIntl(now);
+  if (globalThis.Temporal) pinTemporal(now);
+  if (crypto.randomUUIDv7) pinIds(now);
   pinSteady(clock, start);
   return clock;
 };

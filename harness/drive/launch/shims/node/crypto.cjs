@@ -24,6 +24,11 @@ function uuid() {
   return bytes.toString('hex').replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }
 
+// The time at its start is already pinned.
+function uuid7(own) {
+  return `${own.slice(0, 15)}${uuid().slice(15)}`;
+}
+
 function integer(...bounds) {
   const [low, high] = bounds[1] === undefined ? [0, bounds[0]] : bounds;
   return low + Number(filled(Buffer.alloc(8)).readBigUInt64BE() % BigInt(high - low));
@@ -45,5 +50,6 @@ exports.pin = () => {
   replace(crypto, 'randomInt', (_, ...bounds) => integer(...bounds));
   for (const name of ['randomFill', 'randomFillSync']) replace(crypto, name, (_, ...place) => filled(...place));
   for (const owner of [crypto, web]) if (owner?.randomUUID) replace(owner, 'randomUUID', uuid);
+  if (crypto.randomUUIDv7) replace(crypto, 'randomUUIDv7', uuid7);
   if (web) replace(web, 'getRandomValues', (array) => filled(array));
 };

@@ -27,7 +27,7 @@ class Timeout {
       delay: delay >= 1 && delay <= LONGEST_MS ? Math.trunc(delay) : 1,
       keepsAlive: true,
       fire: () => {
-        // Node makes the call, so that the path of this file is in no stack trace, and so in no golden.
+        // Node makes the call, so that no stack trace has a line of the pin.
         this.#immediate = real.setImmediate(run);
         if (repeats) real.setImmediate(() => this.refresh());
       },

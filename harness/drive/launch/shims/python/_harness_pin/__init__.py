@@ -1,31 +1,36 @@
 """The pins for Python 3.8 and later. Importing a library module here would hide a program's own file of that name,
-so the package uses only modules that are built in or already loaded."""
+so the package uses only modules that are built in or already loaded. Every launch pays for what `random` loads."""
 
-from __future__ import annotations
-
+import _imp
 import os
+import sys
 
-from .imports import Patcher
+
+def hide_path() -> None:
+    """Rename the calling module's code, so that no traceback holds a path that differs between runs."""
+    _imp._fix_co_filename(sys._getframe(1).f_code, "<pin>")
+
+
+def drop_frame(error: BaseException) -> None:
+    """Take the function that caught the error out of its traceback. A bare `raise` heeds this from Python 3.11 on."""
+    error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
 
 
 def install() -> None:
-    patcher = Patcher()
-    applied = []
-    if seed := os.environ.get("HARNESS_PIN_RANDOM"):
-        from . import seeds
+    from . import imports, seeds
 
+    patcher = imports.Patcher()
+    if seed := os.environ.get("HARNESS_PIN_RANDOM"):
         seeds.pin(int(seed), patcher)
-        applied.append("random")
     if start := os.environ.get("HARNESS_PIN_CLOCK"):
         from . import clock, dates, loops, times
 
         pinned = clock.Clock(int(start))
         for part in (times.pin, dates.pin, loops.pin):
             part(pinned, patcher)
-        applied.append("clock")
-    try:
-        with open(os.environ["HARNESS_PIN_LOG"], "ab") as log:
-            log.write(f"python {' '.join(applied)}\n".encode())
-    except (KeyError, OSError):
-        # A child that runs as another user cannot write there, and is pinned all the same.
-        return
+        try:
+            with open(os.environ["HARNESS_PIN_LOG"], "ab") as log:
+                log.write(b"clock\n")
+        except (KeyError, OSError):
+            # A child that runs as another user cannot write there, and is pinned all the same.
+            return

@@ -5,6 +5,10 @@ from __future__ import annotations
 import _thread
 import sys
 
+from . import hide_path
+
+hide_path()
+
 SECOND = 10**9
 """The clock counts whole nanoseconds, so that sleeps add up exactly."""
 

@@ -5,7 +5,10 @@ from __future__ import annotations
 import gc
 import sys
 
+from . import hide_path
 from .clock import SECOND, Clock
+
+hide_path()
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,9 +1,11 @@
 """Patches modules of the standard library once the program has imported them."""
 
-from __future__ import annotations
-
 import os
 import sys
+
+from . import drop_frame, hide_path
+
+hide_path()
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
 _LIBRARY = os.path.dirname(os.__file__)
 
 
-def _is_standard(name: str, spec: ModuleSpec | None) -> bool:
+def _is_standard(name: str, spec: "ModuleSpec | None") -> bool:
     origin = (spec and spec.origin) or ""
     return origin == "frozen" or origin.startswith(os.path.join(_LIBRARY, *name.split(".")))
 
@@ -25,17 +27,21 @@ def _is_standard(name: str, spec: ModuleSpec | None) -> bool:
 class Patcher:
     """A finder on `sys.meta_path` that leaves the finding to the others."""
 
+    _patches: "dict[str, Patch]"
+
     def __init__(self) -> None:
-        self._patches: dict[str, Patch] = {}
+        self._patches = {}
         sys.meta_path.insert(0, self)
 
-    def after_import(self, name: str, patch: Patch) -> None:
+    def after_import(self, name: str, patch: "Patch") -> None:
         self._patches[name] = patch
         # A .pth file or a warm interpreter may have imported it already.
         if name in sys.modules and _is_standard(name, sys.modules[name].__spec__):
             patch(sys.modules[name])
 
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+    def find_spec(
+        self, name: str, path: "Sequence[str] | None", target: "ModuleType | None" = None
+    ) -> "ModuleSpec | None":
         if name not in self._patches:
             return None
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
@@ -48,14 +54,18 @@ class Patcher:
 
 
 class _PatchingLoader:
-    def __init__(self, loader: Any, patch: Patch) -> None:
+    def __init__(self, loader: "Any", patch: "Patch") -> None:
         self._loader = loader
         self._patch = patch
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> "Any":
         return getattr(self._loader, name)
 
-    def exec_module(self, module: Any) -> None:
+    def exec_module(self, module: "Any") -> None:
         module.__loader__ = module.__spec__.loader = self._loader
-        self._loader.exec_module(module)
+        try:
+            self._loader.exec_module(module)
+        except BaseException as error:
+            drop_frame(error)
+            raise
         self._patch(module)

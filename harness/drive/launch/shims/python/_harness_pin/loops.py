@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import sys
 
+from . import hide_path
 from .clock import SECOND, Clock
 from .times import real
+
+hide_path()
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,8 +1,10 @@
 """Gives `random` a repeatable seed wherever it would take one from the system."""
 
-from __future__ import annotations
-
 import os
+
+from . import drop_frame, hide_path
+
+hide_path()
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,12 +17,14 @@ class _Streams:
     """The first of each kind starts from the case's seed. Later ones differ from it, since a program that makes a
     generator for each throw of a die would otherwise throw one number for ever."""
 
+    root: "int | str"
+
     def __init__(self, seed: int) -> None:
-        self.root: int | str = seed
+        self.root = seed
         self._generators = 0
         self._forks = 0
 
-    def for_new_generator(self) -> int | str:
+    def for_new_generator(self) -> "int | str":
         self._generators += 1
         return self.root if self._generators == 1 else f"{self.root} generator {self._generators}"
 
@@ -32,22 +36,26 @@ class _Streams:
         self._generators = self._forks = 0
 
 
-def pin(seed: int, patcher: Patcher) -> None:
+def pin(seed: int, patcher: "Patcher") -> None:
     streams = _Streams(seed)
     os.register_at_fork(before=streams.count_fork, after_in_child=streams.enter_child)
     patcher.after_import("random", lambda random: _patch_random(random, streams))
     patcher.after_import("tempfile", _spare_tempfile)
 
 
-def _patch_random(random: Any, streams: _Streams) -> None:
+def _patch_random(random: "Any", streams: _Streams) -> None:
     real_seed = random.Random.seed
 
-    def seed(self: Any, a: object = None, version: int = 2) -> None:
+    def seed(self: "Any", a: object = None, version: int = 2) -> None:
         if a is None:
             a = next_seed(vars(self))
-        real_seed(self, a, version)
+        try:
+            real_seed(self, a, version)
+        except BaseException as error:
+            drop_frame(error)
+            raise
 
-    def next_seed(state: dict[str, Any]) -> object:
+    def next_seed(state: "dict[str, Any]") -> object:
         if "_pinned_seed" not in state:
             state.update(_pinned_seed=streams.for_new_generator(), _pinned_reseeds=0)
         else:
@@ -68,6 +76,6 @@ def _patch_random(random: Any, streams: _Streams) -> None:
     os.register_at_fork(after_in_child=restart)
 
 
-def _spare_tempfile(tempfile: Any) -> None:
+def _spare_tempfile(tempfile: "Any") -> None:
     """Its generator would use up the stream that is meant for the program's first."""
-    tempfile._Random = __import__("random").SystemRandom
+    tempfile._Random = getattr(__import__("random"), "SystemRandom", tempfile._Random)

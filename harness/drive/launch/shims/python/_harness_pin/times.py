@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import time
 
+from . import hide_path
 from .clock import SECOND, Clock
+
+hide_path()
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +49,7 @@ class _Builtin:
         try:
             return self._function(*arguments)
         except BaseException as error:
-            # The path of this file differs between machines, and must not reach a golden.
+            # A built-in function has no frame.
             error.__traceback__ = None
             raise
 

@@ -1,4 +1,4 @@
--- Run by every Lua from 5.1 on through LUA_INIT: seeds math.random, then runs the case's own start-up code.
+-- Seeds math.random, then runs the case's own start-up code.
 
 local error, pcall, select = error, pcall, select
 local randomseed = math.randomseed
@@ -28,12 +28,6 @@ if root then
     -- These versions start from a fixed seed, and goldens hold its numbers, so the default seed keeps them.
     -- To the C library, 0 and 1 both mean that fixed seed.
     if root ~= 0 then randomseed(root + 2) end
-  end
-  -- A child that runs as another user cannot write there, and is pinned all the same.
-  local log = io.open(os.getenv("HARNESS_PIN_LOG") or "", "a")
-  if log then
-    log:write("lua random\n")
-    log:close()
   end
 end
 
