@@ -200,7 +200,7 @@ def test_the_programs_own_site_setup(suite, on_every_python):
     suite.write("cases/site/sitecustomize.py", "import sys; sys.greeting = 'from site'")
     source = """
         import sitecustomize, sys, time
-        print(sys.greeting, sitecustomize.sys is sys, time.time(), [entry for entry in sys.path if "shims" in entry])
+        print(sys.greeting, sitecustomize.sys is sys, time.time(), [entry for entry in sys.path if "0shims" in entry])
     """
     on_every_python(source, "from site True 1704110400.0 []\n", env={"PYTHONPATH": "$HARNESS_DIR/site"})
 

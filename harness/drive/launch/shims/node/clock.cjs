@@ -1,7 +1,6 @@
 // The pinned clock, and the built-ins that read it. It moves by what the program does, never by how long that takes.
 'use strict';
 
-const crypto = require('crypto');
 const { performance } = require('perf_hooks');
 
 const FREE_READS = 100;
@@ -64,7 +63,9 @@ function pinTemporal(now) {
 
 // An id of version 7 starts with the time. The rest of it stays random.
 function pinIds(now) {
+  const crypto = require('crypto');
   const real = crypto.randomUUIDv7;
+  if (!real) return;
   crypto.randomUUIDv7 = function randomUUIDv7(options) {
     const time = now().toString(16).padStart(12, '0');
     return `${time.slice(0, 8)}-${time.slice(8)}${real(options).slice(13)}`;
@@ -89,7 +90,8 @@ exports.pin = (start) => {
   pinDate(now);
   if (globalThis.Intl) pinIntl(now);
   if (globalThis.Temporal) pinTemporal(now);
-  if (crypto.randomUUIDv7) pinIds(now);
   pinSteady(clock, start);
-  return clock;
+  require('./timers.cjs').pin(clock);
+  // Only now, since crypto loads AbortSignal, which keeps the setTimeout that it finds.
+  pinIds(now);
 };

@@ -21,7 +21,7 @@ if (mayRead(`${__dirname}/random.cjs`)) {
   if (seed) load('./random.cjs').pin(seed);
   if (process.env.HARNESS_PIN_SYSTEM && mayRead('/dev/urandom')) load('./crypto.cjs').pin();
   if (start) {
-    load('./timers.cjs').pin(load('./clock.cjs').pin(Number(start) * 1000));
+    load('./clock.cjs').pin(Number(start) * 1000);
     // ES modules hold their own copies of what a built-in module exports.
     require('module').syncBuiltinESMExports();
     try {
