@@ -1,6 +1,6 @@
 # Programs with no seed switch.
 seed: 7
-pin: [random, clock]
+pin: clock
 cases:
   - name: python
     command: [$HARNESS_PYTHON, -c, "import random, time; time.sleep(60); print(random.randint(1, 100), time.ctime())"]

@@ -47,6 +47,17 @@ def test_python_finds_no_trace_of_it(suite, version):
     suite.case(output(suite, command=command, pin="none"), command=command).run().passes()
 
 
+@linux_only
+def test_each_warm_fork_has_its_own_seed_and_no_trace_of_it(suite):
+    suite.write(
+        "cases/main.py", "import random, sys; print(random.random(), '_harness' in str([*sys.modules, *sys.path]))"
+    )
+    for seed in (1, 2):
+        suite.write(f"cases/t.{seed}.screen", f"{random.Random(seed).random()} False\n")
+    outcome = suite.case(command="$HARNESS_PYTHON main.py", warm=True, seed=[1, 2]).run().passes(2)
+    assert "warm has no effect" not in outcome.text
+
+
 def test_a_python_traceback_is_as_without_it(suite):
     suite.write("cases/bisect.py", "raise KeyError")
     script = '"$HARNESS_PYTHON" -c "import random"; "$HARNESS_PYTHON" -Pc "import random; random.seed([])"; true'

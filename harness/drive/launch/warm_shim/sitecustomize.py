@@ -219,6 +219,21 @@ def hold(frame: "FrameType", event: str, _: object) -> None:
     if not is_start_up(names.get("__name__", ""), code.co_filename) and not loads_a_codec(frame):
         sys.setprofile(None)
         serve(names.get("__file__") or code.co_filename)
+        if pins:
+            pins.install()
+
+
+def take_pins() -> "Any":
+    """The pins' package, if the case has any. It is loaded once, and each fork applies it with its own seed."""
+    if not os.environ.get("HARNESS_PIN_RANDOM") or sys.version_info[:2] < (3, 8):
+        return None
+    folder = next((entry for entry in sys.path if entry.endswith("-0shims/python")), None)
+    if folder is None:
+        return None
+    package = __import__("_harness_pin", fromlist=["imports", "seeds"])
+    sys.path.remove(folder)
+    sys.path_importer_cache.pop(folder, None)
+    return package
 
 
 def spare_the_collector() -> None:
@@ -247,6 +262,7 @@ if os.environ.get("HARNESS_WARM") == str(os.getppid()):
             syscall, prctl = c_function("syscall"), c_function("prctl")
         except (ImportError, OSError):
             os._exit(0)
+    pins = take_pins()
     spare_the_collector()
     sys.setprofile(hold)
 # The program's own sitecustomize comes next. If there is none, `site` passes over the ImportError.

@@ -7,16 +7,12 @@ import sys
 
 _folder = os.path.dirname(os.path.abspath(__file__))
 _supported = sys.version_info[:2] >= (3, 8)
-_known = set(sys.modules)
 try:
     if _supported:
         __import__("_harness_pin").install()
 finally:
     sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != _folder]
-    for _name in set(sys.modules) - _known:
-        del sys.modules[_name]
-    for _name in (_folder, os.path.join(_folder, "_harness_pin")):
-        sys.path_importer_cache.pop(_name, None)
+    sys.path_importer_cache.pop(_folder, None)
 
 # Python 2 empties a module that nothing refers to.
 _this = sys.modules.pop("sitecustomize")

@@ -17,6 +17,17 @@ def drop_frame(error: BaseException) -> None:
 
 
 def install() -> None:
+    """Apply the pins that the environment names, and leave no module of theirs listed."""
+    known = {name for name in sys.modules if name.partition(".")[0] != __name__}
+    try:
+        _apply()
+    finally:
+        for name in sys.modules.keys() - known:
+            del sys.modules[name]
+        sys.path_importer_cache.pop(os.path.dirname(__file__), None)
+
+
+def _apply() -> None:
     from . import imports, seeds
 
     patcher = imports.Patcher()
