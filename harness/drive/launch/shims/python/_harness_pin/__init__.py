@@ -1,19 +1,8 @@
 """The pins for Python 3.8 and later. Importing a library module here would hide a program's own file of that name,
 so the package uses only modules that are built in or already loaded. Every launch pays for what `random` loads."""
 
-import _imp
 import os
 import sys
-
-
-def hide_path() -> None:
-    """Rename the calling module's code, so that no traceback holds a path that differs between runs."""
-    _imp._fix_co_filename(sys._getframe(1).f_code, "<pin>")
-
-
-def drop_frame(error: BaseException) -> None:
-    """Take the function that caught the error out of its traceback. A bare `raise` heeds this from Python 3.11 on."""
-    error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
 
 
 def install() -> None:

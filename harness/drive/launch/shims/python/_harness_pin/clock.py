@@ -5,7 +5,7 @@ from __future__ import annotations
 import _thread
 import sys
 
-from . import hide_path
+from .imports import hide_path
 
 hide_path()
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import gc
 import sys
 
-from . import hide_path
 from .clock import SECOND, Clock
+from .imports import hide_path
 
 hide_path()
 

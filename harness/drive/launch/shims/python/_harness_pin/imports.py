@@ -1,11 +1,8 @@
-"""Patches modules of the standard library once the program has imported them."""
+"""Patches modules of the standard library once the program has imported them, and keeps that out of tracebacks."""
 
+import _imp
 import os
 import sys
-
-from . import drop_frame, hide_path
-
-hide_path()
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +14,19 @@ if TYPE_CHECKING:
     Patch = Callable[[Any], None]
 
 _LIBRARY = os.path.dirname(os.__file__)
+
+
+def hide_path() -> None:
+    """Rename the calling module's code, so that no traceback holds a path that differs between runs."""
+    _imp._fix_co_filename(sys._getframe(1).f_code, "<pin>")
+
+
+def drop_frame(error: BaseException) -> None:
+    """Take the function that caught the error out of its traceback. A bare `raise` heeds this from Python 3.11 on."""
+    error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
+
+
+hide_path()
 
 
 def _is_standard(name: str, spec: "ModuleSpec | None") -> bool:

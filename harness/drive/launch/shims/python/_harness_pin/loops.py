@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 
-from . import hide_path
 from .clock import SECOND, Clock
+from .imports import hide_path
 from .times import real
 
 hide_path()

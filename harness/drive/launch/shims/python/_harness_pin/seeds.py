@@ -2,7 +2,7 @@
 
 import os
 
-from . import drop_frame, hide_path
+from .imports import drop_frame, hide_path
 
 hide_path()
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 
-from . import hide_path
 from .clock import SECOND, Clock
+from .imports import hide_path
 
 hide_path()
 
