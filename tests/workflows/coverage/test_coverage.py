@@ -132,7 +132,7 @@ def test_lines_after_a_recursion_error_are_counted_or_said_to_be_lost(suite):
 def test_the_extra_is_needed_only_with_the_flag(suite):
     source = "import sys; sys.modules['coverage'] = None; from harness.cli import main; main()"
     launcher = [sys.executable, "-c", source]
-    suite.case("", command=sh('test -z "$HARNESS_COVERAGE$PYTHONPATH"'))
+    suite.case("", command=sh('test -z "$HARNESS_COVERAGE$PYTHONPATH"'), pin="none")
     suite.run("--coverage", launcher=launcher).refuses('needs the extra "coverage"', "pip install")
     suite.run(launcher=launcher).passes()
     assert json.loads(suite.read("reports/results.json"))["coverage"] is None
