@@ -9,7 +9,7 @@ import zlib
 from importlib.machinery import SourceFileLoader
 
 from harness.drive import temporary
-from harness.drive.launch.node_options import with_preload
+from harness.drive.launch import preloads
 from harness.model.case import Case
 from harness.model.command import Command
 
@@ -57,8 +57,9 @@ def pinned(command: Command, case: Case, log_path: str) -> Command:
         env["HARNESS_PIN_CLOCK"] = str(case.now)
         env["HARNESS_PIN_LOG"] = log_path
     env["PYTHONPATH"] = _joined(os.pathsep, os.path.join(shims_folder(), "python"), own.get("PYTHONPATH"))
-    env |= _for_perl(own) | _for_ruby(own) | _for_lua(own) | _for_bash(own)
-    return with_preload(command._replace(env=env), os.path.join(shims_folder(), "node"))
+    env |= _for_perl(own) | _for_ruby(own) | _for_lua(own)
+    command = preloads.for_bash(command._replace(env=env), os.path.join(shims_folder(), "startup.bash"))
+    return preloads.for_node(command, os.path.join(shims_folder(), "node"))
 
 
 def notes(case: Case, log_path: str) -> list[str]:
@@ -105,14 +106,6 @@ def _for_lua(own: dict[str, str]) -> dict[str, str]:
     names = ["LUA_INIT", *filter(_LUA_VERSIONED.fullmatch, own)]
     kept = {f"HARNESS_PIN_{name}": own[name] for name in names if name in own}
     return kept | dict.fromkeys(names, "@" + os.path.join(shims_folder(), "lua", "startup.lua"))
-
-
-def _for_bash(own: dict[str, str]) -> dict[str, str]:
-    # Bash expands the name as if it stood in double quotes.
-    env = {"BASH_ENV": re.sub(r'[\\"$`]', r"\\\g<0>", os.path.join(shims_folder(), "startup.bash"))}
-    if own.get("BASH_ENV"):
-        env["HARNESS_PIN_BASH_ENV"] = own["BASH_ENV"]
-    return env
 
 
 def _joined(separator: str, ours: str, theirs: str | None) -> str:

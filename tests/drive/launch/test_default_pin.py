@@ -90,6 +90,14 @@ def test_a_confined_python_finds_the_bytecode(suite):
     suite.case("4\n", command=command, confined=True).run().passes()
 
 
+@needs("bash")
+@pytest.mark.parametrize("command", ["bash -ev main.bash", "./main.bash"])
+def test_a_verbose_bash_prints_only_its_script(suite, command):
+    suite.write("cases/main.bash", "#!/bin/bash -v\n")
+    (suite.root / "cases/main.bash").chmod(0o755)
+    suite.case("#!/bin/bash -v\n", command=command).run().passes()
+
+
 @needs("node")
 @pytest.mark.parametrize("way", ["command", "env", "shell", "script"])
 def test_node_under_its_permission_model(suite, way):

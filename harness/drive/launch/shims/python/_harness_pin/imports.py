@@ -18,7 +18,7 @@ _LIBRARY = os.path.dirname(os.__file__)
 
 def hide_path() -> None:
     """Rename the calling module's code, so that no traceback holds a path that differs between runs."""
-    _imp._fix_co_filename(sys._getframe(1).f_code, "<pin>")
+    _imp._fix_co_filename(sys._getframe(1).f_code, "<pin>")  # type: ignore[attr-defined]
 
 
 def drop_frame(error: BaseException) -> None:

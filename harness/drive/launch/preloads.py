@@ -1,4 +1,4 @@
-"""Has Node load its shim. Under Node's permission model, a shim that it may not read would stop the program."""
+"""Has Node and bash load their shims, unless the way in which they are started would let a shim do harm."""
 
 import os
 import re
@@ -8,11 +8,26 @@ from harness.model.command import Command
 _PERMISSION = re.compile(r"(?<![\w-])--(?:experimental-)?permission(?![\w-])")
 _NODE = re.compile(r"node(?:js)?[\d.-]*")
 _RUNS_A_PACKAGE = {"npm", "pnpm", "yarn", "--run"}
+_VERBOSE_BASH = re.compile(r"\bbash(?: +-\S+)* +(?:-[a-zA-Z]*v|--verbose|-o +verbose)")
 _MOST_READ = 1 << 16
 
 
-def with_preload(command: Command, folder: str) -> Command:
-    """Where only a wrapper asks for the permission model, nothing can grant the shim, so Node goes without it."""
+def for_bash(command: Command, shim: str) -> Command:
+    """`bash -v` would print the shim, so it goes without."""
+    if any(map(_VERBOSE_BASH.search, (" ".join(command.argv), *_wrappers(command, b"bash")))):
+        return command
+    # Bash expands the name as if it stood in double quotes.
+    env = command.env | {"BASH_ENV": re.sub(r'[\\"$`]', r"\\\g<0>", shim)}
+    if own := command.env.get("BASH_ENV"):
+        env["HARNESS_PIN_BASH_ENV"] = own
+    return command._replace(env=env)
+
+
+def for_node(command: Command, folder: str) -> Command:
+    """Under its permission model, Node dies of a shim that it may not read.
+
+    Where only a wrapper turns that on, nothing can grant the shim, so Node goes without.
+    """
     argv, own = list(command.argv), command.env.get("NODE_OPTIONS", "")
     options = ["--require", _quoted(os.path.join(folder, "preload.cjs"))]
     grant = f"--allow-fs-read={folder}/*"
@@ -20,7 +35,7 @@ def with_preload(command: Command, folder: str) -> Command:
         options.append(_quoted(grant))
     elif place := _place_of_the_flag(argv):
         argv.insert(place, grant)
-    elif any(_PERMISSION.search(text) for text in (*argv, *_wrappers(command))):
+    elif any(_PERMISSION.search(text) for text in (*argv, *_wrappers(command, b"node"))):
         return command
     return command._replace(argv=argv, env=command.env | {"NODE_OPTIONS": " ".join([*options, own]).strip()})
 
@@ -36,8 +51,8 @@ def _place_of_the_flag(argv: list[str]) -> int | None:
     return None
 
 
-def _wrappers(command: Command) -> list[str]:
-    """The start of each file that may hold Node's command line: a script that is run, and a package's scripts."""
+def _wrappers(command: Command, runtime: bytes) -> list[str]:
+    """The start of each file that may hold the runtime's command line: a script that is run, and a package's scripts."""
     names = command.argv[:2]
     if not _RUNS_A_PACKAGE.isdisjoint(map(os.path.basename, names)):
         names = ["package.json"]
@@ -46,7 +61,7 @@ def _wrappers(command: Command) -> list[str]:
         if os.path.isfile(path) and os.access(path, os.R_OK):
             with open(path, "rb") as file:
                 start = file.read(_MOST_READ)
-            if b"permission" in start and b"node" in start:
+            if runtime in start:
                 texts.append(start.decode(errors="replace"))
     return texts
 
