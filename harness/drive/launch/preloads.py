@@ -52,7 +52,7 @@ def _place_of_the_flag(argv: list[str]) -> int | None:
 
 
 def _wrappers(command: Command, runtime: bytes) -> list[str]:
-    """The start of each file that may hold the runtime's command line: a script that is run, and a package's scripts."""
+    """The start of each file that may hold the runtime's command line: a script that is run, or package.json."""
     names = command.argv[:2]
     if not _RUNS_A_PACKAGE.isdisjoint(map(os.path.basename, names)):
         names = ["package.json"]
