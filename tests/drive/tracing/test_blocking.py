@@ -16,6 +16,7 @@ BROKEN_OFF = "EINTR@1000"
 # For each call in programs/blocking.c: its result if the signal is ignored, and if it has a handler with SA_RESTART.
 RESULTS = {
     **dict.fromkeys(SOCKET_CALLS.split(), ("EAGAIN@2000", BROKEN_OFF)),
+    "connect-tcp": ("EINPROGRESS@2000", BROKEN_OFF),
     "timeout-read-back": ("2@0", "2@0"),
     "timeout-removed": ("1@3000", "1@3000"),
     "epoll_pwait": ("0@2000", BROKEN_OFF),

@@ -95,6 +95,7 @@ int main(int argc, char **argv) {
         call_up(AF_INET), say(recv(accept4(end, NULL, NULL, 0), data, 1, 0));
     }
     WHEN("connect") listener(AF_UNIX), call_up(AF_UNIX), say(call_up(AF_UNIX));
+    WHEN("connect-tcp") listener(AF_INET), call_up(AF_INET), say(call_up(AF_INET));
     WHEN("write") say(write(full(), data, 1));
     WHEN("writev") say(writev(full(), &part, 1));
     WHEN("send") say(send(full(), data, 1, 0));
