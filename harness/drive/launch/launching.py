@@ -76,7 +76,8 @@ def _new_tracer(case: Case, scratch: Scratch) -> "Tracer":
     from harness.drive.tracing.world import Pins
 
     start = case.now + case.seed % SEEDS_OF_THE_CLOCK
-    return Tracer(Pins(case.seed, start, "pid" in case.pin, scratch.work + ".timers"))
+    pid_seed = case.seed if "pid" in case.pin else None
+    return Tracer(Pins(case.seed, start, pid_seed, scratch.work + ".tracer", scratch.home, scratch.own_folders))
 
 
 def warm_launcher(case: Case, steps: Sequence[Step], command: Command, scratch: Scratch) -> Launcher:

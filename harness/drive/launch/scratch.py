@@ -92,6 +92,11 @@ class Scratch:
         return self._copy.real_paths() if self._copy else {}
 
     @property
+    def own_folders(self) -> tuple[str, ...]:
+        copies = [self._copy.top] if self._copy else []
+        return self.work, self.home, self.temporary, *copies
+
+    @property
     def writable(self) -> tuple[str, ...]:
         """All that a confined program may write to."""
         copies = [self._copy.top] if self._copy else []

@@ -12,6 +12,7 @@ from harness.drive.tracing.world import SECOND, Site, TracedThread, World
 
 _SCRATCH_BELOW_STACK = 512
 _NO_CALL = -1
+_USUAL_PATH, _LONGEST_PATH = 256, 4096
 
 
 class TracedCall:
@@ -125,6 +126,11 @@ class TracedCall:
 
     def read(self, address: int, length: int) -> bytes:
         return os.pread(self.thread.process.memory, length, address)
+
+    def read_text(self, address: int) -> bytes:
+        """A path, up to the zero that ends it."""
+        text, end, _ = self.read(address, _USUAL_PATH).partition(b"\0")
+        return text if end else self.read(address, _LONGEST_PATH).partition(b"\0")[0]
 
     def write(self, address: int, data: bytes) -> None:
         if os.pwrite(self.thread.process.memory, data, address) < len(data):

@@ -3,7 +3,7 @@
 import struct
 
 from harness.drive.tracing.call import Handler, TracedCall
-from harness.drive.tracing.world import SECOND
+from harness.drive.tracing.world import SECOND, WALL_CLOCKS
 
 HONEST_READS = 20_000
 """A thread that goes past this with no wait is watching the clock."""
@@ -31,13 +31,17 @@ def spins(call: TracedCall, weight: int = 1) -> bool:
     return True
 
 
-def _now(call: TracedCall, clock: int) -> int:
-    return (call.world.origin(clock) or 0) + call.world.schedule.now
+def now(call: TracedCall, clock: int) -> int:
+    time = (call.world.origin(clock) or 0) + call.world.schedule.now
+    if clock not in WALL_CLOCKS:
+        return time
+    call.world.asked.add("clock")
+    return max(time, call.thread.process.latest_file_time)
 
 
 def _clock_gettime(call: TracedCall) -> None:
     if not spins(call):
-        call.write_time(call.argument(1), _now(call, call.integer(0)))
+        call.write_time(call.argument(1), now(call, call.integer(0)))
         call.answer(0)
         thread = call.thread
         if thread.process.loan and not thread.is_spinner and call.integer(0) in (0, 1):
@@ -47,7 +51,7 @@ def _clock_gettime(call: TracedCall) -> None:
 
 def _gettimeofday(call: TracedCall) -> None:
     if not spins(call):
-        call.write_time(call.argument(0), _now(call, 0), 1000)
+        call.write_time(call.argument(0), now(call, 0), 1000)
         if zone := call.argument(1):
             call.write(zone, bytes(8))
         call.answer(0)
@@ -55,7 +59,7 @@ def _gettimeofday(call: TracedCall) -> None:
 
 def _time(call: TracedCall) -> None:
     if not spins(call):
-        seconds = _now(call, 0) // SECOND
+        seconds = now(call, 0) // SECOND
         if address := call.argument(0):
             call.write(address, struct.pack("q", seconds))
         call.answer(seconds)

@@ -1,9 +1,9 @@
-"""A stream of random bytes for each thread, from the seed and the thread's place in the tree."""
+"""Answers the requests for random bytes."""
 
 import errno
-import hashlib
 import itertools
 import os
+import re
 import stat
 import struct
 
@@ -14,6 +14,8 @@ _PATH, _LONGEST_PATH = 31, 4097
 MAX_DRAW = 1 << 25
 _DEVICES = (os.makedev(1, 8), os.makedev(1, 9))
 _IGNORED, _RANDOM_BYTES = 1, 25
+# In /proc/PID/maps: a file's writable part, and any nameless one right after it.
+_DATA_OF = rb"(?m)^(\w+)-(\w+) rw.*%s\n(?:\2-(\w+) rw-p 0+ 00:00 0 *$)?"
 
 
 def is_source(file: os.stat_result | None) -> bool:
@@ -22,12 +24,9 @@ def is_source(file: os.stat_result | None) -> bool:
 
 
 def _fill(call: TracedCall, address: int, length: int) -> int:
-    thread, length = call.thread, min(length, MAX_DRAW)
-    thread.draws += 1
-    call.write(
-        address, hashlib.shake_128(repr((call.world.pins.seed, thread.place, thread.draws)).encode()).digest(length)
-    )
-    return length
+    call.world.asked.add("entropy")
+    call.write(address, data := call.thread.entropy.read_device(min(length, MAX_DRAW)))
+    return len(data)
 
 
 def answer_read(call: TracedCall) -> None:
@@ -50,7 +49,9 @@ def prepare_image(call: TracedCall) -> None:
     data = call.read(address, 1024)
     entries = list(itertools.takewhile(lambda entry: entry[0], struct.iter_unpack("QQ", data[: len(data) // 16 * 16])))
     values = dict(entries)
-    _fill(call, values[_RANDOM_BYTES], 16)
+    executable = os.stat(f"/proc/{call.thread.tid}/exe")
+    call.thread.entropy.enter((executable.st_dev, executable.st_ino))
+    call.write(values[_RANDOM_BYTES], call.thread.entropy.draw("start", 16))
     if vdso.KEY in values:
         # The kernel leaves eight bytes of zeros at the top of the stack, after the program's path.
         counter = values[_PATH] + call.read(values[_PATH], _LONGEST_PATH).index(0) + 1
@@ -61,8 +62,25 @@ def prepare_image(call: TracedCall) -> None:
             call.write(address + 16 * entries.index((vdso.KEY, values[vdso.KEY])), struct.pack("QQ", _IGNORED, 0))
 
 
+def _is_for_malloc(call: TracedCall) -> bool:
+    """Newer versions of glibc draw a key at the first `malloc`, into their own static data."""
+    if (call.argument(1), call.integer(2)) != (8, os.GRND_NONBLOCK):
+        return False
+    with open(f"/proc/{call.thread.tid}/maps", "rb") as file:
+        maps = file.read()
+    # A static program has the library's data among its own.
+    found = re.search(_DATA_OF % rb"/libc[.-][^/\n]*", maps) or re.search(_DATA_OF % rb"/.*", maps)
+    return found is not None and int(found[1], 16) <= call.argument(0) < int(found[3] or found[2], 16)
+
+
 def _getrandom(call: TracedCall) -> None:
-    call.answer(_fill(call, call.argument(0), call.argument(1)))
+    if _is_for_malloc(call):
+        kind = "malloc"
+    else:
+        kind = "getrandom"
+        call.world.asked.add("entropy")
+    call.write(call.argument(0), data := call.thread.entropy.draw(kind, min(call.argument(1), MAX_DRAW)))
+    call.answer(len(data))
 
 
 def _read_at_offset(call: TracedCall) -> None:

@@ -5,7 +5,7 @@ import hashlib
 import re
 import struct
 
-from harness.drive.tracing import ptrace, waits
+from harness.drive.tracing import files, ptrace, waits
 from harness.drive.tracing.call import Handler, TracedCall
 from harness.drive.tracing.schedule import Place
 from harness.drive.tracing.seccomp import GET_FOREGROUND, SET_FOREGROUND, SET_OWNER
@@ -17,7 +17,7 @@ _SENDER_IN_SIGINFO = 16
 
 
 def assign(world: World, pid: int, place: Place) -> None:
-    digest = hashlib.sha256(repr((world.pins.seed, place)).encode()).digest()
+    digest = hashlib.sha256(repr((world.pins.pid_seed, place)).encode()).digest()
     shown = FIRST_ID + int.from_bytes(digest) % (LAST_ID - FIRST_ID - 100_000)
     while shown in world.real_ids:
         shown += 1
@@ -58,6 +58,11 @@ def _taking(*indexes: int, then: Handler = lambda call: None) -> Handler:
     return handle
 
 
+def _own_id(call: TracedCall) -> None:
+    call.world.asked.add("pid")
+    call.at_exit(show_result)
+
+
 def _show_child(call: TracedCall) -> None:
     if call.result == 0 and call.argument(2):
         _translate_in_memory(call, call.argument(2) + _SENDER_IN_SIGINFO, call.world.shown_ids)
@@ -88,16 +93,17 @@ def _with_path(index: int) -> Handler:
             )
             call.write(address, real)
             call.at_exit(lambda call: call.write(address, found[0]))
+        elif otherwise := files.HANDLERS.get(call.name):
+            otherwise(call)
 
     return handle
 
 
 HANDLERS: dict[str, Handler] = {
-    **dict.fromkeys(("getpid", "getppid", "getpgrp", "setsid", "gettid"), _taking(then=show_result)),
+    **dict.fromkeys(("getpid", "getppid", "getpgrp", "setsid", "gettid"), _own_id),
     **dict.fromkeys(("wait4", "getpgid", "getsid"), _taking(0, then=show_result)),
     **dict.fromkeys(("kill", "tkill", "rt_sigqueueinfo", "prlimit64", "pidfd_open"), _taking(0)),
     **dict.fromkeys(("sched_setparam", "sched_getparam", "sched_setscheduler", "sched_getscheduler"), _taking(0)),
-    **dict.fromkeys(("sched_setaffinity", "sched_getaffinity"), _taking(0)),
     **dict.fromkeys(("setpgid", "tgkill", "rt_tgsigqueueinfo"), _taking(0, 1)),
     **dict.fromkeys(("getpriority", "setpriority"), _taking(1)),
     "waitid": _taking(1, then=_show_child),

@@ -21,7 +21,9 @@ class Timer(NamedTuple):
 
 
 class Schedule:
-    def __init__(self) -> None:
+    def __init__(self, before_move: Callable[[int], None] = lambda to: None) -> None:
+        """`before_move` is told each time that the clock is about to show."""
+        self._before_move = before_move
         self.now = 0
         self.timers: dict[Timer, Callable[[], None]] = {}
         self.fired = 0
@@ -40,12 +42,17 @@ class Schedule:
     def next_deadline(self) -> int | None:
         return min(self.timers).deadline if self.timers else None
 
+    def _move(self, to: int) -> None:
+        if to > self.now:
+            self._before_move(to)
+            self.now = to
+
     def advance(self, to: int) -> bool:
         """Fire the first timer that is due by then, and say so. With none, just move the clock."""
         if not self.timers or (timer := min(self.timers)).deadline > to:
-            self.now = max(self.now, to)
+            self._move(to)
             return False
-        self.now = max(self.now, timer.deadline + OVERSHOOT)
+        self._move(timer.deadline + OVERSHOOT)
         self.fired += 1
         self.timers.pop(timer)()
         return True

@@ -11,9 +11,23 @@ from collections.abc import Callable
 from harness.drive.program import process
 from harness.drive.program.system import libc
 from harness.drive.program.system.processors import NUMBERS
-from harness.drive.tracing import alarms, children, clocks, entropy, pids, ptrace, seccomp, sockets, waits
+from harness.drive.tracing import (
+    alarms,
+    children,
+    clocks,
+    entropy,
+    files,
+    folders,
+    machine,
+    pids,
+    ptrace,
+    seccomp,
+    sockets,
+    waits,
+)
 from harness.drive.tracing.call import Handler, TracedCall
 from harness.drive.tracing.schedule import Place
+from harness.drive.tracing.streams import Streams
 from harness.drive.tracing.world import Pins, TracedProcess, TracedThread, World, has_signal
 from harness.model.command import LaunchError
 
@@ -38,6 +52,7 @@ def _clone(call: TracedCall) -> None:
 def handlers(pins: Pins) -> dict[str, Handler]:
     own = clocks.HANDLERS | entropy.HANDLERS | waits.HANDLERS | alarms.HANDLERS
     own |= sockets.HANDLERS
+    own |= files.HANDLERS | folders.HANDLERS | machine.HANDLERS
     own |= {"ptrace": _refuse_tracing, "clone": _clone}
     return children.added_to(own | pids.HANDLERS if pins.pids else own)
 
@@ -118,7 +133,9 @@ class Tracer:
 
     def follow(self, pid: int, place: Place) -> None:
         """Take in the first process of a command."""
-        self.world.threads[pid] = TracedThread(pid, TracedProcess(pid), place)
+        self.world.threads[pid] = TracedThread(
+            pid, TracedProcess(pid), place, Streams(self.world.pins.entropy_seed, place)
+        )
         if self.world.pins.pids:
             pids.assign(self.world, pid, place)
 
@@ -231,7 +248,9 @@ class Tracer:
         parent.children += 1
         place = (*parent.place, parent.children)
         is_thread = os.path.exists(f"/proc/{parent.process.pid}/task/{tid}")
-        self.world.threads[tid] = TracedThread(tid, parent.process if is_thread else TracedProcess(tid), place)
+        owner = parent.process if is_thread else TracedProcess(tid)
+        self.world.threads[tid] = TracedThread(tid, owner, place, parent.entropy.for_child())
+        self.world.threads[tid].affinity = parent.affinity
         self.world.recall_time(parent.process, self.world.threads[tid].process)
         if is_thread:
             parent.process.loan = None

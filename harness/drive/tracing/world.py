@@ -6,15 +6,17 @@ import re
 import resource
 import struct
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from harness.drive.program.system.snapshot import Modes
 from harness.drive.tracing import vdso
+from harness.drive.tracing.file_times import FileTimes
+from harness.drive.tracing.listing import Listing
 from harness.drive.tracing.schedule import Place, Schedule, Timer
+from harness.drive.tracing.streams import Streams
 
 SECOND = 10**9
-MONOTONIC_START = 1000 * SECOND
-_WALL_CLOCKS = (0, 5, 8, 11)
+WALL_CLOCKS = (0, 5, 8, 11)
 _STEADY_CLOCKS = (1, 4, 6, 7, 9)
 _LAST_CLOCK = 11
 # In /proc/PID/maps: the interpreter's writable part, and any nameless one right after it, which starts as zeros.
@@ -25,13 +27,31 @@ Site = tuple[str, int, int]
 """Where a call is made: its name, the instruction and the stack."""
 
 
+Asked = Literal["entropy", "clock", "pid", "host", "user", "cores", "uptime"]
+
+
 class Pins(NamedTuple):
-    seed: int
+    """All that a run is shown in place of the real machine. Each value can be varied by itself."""
+
+    entropy_seed: int
     start: int
     """The wall clock at the launch, in seconds."""
-    pids: bool
+    pid_seed: int | None
+    """None leaves the process ids real."""
     folder: str
     """A folder that the tracer may make, for its own files."""
+    home: str
+    own_folders: tuple[str, ...]
+    """Those whose files show program times."""
+    host: str = "testhost"
+    user: str = "player"
+    cores: int = 2
+    uptime: int = 1000
+    """What the monotonic clocks show at the launch, in seconds."""
+
+    @property
+    def pids(self) -> bool:
+        return self.pid_seed is not None
 
 
 class InputSide(Protocol):
@@ -86,6 +106,8 @@ class TracedProcess:
         self.last_senders: dict[int, Countdown] = {}
         """For each signal, the timer that last sent it."""
         self.stops_at_writes = False
+        self.latest_file_time = 0
+        """Its wall clock shows no less, or a file that it has seen would lie in the future."""
         self._memory = -1
         self._is_java: bool | None = None
         self._python_data: list[range] | None = None
@@ -138,11 +160,12 @@ class TracedProcess:
 
 
 class TracedThread:
-    def __init__(self, tid: int, process: TracedProcess, place: Place) -> None:
+    def __init__(self, tid: int, process: TracedProcess, place: Place, entropy: Streams) -> None:
         self.tid, self.process, self.place = tid, process, place
         self.children = 0
-        self.draws = 0
-        """How often it has taken entropy."""
+        self.entropy = entropy
+        self.affinity = 0
+        """The mask of cores that it has set for itself or inherited, if any."""
         self.timer: Timer | None = None
         """That of the wait that it is in."""
         self.call_name = ""
@@ -166,7 +189,12 @@ class TracedThread:
 class World:
     def __init__(self, pins: Pins) -> None:
         self.pins = pins
-        self.schedule = Schedule()
+        self.asked: set[Asked] = set()
+        """What the run may have asked for. The entropy that every program gets as it starts is left out."""
+        self.file_times = FileTimes(pins.own_folders, pins.start * SECOND, self._process_ids)
+        self.listings: dict[tuple[int, int], Listing] = {}
+        """The folders that were listed, by their device and inode."""
+        self.schedule = Schedule(self.file_times.move_to)
         self.threads: dict[int, TracedThread] = {}
         self.keyboard: InputSide | None = None
         self.peeked = False
@@ -181,16 +209,27 @@ class World:
         self.shown_ids: dict[int, int] = {}
         self.real_ids: dict[int, int] = {}
 
+    def _process_ids(self) -> set[int]:
+        return {thread.process.pid for thread in self.threads.values()}
+
+    def keep_clock_past(self, process: TracedProcess, file_time: int) -> None:
+        """Files that are written at one moment differ by nanoseconds, and so can be ahead of the clock."""
+        if file_time > max(process.latest_file_time, self.pins.start * SECOND + self.schedule.now):
+            process.latest_file_time = file_time
+            self.recall_time(process)
+
     def origin(self, clock: int) -> int | None:
         """What a clock showed at the launch. None for one that counts CPU time. Raises ValueError for no clock."""
         if clock > _LAST_CLOCK:
             raise ValueError
-        if clock in _WALL_CLOCKS:
+        if clock in WALL_CLOCKS:
             return self.pins.start * SECOND
-        return MONOTONIC_START if clock in _STEADY_CLOCKS else None
+        return self.pins.uptime * SECOND if clock in _STEADY_CLOCKS else None
 
     def lend_time(self, process: TracedProcess, reads: int) -> None:
-        if process.loan:
+        if process.loan and process.latest_file_time <= self.pins.start * SECOND + self.schedule.now:
+            # No stop will tell which clock it reads.
+            self.asked.add("clock")
             times = (part for clock in (0, 1) for part in divmod((self.origin(clock) or 0) + self.schedule.now, SECOND))
             os.pwrite(process.memory, struct.pack("4q", *times), process.loan.times)
             os.pwrite(process.memory, struct.pack("q", reads), process.loan.counter)

@@ -137,6 +137,9 @@ class Copy:
             if found.get(name) != self._stamps.get(inner := os.path.join(place, name)):
                 written += _files_at(self._path(inner))
                 temporary.remove(self._path(inner))
+                if name.endswith(".py"):
+                    # Under `pin: system`, another run can write other source with the same time and size.
+                    temporary.remove(os.path.join(path, _BYTECODE))
                 if name in folder.entries:
                     self._make(inner, folder.entries[name])
         self._finish_folder(place, folder)
