@@ -16,7 +16,10 @@ from harness.report import results_file
 
 RELEASES = ["first-c4fc3da", "second-b592098"]
 # The ids of the deleted cases, which the release's results.json still holds.
-RETIRED = {"first-c4fc3da": ["cases/screens.yaml::work", "cases/screens.yaml::folder"], "second-b592098": []}
+RETIRED = {
+    "first-c4fc3da": ["cases/screens.yaml::work", "cases/screens.yaml::folder"],
+    "second-b592098": ["cases/system-pin-entropy.yaml"],
+}
 # How many failing cases show the first change that a review offers.
 ACCEPTED_TOGETHER = {"first-c4fc3da": 1, "second-b592098": 1}
 ENV = {"FROM_THE_CALLER": "passed", "MADE_UP_PASSWORD": "made-up-horse-staple"}
