@@ -1,7 +1,9 @@
 """A case's `setup` has the same pins as its program."""
 
+import json
+
 import pytest
-from support import python, sh, x86_only
+from support import HARNESS, python, sh, x86_only
 
 pytestmark = x86_only
 
@@ -39,3 +41,12 @@ def test_two_setups_draw_differently(suite):
 def test_a_pinned_setup_that_fails_or_leaves_a_process_is_reported(suite):
     suite.case(setup=sh("echo broken; exit 3"), command="true", pin="system").run().fails("setup").says("broken")
     suite.case(setup=sh("sleep 999 &"), command="true", pin="system").run("--update").fails("setup").says("left a")
+
+
+def test_a_player_who_records_sees_what_a_pinned_setup_made(suite):
+    case = {"setup": sh("date +%F >made; sleep 9"), "command": sh("cat made; read x"), "pin": "system"}
+    suite.write("made/t.yaml", json.dumps(case))
+    command = [*HARNESS, "record", "made/t.yaml", "--force"]
+    outcome = suite.case("", command=command, cwd="..", shared=[".."], input=[{"wait": "-01-01"}, "a"]).run()
+    assert "2024-01-01" in outcome.run["differences"][0]["actual"]["data"], outcome.text
+    suite.run("made").passes()
