@@ -1,8 +1,8 @@
 """Times `pin: system` beside the same cases without it, and checks that pinned cases repeat on a busy machine.
 
-Usage: python benchmarks/pinned.py [--rounds N] [--runs N] [--only speed|proof|diagnosis] [HANGMAN_PROJECT.json]
+Usage: python benchmarks/pinned.py [--rounds N] [--runs N] [--only PART] [--against HARNESS] [HANGMAN_PROJECT.json]
 
-It needs Linux on x86-64 or arm64, the `bench` extra, htop, and tetris-bsd from Debian's bsdgames.
+It needs Linux, the `bench` extra, htop, vim, Go, and Debian's bsdgames and golang-github-charmbracelet-bubbles-dev.
 """
 
 import argparse
@@ -22,6 +22,7 @@ from speed import HARNESS, PUBLISHED
 
 PROGRAMS = Path(__file__).resolve().with_name("programs")
 TETRIS = "/usr/games/tetris-bsd"
+GO_LIBRARIES = "/usr/share/gocode"
 KEYS = 20
 GAME_SECONDS = 40
 
@@ -36,14 +37,14 @@ class Finding(NamedTuple):
 class Suite:
     """A folder of case files. The cases of one name share a golden, with the pin and without it."""
 
-    def __init__(self, folder: Path, cases: dict[str, Settings]) -> None:
-        self._folder, self._cases = folder, cases
+    def __init__(self, folder: Path, cases: dict[str, Settings], harness: str = HARNESS) -> None:
+        self._folder, self._cases, self._harness = folder, cases, harness
 
     def run(self, name: str, *flags: str, count: int = 1, **changes: object) -> tuple[str, list[dict[str, Any]]]:
         """Gives what the harness printed, and the result of each case."""
         cases = [{"name": f"n{number}", "transcript": f"{name}.screen"} for number in range(count)]
         (self._folder / f"{name}.yaml").write_text(json.dumps({**self._cases[name], **changes, "cases": cases}))
-        command = [HARNESS, "run", "-q", f"{name}.yaml", *flags]
+        command = [self._harness, "run", "-q", f"{name}.yaml", *flags]
         done = subprocess.run(command, cwd=self._folder, capture_output=True, text=True)
         if done.returncode not in (0, 1):
             sys.exit(done.stdout + done.stderr)
@@ -92,10 +93,49 @@ def prepare(folder: Path, source: Path) -> Suite:
     return Suite(folder, cases)
 
 
+def build_list(folder: Path) -> Path:
+    """Builds the Bubble Tea program from Debian's copy of the library."""
+    environment = {**os.environ, "GO111MODULE": "off", "CGO_ENABLED": "0", "GOPATH": GO_LIBRARIES}
+    subprocess.run(["go", "build", "-o", folder / "list", PROGRAMS / "list.go"], env=environment, check=True)
+    return folder / "list"
+
+
+def full_screen_suite(folder: Path, harness: str, bubble_tea: Path) -> Suite:
+    """Each harness gets a folder, and saves its own goldens there."""
+    folder.mkdir()
+    listing = {"command": [str(bubble_tea)], "mode": "screen", "pin": "system", "timeout": 120}
+    files = {"list.go": (PROGRAMS / "list.go").read_text()}
+    vim = {"command": "vim --clean -n list.go", "mode": "screen", "files": files}
+    moves, leave = [{"text": "j"}] * KEYS, [{"text": ":q"}, {"key": "enter"}]
+    cases: dict[str, Settings] = {
+        "bubble-tea": {**listing, "input": [*moves, {"text": "q"}]},
+        "bubble-tea-short": {**listing, "input": [{"text": "q"}]},
+        "vim": {**vim, "input": [*moves, *leave]},
+        "vim-short": {**vim, "input": leave},
+    }
+    return Suite(folder, cases, harness)
+
+
+def keys(folder: Path, rounds: int, against: str | None) -> Iterator[Finding]:
+    """What a key costs in real full-screen programs. Two harnesses take turns, so that load touches both alike."""
+    bubble_tea = build_list(folder)
+    harnesses = [HARNESS, against] if against else [HARNESS]
+    suites = [full_screen_suite(folder / f"keys{n}", harness, bubble_tea) for n, harness in enumerate(harnesses)]
+    for name, count, target in ("bubble-tea", 1, 0.5), ("vim", 3, 0.67):
+        times = [[per_key(suite, name, count) for suite in suites] for _ in range(rounds)]
+        ours, *others = map(statistics.median, zip(*times, strict=True))
+        if not others:
+            yield Finding(f"{name}, a key: {ours:.1f} ms", True)
+            continue
+        ratio = statistics.median(one / other for one, other in times)
+        text = f"{name}, a key: {ours:.1f} ms, and {others[0]:.1f} ms with the other harness: {ratio:.2f} of its time"
+        yield Finding(f"{text} (at most {target})", ratio <= target)
+
+
 def per_key(suite: Suite, name: str, count: int, **changes: object) -> float:
     """Milliseconds. A session without those keys is subtracted, so that the program's start does not count."""
     whole, short = (suite.seconds(one, count, **changes) for one in (name, f"{name}-short"))
-    print(f"  {name}, {'unpinned' if changes else 'pinned'}: {whole:.3f} s; without its {KEYS} keys, {short:.3f} s")
+    print(f"  {name}{', unpinned' if changes else ''}: {whole:.3f} s; without its {KEYS} keys, {short:.3f} s")
     return (whole - short) / KEYS * 1000
 
 
@@ -150,18 +190,20 @@ def main() -> int:
     parser.add_argument("source", nargs="?", type=Path, default=PUBLISHED)
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--runs", type=int, default=200)
-    parser.add_argument("--only", choices=["speed", "proof", "diagnosis"])
+    parser.add_argument("--only", choices=["speed", "keys", "proof", "diagnosis"])
+    parser.add_argument("--against", metavar="HARNESS", help="another release's command, for the keys' figures")
     arguments = parser.parse_args()
-    missing = [name for name in (TETRIS, "htop") if not shutil.which(name)]
+    missing = [name for name in (TETRIS, "htop", "vim", "go") if not shutil.which(name)]
     missing += [name for name in ("questionary", "textual") if not importlib.util.find_spec(name)]
     missing += [] if arguments.source.exists() else ["the published Hangman project file as its argument"]
     if missing:
         sys.exit(f"this needs {', '.join(missing)}")
     missed = 0
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, tempfile.TemporaryDirectory() as tools:
         suite = prepare(Path(name), arguments.source)
         parts = {
             "speed": speed(suite, arguments.rounds),
+            "keys": keys(Path(tools), arguments.rounds, arguments.against),
             "proof": proof(suite, arguments.runs),
             "diagnosis": diagnosis(suite),
         }
