@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from pyghostty import Terminal, ffi, lib
-from pyghostty.core import init_sized, read_buf
+from pyghostty.core import check, init_sized, read_buf
 
 from harness.drive.capture.frame import Cell, Frame
 from harness.drive.capture.look import look_of
@@ -23,10 +23,15 @@ _CLEAR_HISTORY = b"\x1b[3J"
 _LINK = b"]8;"
 
 
-def _colour(value: tuple[str, Any]) -> str:
-    kind, number = value
-    if kind == "rgb":
-        return "#{:02x}{:02x}{:02x}".format(*number)
+def _colour(colour: Any) -> str:
+    """Empty for the terminal's default."""
+    if colour.tag == lib.GHOSTTY_STYLE_COLOR_RGB:
+        rgb = colour.value.rgb
+        return f"#{rgb.r:02x}{rgb.g:02x}{rgb.b:02x}"
+    return _palette_colour(colour.value.palette) if colour.tag == lib.GHOSTTY_STYLE_COLOR_PALETTE else ""
+
+
+def _palette_colour(number: int) -> str:
     if number < 8:
         return str(_COLOURS[number])
     return f"bright-{_COLOURS[number - 8]}" if number < 16 else str(number)
@@ -47,6 +52,51 @@ def _link_target(reference: Any, host: str) -> str:
     return "file:///" + target.removeprefix(here) if target.startswith(here) else target
 
 
+def _row_has(reference: Any, flag: int) -> bool:
+    row, is_set = ffi.new("GhosttyRow*"), ffi.new("bool*")
+    lib.ghostty_grid_ref_row(reference, row)
+    lib.ghostty_row_get(row[0], flag, is_set)
+    return bool(is_set[0])
+
+
+def _field(packed: int, key: int, pointer_type: str) -> Any:
+    value = ffi.new(pointer_type)
+    lib.ghostty_cell_get(packed, key, value)
+    return value[0]
+
+
+def _text(reference: Any, packed: int, content: int) -> str:
+    if _field(packed, lib.GHOSTTY_CELL_DATA_WIDE, "int*") == lib.GHOSTTY_CELL_WIDE_SPACER_TAIL:
+        return ""
+    if content != lib.GHOSTTY_CELL_CONTENT_CODEPOINT_GRAPHEME:
+        return chr(_field(packed, lib.GHOSTTY_CELL_DATA_CODEPOINT, "uint32_t*") or ord(" "))
+    count = ffi.new("size_t*")
+    lib.ghostty_grid_ref_graphemes(reference, ffi.NULL, 0, count)
+    points = ffi.new("uint32_t[]", count[0] + 1)
+    lib.ghostty_grid_ref_graphemes(reference, points, len(points), count)
+    return "".join(map(chr, points[0 : count[0]])) or " "
+
+
+def _erased_background(packed: int, content: int) -> str:
+    """An erased cell holds its background colour in place of a character."""
+    if content == lib.GHOSTTY_CELL_CONTENT_BG_COLOR_PALETTE:
+        return _palette_colour(_field(packed, lib.GHOSTTY_CELL_DATA_COLOR_PALETTE, "uint8_t*"))
+    if content == lib.GHOSTTY_CELL_CONTENT_BG_COLOR_RGB:
+        return "#" + _field(packed, lib.GHOSTTY_CELL_DATA_COLOR_RGB, "uint32_t*").to_bytes(4, "little")[:3].hex()
+    return ""
+
+
+def _style_name(style: Any, background: str) -> str:
+    words = [name for name in _ATTRIBUTES if getattr(style, name)] + [_UNDERLINES[style.underline]]
+    colours = {
+        "fg": _colour(style.fg_color),
+        "bg": background or _colour(style.bg_color),
+        "ul": _colour(style.underline_color),
+    }
+    words += [f"{name}={colour}" for name, colour in colours.items() if colour]
+    return " ".join(filter(None, words))
+
+
 class Emulator:
     def __init__(self, columns: int, rows: int, keeps_columns: bool = False, host: str = "") -> None:
         """`keeps_columns`: frames must tell in which column each character of a scrolled row stood."""
@@ -62,6 +112,7 @@ class Emulator:
         self.forget_happenings()
         self._history_taken = 0
         self._plain_cells: dict[int, Cell] = {}
+        self._style = init_sized("GhosttyStyle")
         self._callbacks = {
             lib.GHOSTTY_TERMINAL_OPT_BELL: ffi.callback("GhosttyTerminalBellFn", self._ring),
             lib.GHOSTTY_TERMINAL_OPT_SIZE: ffi.callback("GhosttyTerminalSizeFn", self._tell_size),
@@ -122,10 +173,12 @@ class Emulator:
         if (new := count - self._history_taken) > 0:
             rows = self._text_between((0, self._history_taken), (self.size[0] - 1, count - 1), "history").split("\n")
             for index, row in enumerate(rows):
-                y = self._history_taken + index
-                has_link = self._may_have_links and self._row_has(lib.GHOSTTY_ROW_DATA_HYPERLINK, y, "history")
-                if has_link or (self._keeps_columns and not row.isascii()):
-                    self._scrolled_cells[len(self._scrolled) + index] = self._row(y, "history")
+                needs_columns = self._keeps_columns and not row.isascii()
+                if needs_columns or self._may_have_links:
+                    reference = self._terminal.ref(0, self._history_taken + index, "history")
+                    if needs_columns or _row_has(reference, lib.GHOSTTY_ROW_DATA_HYPERLINK):
+                        cells = self._row(reference, self.size[0], self._plain_cells.copy())
+                        self._scrolled_cells[len(self._scrolled) + index] = cells
             self._scrolled += [row.rstrip(" ") for row in rows] + [""] * (new - len(rows))
         # In the middle of one of the program's sequences, ours would break it.
         if count and self._terminal.get("vt_ground", "bool"):
@@ -178,14 +231,18 @@ class Emulator:
         return bool(self._terminal.mode(_SYNCHRONISED_UPDATE))
 
     def frame(self) -> Frame:
-        rows = list(map(self._row, range(self.size[1])))
+        columns, height = self.size
+        references = [self._terminal.ref(0, y) for y in range(height)]
+        # A style's number holds only within one page of the emulator's memory, and only for now.
+        known = {page: self._plain_cells.copy() for page in {reference.node for reference in references}}
+        rows = [self._row(reference, columns, known[reference.node]) for reference in references]
         x, y = self._terminal.cursor
         rows[y][x] = rows[y][x]._replace(has_cursor=True)
         return Frame(
             rows,
-            self.size,
+            (columns, height),
             shows_cursor=self._terminal.get("cursor_visible", "bool"),
-            wrapped={y for y in range(len(rows)) if self._row_has(lib.GHOSTTY_ROW_DATA_WRAP, y)},
+            wrapped={y for y, reference in enumerate(references) if _row_has(reference, lib.GHOSTTY_ROW_DATA_WRAP)},
             scrolled=self._scrolled,
             title=_string(self._terminal.get("title", "GhosttyString")).decode(errors="replace"),
             bells=self._bells,
@@ -194,12 +251,6 @@ class Emulator:
             look=look_of(self._terminal),
         )
 
-    def _row_has(self, flag: int, y: int, area: str = "active") -> bool:
-        row, is_set = ffi.new("GhosttyRow*"), ffi.new("bool*")
-        lib.ghostty_grid_ref_row(self._terminal.ref(0, y, area), row)
-        lib.ghostty_row_get(row[0], flag, is_set)
-        return bool(is_set[0])
-
     @property
     def cursor_row(self) -> int:
         return int(self._terminal.cursor[1])
@@ -207,47 +258,31 @@ class Emulator:
     def text(self) -> str:
         return str(self._terminal.text())
 
-    def _row(self, y: int, area: str = "active") -> list[Cell]:
-        reference, columns = self._terminal.ref(0, y, area), range(self.size[0])
+    def _row(self, reference: Any, columns: int, known: dict[int, Cell]) -> list[Cell]:
+        """The cells of the reference's row. `known` has cells by their packed value, and gains the new ones."""
         packed, read = ffi.new("GhosttyCell*"), lib.ghostty_grid_ref_cell
-        # A style's number holds only within a part of the screen, and only for now. A cell with no style is for good.
-        known = self._plain_cells.copy()
         cells = []
-        for x in columns:
+        for x in range(columns):
             reference.x = x
             read(reference, packed)
             cell = known.get(packed[0])
             if cell is None:
-                cell = self._cell(reference, packed[0], x, y, area)
+                cell = self._cell(reference, packed[0])
                 # Combining marks and links are kept outside the packed value.
                 if len(cell.text) <= 1 and not cell.link:
                     known[packed[0]] = cell
+                    # A cell with no style is known for good.
                     if not cell.style and len(self._plain_cells) < _PLAIN_CELLS_KEPT:
                         self._plain_cells[packed[0]] = cell
             cells.append(cell)
         return cells
 
-    def _cell(self, reference: Any, packed: int, x: int, y: int, area: str) -> Cell:
-        def field(name: str, kind: str) -> Any:
-            value = ffi.new(f"{kind}*")
-            lib.ghostty_cell_get(packed, getattr(lib, f"GHOSTTY_CELL_DATA_{name}"), value)
-            return value[0]
-
-        style = self._terminal.style(x, y, area)
-        content = field("CONTENT_TAG", "int")
-        # An erased cell holds its background colour in place of a character.
-        if content == lib.GHOSTTY_CELL_CONTENT_BG_COLOR_PALETTE:
-            style["bg"] = "palette", field("COLOR_PALETTE", "uint8_t")
-        elif content == lib.GHOSTTY_CELL_CONTENT_BG_COLOR_RGB:
-            style["bg"] = "rgb", tuple(field("COLOR_RGB", "uint32_t").to_bytes(4, "little")[:3])
-        words = [name for name in _ATTRIBUTES if style[name]] + [_UNDERLINES[style["underline"]]]
-        colours = {"fg": style["fg"], "bg": style["bg"], "ul": style["underline_color"]}
-        words += [f"{name}={_colour(value)}" for name, value in colours.items() if value]
-        count = ffi.new("size_t*")
-        lib.ghostty_grid_ref_graphemes(reference, ffi.NULL, 0, count)
-        points = ffi.new("uint32_t[]", count[0] + 1)
-        lib.ghostty_grid_ref_graphemes(reference, points, len(points), count)
-        text = "".join(map(chr, points[0 : count[0]])) or " "
-        tail = field("WIDE", "int") == lib.GHOSTTY_CELL_WIDE_SPACER_TAIL
-        link = _link_target(reference, self._host) if field("HAS_HYPERLINK", "bool") else ""
-        return Cell("" if tail else text, " ".join(filter(None, words)), link=link)
+    def _cell(self, reference: Any, packed: int) -> Cell:
+        content = _field(packed, lib.GHOSTTY_CELL_DATA_CONTENT_TAG, "int*")
+        check(lib.ghostty_grid_ref_style(reference, self._style), "style")
+        has_link = _field(packed, lib.GHOSTTY_CELL_DATA_HAS_HYPERLINK, "bool*")
+        return Cell(
+            _text(reference, packed, content),
+            _style_name(self._style, _erased_background(packed, content)),
+            link=_link_target(reference, self._host) if has_link else "",
+        )

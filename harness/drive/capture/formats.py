@@ -1,5 +1,6 @@
 """The one place where a frame becomes the text of a golden. docs/screens.md describes it."""
 
+import functools
 import itertools
 import json
 import operator
@@ -13,17 +14,20 @@ _AREAS_WIDTH = 90
 _STYLE, _LINK = operator.attrgetter("style"), operator.attrgetter("link")
 
 
+@functools.lru_cache(maxsize=1024)
+def _on_a_blank(style: str) -> str:
+    shows = any(word in style for word in _SEEN_ON_A_BLANK)
+    return style if shows else "".join(word for word in style.split() if word.startswith("bg="))
+
+
 def _seen_styles(cells: Sequence[Cell]) -> list[str]:
     """The styles of a row, with no trace of how its blanks were drawn, so that equal pictures give equal frames."""
-
-    def on_a_blank(style: str) -> str:
-        shows = any(word in style for word in _SEEN_ON_A_BLANK)
-        return style if shows else "".join(word for word in style.split() if word.startswith("bg="))
-
-    styles = [on_a_blank(cell.style) if cell.text == " " and cell.style else cell.style for cell in cells]
+    styles = [_on_a_blank(cell.style) if cell.text == " " and cell.style else cell.style for cell in cells]
     # Blanks between words of one style take that style, which keeps a phrase in one run.
-    for left, right in itertools.pairwise(x for x, cell in enumerate(cells) if cell.text != " "):
-        if styles[left] == styles[right] and set(styles[left + 1 : right]) == {on_a_blank(styles[left])}:
+    for left, right in itertools.pairwise([x for x, cell in enumerate(cells) if cell.text != " "]):
+        if right == left + 1 or styles[left] != styles[right]:
+            continue
+        if set(styles[left + 1 : right]) == {_on_a_blank(styles[left])}:
             styles[left:right] = [styles[left]] * (right - left)
     return styles
 

@@ -73,6 +73,12 @@ class BlockedCall:
         self.is_terminal = is_terminal
         self.sockets: list[int] = []
         """The inodes of the sockets that it waits on, once `awaited` has been called."""
+        self.is_repeatable = True
+        """The same arguments would be decoded alike again, for as long as `watch_list` and `links` hold."""
+        self.watch_list: bytes | None = None
+        """The fdinfo of the epoll instance that it waits on. That names each watched file by its inode."""
+        self.links: dict[str, str] = {}
+        """The target of each watched descriptor that has no inode of its own, by its path."""
 
     @property
     def kind(self) -> WaitKind:
@@ -98,6 +104,7 @@ class BlockedCall:
     def awaited(self) -> Awaited:
         name = self.name
         if name in _INPUT_ARGUMENT:
+            self.is_repeatable = False
             return self._on([self.integer(_INPUT_ARGUMENT[name])], None)
         if name in _SENDS:
             self._note_sockets([self.integer(0)])
@@ -137,6 +144,7 @@ class BlockedCall:
             try:
                 inner = self._descriptor(descriptor, depth)
             except FileNotFoundError:
+                self.is_repeatable = False
                 continue
             reading |= inner.reading
             if inner.timeout is not None:
@@ -164,10 +172,16 @@ class BlockedCall:
         self._are_inner.append(kind.startswith(_INNER_FILES))
         if kind == f"pipe:[{self._input_pipe}]":
             return Awaited(reading=True)
+        if depth and kind.startswith("anon_inode:"):
+            self.links[path] = kind
         if kind not in ("anon_inode:[eventpoll]", "anon_inode:[timerfd]") or depth > 3:
             return Awaited()
         with open(f"{self.task}/fdinfo/{descriptor}", "rb", buffering=0) as file:
             info = file.readall()
+        if depth:
+            self.is_repeatable = False
+        else:
+            self.watch_list = info
         if timer := re.search(rb"it_value: \((\d+), (\d+)\)", info):
             return Awaited(timeout=int(timer[1]) + int(timer[2]) / 1e9 or None)
         watched = re.findall(rb"tfd:\s*(\d+) events:\s*(\w+)", info)
@@ -177,6 +191,7 @@ class BlockedCall:
     def _memory(self, index: int, length: int) -> bytes:
         if length <= 0:
             return b""
+        self.is_repeatable = False
         memory = os.open(f"{self.task}/mem", os.O_RDONLY)
         try:
             return os.pread(memory, length, self.argument(index))

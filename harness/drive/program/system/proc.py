@@ -8,6 +8,7 @@ import signal
 import stat
 import struct
 from collections.abc import Collection
+from typing import NamedTuple
 
 from harness.drive.program.system import delivery
 from harness.drive.program.system.calls import OPAQUE, BlockedCall
@@ -19,7 +20,11 @@ _TERMINAL_MAJORS = (5, *range(136, 144))
 # Positions in /proc/PID/stat, counted from the field after the name.
 _STATE, _PARENT, _GROUP, _TERMINAL, _FOREGROUND, _THREADS, _IGNORED, _CAUGHT = 0, 1, 2, 4, 5, 17, 30, 31
 _STOP_CODE = 49
+_OWN_WAITS = (WaitKind.LOCK, WaitKind.PAUSE)
+_FULL_PAGE = 4000
+"""/proc hands out a page at a time, and ends it at a whole entry. After more bytes than this, others may follow."""
 _MAX_KEPT_FILES = min(160, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4)
+_MAX_KEPT_CALLS = 1000
 
 
 def _read(path: str) -> bytes:
@@ -32,8 +37,7 @@ def _read(path: str) -> bytes:
 
 def _read_all(descriptor: int) -> bytes:
     data = part = os.pread(descriptor, 4096, 0)
-    # /proc hands out a page at a time, and ends it at a whole entry.
-    while len(part) > 4000:
+    while len(part) > _FULL_PAGE:
         data += (part := os.pread(descriptor, 4096, len(data)))
     return data
 
@@ -93,6 +97,13 @@ def own_children() -> list[int]:
     return found
 
 
+class _Decoded(NamedTuple):
+    """A call that a thread was seen in. An event loop comes back to the same few, and decoding them is slow."""
+
+    thread: Thread
+    call: BlockedCall
+
+
 class ProcInspector:
     """Looks twice at each thread. One that is asleep both times, and has not run between, was asleep throughout.
 
@@ -114,10 +125,14 @@ class ProcInspector:
         self._others, self._server_sessions = others, server_sessions
         self._stamp_file = _stamp_file()
         self._own_children = os.open(f"/proc/{adopter}/task/{adopter}/children", os.O_RDONLY)
-        self._root_files: dict[str, int] = {}
-        self._other_files: dict[tuple[int, str], int] = {}
+        self._kept: dict[tuple[int, str], int] = {}
+        """Open files, by their thread and name."""
         self._sleepers: dict[int, Thread] = {}
         """Threads last seen in a wait that only they can change. That holds for as long as they have not run."""
+        self._lasting = {root}
+        """The threads that the last full look found, and the program's first."""
+        self._decoded: dict[tuple[int, bytes], _Decoded] = {}
+        """By the thread and its line in /proc."""
         self._tids: dict[int, list[int]] = {}
         self._parents: dict[int, int] = {}
         self._inner_terminals: list[tuple[int, int]] = []
@@ -126,7 +141,7 @@ class ProcInspector:
         """The program, if the last full look found it alone and in a plain `read` of its terminal."""
 
     def close(self) -> None:
-        for descriptor in (self._own_children, *self._root_files.values(), *self._other_files.values()):
+        for descriptor in (self._own_children, *self._kept.values()):
             os.close(descriptor)
 
     def look(self) -> list[Thread]:
@@ -175,12 +190,15 @@ class ProcInspector:
         if not delivery.finish(self._inner_terminals) and not any(map(_is_about_to_run, threads)):
             delivery.wait_behind()
         threads = [seen for thread in threads if (seen := self._confirmed(thread))]
+        self._keep_files_of(threads)
         readers = {thread.pid for thread in threads if thread.reading}
         # A role matters only for a process that may wake while another reads.
         waking = {t.pid for t in threads if t.state == "busy" or t.timeout is not None} - readers if readers else ()
         roles = {pid: self._role(pid, readers) for pid in waking}
         if self._server_sessions:
             roles |= {thread.pid: "server" for thread in threads if self._is_serving(thread.pid)}
+        if not roles:
+            return threads
         return [thread._replace(role=roles[thread.pid]) if thread.pid in roles else thread for thread in threads]
 
     def _is_serving(self, pid: int) -> bool:
@@ -188,26 +206,27 @@ class ProcInspector:
             return os.getsid(self._ancestors(pid)[-1]) in self._server_sessions
         return False
 
-    def _file(self, pid: int, tid: int, name: str) -> bytes:
-        if tid != self._root:
-            return self._other_file(pid, tid, name)
-        if name not in self._root_files:
-            self._root_files[name] = os.open(f"/proc/{pid}/task/{tid}/{name}", os.O_RDONLY)
-        return _read_all(self._root_files[name])
+    def _keep_files_of(self, threads: list[Thread]) -> None:
+        present = {self._root, *(thread.tid for thread in threads)}
+        if not self._lasting <= present:
+            for key in [key for key in self._kept if key[0] not in present]:
+                os.close(self._kept.pop(key))
+        self._lasting = present
 
-    def _other_file(self, pid: int, tid: int, name: str) -> bytes:
-        """Opening costs more than reading, so the files of a thread that stays asleep are kept open."""
-        files, key = self._other_files, (tid, name)
-        if key in files:
+    def _file(self, pid: int, tid: int, name: str) -> bytes:
+        """Opening costs more than reading, so the files of a thread that was there at the last look are kept open."""
+        kept, key = self._kept, (tid, name)
+        if key in kept:
             try:
-                return _read_all(files[key])
+                data = os.pread(kept[key], 4096, 0)
+                return data if len(data) <= _FULL_PAGE else _read_all(kept[key])
             except OSError:
-                os.close(files.pop(key))
+                os.close(kept.pop(key))
         path = f"/proc/{pid}/task/{tid}/{name}"
-        if tid not in self._sleepers or len(files) >= _MAX_KEPT_FILES:
+        if tid not in self._lasting or len(kept) >= _MAX_KEPT_FILES:
             return _read(path)
-        files[key] = os.open(path, os.O_RDONLY)
-        return _read_all(files[key])
+        kept[key] = os.open(path, os.O_RDONLY)
+        return _read_all(kept[key])
 
     def _stamp(self, pid: int, tid: int) -> bytes:
         text = self._file(pid, tid, self._stamp_file)
@@ -221,10 +240,13 @@ class ProcInspector:
                 if tid == self._root and thread.state == "busy":
                     return [thread]
                 threads.append(thread)
-                with contextlib.suppress(OSError):
-                    for child in map(int, self._file(pid, tid, "children").split()):
-                        self._parents[child] = pid
-                        pids.append(child)
+                try:
+                    children = self._file(pid, tid, "children")
+                except OSError:
+                    continue
+                for child in children.split():
+                    self._parents[int(child)] = pid
+                    pids.append(int(child))
         return threads
 
     def _thread(self, pid: int, tid: int) -> Thread:
@@ -233,32 +255,51 @@ class ProcInspector:
             stamp = self._stamp(pid, tid)
             if (known := self._sleepers.get(tid)) and known.stamp == stamp:
                 return known
-            words = self._file(pid, tid, "syscall").split()
-            if words[0] == b"running":
+            line = self._file(pid, tid, "syscall")
+            if line.startswith(b"running"):
                 return Thread(pid, tid, "busy", stamp)
-            name, arguments = NAMES.get(int(words[0]), ""), [int(word, 16) for word in words[1:]]
-            call = BlockedCall(
-                f"/proc/{pid}/task/{tid}", name, arguments, functools.partial(self._is_terminal, pid), self._input_pipe
-            )
-            reading, timeout = call.awaited()
-            parked = call.kind is WaitKind.LOCK and timeout is not None and not self._is_main(pid, tid)
-            thread = Thread(
-                pid,
-                tid,
-                "blocked",
-                stamp,
-                call.kind,
-                reading,
-                timeout,
-                parked,
-                sockets=tuple(call.sockets),
-                call_name=call.name,
-                is_enclosed=call.is_enclosed,
-            )
-            return thread._replace(state="opaque") if call.name in OPAQUE else thread
+            if (decoded := self._decoded.get((tid, line))) and self._still_holds(decoded):
+                return decoded.thread._replace(stamp=stamp)
+            return self._decode(pid, tid, stamp, line)
         except (OSError, struct.error, IndexError, OverflowError):
             # It may not be inspected, or it has moved on or gone. The second look tells which.
             return Thread(pid, tid, "opaque", stamp)
+
+    def _still_holds(self, decoded: _Decoded) -> bool:
+        thread, call = decoded
+        if call.watch_list is None:
+            return True
+        try:
+            if self._file(thread.pid, thread.tid, f"fdinfo/{call.integer(0)}") != call.watch_list:
+                return False
+            return not call.links or all(os.readlink(path) == target for path, target in call.links.items())
+        except OSError:
+            return False
+
+    def _decode(self, pid: int, tid: int, stamp: bytes, line: bytes) -> Thread:
+        number, *words = line.split()
+        name, arguments = NAMES.get(int(number), ""), [int(word, 16) for word in words]
+        is_terminal, inner_terminals = functools.partial(self._is_terminal, pid), len(self._inner_terminals)
+        call = BlockedCall(f"/proc/{pid}/task/{tid}", name, arguments, is_terminal, self._input_pipe)
+        reading, timeout = call.awaited()
+        thread = Thread(
+            pid,
+            tid,
+            "opaque" if name in OPAQUE else "blocked",
+            stamp,
+            call.kind,
+            reading,
+            timeout,
+            parked=call.kind is WaitKind.LOCK and timeout is not None and not self._is_main(pid, tid),
+            sockets=tuple(call.sockets),
+            call_name=name,
+            is_enclosed=call.is_enclosed,
+        )
+        if call.is_repeatable and len(self._inner_terminals) == inner_terminals:
+            if len(self._decoded) >= _MAX_KEPT_CALLS:
+                self._decoded.clear()
+            self._decoded[tid, line] = _Decoded(thread, call)
+        return thread
 
     def _is_main(self, pid: int, tid: int) -> bool:
         """Java runs `main` on a second thread, the only one that keeps the launcher's name."""
@@ -267,12 +308,12 @@ class ProcInspector:
     def _confirmed(self, thread: Thread) -> Thread | None:
         pid, tid = thread.pid, thread.tid
         try:
-            fields = _fields(self._file(pid, tid, "stat"))
+            fields = _fields(self._file(pid, tid, "stat"), _THREADS)
             if int(fields[_THREADS]) != len(self._tids.get(pid, (pid,))):
                 self._tids[pid] = sorted(map(int, os.listdir(f"/proc/{pid}/task")), key=lambda other: other != pid)
             elif thread.state != "busy" and self._stamp(pid, tid) == thread.stamp:
                 if fields[_STATE] == b"S":
-                    if thread.waits_for in (WaitKind.LOCK, WaitKind.PAUSE) and thread.timeout is None:
+                    if thread.waits_for in _OWN_WAITS and thread.timeout is None:
                         self._sleepers[tid] = thread
                     return thread
                 # A traced thread keeps the code of its stop until its tracer has heard of it, and then mostly goes on.
