@@ -82,7 +82,8 @@ def _erased_background(packed: int, content: int) -> str:
     if content == lib.GHOSTTY_CELL_CONTENT_BG_COLOR_PALETTE:
         return _palette_colour(_field(packed, lib.GHOSTTY_CELL_DATA_COLOR_PALETTE, "uint8_t*"))
     if content == lib.GHOSTTY_CELL_CONTENT_BG_COLOR_RGB:
-        return "#" + _field(packed, lib.GHOSTTY_CELL_DATA_COLOR_RGB, "uint32_t*").to_bytes(4, "little")[:3].hex()
+        rgb: int = _field(packed, lib.GHOSTTY_CELL_DATA_COLOR_RGB, "uint32_t*")
+        return "#" + rgb.to_bytes(4, "little")[:3].hex()
     return ""
 
 

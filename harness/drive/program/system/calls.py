@@ -38,6 +38,8 @@ _INPUT_ARGUMENT = {
     "connect": 0,
 }
 _SENDS = ("write", "writev", "sendto", "sendmsg", "sendmmsg")
+_REPEATABLE = ("futex", "ppoll", "epoll_wait", "epoll_pwait", "epoll_pwait2")
+"""No argument of these is a descriptor, but for an epoll instance. One that points to memory rules a call out too."""
 _INNER_WAITS = (WaitKind.CHILD, WaitKind.SIGNAL, WaitKind.PAUSE, WaitKind.LOCK)
 _INNER_FILES = ("pipe:", *(f"anon_inode:[{name}]" for name in ("eventfd", "eventpoll", "timerfd", "signalfd", "pidfd")))
 _READABLE = select.POLLIN | select.POLLRDNORM
@@ -73,7 +75,7 @@ class BlockedCall:
         self.is_terminal = is_terminal
         self.sockets: list[int] = []
         """The inodes of the sockets that it waits on, once `awaited` has been called."""
-        self.is_repeatable = True
+        self.is_repeatable = name in _REPEATABLE
         """The same arguments would be decoded alike again, for as long as `watch_list` and `links` hold."""
         self.watch_list: bytes | None = None
         """The fdinfo of the epoll instance that it waits on. That names each watched file by its inode."""
@@ -104,7 +106,6 @@ class BlockedCall:
     def awaited(self) -> Awaited:
         name = self.name
         if name in _INPUT_ARGUMENT:
-            self.is_repeatable = False
             return self._on([self.integer(_INPUT_ARGUMENT[name])], None)
         if name in _SENDS:
             self._note_sockets([self.integer(0)])
