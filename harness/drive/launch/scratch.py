@@ -94,7 +94,7 @@ class Scratch:
     @property
     def own_folders(self) -> tuple[str, ...]:
         copies = [self._copy.top] if self._copy else []
-        return self.work, self.home, self.temporary, *copies
+        return self._parent, *copies
 
     @property
     def writable(self) -> tuple[str, ...]:

@@ -46,7 +46,7 @@ class FileTimes:
         self._start, self._processes, self._launched = start, processes, time.time_ns()
         self.stamp = start
         """The time that a change gets now."""
-        self._last_writer: int | None = None
+        self.last_writer: int | None = None
         self._versions: dict[tuple[int, int], _Version] = {}
         self._suspects: set[bytes] = set()
         """The paths that calls have named since the last look."""
@@ -73,10 +73,10 @@ class FileTimes:
     def before_change(self, pid: int) -> None:
         """What another process writes next is newer by a nanosecond, so that `make` sees the order with no sleep."""
         _outwait(self._launched)
-        if self._last_writer not in (None, pid):
+        if self.last_writer not in (None, pid):
             self.look()
             self.stamp += 1
-        self._last_writer = pid
+        self.last_writer = pid
 
     def may_change(self, path: bytes) -> None:
         self._suspects.add(path)
@@ -97,7 +97,7 @@ class FileTimes:
         """The run's clock is about to show this time since the launch."""
         if self._start + now > self.stamp:
             self.look()
-            self.stamp, self._last_writer = self._start + now, None
+            self.stamp, self.last_writer = self._start + now, None
 
     def look(self) -> None:
         """Give the present time to all that has changed since the last look."""

@@ -77,7 +77,11 @@ def _show(call: TracedCall, address: int, status: os.stat_result, times: Times) 
         if is_folder:
             call.write(address + _SIZE_IN_STAT, struct.pack("q", _FOLDER_SIZE))
             call.write(address + _BLOCKS_IN_STAT, struct.pack("q", _FOLDER_BLOCKS))
-    call.world.keep_clock_past(call.thread.process, times.changed)
+    seen = times.changed
+    if call.world.file_times.last_writer not in (None, call.thread.process.pid):
+        # `ls -l` takes a file of this very nanosecond for one from the future.
+        seen += 1
+    call.world.keep_clock_past(call.thread.process, seen)
 
 
 def _stat(name: Name, buffer: int, flags: int | None = None) -> Handler:

@@ -65,5 +65,10 @@ def test_a_position_in_a_listing_outlasts_changes_to_the_folder(tmp_path):
     (tmp_path / "b").rename(tmp_path / "c")
     listing.refresh(str(tmp_path))
     assert listing.read(after_b, 1000)[0][19::24] == b"cd"
-    with pytest.raises(ValueError):  # noqa: PT011
+    with pytest.raises(ValueError):
         listing.read(0, 10)
+
+
+def test_ls_shows_a_new_file_as_recent_and_no_real_date(suite):
+    script = "touch new; ls -la | grep -c 'Jan  1 1[12]:'"
+    suite.case("3\n", command=["sh", "-c", script], files={}, pin="system").run().passes()
