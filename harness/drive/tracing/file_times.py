@@ -67,6 +67,18 @@ class FileTimes:
         before = self._start - AGE_AT_LAUNCH
         return Times(before, before, before)
 
+    def with_real_age(self, status: os.stat_result) -> Times | None:
+        """The times of a file from before the run, in their real order. None for any other file.
+
+        If all had one age, `make` would take an old build for fresh, and the case would test that build.
+        """
+        version = self._versions.get((status.st_dev, status.st_ino))
+        before = self._start - AGE_AT_LAUNCH
+        if status.st_mtime_ns > self._launched or (version and version.shown.changed != before):
+            return None
+        aged = max(0, before - (self._launched - status.st_mtime_ns))
+        return Times(aged, aged, aged)
+
     def keep(self, status: os.stat_result, times: Times) -> None:
         self._versions[status.st_dev, status.st_ino] = _Version(status.st_mtime_ns, status.st_size, times)
 

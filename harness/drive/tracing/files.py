@@ -86,20 +86,26 @@ def _show(call: TracedCall, address: int, status: os.stat_result, times: Times) 
 
 def _stat(name: Name, buffer: int, flags: int | None = None) -> Handler:
     def handle(call: TracedCall) -> None:
-        path = _path(call, name)
-        if not call.world.file_times.owns(path):
+        path, times = _path(call, name), call.world.file_times
+        is_builder = call.thread.process.is_builder
+        if not is_builder and not times.owns(path):
             return
 
         def finish(call: TracedCall) -> None:
             if call.result != 0:
                 return
+            if is_builder:
+                found = os.stat(path, follow_symlinks=_follows(call, flags))
+                if aged := times.with_real_age(found):
+                    _show(call, call.argument(buffer), found, aged)
+                    return
             if path.endswith(b" (deleted)") and name[0] is not None:
                 real, status = path, call.file(call.integer(name[0]))
             else:
                 real = _own(call, path, _follows(call, flags)) or b""
                 status = os.lstat(real) if real else None
             if status:
-                _show(call, call.argument(buffer), status, call.world.file_times.shown(real, status))
+                _show(call, call.argument(buffer), status, times.shown(real, status))
 
         call.at_exit(finish)
 

@@ -19,6 +19,7 @@ SECOND = 10**9
 WALL_CLOCKS = (0, 5, 8, 11)
 _STEADY_CLOCKS = (1, 4, 6, 7, 9)
 _LAST_CLOCK = 11
+_BUILDERS = ("make", "gmake", "bmake", "ninja", "cargo", "cmake")
 # In /proc/PID/maps: the interpreter's writable part, and any nameless one right after it, which starts as zeros.
 _PYTHON_DATA = re.compile(rb"(?m)^(\w+)-(\w+) rw.*/(?:lib)?python[^/\n]*\n(?:\2-(\w+) rw-p 0+ 00:00 0 *$)?")
 
@@ -110,6 +111,7 @@ class TracedProcess:
         """Its wall clock shows no less, or a file that it has seen would lie in the future."""
         self._memory = -1
         self._is_java: bool | None = None
+        self._is_builder: bool | None = None
         self._python_data: list[range] | None = None
         self.loan: vdso.Loan | None = None
         """Where it can be lent the time. None once it has had threads, which would race for the reads."""
@@ -120,6 +122,13 @@ class TracedProcess:
             with open(f"/proc/{self.pid}/maps", "rb") as file:
                 self._is_java = b"/libjvm.so" in file.read()
         return self._is_java
+
+    @property
+    def is_builder(self) -> bool:
+        """Whether it decides by the times of files what must be built again."""
+        if self._is_builder is None:
+            self._is_builder = os.path.basename(os.readlink(f"/proc/{self.pid}/exe")) in _BUILDERS
+        return self._is_builder
 
     def is_pythons_own(self, address: int) -> bool:
         """Whether it lies in CPython's static data, as the GIL does, and no lock of a program's."""
@@ -155,7 +164,7 @@ class TracedProcess:
         for timer in self.timers.values():
             timer.stop()
         self.timers.clear()
-        self._is_java = self._python_data = self.loan = None
+        self._is_java = self._is_builder = self._python_data = self.loan = None
         self.close_memory()
 
 

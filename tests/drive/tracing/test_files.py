@@ -46,6 +46,18 @@ def test_make_sees_the_order_of_writes_with_no_sleep(suite, pin):
     suite.case(golden, command=["sh", "-c", script], files=files, pin=pin).run().passes()
 
 
+@pytest.mark.skipif(not shutil.which("make"), reason="not installed: make")
+@pytest.mark.parametrize("folder", ["cases", "node_modules"], ids=["copied", "linked"])
+@pytest.mark.parametrize(("age", "shown"), [(100, "new\n"), (-100, "old\n")], ids=["stale", "fresh"])
+def test_make_does_not_take_an_old_build_for_fresh(suite, folder, age, shown):
+    suite.write("cases/Makefile", f"play: ../{folder}/built\n\t@cat $<\n../{folder}/built: source\n\t@cp $< $@\n")
+    source, built = suite.write("cases/source", "new\n"), suite.write(f"{folder}/built", "old\n")
+    edited = source.stat().st_mtime - 1000
+    os.utime(source, (edited, edited))
+    os.utime(built, (edited - age, edited - age))
+    suite.case(shown, command="make", pin="system").run().passes()
+
+
 def test_a_large_folder_is_listed_by_name_while_it_is_emptied(suite):
     source = """import os
 names = [f"{number * 7 % 300:0200}" for number in range(300)]
