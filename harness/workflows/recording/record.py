@@ -169,7 +169,7 @@ def _play_by_hand(case: Case, timing: bool, console: Console) -> CaseInput:
             f"the replay lets {case.pace:g} s pass before each step; to keep your own pauses, record with --timing",
         )
     typed = _input_of(recording, case)._replace(warnings=warnings, prompts=recording.prompts, port=recording.port)
-    return typed._replace(steps=_shortened(typed, case, recording.exit))
+    return typed._replace(steps=with_keys_merged(typed.steps, typed.end == "exit"))
 
 
 def _played(case: Case, timing: bool) -> live.Recording:
@@ -180,16 +180,6 @@ def _played(case: Case, timing: bool) -> live.Recording:
     stage = "" if outcome.stage == "launch" else f"{outcome.stage}: "
     printed = decode(hide_in_build_output(outcome.output, known, len(outcome.output))[-2000:])
     raise HarnessError(hide_in_message(f"{stage}{outcome}", known) + (f"; it printed: {printed}" if printed else ""))
-
-
-def _shortened(typed: CaseInput, case: Case, status: Status | None) -> list[Step]:
-    def replay(steps: Sequence[Step]) -> Transcript | None:
-        trial = case._replace(steps=writing.as_typed(steps, typed.port), end=typed.end)
-        seen = pool.one(Task(transcribe_any, (trial, Policy(cold=True)), longest_seconds([trial])))
-        return None if isinstance(seen, Lost) or seen.problems or seen.exit != status else seen
-
-    with Pool(1) as pool:
-        return with_keys_merged(typed.steps, typed.end == "exit", case.mode == "screen", replay)
 
 
 def _input_of(recording: live.Recording, case: Case) -> CaseInput:
