@@ -66,7 +66,11 @@ static void wait_in_each_way(void (*before)(void)) {
     sigset_t set;
     sigemptyset(&set), sigaddset(&set, SIGUSR2);
     before(), say(nanosleep(SECONDS(2), NULL));
+#ifdef SYS_select
     before(), say(syscall(SYS_select, 0, NULL, NULL, NULL, &(struct timeval){2, 0}));
+#else
+    before(), say(select(0, NULL, NULL, NULL, &(struct timeval){2, 0}));
+#endif
     before(), say(pselect(0, NULL, NULL, NULL, SECONDS(2), &set));
     before(), say(poll(&(struct pollfd){idle[0], POLLIN}, 1, 2000));
     before(), say(ppoll(NULL, 0, SECONDS(2), &set));
@@ -192,7 +196,8 @@ int main(int argc, char **argv) {
         Elf64_Shdr *sections = (void *)(base + ((Elf64_Ehdr *)base)->e_shoff), *table = sections;
         while (table->sh_type != SHT_DYNSYM) table++;
         Elf64_Sym *symbol = (void *)(base + table->sh_offset);
-        while (strcmp(base + sections[table->sh_link].sh_offset + symbol->st_name, "__vdso_clock_gettime")) symbol++;
+        // Its prefix differs between processors.
+        while (!strstr(base + sections[table->sh_link].sh_offset + symbol->st_name, "_clock_gettime")) symbol++;
         struct timespec wall;
         ((int (*)(int, struct timespec *))(base + symbol->st_value))(CLOCK_REALTIME, &wall);
         say(wall.tv_sec);
