@@ -1,7 +1,7 @@
 """Masks by place and by text, and `styles: false`."""
 
 import pytest
-from support import python, x86_only
+from support import python, traces
 
 from harness.model.screens import Mask
 
@@ -78,7 +78,7 @@ while True:
 """
 
 
-@pytest.mark.parametrize("pin", [{}, pytest.param({"pin": "system"}, marks=x86_only)], ids=["unpinned", "pinned"])
+@pytest.mark.parametrize("pin", [{}, pytest.param({"pin": "system"}, marks=traces)], ids=["unpinned", "pinned"])
 @pytest.mark.parametrize("mask", [{"rows": 3}, {"text": r"[\d.]+"}], ids=["place", "text"])
 def test_redrawing_in_a_mask_does_not_hold_up_typing(suite, screen, mask, pin):
     steps = [{"text": "a"}, {"text": "b"}]

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import Suite, linux_only, needs, sh, x86_only
+from support import Suite, linux_only, needs, sh, traces
 
 pytestmark = linux_only
 
@@ -161,7 +161,7 @@ def test_tmux_gives_each_line_to_the_pane_that_was_chosen(suite):
 
 
 @needs_textual
-@x86_only
+@traces
 def test_a_textual_form_takes_clicks_and_a_paste(suite):
     """A tab that is typed, and not pasted, would move the focus."""
     steps = [{"text": "Ann"}, {"click": [5, 5]}, {"paste": "one\n\ttwo"}, {"click": "Save"}]
@@ -171,7 +171,7 @@ def test_a_textual_form_takes_clicks_and_a_paste(suite):
 
 @needs("node")
 @needs_ink
-@pytest.mark.parametrize("pin", [{}, pytest.param({"pin": "system"}, marks=x86_only)], ids=["plain", "pinned"])
+@pytest.mark.parametrize("pin", [{}, pytest.param({"pin": "system"}, marks=traces)], ids=["plain", "pinned"])
 def test_an_ink_text_box_submits_a_line(suite, pin):
     """Ink takes a line and its Enter for pasted text, if they come in one read."""
     steps = ["milk", {"text": "teas"}, *keys("backspace", "enter", "enter")]

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import linux_only, needs, python, sh, x86_only
+from support import linux_only, needs, python, sh, traces
 
 DRAW = python("import random; print(random.random())")
 PYTHONS = {"own": sys.executable} | {
@@ -116,7 +116,7 @@ def test_node_under_its_permission_model(suite, way):
 
 
 @needs("node")
-@pytest.mark.parametrize("pin", ["clock", pytest.param("system", marks=x86_only)])
+@pytest.mark.parametrize("pin", ["clock", pytest.param("system", marks=traces)])
 def test_temporal_follows_the_clock(suite, pin):
     node_has("Temporal")
     source = "const n = Temporal.Now; [n.instant(), n.plainDateISO(), n.plainTimeISO('+01:00')].join(' ')"
@@ -124,14 +124,14 @@ def test_temporal_follows_the_clock(suite, pin):
 
 
 @needs("node")
-@pytest.mark.parametrize(("pin", "length"), [("clock", 15), pytest.param("system", 36, marks=x86_only)])
+@pytest.mark.parametrize(("pin", "length"), [("clock", 15), pytest.param("system", 36, marks=traces)])
 def test_ids_of_version_7_repeat(suite, pin, length):
     node_has("require('crypto').randomUUIDv7")
     source = f"require('crypto').randomUUIDv7().slice(0, {length})"
     assert output(suite, command=["node", "-p", source], pin=pin).startswith("018cc4e5-2200-7")
 
 
-@pytest.mark.parametrize(("pin", "second"), [("clock", "00"), pytest.param("system", "07", marks=x86_only)])
+@pytest.mark.parametrize(("pin", "second"), [("clock", "00"), pytest.param("system", "07", marks=traces)])
 def test_now_starts_the_clock(suite, pin, second):
     command = python("import time; print(time.strftime('%F %T'))")
     case = suite.case(f"2031-05-06 05:08:{second}\n", command=command, pin=pin, seed=7, now="2031-05-06T07:08+02:00")

@@ -4,7 +4,7 @@ import signal
 import subprocess
 
 import pytest
-from support import confines, needs, python, refusing, sh, x86_only
+from support import confines, needs, python, refusing, sh, traces
 
 from harness.drive.program.system import confinement
 
@@ -35,7 +35,7 @@ def outside(tmp_path_factory):
 
 
 @whole
-@pytest.mark.parametrize("settings", [{}, {"mode": "pipe"}, pytest.param({"pin": "system"}, marks=x86_only)])
+@pytest.mark.parametrize("settings", [{}, {"mode": "pipe"}, pytest.param({"pin": "system"}, marks=traces)])
 def test_no_kind_of_write_gets_out(suite, outside, settings):
     suite.case("refused\n" * 11, command=[*python(TRIES), str(outside)], confined=True, **settings).run().passes()
     assert sorted(path.name for path in outside.iterdir()) == ["empty", "precious"]
@@ -103,13 +103,13 @@ def test_a_program_that_cannot_start_is_explained(suite):
     suite.case("", command="./p", confined=True).run().fails("launch").says("chmod +x")
 
 
-@x86_only
+@traces
 def test_without_landlock_a_run_says_so(suite):
     suite.case("hi\n", command="echo hi", confined=True)
     suite.run(launcher=refusing(444)).passes().says("confined has no effect")
 
 
-@x86_only
+@traces
 @pytest.mark.parametrize("pin", ["random", "system"])
 def test_a_program_that_could_not_be_confined_does_not_start(suite, outside, pin):
     suite.case("", command=f"rm {outside}/precious", confined=True, pin=pin)

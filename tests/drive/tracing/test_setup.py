@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from support import HARNESS, python, sh, x86_only
+from support import HARNESS, python, sh, traces
 
-pytestmark = x86_only
+pytestmark = traces
 
 DRAW = "od -An -N8 -tx8 /dev/urandom"
 

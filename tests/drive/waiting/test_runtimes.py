@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support import GREETED, GREETER, HARNESS, IN_DOCKER, NAMES, linux_only, needs, python, sh, x86_only
+from support import GREETED, GREETER, HARNESS, IN_DOCKER, NAMES, linux_only, needs, python, sh, traces
 
 pytestmark = linux_only
 
@@ -167,7 +167,7 @@ while True:
 """
 
 
-@pytest.mark.parametrize("launcher", [HARNESS, pytest.param(IN_DOCKER, marks=x86_only)], ids=["plain", "docker"])
+@pytest.mark.parametrize("launcher", [HARNESS, pytest.param(IN_DOCKER, marks=traces)], ids=["plain", "docker"])
 def test_a_program_behind_a_terminal_of_its_own(suite, launcher):
     """For a moment after each write to the inner terminal, every thread sleeps while the kernel carries the bytes."""
     settings = {"input": [{"text": "a"}] * 3, "end": "stop", "seed": list(range(150)), "transcript": "t.screen"}

@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from support import python, sh, x86_only
+from support import python, sh, traces
 
 QUIZ = 'if input() == "a":\n    print("A")\nelse:\n    print("B")\ninput()\n'
 COMMAND = "$HARNESS_PYTHON p.py"
@@ -21,7 +21,7 @@ def undisturbed(outcome, count=1):
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"warm": True}, {"pin": ["random", "clock"]}, pytest.param({"pin": "system"}, marks=x86_only)],
+    [{}, {"warm": True}, {"pin": ["random", "clock"]}, pytest.param({"pin": "system"}, marks=traces)],
     ids=str,
 )
 def test_a_stopped_program_keeps_its_counts(suite, settings):

@@ -1,7 +1,7 @@
 """`explore` types text that nobody chose, so neither it nor what it saves may harm a file."""
 
 import pytest
-from support import confines, python, refusing, x86_only
+from support import confines, python, refusing, traces
 
 PURGER = """import os, sys
 while (verb := input("Commands: purge, quit. > ")) != "quit":
@@ -44,7 +44,7 @@ def test_unconfined_overrides_the_case(suite, precious):
     assert "confined" not in suite.text("cases/t-explored.yaml").replace(str(precious), "")
 
 
-@x86_only
+@traces
 def test_it_refuses_where_it_cannot_confine(suite, precious):
     purger(suite, precious).harness("explore", "cases", launcher=refusing(444)).refuses("--unconfined", "Landlock")
     assert precious.exists()

@@ -4,7 +4,7 @@ import random
 
 import pytest
 import yaml
-from support import linux_only, python, sh, x86_only
+from support import linux_only, python, sh, traces
 
 from harness.model.improvising import View
 from harness.model.steps import Click, Key, Line, Text
@@ -83,7 +83,7 @@ def test_a_program_that_coverage_cannot_measure_is_named(suite):
     keep(suite.case(command=sh("read -r x"), input=["a"]), "--coverage", "--runs", 2).says("not measured: cases/t.yaml")
 
 
-@x86_only
+@traces
 def test_cases_with_a_pinned_clock_waits_and_pauses_are_explored(suite):
     steps = [{"wait": "Order"}, {"pause": 2}, "tea"]
     suite.case(command=sh(SHOP % "sleep 30; echo Farewell"), input=steps, pin="system")

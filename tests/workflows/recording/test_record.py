@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 import yaml
-from support import GREETED, GREETER, HARNESS, confines, linux_only, refusing, x86_only
+from support import GREETED, GREETER, HARNESS, confines, linux_only, refusing, traces
 
 LINES = b"ann\nbo\nbye\n"
 
@@ -195,7 +195,7 @@ def test_the_persons_own_play_is_confined(suite, tmp_path_factory):
     assert precious.exists() and case["confined"] is True
 
 
-@x86_only
+@traces
 def test_where_nothing_can_be_confined_a_recording_says_so_and_goes_on(suite):
     outcome = suite.harness("record", "cases/t.yaml", "--", "echo", "hi", launcher=refusing(444))
     assert outcome.says("is not confined here").status == 0 and "confined: true" in suite.text("cases/t.yaml")

@@ -5,9 +5,9 @@ import shlex
 
 import pytest
 import yaml
-from support import HARNESS, x86_only
+from support import HARNESS, traces
 
-pytestmark = x86_only
+pytestmark = traces
 
 # Every line shows the clock and a fresh random number, so a replay that is off by one tick or one draw differs.
 GAME = """

@@ -4,7 +4,7 @@ import json
 import shlex
 
 import pytest
-from support import GREETED, GREETER, HARNESS, NAMES, linux_only, python, sh, x86_only
+from support import GREETED, GREETER, HARNESS, NAMES, linux_only, python, sh, traces
 
 
 def cast_of(suite, *flags):
@@ -35,7 +35,7 @@ def test_asciinema_reads_a_cast(suite):
         assert "".join(text for _, _, text in cast.events("o")) == "é你\r\n"
 
 
-@x86_only
+@traces
 def test_a_cast_goes_by_the_pinned_clock(suite):
     _, events = cast_of(suite.case(command=sh("echo a; sleep 2; echo b"), pin="system"))
     assert [(seconds, text) for seconds, _, text in events] == [(0, "a\r\n"), (2, "b\r\n")]
