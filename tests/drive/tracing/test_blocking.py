@@ -30,7 +30,11 @@ RESULTS = {
     "inotify": ("32@2000", "32@2000"),
     "mq_timedreceive": ("ETIMEDOUT@2000", "ETIMEDOUT@2000"),
 }
-if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (6, 7):
+KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+if KERNEL < (6, 5):
+    # It adds the page to a full Unix socket's last buffer, and does not block.
+    del RESULTS["sendfile"]
+if KERNEL >= (6, 7):
     RESULTS |= dict.fromkeys(("futex_wait", "futex_waitv"), ("ETIMEDOUT@2000", "ETIMEDOUT@2000"))
 
 
