@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from harness.compare import data, diff
-from harness.compare.hints import steadying_hint
 from harness.compare.secrets import hide, hide_in_message, holds_secret
 from harness.model.case import Case, relative_path
 from harness.model.folders import entry_at
@@ -171,7 +170,6 @@ def unstable(
     number: int,
     goldens: Goldens,
     policy: Policy,
-    follows_clock: bool = False,
 ) -> RunResult:
     """The result of an implementation whose run `number` did not agree with its first, which `run` judged."""
     later = judge(case, run.implementation, again, goldens, policy)
@@ -181,8 +179,7 @@ def unstable(
     differences = later.differences or run.differences
     text = f"run 1 {ending(first.exit)}, and run {number} {ending(again.exit)}"
     if found := between("repeat", ("run 1", f"run {number}"), first, again, case):
-        hint = again.too_early or steadying_hint(found, follows_clock, case.pin)
-        differences = (found._replace(hint=hint), *differences)
+        differences = (found._replace(hint=again.too_early), *differences)
         text = f"run {number} did not give the same output as run 1"
     elif again.too_early:
         text += f"; {again.too_early}"

@@ -7,6 +7,7 @@ from harness.model.errors import Place
 from harness.model.screens import Mask
 from harness.model.status import Status
 from harness.model.steps import NamedFrame, Step
+from harness.model.worlds import OtherWorld
 
 Mode = Literal["pty", "pipe", "screen"]
 
@@ -124,6 +125,8 @@ class Case(NamedTuple):
     skip: str | None = None
     notes: tuple[str, ...] = ()
     """What the user should know about how its files were read."""
+    world: OtherWorld | None = None
+    """No file sets this. The run is traced and shown this world, and its interpreters get only the case's own pins."""
 
     @property
     def is_stopped(self) -> bool:
@@ -132,7 +135,7 @@ class Case(NamedTuple):
 
     @property
     def owns_clock(self) -> bool:
-        return "system" in self.pin
+        return "system" in self.pin or self.world is not None
 
     @property
     def has_checks(self) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from harness.model.improvising import View
 from harness.model.status import Status
 from harness.model.steps import Step
+from harness.model.worlds import Fact
 
 Reason = Literal[
     "mismatch",
@@ -108,6 +109,8 @@ class Transcript(NamedTuple):
     """The end of it. The user is shown it only if the run fails."""
     lacked_server: bool = False
     """The server never came up, so the program was not started."""
+    asked: frozenset[Fact] = frozenset()
+    """Under the tracer, what the run may have drawn on."""
 
     @property
     def never_ran(self) -> bool:

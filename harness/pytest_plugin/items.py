@@ -27,7 +27,7 @@ from harness.workers.answers import Lost
 from harness.workers.pool import Later, Pool, Task
 from harness.workflows.running.later_notes import LaterNotes
 from harness.workflows.running.runner import Advisor, Options, batches, outcome
-from harness.workflows.updating import update
+from harness.workflows.updating import steadiness, update
 from harness.workflows.updating.sharing import Group, Sharing
 
 # As markers, these would change how pytest runs the case; xfail would even hide its failure.
@@ -103,11 +103,12 @@ class Cases:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> None:
-        """Make all first runs now, so that the confirming runs need not each wait for another second.
+        """With no tracer, make all first runs now, so that the confirming runs need not each wait for another second.
 
         A worker of xdist does not know which items it will get.
         """
-        if self._updating and not (session.config.option.collectonly or hasattr(session.config, "workerinput")):
+        plays_all = not (session.config.option.collectonly or hasattr(session.config, "workerinput"))
+        if self._updating and plays_all and not steadiness.has_tracer():
             cases = [item.case for item in session.items if isinstance(item, CaseItem) and not item.case.skip]
             with contextlib.suppress(HarnessError):
                 for case in cases:

@@ -17,7 +17,7 @@ from harness.model.steps import Pause
 from harness.model.transcript import Problem, Transcript
 from harness.workers.pool import Later, Task
 from harness.workflows.coverage import ledger
-from harness.workflows.transcribing import transcribe, transcribe_trusted
+from harness.workflows.transcribing import transcribe_trusted
 
 ALL_ABSENT = "every implementation is absent, and one must run"
 
@@ -203,10 +203,7 @@ def play_again(played: Played, number: int) -> CaseResult:
         if agree(first, again):
             runs[index] = _noted(runs[index], notes)
             continue
-        follows_clock = again.seconds < 0.5 and verdict.agree(
-            again, transcribe(own_case, implementation, policy._replace(cold=True), own_goldens)
-        )
-        run = verdict.unstable(own_case, runs[index], first, again, number, own_goldens, policy, follows_clock)
+        run = verdict.unstable(own_case, runs[index], first, again, number, own_goldens, policy)
         runs[index] = run._replace(differs=implementation.differs)
     failed = any(run.status == "failed" for run in runs)
     return result._replace(status="failed" if failed else result.status, runs=tuple(runs))

@@ -18,6 +18,7 @@ from harness.model.case import Case, Implementation
 from harness.model.command import Command, LaunchError
 from harness.model.policy import Sync
 from harness.model.steps import Key, Signal, Step
+from harness.model.worlds import Fact
 
 if TYPE_CHECKING:
     from harness.drive.tracing.tracer import Tracer
@@ -46,6 +47,10 @@ class Starter:
         if self._tracer is None:
             self._tracer = _new_tracer(self._case, self.scratch)
         return self._tracer
+
+    @property
+    def asked(self) -> frozenset[Fact]:
+        return frozenset(self._tracer.world.asked if self._tracer else ())
 
     def program(self, command: Command, launcher: Launcher = launch) -> Start:
         if self._case.owns_clock:
@@ -77,7 +82,13 @@ def _new_tracer(case: Case, scratch: Scratch) -> "Tracer":
 
     start = case.now + case.seed % SEEDS_OF_THE_CLOCK
     pid_seed = case.seed if "pid" in case.pin else None
-    return Tracer(Pins(case.seed, start, pid_seed, scratch.work + ".tracer", scratch.home, scratch.own_folders))
+    shown = Pins(case.seed, start, pid_seed, scratch.work + ".tracer", scratch.home, scratch.own_folders)
+    if case.world and "system" in case.pin:
+        # That pin fixes all else.
+        shown = shown._replace(pid_seed=case.world.pid_seed)
+    elif case.world:
+        shown = shown._replace(**case.world._asdict())
+    return Tracer(shown)
 
 
 def warm_launcher(case: Case, steps: Sequence[Step], command: Command, scratch: Scratch) -> Launcher:

@@ -49,7 +49,7 @@ def pinned(command: Command, case: Case, log_path: str) -> Command:
     env = {name: value for name, value in own.items() if not name.startswith("HARNESS_PIN_")}
     env["HARNESS_PIN_RANDOM"] = str(case.seed)
     env["HARNESS_PIN_RANDOM_32"] = str(_in_32_bits(case.seed))
-    if case.owns_clock:
+    if "system" in case.pin:
         # Each of Go's threads has its own generator.
         env.setdefault("GOMAXPROCS", "1")
         env["HARNESS_PIN_SYSTEM"] = "1"

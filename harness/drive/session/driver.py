@@ -65,6 +65,7 @@ def _drive_once(case: Case, implementation: Implementation, policy: Policy) -> T
                         transcript = after.checked(case, after_command, starter, transcript)
                     if server:
                         transcript = server.added_to(transcript)
+                transcript = transcript._replace(asked=starter.asked)
             if policy.coverage:
                 transcript = coverage.with_lines(transcript, case, scratch)
         except LaunchError as error:

@@ -32,11 +32,12 @@ def spins(call: TracedCall, weight: int = 1) -> bool:
 
 
 def now(call: TracedCall, clock: int) -> int:
-    time = (call.world.origin(clock) or 0) + call.world.schedule.now
-    if clock not in WALL_CLOCKS:
-        return time
-    call.world.asked.add("clock")
-    return max(time, call.thread.process.latest_file_time)
+    world, process = call.world, call.thread.process
+    time = (world.origin(clock) or world.pins.nanoseconds) + world.schedule.now
+    # Python reads a steady clock for its own locks.
+    if clock in WALL_CLOCKS or not process.is_python:
+        world.asked.add("clock")
+    return max(time, process.latest_file_time) if clock in WALL_CLOCKS else time
 
 
 def _clock_gettime(call: TracedCall) -> None:
@@ -44,7 +45,9 @@ def _clock_gettime(call: TracedCall) -> None:
         call.write_time(call.argument(1), now(call, call.integer(0)))
         call.answer(0)
         thread = call.thread
-        if thread.process.loan and not thread.is_spinner and call.integer(0) in (0, 1):
+        # No stop tells which clock a borrower reads. Only in another world, which has a fraction, does that matter.
+        may_borrow = "clock" in call.world.asked or not call.world.pins.nanoseconds
+        if may_borrow and thread.process.loan and not thread.is_spinner and call.integer(0) in (0, 1):
             thread.spins += LENT_READS
             call.world.lend_time(thread.process, LENT_READS)
 

@@ -14,6 +14,9 @@ _PATH, _LONGEST_PATH = 31, 4097
 MAX_DRAW = 1 << 25
 _DEVICES = (os.makedev(1, 8), os.makedev(1, 9))
 _IGNORED, _RANDOM_BYTES = 1, 25
+_SYSTEM_TOOLS = ("/bin/", "/usr/bin/")
+_TWISTER_STATE = 2496
+"""What Python draws as it imports `random`, whose seed the language pin then replaces."""
 # In /proc/PID/maps: a file's writable part, and any nameless one right after it.
 _DATA_OF = rb"(?m)^(\w+)-(\w+) rw.*%s\n(?:\2-(\w+) rw-p 0+ 00:00 0 *$)?"
 
@@ -50,6 +53,11 @@ def prepare_image(call: TracedCall) -> None:
     entries = list(itertools.takewhile(lambda entry: entry[0], struct.iter_unpack("QQ", data[: len(data) // 16 * 16])))
     values = dict(entries)
     executable = os.stat(f"/proc/{call.thread.tid}/exe")
+    process = call.thread.process
+    process.executable = os.readlink(f"/proc/{call.thread.tid}/exe")
+    if not process.is_python and not process.executable.startswith(_SYSTEM_TOOLS):
+        # It needs no call to draw on these bytes, on its addresses or on the processor's generator.
+        call.world.asked.add("entropy")
     call.thread.entropy.enter((executable.st_dev, executable.st_ino))
     call.write(values[_RANDOM_BYTES], call.thread.entropy.draw("start", 16))
     if vdso.KEY in values:
@@ -78,7 +86,8 @@ def _getrandom(call: TracedCall) -> None:
         kind = "malloc"
     else:
         kind = "getrandom"
-        call.world.asked.add("entropy")
+        if call.argument(1) != _TWISTER_STATE or not call.thread.process.is_python:
+            call.world.asked.add("entropy")
     call.write(call.argument(0), data := call.thread.entropy.draw(kind, min(call.argument(1), MAX_DRAW)))
     call.answer(len(data))
 

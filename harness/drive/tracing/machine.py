@@ -8,7 +8,8 @@ from collections.abc import Callable
 
 from harness.drive.tracing import clocks
 from harness.drive.tracing.call import Handler, TracedCall
-from harness.drive.tracing.world import SECOND, Asked, World
+from harness.drive.tracing.world import SECOND, World
+from harness.model.worlds import Fact
 
 FOLDERS = (b"/etc/", b"/proc/", b"/sys/")
 """Where the files that have stand-ins lie."""
@@ -65,7 +66,7 @@ def _statistics(world: World) -> str:
     return f"{times}intr 0\nctxt 0\nbtime {boot}\nprocesses 1\nprocs_running 1\nprocs_blocked 0\nsoftirq 0\n"
 
 
-_StandIn = tuple[Asked, Callable[[World], str]]
+_StandIn = tuple[Fact, Callable[[World], str]]
 _STAND_INS: dict[bytes, _StandIn] = {
     b"/etc/hostname": ("host", lambda world: f"{world.pins.host}\n"),
     b"/proc/sys/kernel/hostname": ("host", lambda world: f"{world.pins.host}\n"),
@@ -76,8 +77,8 @@ _STAND_INS: dict[bytes, _StandIn] = {
     b"/sys/devices/system/cpu/present": ("cores", _core_range),
     b"/proc/cpuinfo": ("cores", _processors),
     b"/proc/stat": ("cores", _statistics),
-    b"/proc/uptime": ("uptime", lambda world: f"{_uptime(world):.2f} {_uptime(world) * world.pins.cores:.2f}\n"),
-    b"/proc/loadavg": ("uptime", lambda world: "0.00 0.00 0.00 1/1 1\n"),
+    b"/proc/uptime": ("clock", lambda world: f"{_uptime(world):.2f} {_uptime(world) * world.pins.cores:.2f}\n"),
+    b"/proc/loadavg": ("clock", lambda world: "0.00 0.00 0.00 1/1 1\n"),
 }
 _IN_A_CGROUP: dict[bytes, _StandIn] = {
     b"cpu.max": ("cores", lambda world: "max 100000\n"),
@@ -145,7 +146,6 @@ def _sysinfo(call: TracedCall) -> None:
             call.write(call.argument(0), struct.pack("q24x", int(_uptime(call.world))))
             call.write(call.argument(0) + _PROCESSES_IN_SYSINFO, struct.pack("H", 1))
 
-    call.world.asked.add("uptime")
     call.at_exit(finish)
 
 

@@ -59,7 +59,9 @@ def _taking(*indexes: int, then: Handler = lambda call: None) -> Handler:
 
 
 def _own_id(call: TracedCall) -> None:
-    call.world.asked.add("pid")
+    # dash asks as it starts. It has no generator to seed, so any two worlds show what a script does with `$$`.
+    if call.name != "gettid" and not call.thread.process.executable.endswith("/dash"):
+        call.world.asked.add("pid")
     call.at_exit(show_result)
 
 

@@ -249,6 +249,7 @@ class Tracer:
         place = (*parent.place, parent.children)
         is_thread = os.path.exists(f"/proc/{parent.process.pid}/task/{tid}")
         owner = parent.process if is_thread else TracedProcess(tid)
+        owner.executable = parent.process.executable
         self.world.threads[tid] = TracedThread(tid, owner, place, parent.entropy.for_child())
         self.world.threads[tid].affinity = parent.affinity
         self.world.recall_time(parent.process, self.world.threads[tid].process)

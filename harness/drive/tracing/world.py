@@ -6,7 +6,7 @@ import re
 import resource
 import struct
 from collections.abc import Callable
-from typing import Literal, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from harness.drive.program.system.snapshot import Modes
 from harness.drive.tracing import vdso
@@ -14,6 +14,7 @@ from harness.drive.tracing.file_times import FileTimes
 from harness.drive.tracing.listing import Listing
 from harness.drive.tracing.schedule import Place, Schedule, Timer
 from harness.drive.tracing.streams import Streams
+from harness.model.worlds import Fact
 
 SECOND = 10**9
 WALL_CLOCKS = (0, 5, 8, 11)
@@ -26,9 +27,6 @@ _PYTHON_DATA = re.compile(rb"(?m)^(\w+)-(\w+) rw.*/(?:lib)?python[^/\n]*\n(?:\2-
 
 Site = tuple[str, int, int]
 """Where a call is made: its name, the instruction and the stack."""
-
-
-Asked = Literal["entropy", "clock", "pid", "host", "user", "cores", "uptime"]
 
 
 class Pins(NamedTuple):
@@ -49,6 +47,8 @@ class Pins(NamedTuple):
     cores: int = 2
     uptime: int = 1000
     """What the monotonic clocks show at the launch, in seconds."""
+    nanoseconds: int = 0
+    """How far every clock is past its whole second at the launch."""
 
     @property
     def pids(self) -> bool:
@@ -107,6 +107,8 @@ class TracedProcess:
         self.last_senders: dict[int, Countdown] = {}
         """For each signal, the timer that last sent it."""
         self.stops_at_writes = False
+        self.executable = ""
+        """The path of what it last called exec on, or else of what its parent had."""
         self.latest_file_time = 0
         """Its wall clock shows no less, or a file that it has seen would lie in the future."""
         self._memory = -1
@@ -115,6 +117,10 @@ class TracedProcess:
         self._python_data: list[range] | None = None
         self.loan: vdso.Loan | None = None
         """Where it can be lent the time. None once it has had threads, which would race for the reads."""
+
+    @property
+    def is_python(self) -> bool:
+        return os.path.basename(self.executable).startswith("python")
 
     @property
     def is_java(self) -> bool:
@@ -198,8 +204,8 @@ class TracedThread:
 class World:
     def __init__(self, pins: Pins) -> None:
         self.pins = pins
-        self.asked: set[Asked] = set()
-        """What the run may have asked for. The entropy that every program gets as it starts is left out."""
+        self.asked: set[Fact] = set()
+        """What the run may have drawn on. What Python and `sh` ask for in every run is left out."""
         self.file_times = FileTimes(pins.own_folders, pins.start * SECOND, self._process_ids)
         self.listings: dict[tuple[int, int], Listing] = {}
         """The folders that were listed, by their device and inode."""
@@ -232,13 +238,11 @@ class World:
         if clock > _LAST_CLOCK:
             raise ValueError
         if clock in WALL_CLOCKS:
-            return self.pins.start * SECOND
-        return self.pins.uptime * SECOND if clock in _STEADY_CLOCKS else None
+            return self.pins.start * SECOND + self.pins.nanoseconds
+        return self.pins.uptime * SECOND + self.pins.nanoseconds if clock in _STEADY_CLOCKS else None
 
     def lend_time(self, process: TracedProcess, reads: int) -> None:
         if process.loan and process.latest_file_time <= self.pins.start * SECOND + self.schedule.now:
-            # No stop will tell which clock it reads.
-            self.asked.add("clock")
             times = (part for clock in (0, 1) for part in divmod((self.origin(clock) or 0) + self.schedule.now, SECOND))
             os.pwrite(process.memory, struct.pack("4q", *times), process.loan.times)
             os.pwrite(process.memory, struct.pack("q", reads), process.loan.counter)

@@ -16,7 +16,8 @@ from harness.model.results import CaseResult, RunResult
 from harness.model.timing import Timing
 from harness.model.transcript import FROM_THE_SERVER
 from harness.workers.pool import Later, Task
-from harness.workflows.play import Played, longest_seconds, next_second, play, play_again
+from harness.workflows.play import Played, longest_seconds, next_second, play
+from harness.workflows.updating import steadiness
 from harness.workflows.updating.sharing import Group
 
 T = TypeVar("T")
@@ -35,7 +36,7 @@ class Proposal(NamedTuple):
 
 def seconds(group: Group, repeat: int = 1) -> float:
     cases = *group.cases, *group.others
-    return longest_seconds(cases, 2 * repeat + 3) + 3 * Timing().confirmation * sum(
+    return longest_seconds(cases, 2 * repeat + steadiness.MOST_RUNS) + 3 * Timing().confirmation * sum(
         len(case.implementations) for case in cases
     )
 
@@ -75,11 +76,11 @@ def proposal_task(group: Group) -> Task[Proposal]:
 
 
 def begin(group: Group, policy: Policy, repeat: int, finish: Callable[[Group, list[Played]], T]) -> T | Later[T]:
-    """Play the group. If a golden is to change, the rest waits until the clock shows another second."""
+    """Play the group. If a golden is to change and no tracer can show another time, the rest waits for one."""
     played = _first_runs(group, policy, repeat)
     protected = {path for path, _ in group.protected}
     played = _in_current_formats(group, policy, repeat, played, _older_goldens(played) - protected)
-    if not _differing(played) or _refusal(group, played):
+    if steadiness.has_tracer() or not _differing(played) or _refusal(group, played):
         return finish(group, played)
     return Later(next_second(played), Task(finish, (group, played), 4 * seconds(group)))
 
@@ -89,7 +90,7 @@ def _write(group: Group, played: list[Played]) -> list[CaseResult]:
 
 
 def write_approved(group: Group, policy: Policy, approved: Collection[Change]) -> list[CaseResult]:
-    """Write only these very changes. The run that showed them was in an earlier second, so there is no wait."""
+    """Write only these very changes."""
     played = _first_runs(group, policy, 1)
     if not _refusal(group, played) and any(change not in approved for change in _changes(_differing(played))):
         results = [one.result for one in played[: len(group.cases)]]
@@ -206,13 +207,10 @@ def _disagreement(played: list[Played]) -> str | None:
 
 def _unsteady(played: list[Played]) -> str | None:
     for number, one in enumerate(played):
-        result = play_again(one._replace(policy=one.policy._replace(confirming=True)), 2)
-        if result != one.result:
-            played[number] = one._replace(result=result)
-            which = "" if len(played) == 1 else f" of {one.case.id}"
-            if any("setup" in run.reasons for run in result.runs):
-                return f"the setup{which} has to be mended first"
-            return f"a second run{which} did not give the same result"
+        which = "" if len(played) == 1 else f" of {one.case.id}"
+        if refusal := steadiness.refusal(one, which):
+            played[number] = one._replace(result=refusal.result)
+            return refusal.why
     return None
 
 

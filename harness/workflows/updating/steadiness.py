@@ -1,0 +1,208 @@
+"""Whether a run's output would be the same another time and elsewhere, and which setting would make it so."""
+
+import contextlib
+import os
+import pwd
+import re
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime
+from typing import NamedTuple, get_args
+
+from harness.compare import local_text, verdict
+from harness.model.case import STREAMS, Case, Implementation
+from harness.model.escapes import moves_cursor
+from harness.model.results import CaseResult, Difference
+from harness.model.text import decode, quoted
+from harness.model.transcript import Problem, Transcript
+from harness.model.worlds import Fact, OtherWorld
+from harness.workflows.play import Played, next_second, no_goldens, play, play_again
+from harness.workflows.transcribing import transcribe
+from harness.workflows.updating import worlds
+from harness.workflows.updating.worlds import WORLDS, Dependence, Lasting, Unknown
+
+REAL_REPEATS = 10
+"""So many more real runs decide, where runs under the tracer differ for no reason that it can show."""
+MOST_RUNS = 200
+"""No check of one implementation makes more, with all the settings that it tries."""
+
+_FACTS: dict[Fact, str] = {
+    "clock": "the date or the time",
+    "entropy": "the system's random numbers",
+    "pid": "its process id",
+    "host": "the host's name",
+    "user": "the user's name",
+    "cores": "the number of cores",
+}
+
+
+class Refusal(NamedTuple):
+    result: CaseResult
+    """The case's result, with the runs that differ."""
+    why: str
+
+
+def has_tracer() -> bool:
+    return sys.platform == "linux"
+
+
+def refusal(played: Played, which: str = "") -> Refusal | None:
+    """Why the output must not become a golden, with advice that has been tried. `which` names the case."""
+    if found := unsteadiness(played, which):
+        return advised(played, found)
+    if path := _path_in_home(played):
+        end = re.escape("/".join(path.rstrip("/").split("/")[-2:]))
+        advice = f"hide it with a filter such as {{replace: '\\S*/{end}', with: PATH}}"
+        return Refusal(played.result, f"the output{which} holds {path}, which is in your home folder; {advice}")
+    return None
+
+
+def unsteadiness(played: Played, which: str = "", among: Sequence[OtherWorld] = WORLDS) -> Refusal | None:
+    """How the output varies, if it does. It tries no cure."""
+    if found := _repeated(played._replace(policy=played.policy._replace(confirming=True)), 2, which):
+        return found
+    case = played.case
+    if "pid" in case.pin or not (case.has_golden or len(played.transcripts) > 1):
+        return None
+    doubts: list[Unknown] = []
+    for implementation in case.implementations:
+        if implementation.name in played.transcripts:
+            outcome = _in_other_worlds(played, implementation, among)
+            if isinstance(outcome, Dependence):
+                return _dependent(played, implementation, outcome, which)
+            if isinstance(outcome, Unknown):
+                doubts.append(outcome)
+    if not doubts:
+        return None
+    return _without_worlds(played, any(doubt.varies for doubt in doubts), which, reads_text=among is WORLDS)
+
+
+def _repeated(played: Played, number: int, which: str) -> Refusal | None:
+    result = play_again(played, number)
+    if result == played.result:
+        return None
+    if any("setup" in run.reasons for run in result.runs):
+        return Refusal(result, f"the setup{which} has to be mended first")
+    return Refusal(result, f"a {'second' if number == 2 else 'later'} run{which} did not give the same result")
+
+
+def _in_other_worlds(
+    played: Played, implementation: Implementation, among: Sequence[OtherWorld]
+) -> Dependence | Lasting | Unknown:
+    case, real = played.case, played.transcripts[implementation.name]
+    # A program that the tracer stalls must not use up the whole timeout.
+    hurried = case._replace(timeout=min(case.timeout, 3 + 10 * real.seconds + len(case.steps) / 2))
+    policy = played.policy._replace(cold=True)
+
+    def play_in(world: OtherWorld) -> Transcript:
+        run = transcribe(hurried._replace(world=world), implementation, policy, played.goldens[implementation.name])
+        # The tracer does not count the entropy that only the language pin keeps from a program.
+        return run if case.pin else run._replace(asked=run.asked | {"entropy"})
+
+    return worlds.examine(real, play_in, frozenset(["pid"] if "system" in case.pin else get_args(Fact)), among)
+
+
+def _dependent(played: Played, implementation: Implementation, found: Dependence, which: str) -> Refusal:
+    cause = " and ".join(_FACTS[fact] for fact in found.facts) or "the day, the machine or chance"
+    shown = verdict.between("repeat", ("one trial", "another"), found.one, found.other, played.case)
+    problem = Problem("unstable", f"trials that differed in {cause} did not give the same result")
+    runs = list(played.result.runs)
+    index = played.case.implementations.index(implementation)
+    runs[index] = runs[index]._replace(
+        status="failed",
+        reasons=(*runs[index].reasons, "unstable"),
+        problems=(*runs[index].problems, problem),
+        differences=(shown, *runs[index].differences) if shown else runs[index].differences,
+    )
+    return Refusal(played.result._replace(status="failed", runs=tuple(runs)), f"the output{which} depends on {cause}")
+
+
+def _without_worlds(played: Played, varies: bool, which: str, reads_text: bool) -> Refusal | None:
+    """Goes by real runs in another second, and by the text."""
+    is_pinned = "system" in played.case.pin
+    repeats = REAL_REPEATS if varies else 0
+    if not is_pinned:
+        time.sleep(max(0, next_second([played]) - time.time()))
+        repeats = max(repeats, 1)
+    deadline = time.monotonic() + worlds.PATIENCE
+    for number in range(3, 3 + repeats):
+        if time.monotonic() < deadline and (found := _repeated(played, number, which)):
+            return found
+    if reads_text and not is_pinned and (local := next(_local_words(played), None)):
+        return Refusal(played.result, f"the output{which} holds {local}")
+    return None
+
+
+def _texts(played: Played) -> list[str]:
+    runs = played.transcripts.values() if played.case.has_golden else ()
+    return [decode(content) for run in runs for content in verdict.contents(run).values()]
+
+
+def _is_typed(case: Case, text: str) -> bool:
+    return any(text in step.text for step in case.steps)
+
+
+def _local_words(played: Played) -> Iterator[str]:
+    host = os.uname().nodename
+    names = dict.fromkeys((host, host.partition(".")[0]), "this host's name")
+    with contextlib.suppress(KeyError):
+        names[pwd.getpwuid(os.geteuid()).pw_name] = "your user name"
+    for text in _texts(played):
+        found = [(local_text.date_in(text, day), "today's date") for day in (datetime.now(UTC).date(), date.today())]
+        found += [(local_text.name_in(text, name), what) for name, what in names.items()]
+        yield from (f"{what}, {quoted(word)}" for word, what in found if word and not _is_typed(played.case, word))
+
+
+def _path_in_home(played: Played) -> str | None:
+    home = os.path.expanduser("~").rstrip("/")
+    is_certain = local_text.is_personal(home) or "HOME" in played.case.pass_env
+    paths = (path for text in _texts(played) for path in local_text.paths_in(text, home)) if home else ()
+    real = (path for path in paths if is_certain or (path.rstrip("/") != home and os.path.lexists(path)))
+    return next((path for path in real if not _is_typed(played.case, path)), None)
+
+
+def advised(played: Played, found: Refusal, among: Sequence[OtherWorld] = WORLDS) -> Refusal:
+    """With the first setting under which the case is steady, or else with a way to hide what varies."""
+    differences = [one for run in found.result.runs for one in run.differences if one.kind == "repeat"]
+    if any("setup" in run.reasons for run in found.result.runs) or any(one.hint for one in differences):
+        # The cause is known, and the result gives it.
+        return found
+    for setting, case in _cures(played):
+        tried = play(case, played.policy._replace(cold=True), read=no_goldens)
+        if not tried.transcripts or any(map(worlds.is_blocked, tried.transcripts.values())):
+            continue
+        if unsteadiness(tried, among=among) is None:
+            advice = f"set {setting}, which was tried and makes it steady"
+            if any(run.problems for run in tried.result.runs) and not any(run.problems for run in played.result.runs):
+                advice += ", and then fit the steps to what the program does"
+            return found._replace(why=f"{found.why}; {advice}")
+    return found._replace(why=f"{found.why}; {_hiding(played.case, differences)}")
+
+
+def _cures(played: Played) -> Iterator[tuple[str, Case]]:
+    """Each setting that might help, the mildest first, and the case with it."""
+    case = played.case
+    if not case.pin:
+        yield "pin: random", case._replace(pin=("random",))
+    if has_tracer() and "system" not in case.pin:
+        yield "pin: system", case._replace(pin=("random", "system"))
+    if has_tracer() and "pid" not in case.pin:
+        yield "pin: [system, pid]", case._replace(pin=("random", "system", "pid"))
+    if not has_tracer() and "clock" not in case.pin:
+        yield "pin: clock", case._replace(pin=("random", "clock"))
+    if case.mode == "pty" and any(moves_cursor(run.screen) for run in played.transcripts.values()):
+        yield "mode: screen", case._replace(mode="screen")
+
+
+def _hiding(case: Case, differences: Sequence[Difference]) -> str:
+    start = "no pin cures that"
+    if not differences:
+        return start
+    first = differences[0]
+    if first.output and first.output not in STREAMS:
+        return f"{start}, so have the program leave what varies out of {first.output}, or take that out of outputs"
+    if case.mode == "screen" and not first.output:
+        where = f"row {first.frame.row}" if first.frame and first.frame.row else "what varies"
+        return f"{start}, so hide {where} with a mask, such as mask: [{{text: REGEX}}]"
+    return f"{start}, so hide what varies in line {first.line} with a filter, such as {{replace: REGEX, with: TEXT}}"
