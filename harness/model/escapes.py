@@ -9,6 +9,8 @@ QUERY = (
 """A question, which the terminal answers as if the answer were typed."""
 BEYOND_THE_SCREEN = rb"\x1b(?:\]52;[^\x07\x1b]*(?:\x07|\x1b\\)|\[[\d;]*[ti]|\[\??3J|\[[<=>][\d;]*[um])"
 """What acts on the clipboard, the window, a printer, the history or the keyboard."""
+CELL_WIDTH, CELL_HEIGHT = 8, 16
+"""The size in pixels of a cell of the emulated screen, for a program that asks."""
 
 _MOVES = rb"\x1b\[(?:\d+;\d+[Hf]|\d*[AF]|\?(?:1049|47)h)"
 _SETTING = rb"\x1b\[\?([\d;]{1,60})([hl])|\x1b\[([<=>])(\d{0,9})(?:;\d*)?u"

@@ -1,7 +1,8 @@
 """The keys that a step can press, and the bytes that an xterm sends for each."""
 
+import itertools
 import re
-from string import ascii_lowercase, digits
+from string import ascii_lowercase, digits, punctuation
 
 _ARROWS = {"up": "A", "down": "B", "right": "C", "left": "D", "home": "H", "end": "F"}
 _NUMBERED = {"insert": 2, "delete": 3, "page-up": 5, "page-down": 6, "f5": 15, "f6": 17, "f7": 18, "f8": 19}
@@ -66,6 +67,13 @@ def usual_name(written: str) -> str | None:
     modifiers, base = parts(written)
     is_character = len(base) == 1 and "!" <= base <= "~"
     return named(modifiers, base) if base in NAMED_KEYS or (modifiers and is_character) else None
+
+
+def all_names() -> list[str]:
+    """The usual name of every key that a step can press, those with the fewest modifiers first."""
+    bases = [*NAMED_KEYS, *ascii_lowercase, *digits, *punctuation]
+    held = (set(some) for count in range(len(MODIFIERS) + 1) for some in itertools.combinations(MODIFIERS, count))
+    return [name for modifiers in held for base in bases if (name := usual_name(named(modifiers, base)))]
 
 
 def xterm_bytes(name: str, application_keys: bool = False) -> bytes | None:

@@ -8,13 +8,12 @@ from pyghostty.core import check, init_sized, read_buf
 
 from harness.drive.capture.frame import Cell, Frame
 from harness.drive.capture.look import look_of
+from harness.model.escapes import CELL_HEIGHT, CELL_WIDTH
 
 _COLOURS = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 _ATTRIBUTES = ("bold", "faint", "italic", "blink", "inverse", "invisible", "strikethrough", "overline")
 _UNDERLINES = ("", "underline", "double-underline", "curly-underline", "dotted-underline", "dashed-underline")
 _APPLICATION_CURSOR_KEYS, _SYNCHRONISED_UPDATE = 1, 2026
-CELL_WIDTH, CELL_HEIGHT = 8, 16
-"""In pixels, for a program that asks."""
 _PLAIN_CELLS_KEPT = 200
 _HISTORY_ROWS, _CHUNK = 1 << 20, 1 << 12
 _HIDES_HISTORY = re.compile(rb"(?=\x1b(?:c|\[\??0*3[\d;]*J|\[\?[\d;]*(?:1049|47)[\d;]*h))")

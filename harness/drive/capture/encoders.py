@@ -7,8 +7,9 @@ from typing import Any
 from pyghostty import ffi, lib
 from pyghostty.core import init_sized
 
-from harness.drive.capture.emulator import CELL_HEIGHT, CELL_WIDTH, Emulator
+from harness.drive.capture.emulator import Emulator
 from harness.model import keys
+from harness.model.escapes import CELL_HEIGHT, CELL_WIDTH
 from harness.model.steps import MouseEvent, Point, Unsendable
 
 _MODIFIER_BITS = {"shift": 1, "ctrl": 2, "alt": 4}

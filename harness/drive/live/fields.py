@@ -22,6 +22,8 @@ class Typed(NamedTuple):
     before: View
     after: View
     shown: bytes = b""
+    moment: int = 0
+    """Its place among all the keystrokes of the recording."""
 
 
 class Hidden(NamedTuple):

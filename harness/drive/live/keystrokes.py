@@ -6,6 +6,7 @@ import termios
 
 from harness.drive.capture.prompts import prompt_of, secret_asked
 from harness.drive.live import fields
+from harness.drive.live.echoes import Character, Moment, told_apart
 from harness.drive.live.protocols import Mouse, Pasted, Press, Stroke
 from harness.drive.program.system.snapshot import Modes
 from harness.model.improvising import View
@@ -22,6 +23,9 @@ class StepWriter:
         self._hidden = False
         self._line_has_steps = False
         self._last_raw = ""
+        self._moments: list[Moment] = []
+        self._characters: list[Character] = []
+        """Those of the line in hand that the program read one by one."""
         self._field: list[fields.Typed] = []
         """The latest run of characters and pastes that the program read one by one."""
         self._field_from = 0
@@ -35,11 +39,12 @@ class StepWriter:
         """For the text of each secret, the prompt at which it was first typed."""
 
     def steps(self, shown: bytes, view: View) -> list[Step]:
+        """All the steps. Each character of text is a `type` step, to be joined to its neighbours."""
         self._saw(shown, view)
         self._leave_field("")
         self._flush()
         self._write_pause()
-        return self._steps
+        return told_apart(self._steps, self._moments)
 
     def paused(self, milliseconds: int, modes: Modes) -> None:
         """Before a keystroke. In line mode the program sees nothing before Enter, so a line has one pause."""
@@ -113,6 +118,8 @@ class StepWriter:
             self._line += text
             self._hidden = self._hides_lines(modes)
             self._last_raw = "" if modes.lines else text
+            if not modes.lines:
+                self._characters.append(Character(text, moment=len(self._moments) - 1))
         elif self._hidden and self._line and text.startswith("\x1b"):
             self._line += text
         else:
@@ -122,6 +129,7 @@ class StepWriter:
             self._add_alone(Key(press.name) if press.name else Text(text))
 
     def _saw(self, shown: bytes, view: View) -> None:
+        self._moments.append(Moment(view, shown))
         if self._is_unanswered:
             self._field[-1] = self._field[-1]._replace(shown=shown, after=view)
         self._is_unanswered = False
@@ -132,7 +140,7 @@ class StepWriter:
             if not self._field:
                 self._field_from = len(self._steps)
             pauses = [step for step in self._steps[self._field_from :][-1:] if isinstance(step, Pause)]
-            self._field.append(fields.Typed(key, pauses, view, view))
+            self._field.append(fields.Typed(key, pauses, view, view, moment=len(self._moments) - 1))
             self._is_unanswered = True
         elif key.encode() == modes.characters[termios.VERASE] and self._field:
             self._field.pop()
@@ -150,13 +158,13 @@ class StepWriter:
             return False
         takes_enter = ending in ("\r", "\n") and found[-1].end == len(keys)
         last_pause = [step for step in self._steps[-1:] if isinstance(step, Pause) and not takes_enter]
-        steps: list[list[Step]] = [[*key.pauses, (Text if len(key.text) == 1 else Paste)(key.text)] for key in keys]
+        steps: list[list[Step]] = [[*key.pauses, _step_for(key)] for key in keys]
         for start, end, prompt in found:
             text = "".join(key.text for key in keys[start:end])
             secret = self._secret(text, prompt, enter=takes_enter and end == len(keys))
             steps[start:end] = [[*keys[start].pauses, secret], *([] for _ in range(start + 1, end))]
         self._steps[self._field_from :] = [*itertools.chain.from_iterable(steps), *last_pause]
-        self._line, self._line_has_steps = "", not takes_enter
+        self._line, self._characters, self._line_has_steps = "", [], not takes_enter
         return takes_enter
 
     def _enter(self, modes: Modes) -> None:
@@ -166,13 +174,13 @@ class StepWriter:
             self._add(Line(self._line))
         else:
             self._add(Key("enter"))
-        self._line, self._line_has_steps = "", False
+        self._line, self._characters, self._line_has_steps = "", [], False
 
     def _edit(self, keystroke: bytes, modes: Modes) -> bool:
         if not self._line and (self._line_has_steps or not modes.lines):
             return False
         if keystroke == modes.characters[termios.VERASE]:
-            self._line = self._line[:-1]
+            self._line, self._characters = self._line[:-1], self._characters[:-1]
         elif modes.lines and keystroke == modes.characters[termios.VKILL]:
             self._line = ""
         elif modes.lines and keystroke == modes.characters[termios.VWERASE]:
@@ -184,6 +192,12 @@ class StepWriter:
     def _flush(self) -> None:
         # Half a password, given up with Ctrl-C, never reached the program or the screen.
         if self._line and not self._hidden:
-            self._add(Text(self._line))
+            is_key_by_key = self._line == "".join(one.value for one in self._characters)
+            for step in self._characters if is_key_by_key else [Text(self._line)]:
+                self._add(step)
             self._line_has_steps = True
-        self._line = ""
+        self._line, self._characters = "", []
+
+
+def _step_for(key: fields.Typed) -> Step:
+    return Character(key.text, moment=key.moment) if len(key.text) == 1 else Paste(key.text)

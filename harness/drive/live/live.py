@@ -12,9 +12,10 @@ from typing import NamedTuple
 from harness.drive.capture.stream import Stream
 from harness.drive.launch import launching
 from harness.drive.launch.scratch import Scratch
+from harness.drive.live.keyboard import Keyboard, cell_size_of
 from harness.drive.live.keystrokes import StepWriter
 from harness.drive.live.pacer import Pacer
-from harness.drive.live.protocols import KEYSTROKE, Mouse, Press, is_answer, stroke
+from harness.drive.live.protocols import KEYSTROKE, Mouse, Press
 from harness.drive.live.viewer import viewer_for
 from harness.drive.program.connection import TICK, TooMuchOutput
 from harness.drive.session import setup
@@ -114,6 +115,7 @@ def _pass_keys_through(case: Case) -> bytes:
 class _Recorder:
     def __init__(self, case: Case, start: launching.Start, erase: bytes, timing: bool) -> None:
         self._viewer = viewer_for(case)
+        self._keyboard = Keyboard(case.mode == "screen", lambda: cell_size_of(KEYBOARD))
         self._terminal = launching.on_terminal(case, start)
         self._connection = launching.connect(case._replace(timeout=math.inf), self._terminal, "auto", self._display)
         self._timing = Timing(case.settle)
@@ -121,7 +123,6 @@ class _Recorder:
         observer = Observer(self._connection, Stream(), self._timing, None)
         self._pacer = Pacer(pinned_time(case, self._terminal, observer)) if case.owns_clock else None
         self._timers_before = self._pacer.time.timers_fired if self._pacer else 0
-        self._has_mouse = case.mode == "screen"
         self._writer = StepWriter(secrets=case.echo)
         self._output = bytearray()
         self._keys = b""
@@ -132,7 +133,7 @@ class _Recorder:
     def _display(self, data: bytes) -> None:
         self._output += data
         self._viewer.feed(data)
-        _show(data)
+        _show(self._keyboard.passing(data))
 
     def close(self) -> None:
         self._connection.close()
@@ -146,7 +147,7 @@ class _Recorder:
             found = KEYSTROKE.match(self._keys)
             has_caught_up = self._pacer is None or self._pacer.catch_up()
             if found and self._connection.is_running and self._is_due(found[0], has_caught_up):
-                if stroke(found[0], self._has_mouse) == STOP:
+                if self._keyboard.stroke(found[0]) == STOP:
                     self._note_pause()
                     return self._recording("" if self._keeps_pauses else self._last_line())
                 self._keys = self._keys[found.end() :]
@@ -194,7 +195,7 @@ class _Recorder:
         self._connection.exchange(0)
 
     def _is_due(self, keystroke: bytes, has_caught_up: bool) -> bool:
-        if is_answer(keystroke) or time.monotonic() - self._held_since >= HOLD:
+        if self._keyboard.is_answer(keystroke) or time.monotonic() - self._held_since >= HOLD:
             return True
         snapshot = self._connection.snapshot()
         return has_caught_up and isinstance(
@@ -208,7 +209,9 @@ class _Recorder:
         # No shell is there to bring a suspended program back.
         if keystroke == modes.characters[termios.VSUSP] and modes.flags & termios.ISIG:
             return
-        act = stroke(keystroke, self._has_mouse)
+        act = self._keyboard.stroke(keystroke)
+        if not self._keyboard.take(keystroke):
+            return
         if act and not (isinstance(act, Mouse) and act.event == "motion"):
             # A release belongs to the step of its press.
             if not (isinstance(act, Mouse) and act.event == "release"):

@@ -41,19 +41,19 @@ def text(characters):
 
 @linux_only
 def test_runs_are_joined_and_the_last_key_stays_apart(suite):
-    _, case = recorded(suite, [*text("a$b"), {"key": "down", "times": 3}, *text("xyq"), {"key": "esc"}])
-    assert case["input"] == [{"text": "a$b"}, {"key": "down", "times": 3}, {"text": "xy"}, {"text": "q"}]
+    _, case = recorded(suite, [*text("a$b"), {"key": "down", "times": 4}, *text("xyq"), {"key": "esc"}])
+    assert case["input"] == [{"type": "a$b"}, {"key": "down", "times": 4}, {"type": "xy"}, {"text": "q"}]
 
 
 @linux_only
-def test_only_the_runs_that_replay_the_same_are_joined(suite):
-    steps = [*text("ab"), {"key": "tab"}, *text("xy"), {"key": "tab"}, *text("q"), {"key": "esc"}]
-    _, case = recorded(suite, steps, kept='data.replace(b"xy", b"x")')
-    assert case["input"] == [{"text": "ab"}, {"key": "tab"}, {"type": "xy"}, *steps[5:-1]]
+def test_keys_with_alt_and_f3_are_saved_by_name(suite):
+    steps = [{"key": name} for name in ("alt-.", "alt-shift-b", "alt-$", "alt-,", "alt-}", "shift-f3")]
+    _, case = recorded(suite, [*steps, *text("q"), {"key": "esc"}], b"\x1b_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\")
+    assert case["input"] == [*steps, *text("q")]
 
 
 @linux_only
-@pytest.mark.parametrize("protocol", [b"", b";1006"], ids=["x10", "sgr"])
+@pytest.mark.parametrize("protocol", [b"", b";1006", b";1006;1016"], ids=["x10", "sgr", "pixels"])
 def test_the_mouse_and_a_paste_are_saved_as_such(suite, protocol):
     steps = [
         {"click": [2, 5]},

@@ -131,7 +131,7 @@ def test_lines_become_lines_after_backspacing(suite, prelude):
 def test_single_keys_stay_single(suite):
     source = "import os, tty; tty.setcbreak(0)\nwhile (key := os.read(0, 9)) != b'q': print(key)"
     steps = keys("j", "j", "up", "esc", "enter", "f5", "q")
-    assert by_hand(suite, source, steps)[1]["input"] == [{"text": "j", "times": 2}, *steps[2:]]
+    assert by_hand(suite, source, steps)[1]["input"] == steps
 
 
 @linux_only

@@ -121,19 +121,19 @@ def test_a_line_read_with_echo_off_is_a_secret(suite):
 @linux_only
 def test_tab_ends_a_field_of_a_form(suite):
     steps = by_hand(suite, FORM, [*each("ann"), TAB, *each(WORD), TAB], "--mode", "screen", API_TOKEN=WORD)
-    assert steps == [{"text": "ann"}, TAB, secret("API_TOKEN", enter=False), TAB]
+    assert steps == [{"type": "ann"}, TAB, secret("API_TOKEN", enter=False), TAB]
 
 
 def test_tab_ends_a_piped_field_too(suite):
     steps = piped(suite, FORM, f"ann\t{WORD}\t", "--mode", "screen", API_TOKEN=WORD)
-    assert steps == [{"text": "ann"}, TAB, secret("API_TOKEN", enter=False), TAB]
+    assert steps == [{"type": "ann"}, TAB, secret("API_TOKEN", enter=False), TAB]
 
 
 @linux_only
 def test_a_pin_of_a_fixed_length_needs_no_key_to_end_it(suite):
     source = FIELD + "ask('PIN: ', lambda typed: '', 4); ask('\\nName: ', lambda typed: typed[-1])"
     steps = by_hand(suite, source, [*each("7391"), *each("bo"), ENTER], PIN="7391")
-    assert steps == [secret("PIN", enter=False), {"text": "bo"}, ENTER]
+    assert steps == [secret("PIN", enter=False), {"type": "bo"}, ENTER]
 
 
 @linux_only
@@ -146,5 +146,5 @@ def test_text_that_shows_is_no_secret_whatever_the_prompt(suite):
 def test_a_draft_holds_no_secret_though_it_was_typed_again_in_sight(suite):
     play(suite, "import getpass; getpass.getpass(); input('> ')", [WORD, f"say {WORD} now"])
     steps = yaml.safe_load(suite.read("made/t.yaml.draft"))["input"]
-    assert steps == [secret("PASSWORD"), {"text": "say "}, secret("PASSWORD", enter=False), " now"]
+    assert steps == [secret("PASSWORD"), {"type": "say "}, secret("PASSWORD", enter=False), " now"]
     assert_nowhere(suite, WORD)
