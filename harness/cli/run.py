@@ -80,8 +80,11 @@ def run(
         # Late: PyYAML is slow to import, and the worker loads pexpect meanwhile.
         from harness.workflows.running import runner as running
         from harness.workflows.running.select import Selection, require_reference, select
+        from harness.workflows.suite import drafts
 
         selection = Selection(**chosen)
+        for note in drafts.notes(selection.targets):
+            console.say(note, "warn")
         failed: list[str] = []
         if last_failed:
             if not (failed := stored.read(reports).failing):

@@ -13,7 +13,7 @@ from harness.model.text import counted, visible
 from harness.report.text.console import Console
 from harness.report.text.lines import command as command_line
 from harness.workflows.suite import check as checking
-from harness.workflows.suite import importing, starter
+from harness.workflows.suite import drafts, importing, starter
 
 
 @click.command()
@@ -66,6 +66,8 @@ def check(targets: tuple[str, ...], prune: bool) -> int:
     """Validate files, and name goldens that no case uses."""
 
     console = Console()
+    for note in drafts.notes(targets):
+        console.say(note, "warn")
     cases, faults, unused = checking.check(targets)
     Console(errors=True).write([[("", str(fault))] for fault in faults])
     pruning = prune and not faults

@@ -23,6 +23,8 @@ WHOLE_FOLDER = "."
 BUILD_PATIENCE = 10
 """A build may take this many times the case's timeout."""
 
+SEEDS_OF_THE_CLOCK = 10**8
+
 
 class Filter(NamedTuple):
     """A built-in filter by its name, or `replace` with a regex and its replacement."""
@@ -136,6 +138,11 @@ class Case(NamedTuple):
     @property
     def owns_clock(self) -> bool:
         return "system" in self.pin or self.world is not None
+
+    @property
+    def system_start(self) -> int:
+        """Where the clock of `pin: system` starts. It adds the seed, so a program that seeds from it follows that."""
+        return self.now + self.seed % SEEDS_OF_THE_CLOCK
 
     @property
     def has_checks(self) -> bool:

@@ -91,6 +91,10 @@ class Transcript(NamedTuple):
     left_children: bool = False
     absent: bool = False
     """The executable does not exist."""
+    cannot_trace: bool = False
+    """It never started, since this system cannot apply `pin: system`."""
+    reads_keys: bool = False
+    """The program had its terminal out of line mode at a step, or when it was stopped."""
     folders: tuple[tuple[str, str], ...] = ()
     """Each path that depends on the run or the checkout, with what a golden holds in its place."""
     files_written: tuple[str, ...] = ()

@@ -16,6 +16,7 @@ from harness.model.results import CaseResult, RunResult
 from harness.model.steps import Pause
 from harness.model.transcript import Problem, Transcript
 from harness.workers.pool import Later, Task
+from harness.workflows import language_pins, pin_advice
 from harness.workflows.coverage import ledger
 from harness.workflows.transcribing import transcribe_trusted
 
@@ -118,7 +119,11 @@ def _judged(
         return verdict.judge(case, implementation.name, transcript, goldens, policy)
 
     first, notes = transcribe_trusted(case, implementation, policy, goldens, lambda one: judge(one).status == "passed")
+    if first.cannot_trace:
+        return language_pins.instead(case, implementation, policy, goldens, first)
     run = _noted(judge(first), notes)
+    if first.has("timeout"):
+        run = _noted(run, pin_advice.hints(case, implementation, policy, first))
     if run.status == "passed" and (golden := goldens.get(None)):
         # A screen that matches is held once, however large it is.
         first = first._replace(screen=golden)
@@ -141,7 +146,10 @@ def _repeated(
 ) -> tuple[Transcript, tuple[str, ...]]:
     """One more run, which is warm only if the first was."""
     policy = policy._replace(cold=not first.warm)
-    return transcribe_trusted(case, implementation, policy, goldens, functools.partial(agree, first))
+    again, notes = transcribe_trusted(case, implementation, policy, goldens, functools.partial(agree, first))
+    if again.cannot_trace:
+        _, again = language_pins.instead(case, implementation, policy, goldens, again)
+    return again, notes
 
 
 def _noted(run: RunResult, notes: Iterable[str]) -> RunResult:
@@ -207,6 +215,15 @@ def play_again(played: Played, number: int) -> CaseResult:
         runs[index] = run._replace(differs=implementation.differs)
     failed = any(run.status == "failed" for run in runs)
     return result._replace(status="failed" if failed else result.status, runs=tuple(runs))
+
+
+def with_pin_hints(played: Played) -> Played:
+    """With a note on each run that `pin: system` would make much faster."""
+    runs = list(played.result.runs)
+    for index, implementation in enumerate(played.case.implementations):
+        if transcript := played.transcripts.get(implementation.name):
+            runs[index] = _noted(runs[index], pin_advice.hints(played.case, implementation, played.policy, transcript))
+    return played._replace(result=played.result._replace(runs=tuple(runs)))
 
 
 def result_of(case: Case, policy: Policy, repeat: int = 1) -> list[CaseResult] | Later[list[CaseResult]]:

@@ -15,7 +15,7 @@ from harness.drive.program.system import processors, system
 from harness.drive.program.system.types import Stdio
 from harness.drive.program.terminal import Settings, Terminal
 from harness.model.case import Case, Implementation
-from harness.model.command import Command, LaunchError
+from harness.model.command import CannotTrace, Command
 from harness.model.policy import Sync
 from harness.model.steps import Key, Signal, Step
 from harness.model.worlds import Fact
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from harness.drive.tracing.tracer import Tracer
 
 Start = Callable[[Stdio], Process]
-SEEDS_OF_THE_CLOCK = 10**8
-"""The clock starts later by the seed, in seconds, so that a program which seeds from the clock follows the seed."""
 _STOPS_A_JOB = {Key("ctrl-z"), Signal("SIGTSTP"), Signal("SIGTTIN"), Signal("SIGTTOU")}
 
 
@@ -75,12 +73,12 @@ class Starter:
 
 def _new_tracer(case: Case, scratch: Scratch) -> "Tracer":
     if sys.platform != "linux" or processors.ABI is None or not system.inspects():
-        raise LaunchError("pin: system cannot be applied: it needs Linux on x86-64 or arm64, with all of /proc")
+        raise CannotTrace("it needs Linux on x86-64 or arm64, with all of /proc")
     # A case without the pin pays nothing for the tracer, which loads only on Linux.
     from harness.drive.tracing.tracer import Tracer
     from harness.drive.tracing.world import Pins
 
-    start = case.now + case.seed % SEEDS_OF_THE_CLOCK
+    start = case.system_start
     pid_seed = case.seed if "pid" in case.pin else None
     shown = Pins(case.seed, start, pid_seed, scratch.work + ".tracer", scratch.home, scratch.own_folders)
     if case.world and "system" in case.pin:

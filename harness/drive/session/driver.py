@@ -25,7 +25,7 @@ from harness.drive.session.unseen import unseen_lines
 from harness.drive.temporary import random_parts
 from harness.drive.time_limit import LEAST_SEARCH_TIME
 from harness.model.case import STDERR, Case, Implementation
-from harness.model.command import Command, LaunchError
+from harness.model.command import CannotTrace, Command, LaunchError
 from harness.model.policy import Policy
 from harness.model.screens import HEADER
 from harness.model.steps import Step, Typing, Wait
@@ -100,6 +100,7 @@ def _never_started(case: Case, implementation: Implementation, scratch: Scratch,
         problems=(Problem(error.stage, scratch.in_real_paths(str(error))),),
         hints=tuple(confined.hints(case.confined, error.output)) if error.stage == "setup" else (),
         absent=error.absent and not is_unbuilt,
+        cannot_trace=isinstance(error, CannotTrace),
     )
 
 
@@ -146,6 +147,9 @@ def _played(
         player.play(given)
         if player.exited and isinstance(connection.channel, Terminal):
             capture.note_exit(connection.channel.changes_left())
+        modes = [sent.modes for sent in player.sent if sent.modes]
+        if not player.exited and isinstance(connection.channel, Terminal):
+            modes.append(connection.channel.modes())
     views = (*player.views, capture.view(True)) if policy.improviser else ()
     screen = player.transcript()
     problems, advice = player.problems_and_hints()
@@ -169,6 +173,7 @@ def _played(
         transcript = transcript._replace(header=HEADER, stream=bytes(capture.printed))
     return transcript._replace(
         marks=tuple(sent.offset for sent in player.sent),
+        reads_keys=any(not one.lines for one in modes),
         unechoed=unseen_lines(script.steps, player.sent, capture.printed, views),
         sync="quiet" if parts.observer.fell_back else "kernel",
         notes=(FALLBACK,) if parts.observer.fell_back and policy.sync == "auto" else (),

@@ -7,8 +7,8 @@ from harness.drive.program.system.types import Stdio
 from harness.drive.tracing import ptrace
 from harness.drive.tracing.schedule import Place
 from harness.drive.tracing.seccomp import Filter
-from harness.drive.tracing.tracer import Traced, Tracer, cannot_pin, handlers
-from harness.model.command import Command
+from harness.drive.tracing.tracer import Traced, Tracer, handlers
+from harness.model.command import CannotTrace, Command
 from harness.model.errors import cause
 
 
@@ -39,7 +39,7 @@ class _TracerAttachment:
         try:
             self._filter.install()
         except OSError:
-            raise cannot_pin("this system does not allow a seccomp filter") from None
+            raise CannotTrace("this system does not allow a seccomp filter") from None
 
     def in_parent(self, pid: int) -> None:
         self.traced = Traced(pid, self._tracer, self._place)
@@ -49,7 +49,7 @@ class _TracerAttachment:
             # A child that could not confine itself has ended already, and has said why.
             if not os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
                 why = f"tracing is forbidden here ({cause(error)}), or the harness is itself being traced"
-                raise cannot_pin(why) from None
+                raise CannotTrace(why) from None
         os.write(self._announce_tracer, b".")
         self._tracer.serve_until_exec(self.traced)
 

@@ -16,8 +16,8 @@ from harness.model.results import CaseResult, RunResult
 from harness.model.timing import Timing
 from harness.model.transcript import FROM_THE_SERVER
 from harness.workers.pool import Later, Task
-from harness.workflows.play import Played, longest_seconds, next_second, play
-from harness.workflows.updating import steadiness
+from harness.workflows.play import Played, longest_seconds, next_second, play, with_pin_hints
+from harness.workflows.updating import steadiness, surroundings
 from harness.workflows.updating.sharing import Group
 
 T = TypeVar("T")
@@ -164,8 +164,10 @@ def _refusal(group: Group, played: list[Played]) -> str | None:
 def _propose(group: Group, played: list[Played]) -> Proposal:
     refusal, files = None, {}
     if any(one.result.status == "failed" for one in played):
-        refusal = _refusal(group, played) or _unsteady(played)
+        refusal = _refusal(group, played) or surroundings.refusal(played) or _unsteady(played)
         files = {} if refusal else _differing(played)
+    if files:
+        played = list(map(with_pin_hints, played))
     by_id = {one.case.id: one.result for one in played}
     results = [by_id.get(case.id) or verdict.outline(case, "skipped") for case in group.cases]
     return Proposal(_refused(results, refusal) if refusal else results, files, _files_written(played))

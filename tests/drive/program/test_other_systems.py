@@ -7,7 +7,7 @@ import sys
 import termios
 
 import pytest
-from support import GREETED, GREETER, NAMES, linux_only, python, sh, x86_only
+from support import GREETED, GREETER, NAMES, linux_only, python, x86_only
 
 from harness.drive.program import pipes, terminal
 from harness.drive.program.process import Process
@@ -109,8 +109,12 @@ def test_under_emulation_the_fallback_is_used(suite):
 
 
 @x86_only
-def test_under_emulation_the_pin_is_refused(suite):
-    suite.case("", command=sh("sleep 1"), pin="system").run(launcher=harness_after(EMULATED)).fails("launch")
+def test_under_emulation_the_language_pins_stand_in(suite):
+    suite.case("", command="true", pin="system").run(launcher=harness_after(EMULATED)).passes().says("instead")
+
+
+def test_without_proc_the_language_pins_stand_in(suite):
+    suite.case("", command="true", pin="system").run(launcher=harness_after(PORTABLE)).passes().says("instead")
 
 
 def test_a_server_is_awaited_without_proc(suite):

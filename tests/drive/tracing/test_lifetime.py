@@ -146,9 +146,9 @@ def test_a_leak_checker_is_refused(suite, built):
     suite.case("", command=[built("checked")], pin="system", input=["ann"]).run().fails("launch").says("leak checker")
 
 
-def test_where_tracing_is_forbidden_nothing_runs(suite):
+def test_where_tracing_is_forbidden_a_case_without_its_golden_does_not_run(suite):
     launcher = refusing(NUMBERS["ptrace"])
-    suite.case("", command=["touch", str(suite.root / "ran")], pin="system")
+    suite.case(command=["touch", str(suite.root / "ran")], pin="system")
     suite.run(launcher=launcher).fails("launch").says("tracing is forbidden")
     assert not suite.has("ran")
 
