@@ -95,8 +95,12 @@ def _spoilt_by_the_terminal(played: Played, implementation: Implementation) -> s
     lost = [words for row in rows for words in _WORDS.findall(_squeezed(row)) if words not in squeezed]
     if garbled:
         harm = f"garbled its line editor, which showed {quoted(garbled[0][0])} for {quoted(garbled[0][1])}"
-    elif lost and looks_emptied and _draws(full) and not _draws(transcribe(case, implementation, policy)):
-        harm = f"emptied its screen, so the output lacks {quoted(lost[0])}"
+    elif (
+        (is_padded or (lost and looks_emptied))
+        and _draws(full)
+        and not _draws(transcribe(case, implementation, policy))
+    ):
+        harm = f"emptied its screen, which lacks {quoted(lost[0])}" if lost else "run the rows of its screen together"
     else:
         return None
     faults = verdict.judge(on_screen, implementation.name, full, {}, played.policy).problems

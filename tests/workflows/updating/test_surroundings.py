@@ -5,7 +5,7 @@ from support import needs, python
 
 MENU = """import curses
 def main(screen):
-    row = 0
+    row = 0; screen.addstr(3, 5, 'item 0.')
     while (key := screen.getch()) != ord("q"):
         row += key == ord("j"); screen.addstr(3, 5, f"item {row}.")
 curses.wrapper(main)
@@ -19,6 +19,10 @@ def test_an_emptied_screen_is_refused_and_its_cure_works(suite):
     suite.case(**settings).run("--update").fails().says("emptied", "item 1", "set mode: screen")
     assert not suite.has("cases/t.screen")
     suite.case(**settings, mode="screen").run("--update").passes()
+
+
+def test_a_screen_that_has_become_one_long_line_is_refused(suite):
+    suite.case(command=python(MENU), end="wait").run("--update").fails().says("together", "set mode: screen")
 
 
 def test_screen_mode_is_not_named_where_it_fails(suite):
