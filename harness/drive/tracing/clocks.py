@@ -40,16 +40,30 @@ def now(call: TracedCall, clock: int) -> int:
     return max(time, process.latest_file_time) if clock in WALL_CLOCKS else time
 
 
+def _may_borrow(call: TracedCall) -> bool:
+    """No stop tells which clock a borrower reads. Only in another world, which has a fraction, does that matter."""
+    is_untold = call.world.pins.nanoseconds and "clock" not in call.world.asked
+    return call.thread.process.loan is not None and not call.thread.is_spinner and not is_untold
+
+
 def _clock_gettime(call: TracedCall) -> None:
     if not spins(call):
         call.write_time(call.argument(1), now(call, call.integer(0)))
         call.answer(0)
         thread = call.thread
-        # No stop tells which clock a borrower reads. Only in another world, which has a fraction, does that matter.
-        may_borrow = "clock" in call.world.asked or not call.world.pins.nanoseconds
-        if may_borrow and thread.process.loan and not thread.is_spinner and call.integer(0) in (0, 1):
+        if not _may_borrow(call) or call.integer(0) not in (0, 1):
+            return
+        if thread.process.has_had_threads:
+            thread.stack_at_clock = call.stack
+        else:
             thread.spins += LENT_READS
             call.world.lend_time(thread.process, LENT_READS)
+
+
+def lend_on_waking(call: TracedCall) -> None:
+    """A thread that a timer has woken mostly reads the clock a few times, and waits again."""
+    if call.thread.stack_at_clock and _may_borrow(call):
+        call.world.lend_time_to_thread(call.thread, LENT_READS)
 
 
 def _gettimeofday(call: TracedCall) -> None:

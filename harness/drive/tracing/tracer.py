@@ -169,6 +169,7 @@ class Tracer:
 
     def advance(self, to: int) -> bool:
         """Move the clock, as far as the first timer. Says whether one fired."""
+        self.world.settle_with_thread()
         for borrower in list(self.world.borrowers):
             self.world.recall_time(borrower)
         try:
@@ -206,6 +207,8 @@ class Tracer:
     def _on_call(self, thread: TracedThread) -> None:
         call = self._call
         call.load_start(thread)
+        if thread is self.world.borrowing_thread:
+            self.world.settle_with_thread()
         if children.is_too_early(call):
             self._put_off.append(thread.tid)
             return
@@ -254,7 +257,7 @@ class Tracer:
         self.world.threads[tid].affinity = parent.affinity
         self.world.recall_time(parent.process, self.world.threads[tid].process)
         if is_thread:
-            parent.process.loan = None
+            parent.process.has_had_threads = True
         if event == ptrace.EVENT_VFORK:
             self.lenders[tid] = parent.tid
         if self.world.pins.pids and not is_thread:
@@ -274,6 +277,9 @@ class Tracer:
         self.world.threads[leader.tid] = thread
         thread.tid, thread.timer, thread.on_exit, thread.restarting = leader.tid, None, None, None
         thread.process.forget_image()
+        thread.stack_at_clock = 0
+        if self.world.borrowing_thread and self.world.borrowing_thread.process is thread.process:
+            self.world.settle_with_thread()
         # The exec has overtaken whatever the other threads were doing.
         self.world.ending.discard(leader.tid)
         self._put_off = [tid for tid in self._put_off if tid != leader.tid]

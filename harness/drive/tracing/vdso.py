@@ -3,6 +3,9 @@
 Most stops are reads of a clock that stands still. So the tracer may lend a process the time for a few reads, which the
 new `clock_gettime` then answers by itself, until the loan is used up or the clock moves. That spares a short Python
 program seven stops in eight.
+
+Threads must not race for the reads, since their number decides when a thread counts as watching the clock. So a loan
+holds only on a given part of a stack.
 """
 
 import ctypes
@@ -18,15 +21,22 @@ from harness.drive.tracing import ptrace
 
 KEY = 33
 """Its key in the auxiliary vector."""
-_SYMBOL_TABLE, _SECTION_SIZE, _TIMES_SIZE = 11, 64, 32
+TERMS = struct.Struct("2Q4q")
+"""The start and the size of the part of a stack, and the times of the first two clocks."""
+_SYMBOL_TABLE, _SECTION_SIZE = 11, 64
 _CLOCK_CALLS = ("gettimeofday", "time")
 
 
 class Loan(NamedTuple):
     """The addresses in a process at which it is lent the time."""
 
-    times: int
+    terms: int
     counter: int
+
+    @property
+    def size_of_stack(self) -> int:
+        """A zero here ends the loan. The counter would not do, since a running thread may be writing to it."""
+        return self.terms + 8
 
 
 def _symbols(base: int) -> Iterator[tuple[bytes, int]]:
@@ -56,8 +66,8 @@ def patch(write: Callable[[int, bytes], None], base: int, counter: int) -> Loan:
     abi, (functions, spare) = ptrace.abi(), _layout()
     if (entry := functions.get("clock_gettime")) is None:
         raise OSError(errno.ENOENT, "the vDSO has no clock_gettime")
-    write(base + spare, bytes(_TIMES_SIZE) + abi.code_reading_loan(counter))
-    write(base + entry, abi.code_jumping(spare + _TIMES_SIZE - entry))
+    write(base + spare, bytes(TERMS.size) + abi.code_reading_loan(counter))
+    write(base + entry, abi.code_jumping(spare + TERMS.size - entry))
     for name in functions.keys() & _CLOCK_CALLS:
         write(base + functions[name], abi.code_calling(NUMBERS[name]))
     if "getrandom" in functions:

@@ -61,6 +61,8 @@ def wait(
             thread.missed_child = None
         if ending and deadline is not None:
             ending(call, has_fired, max(0, deadline - schedule.now))
+        if has_fired:
+            clocks.lend_on_waking(call)
 
     call.at_exit(finish)
 

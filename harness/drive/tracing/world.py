@@ -20,6 +20,9 @@ SECOND = 10**9
 WALL_CLOCKS = (0, 5, 8, 11)
 _STEADY_CLOCKS = (1, 4, 6, 7, 9)
 _LAST_CLOCK = 11
+_EVERY_STACK = range(1 << 63)
+_NEAR_ON_STACK = 4096
+"""No other thread's stack pointer comes this close to a thread's own."""
 _BUILDERS = ("make", "gmake", "bmake", "ninja", "cargo", "cmake")
 # In /proc/PID/maps: the interpreter's writable part, and any nameless one right after it, which starts as zeros.
 _PYTHON_DATA = re.compile(rb"(?m)^(\w+)-(\w+) rw.*/(?:lib)?python[^/\n]*\n(?:\2-(\w+) rw-p 0+ 00:00 0 *$)?")
@@ -116,7 +119,8 @@ class TracedProcess:
         self._is_builder: bool | None = None
         self._python_data: list[range] | None = None
         self.loan: vdso.Loan | None = None
-        """Where it can be lent the time. None once it has had threads, which would race for the reads."""
+        """Where it can be lent the time."""
+        self.has_had_threads = False
 
     @property
     def is_python(self) -> bool:
@@ -171,6 +175,7 @@ class TracedProcess:
             timer.stop()
         self.timers.clear()
         self._is_java = self._is_builder = self._python_data = self.loan = None
+        self.has_had_threads = False
         self.close_memory()
 
 
@@ -194,6 +199,8 @@ class TracedThread:
         """A wait that a signal broke into and that the kernel will start again, with its deadline."""
         self.spins = 0
         """How much it has looked at the clock or polled since it last waited."""
+        self.stack_at_clock = 0
+        """Its stack pointer when it last stopped to read the clock."""
         self.back_offs = (0, 0)
         """The time of its latest sleep that took no time, and how many it has had at that time."""
         self.missed_child: tuple[int, int] | None = None
@@ -221,6 +228,9 @@ class World:
         self.ending: set[int] = set()
         """The processes that have asked to exit, and whose end their parents cannot see yet."""
         self.borrowers: set[TracedProcess] = set()
+        self.borrowing_thread: TracedThread | None = None
+        """The one thread among several that has been lent the time, and whose reads are still to be counted."""
+        self._reads_lent_to_thread = 0
         self.shown_ids: dict[int, int] = {}
         self.real_ids: dict[int, int] = {}
 
@@ -241,23 +251,45 @@ class World:
             return self.pins.start * SECOND + self.pins.nanoseconds
         return self.pins.uptime * SECOND + self.pins.nanoseconds if clock in _STEADY_CLOCKS else None
 
-    def lend_time(self, process: TracedProcess, reads: int) -> None:
-        if process.loan and process.latest_file_time <= self.pins.start * SECOND + self.schedule.now:
-            times = (part for clock in (0, 1) for part in divmod((self.origin(clock) or 0) + self.schedule.now, SECOND))
-            os.pwrite(process.memory, struct.pack("4q", *times), process.loan.times)
-            os.pwrite(process.memory, struct.pack("q", reads), process.loan.counter)
-            self.borrowers.add(process)
+    def lend_time(self, process: TracedProcess, reads: int, stack: range = _EVERY_STACK) -> bool:
+        """Let it read the clock that often with no stop. Says whether it can."""
+        if not process.loan or process.latest_file_time > self.pins.start * SECOND + self.schedule.now:
+            return False
+        since = self.pins.nanoseconds + self.schedule.now
+        wall, steady = self.pins.start * SECOND + since, self.pins.uptime * SECOND + since
+        terms = vdso.TERMS.pack(stack.start, stack.stop - stack.start, *divmod(wall, SECOND), *divmod(steady, SECOND))
+        self.borrowers.add(process)
+        os.pwrite(process.memory, terms, process.loan.terms)
+        os.pwrite(process.memory, struct.pack("q", reads), process.loan.counter)
+        return True
+
+    def lend_time_to_thread(self, thread: TracedThread, reads: int) -> None:
+        """The same for one thread among several, until its next stop."""
+        stack = range(thread.stack_at_clock - _NEAR_ON_STACK, thread.stack_at_clock + _NEAR_ON_STACK)
+        if self.borrowing_thread is None and self.lend_time(thread.process, reads, stack):
+            self.borrowing_thread, self._reads_lent_to_thread = thread, reads
+
+    def settle_with_thread(self) -> None:
+        """End the loan to a thread that is not running, and count the reads that it has made."""
+        thread, self.borrowing_thread = self.borrowing_thread, None
+        if thread and (loan := thread.process.loan):
+            self.recall_time(thread.process)
+            with contextlib.suppress(OSError, struct.error):
+                (left,) = struct.unpack("q", os.pread(thread.process.memory, 8, loan.counter))
+                thread.spins += self._reads_lent_to_thread - max(0, left)
 
     def recall_time(self, process: TracedProcess, copy: TracedProcess | None = None) -> None:
         """`copy` has just been forked from it, with what was left of the loan."""
-        if process in self.borrowers and process.loan:
+        # Another thread's loan may have ended between the fork and now.
+        if process.loan and (process in self.borrowers or process.has_had_threads):
             for holder in filter(None, (process, copy)):
                 with contextlib.suppress(OSError):
-                    os.pwrite(holder.memory, bytes(8), process.loan.counter)
+                    os.pwrite(holder.memory, bytes(8), process.loan.size_of_stack)
         self.borrowers.discard(process)
 
     def begin_turn(self) -> None:
         self.peeked = False
+        self.settle_with_thread()
         for thread in self.threads.values():
             thread.spins = 0
 

@@ -144,15 +144,19 @@ def _reading_loan(counter: int) -> bytes:
     """The count goes down in one step, so that a signal's handler cannot come between and have a recall undone."""
     read = _code(
         0x7100041F,  # cmp w0, #1
-        0x540001A8,  # b.hi call: only the first two clocks are lent
-        0x58000202,  # ldr x2, counter
+        0x54000228,  # b.hi call: only the first two clocks are lent
+        0x10FFFE45,  # adr x5, loan
+        0xA8C10CA2,  # ldp x2, x3, [x5], #16
+        0xCB2263E2,  # sub x2, sp, x2
+        0xEB03005F,  # cmp x2, x3
+        0x54000182,  # b.hs call: the loan is not for this stack
+        0x580001E2,  # ldr x2, counter
         0xC85F7C43,  # again: ldxr x3, [x2]
         0xF1000463,  # subs x3, x3, #1
         0xC8047C43,  # stxr w4, x3, [x2]
         0x35FFFFA4,  # cbnz w4, again
-        0x540000E4,  # b.mi call: the loan is used up
-        0x10FFFE02,  # adr x2, times
-        0x8B205042,  # add x2, x2, w0, uxtw #4
+        0x540000C4,  # b.mi call: the loan is used up
+        0x8B2050A2,  # add x2, x5, w0, uxtw #4
         0xA9400C42,  # ldp x2, x3, [x2]
         0xA9000C22,  # stp x2, x3, [x1]
         0xD2800000,  # mov x0, #0

@@ -32,4 +32,7 @@ class Abi(NamedTuple):
     code_jumping: Callable[[int], bytes]
     """The machine code of a jump to this distance from its own start."""
     code_reading_loan: Callable[[int], bytes]
-    """A `clock_gettime` that copies from the two timespecs just before it, while the count at this address lasts."""
+    """A `clock_gettime` that answers by itself while the count at this address lasts.
+
+    Just before it stand the start and the size of the part of a stack on which it does so, and two timespecs to copy.
+    """

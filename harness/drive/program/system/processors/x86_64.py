@@ -140,7 +140,7 @@ NUMBERS = {
 }
 
 _LOAD_EAX, _LOAD_RAX, _SYSCALL, _RETURN = b"\xb8", b"\x48\xc7\xc0", b"\x0f\x05", b"\xc3"
-_JUMP, _JUMP_LENGTH, _TIMES_SIZE = b"\xe9", 5, 32
+_JUMP, _JUMP_LENGTH, _LOAN_SIZE = b"\xe9", 5, 48
 
 
 def _calling(number: int) -> bytes:
@@ -148,12 +148,18 @@ def _calling(number: int) -> bytes:
 
 
 def _reading_loan(counter: int) -> bytes:
-    copy = bytes.fromhex("89f9 c1e104 488b1408 488916 488b540808 48895608 31c0 c3")  # *rsi = rax[edi]; return 0
-    point = bytes.fromhex("488d05") + struct.pack("i", -(_TIMES_SIZE + 5 + 15 + 7))  # rax = the times
-    count = b"\x48\xb8" + struct.pack("Q", counter) + bytes.fromhex("48ff08 78")  # if --*counter < 0, make the call
-    count += bytes([len(point + copy)])
-    check = bytes.fromhex("83ff01 77") + bytes([len(count + point + copy)])  # so too for any other clock
-    return check + count + point + copy + _calling(NUMBERS["clock_gettime"])
+    point = bytes.fromhex("488d05") + struct.pack("i", -(_LOAN_SIZE + 7))  # rax = the loan
+    # Each test ends in a jump to the real call, whose distance is still to be added.
+    tests = [
+        bytes.fromhex("83ff01 77"),  # if edi > 1: only the first two clocks are lent
+        bytes.fromhex("4889e1 482b08 483b4808 73"),  # if rsp - rax->start >= rax->size
+        b"\x48\xb9" + struct.pack("Q", counter) + bytes.fromhex("48ff09 78"),  # if --*counter < 0
+    ]
+    # *rsi = rax->times[edi]; return 0
+    code = bytes.fromhex("89f9 c1e104 488b540810 488916 488b540818 48895608 31c0 c3")
+    for test in reversed(tests):
+        code = test + bytes([len(code)]) + code
+    return point + code + _calling(NUMBERS["clock_gettime"])
 
 
 ABI = Abi(
