@@ -64,6 +64,7 @@ class Connection:
         self._listeners = [on_output]
         self._held: bytearray | None = None
         self._room = max_output
+        self._births_and_ends: int | None = None
         self.last_input = self.last_output = self._started = time.monotonic()
         self.deadline = Deadline(timeout)
         self.unsent = memoryview(b"")
@@ -190,7 +191,7 @@ class Connection:
         """The flags come from the capture. Looking for `alarms` costs time, so it is done only when asked for."""
         # Unread input comes first: once it has gone, the program has at least been woken for it.
         unread = bool(self.unsent) or self.channel.has_unread_input()
-        threads = self.inspector.look() if self.inspector else None
+        threads = self._look(self.inspector) if self.inspector else None
         server = [thread for thread in threads or () if thread.role == "server"]
         if threads and server:
             threads = [thread for thread in threads if thread.role != "server"]
@@ -212,6 +213,10 @@ class Connection:
             alarm=alarms and self._has_alarm(threads or ()),
             server=server,
         )
+
+    def _look(self, inspector: Inspector) -> list[Thread]:
+        before, self._births_and_ends = self._births_and_ends, self.process.births_and_ends
+        return inspector.look_again() if before is not None and before == self._births_and_ends else inspector.look()
 
     def _has_alarm(self, threads: Sequence[Thread]) -> bool:
         readers = {thread.pid for thread in threads if thread.reading}

@@ -113,6 +113,11 @@ class Process:
         """A descriptor that turns readable when `poll` has work to do."""
         return self.descriptor if self.status is None else None
 
+    @property
+    def births_and_ends(self) -> int | None:
+        """A count that grows whenever a thread of the run begins or ends. Only a tracer has one."""
+        return None
+
     def await_news(self, seconds: float) -> None:
         """Sleep, but no longer than until `poll` has work to do."""
         select.select([] if self.wakeup is None else [self.wakeup], [], [], seconds)

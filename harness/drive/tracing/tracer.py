@@ -86,6 +86,10 @@ class Traced(process.Process):
         """Whether it, or anything that it started, is still there."""
         return bool(self.tracer.threads_of(self._place))
 
+    @property
+    def births_and_ends(self) -> int:
+        return self.tracer.births_and_ends
+
     def poll(self) -> None:
         self.tracer.poll()
 
@@ -111,7 +115,7 @@ class Tracer:
         """Threads that look for a child. They stay stopped until no process is ending."""
         self.lenders: dict[int, int] = {}
         """For each child of vfork, the thread that cannot run until it has called exec or ended."""
-        self.stops = self._setups = 0
+        self.stops = self.births_and_ends = self._setups = 0
         self._has_started = False
         self.may_rest = False
         """The latest stop was at the start of a wait."""
@@ -133,6 +137,7 @@ class Tracer:
 
     def follow(self, pid: int, place: Place) -> None:
         """Take in the first process of a command."""
+        self.births_and_ends += 1
         self.world.threads[pid] = TracedThread(
             pid, TracedProcess(pid), place, Streams(self.world.pins.entropy_seed, place)
         )
@@ -247,6 +252,7 @@ class Tracer:
         call.resume()
 
     def _on_birth(self, parent: TracedThread, event: int) -> None:
+        self.births_and_ends += 1
         tid = ptrace.event_message(parent.tid)
         parent.children += 1
         place = (*parent.place, parent.children)
@@ -271,6 +277,7 @@ class Tracer:
 
     def _on_exec(self, leader: TracedThread) -> None:
         """If another thread called exec, it has taken the leader's id."""
+        self.births_and_ends += 1
         self.world.schedule.cancel(leader.timer)
         self.lenders.pop(leader.tid, None)
         thread = self.world.threads.pop(ptrace.event_message(leader.tid), leader)
@@ -304,6 +311,7 @@ class Tracer:
         ptrace.request(ptrace.CONT, thread.tid, number)
 
     def _on_end(self, tid: int, status: int) -> None:
+        self.births_and_ends += 1
         process.note_end(tid, status)
         self._unplaced.discard(tid)
         self.lenders.pop(tid, None)

@@ -56,6 +56,10 @@ def _is_about_to_run(thread: Thread) -> bool:
     return thread.state == "busy" or (thread.timeout is not None and thread.timeout < 0.1 and not thread.parked)
 
 
+def _waits_endlessly(thread: Thread) -> bool:
+    return thread.state == "blocked" and thread.timeout is None
+
+
 def _own(name: str) -> str:
     return f"/proc/{os.getpid()}/task/{os.getpid()}/{name}"
 
@@ -139,12 +143,15 @@ class ProcInspector:
         """The processes that wait on some other terminal, as under `script` or ssh, each with its descriptor."""
         self._lone_reader: Thread | None = None
         """The program, if the last full look found it alone and in a plain `read` of its terminal."""
+        self._known: list[Thread] = []
+        """All the threads, as they were last seen in endless waits. Empty if one may have begun or ended since."""
 
     def close(self) -> None:
         for descriptor in (self._own_children, *self._kept.values()):
             os.close(descriptor)
 
     def look(self) -> list[Thread]:
+        self._known = []
         if self._lone_reader and (reader := self._still_reading_alone(self._lone_reader)):
             return [reader]
         threads = self._look_at_all()
@@ -152,6 +159,33 @@ class ProcInspector:
         if not is_alone or threads[0].state != "busy":
             self._lone_reader = threads[0] if is_alone and threads[0].call_name == "read" else None
         return threads
+
+    def look_again(self) -> list[Thread]:
+        """Under the pin, a look follows each timer. This one reads no family tree, and little of who has not run."""
+        known = self._known
+        with contextlib.suppress(OSError, KeyError):
+            if known and self._all_rest(known):
+                return list(known)
+        threads = self.look()
+        is_plain = not self._inner_terminals and not self._server_sessions and self._stamp_file == "schedstat"
+        self._known = list(threads) if is_plain and all(map(_waits_endlessly, threads)) else known
+        return threads
+
+    def _all_rest(self, threads: list[Thread]) -> bool:
+        """Bring the threads up to date, and say whether all are in endless waits. Their files must be open."""
+        stamp_files = [self._kept[thread.tid, "schedstat"] for thread in threads]
+        stamps = [os.pread(file, 4096, 0) for file in stamp_files]
+        self._inner_terminals = []
+        for index, (thread, stamp) in enumerate(zip(threads, stamps, strict=True)):
+            if stamp != thread.stamp or thread.waits_for not in _OWN_WAITS:
+                seen = self._thread_with(thread.pid, thread.tid, stamp)
+                if not _waits_endlessly(seen) or self._inner_terminals:
+                    return False
+                threads[index] = seen
+        for thread in threads:
+            if not os.pread(self._kept[thread.tid, "stat"], 4096, 0).rpartition(b")")[2].startswith(b" S"):
+                return False
+        return [os.pread(file, 4096, 0) for file in stamp_files] == stamps
 
     def _still_reading_alone(self, reader: Thread) -> Thread | None:
         """Most programs are one thread that reads line after line. This makes the same tests of it, and decodes less.
@@ -250,11 +284,16 @@ class ProcInspector:
         return threads
 
     def _thread(self, pid: int, tid: int) -> Thread:
-        stamp = b""
         try:
             stamp = self._stamp(pid, tid)
-            if (known := self._sleepers.get(tid)) and known.stamp == stamp:
-                return known
+        except OSError:
+            return Thread(pid, tid, "opaque")
+        if (known := self._sleepers.get(tid)) and known.stamp == stamp:
+            return known
+        return self._thread_with(pid, tid, stamp)
+
+    def _thread_with(self, pid: int, tid: int, stamp: bytes) -> Thread:
+        try:
             line = self._file(pid, tid, "syscall")
             if line.startswith(b"running"):
                 return Thread(pid, tid, "busy", stamp)

@@ -14,6 +14,9 @@ class Inspector(Protocol):
     def look(self) -> list[Thread]:
         """The threads. Those that are not busy all slept at one instant. A busy first one may be given alone."""
 
+    def look_again(self) -> list[Thread]:
+        """The same, but quicker, for a caller who knows that no thread has begun or ended since the last look."""
+
     def is_fed(self, pid: int) -> bool:
         """Whether it, or the job that it belongs to, reads a pipe."""
 
