@@ -109,6 +109,8 @@ class Emulator:
         self._host = host
         self._may_have_links = False
         self._last_bytes = b""
+        self.is_drawing = False
+        """The program has begun a synchronised update, and not ended it."""
         self.forget_happenings()
         self._history_taken = 0
         self._plain_cells: dict[int, Cell] = {}
@@ -158,11 +160,13 @@ class Emulator:
                 for start in range(0, len(piece), _CHUNK):
                     self._terminal.feed(piece[start : start + _CHUNK])
                     self._take_history()
+        self.is_drawing = self.mode(_SYNCHRONISED_UPDATE)
         return self._take_replies()
 
     def resize(self, columns: int, rows: int) -> bytes:
         self._terminal.resize(columns, rows, CELL_WIDTH, CELL_HEIGHT)
         self._take_history()
+        self.is_drawing = self.mode(_SYNCHRONISED_UPDATE)
         return self._take_replies()
 
     def _take_history(self) -> None:
@@ -225,10 +229,6 @@ class Emulator:
     @property
     def application_keys(self) -> bool:
         return bool(self._terminal.mode(_APPLICATION_CURSOR_KEYS))
-
-    @property
-    def is_drawing(self) -> bool:
-        return bool(self._terminal.mode(_SYNCHRONISED_UPDATE))
 
     def frame(self) -> Frame:
         columns, height = self.size

@@ -28,9 +28,11 @@ class TracedCall:
         self._is_changed = False
         self.hold: int | None = None
         """Set by a handler: keep the thread stopped for this long, and then handle the call again."""
+        self.is_wait = False
+        """Set by a handler: the thread is likely to fall asleep in this call."""
 
     def load(self, thread: TracedThread) -> None:
-        self.thread, self._is_changed, self.hold = thread, False, None
+        self.thread, self._is_changed, self.hold, self.is_wait = thread, False, None, False
         self.registers.load(thread.tid)
 
     def load_start(self, thread: TracedThread) -> None:

@@ -154,23 +154,20 @@ class Tracer:
             self._guarded(self._on_event, *os.waitpid(command.pid, ptrace.ALL_CHILDREN))
 
     def poll(self) -> None:
-        is_cleared = False
+        # The descriptor is cleared first, so that no stop goes unannounced.
+        try:  # noqa: SIM105  # This runs at every stop, and `suppress` is slower.
+            os.read(self.signals, 128)
+        except BlockingIOError:
+            pass
         for _ in range(MAX_STOPS_AT_ONCE):
             try:
                 tid, status = os.waitpid(-1, os.WNOHANG | ptrace.ALL_CHILDREN)
             except ChildProcessError:
-                tid = 0
-            if tid:
-                self.stops += 1
-                is_cleared = False
-                self._guarded(self._on_event, tid, status)
-            elif is_cleared:
                 return
-            else:
-                # The descriptor is cleared before the last look, so that no stop goes unannounced.
-                with contextlib.suppress(BlockingIOError):
-                    os.read(self.signals, 128)
-                is_cleared = True
+            if not tid:
+                return
+            self.stops += 1
+            self._guarded(self._on_event, tid, status)
 
     def advance(self, to: int) -> bool:
         """Move the clock, as far as the first timer. Says whether one fired."""
@@ -230,7 +227,7 @@ class Tracer:
         # A restarted wait may have no time left, and so not wait at all. The next one must not take its deadline.
         thread.restarting = None
         if call.hold is None:
-            self.may_rest = thread.on_exit is not None
+            self.may_rest = call.is_wait
             call.resume()
             return
 

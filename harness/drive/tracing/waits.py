@@ -41,7 +41,7 @@ def wait(
     thread, schedule, site = call.thread, call.world.schedule, call.site
     if thread.restarting and thread.restarting[0] == site:
         deadline = thread.restarting[1]
-    thread.spins = 0
+    thread.spins, call.is_wait = 0, True
     if deadline is not None:
         if children.is_needless_nap(thread, call.world, deadline):
             deadline = schedule.now - OVERSHOOT
