@@ -12,6 +12,7 @@ BUILDS = {
     "blocking": ["cc", "-w", "-o", "blocking", PROGRAMS / "blocking.c", "-lrt"],
     "python-glibc": ["cc", "-w", "-pthread", "-o", "python-glibc", PROGRAMS / "turns.c"],
     "python-musl": ["musl-gcc", "-w", "-o", "python-musl", PROGRAMS / "turns.c"],
+    "watcher": ["cc", "-w", "-pthread", "-o", "watcher", PROGRAMS / "watcher.c"],
     "c": ["cc", "-w", "-o", "c", PROGRAMS / "dice.c"],
     "static": ["cc", "-w", "-static", "-o", "static", PROGRAMS / "dice.c"],
     "checked": ["cc", "-w", "-fsanitize=leak", "-o", "checked", PROGRAMS / "dice.c"],

@@ -20,7 +20,7 @@ class Program:
     """Stands for a channel and its inspector. It always seems to wait, and prints the next of `late` at each look."""
 
     error_source = -1
-    process = SimpleNamespace(pid=1, status=None, descriptor=None, wakeup=None, poll=lambda: None)
+    process = SimpleNamespace(births_and_ends=None, pid=1, status=None, descriptor=None, wakeup=None, poll=lambda: None)
 
     def __init__(self):
         self.source, self.sink = os.pipe()
