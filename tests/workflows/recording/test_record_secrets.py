@@ -126,7 +126,7 @@ def test_tab_ends_a_field_of_a_form(suite):
 
 def test_tab_ends_a_piped_field_too(suite):
     steps = piped(suite, FORM, f"ann\t{WORD}\t", "--mode", "screen", API_TOKEN=WORD)
-    assert steps == [{"type": "ann"}, TAB, secret("API_TOKEN", enter=False), TAB]
+    assert steps == [{"text": "ann"}, TAB, secret("API_TOKEN", enter=False), TAB]
 
 
 @linux_only
@@ -146,5 +146,5 @@ def test_text_that_shows_is_no_secret_whatever_the_prompt(suite):
 def test_a_draft_holds_no_secret_though_it_was_typed_again_in_sight(suite):
     play(suite, "import getpass; getpass.getpass(); input('> ')", [WORD, f"say {WORD} now"])
     steps = yaml.safe_load(suite.read("made/t.yaml.draft"))["input"]
-    assert steps == [secret("PASSWORD"), {"type": "say "}, secret("PASSWORD", enter=False), " now"]
+    assert steps == [secret("PASSWORD"), {"text": "say "}, secret("PASSWORD", enter=False), " now"]
     assert_nowhere(suite, WORD)
