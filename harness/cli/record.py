@@ -34,10 +34,10 @@ def _setting(key: str, given: str | tuple[str, ...]) -> Value:
 @click.option("--seed", multiple=True, callback=options.listed, help="An integer, or a named seed. Repeatable.")
 @click.option("--lang", multiple=True, callback=options.listed, help="A language code. Repeatable.")
 @click.option("--program", help="A folder in programs/, in place of a command.")
-@click.option("--mode", type=click.Choice(["pty", "pipe", "screen"]), help="screen is for full-screen programs.")
+@click.option("--mode", type=click.Choice(["pty", "pipe", "screen"]), help="Use this mode, and do not choose one.")
 @click.option("--exit", metavar="STATUS", help="The status, or the signal, with which the program rightly ends.")
-@click.option("--pin", multiple=True, callback=options.listed, help="A pin, such as system. Repeatable.")
-@click.option("--timing", is_flag=True, help="With --pin system, keep your pauses as steps.")
+@click.option("--pin", multiple=True, callback=options.listed, help="Use this pin, and do not choose one. Repeatable.")
+@click.option("--timing", is_flag=True, help="Keep your pauses as steps, even if nothing depends on them.")
 @click.option("--unconfined", is_flag=True, help="Let the program write anywhere, now and in the saved case.")
 @click.option("--force", is_flag=True, help="Replace the case if it exists.")
 @options.color
@@ -53,15 +53,19 @@ def record(
 ) -> int:
     """Play a program by hand, and save the case and its golden.
 
-    When stdin is not a terminal, the lines come from it. The golden comes from replaying the case, and is saved only
-    if two replays agree.
+    When stdin is not a terminal, the lines come from it. The case is the simplest one whose replay shows what you
+    saw: its mode, its pins and its pauses are chosen for you.
     """
     console = Console(color)
     settings = {key: _setting(key, given) for key, given in flags.items() if given is not None and given != ()}
     request = workflow.Request(file, name, command, settings, force, timing, confined=not unconfined)
-    results, written, warnings, variables, program_wrote = workflow.record(request, console)
+    results, written, warnings, variables, program_wrote, chosen, refusal = workflow.record(request, console)
+    if refusal:
+        console.write([[("bad", "not saved "), ("bold", visible(relative_path(file))), ("", f"  {refusal}")]])
+    if chosen:
+        console.say(chosen)
     for case in results:
-        if case.status == "failed" and not case.acceptable:
+        if case.status == "failed":
             console.write([[("bad", "not saved "), ("bold", visible(case.id)), ("", f"  {headline(case)}")]])
             console.write(details(case))
             if any("exit" in run.reasons for run in case.runs):

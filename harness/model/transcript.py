@@ -89,6 +89,8 @@ class Transcript(NamedTuple):
     """How waiting was seen: "kernel", or "quiet" for the fallback. None in pipe mode."""
     warm: bool = False
     left_children: bool = False
+    used_timers: bool = False
+    """Under `pin: system`, a timer of the program's fired."""
     absent: bool = False
     """The executable does not exist."""
     cannot_trace: bool = False

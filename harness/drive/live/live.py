@@ -1,6 +1,7 @@
 """A run that a person plays: their terminal is joined to the program's, and what they type is noted as steps."""
 
 import contextlib
+import itertools
 import math
 import os
 import select
@@ -19,6 +20,7 @@ from harness.drive.live.protocols import KEYSTROKE, Mouse, Press
 from harness.drive.live.viewer import viewer_for
 from harness.drive.program.connection import TICK, TooMuchOutput
 from harness.drive.session import setup
+from harness.drive.session.driver import capture_for
 from harness.drive.session.failures import too_much_output
 from harness.drive.session.parts import pinned_time
 from harness.drive.session.server import serving
@@ -30,9 +32,10 @@ from harness.model.case import Case, Implementation
 from harness.model.command import LaunchError
 from harness.model.errors import HarnessError
 from harness.model.escapes import undoing
-from harness.model.status import Status
+from harness.model.screens import HEADER
 from harness.model.steps import Step
 from harness.model.timing import Timing
+from harness.model.transcript import Timeline, Transcript
 
 STOP = Press("\x1d", "ctrl-]")
 """It ends the recording of a program that has no end."""
@@ -43,10 +46,10 @@ KEYBOARD, DISPLAY = 0, 1
 
 class Recording(NamedTuple):
     steps: list[Step]
-    exit: Status | None
-    """None if the user stopped it."""
-    ending: bytes
-    """The end of the output."""
+    timed_steps: list[Step] | None
+    """Under `pin: system`, the same with the person's pauses."""
+    seen: Transcript
+    """The output, and in screen mode a frame before each keystroke. It has no exit if the user stopped it."""
     last_line: str = ""
     """If it was stopped while it did not read, its last line, which a replay must wait for."""
     prompts: Mapping[str, str] = {}  # A record's default, which nothing changes.
@@ -67,14 +70,14 @@ def restoring_terminal() -> Iterator[None]:
             termios.tcsetattr(KEYBOARD, termios.TCSADRAIN, saved)
 
 
-def record(case: Case, timing: bool) -> Recording | LaunchError:
+def record(case: Case) -> Recording | LaunchError:
     """Runs in a worker that has the user's terminal as its standard input and output.
 
     It plays the first implementation that has to be there, or else the first that is.
     """
     for implementation in sorted(case.implementations, key=lambda one: one.optional):
         try:
-            return _record(case, implementation, timing)
+            return _record(case, implementation)
         except LaunchError as error:
             failure = error
             if not (error.absent and implementation.optional):
@@ -82,7 +85,7 @@ def record(case: Case, timing: bool) -> Recording | LaunchError:
     return failure
 
 
-def _record(case: Case, implementation: Implementation, timing: bool) -> Recording:
+def _record(case: Case, implementation: Implementation) -> Recording:
     with (
         Scratch(case, implementation) as scratch,
         restoring_terminal(),
@@ -91,12 +94,27 @@ def _record(case: Case, implementation: Implementation, timing: bool) -> Recordi
         command = setup.prepared(case, implementation, starter, for_golden=True)
         with (
             serving(case, implementation, starter),
-            contextlib.closing(_Recorder(case, starter.program(command), _pass_keys_through(case), timing)) as recorder,
+            contextlib.closing(_Recorder(case, starter.program(command), _pass_keys_through(case))) as recorder,
         ):
             try:
-                return recorder.follow()._replace(port=scratch.port)
+                recording = recorder.follow()
             except TooMuchOutput:
                 raise HarnessError(f"the program {too_much_output(case).text}") from None
+        seen = recording.seen._replace(folders=tuple(scratch.names.items()))
+        if case.mode == "screen":
+            seen = _with_frames(seen, case, scratch)
+        return recording._replace(seen=seen, port=scratch.port)
+
+
+def _with_frames(seen: Transcript, case: Case, scratch: Scratch) -> Transcript:
+    """Render the screen as it was at each of the marks, and at the end."""
+    marks = []
+    with contextlib.closing(capture_for(case._replace(steps=()), scratch)) as capture:
+        for start, end in itertools.pairwise([0, *seen.marks]):
+            capture.feed(seen.screen[start:end])
+            marks.append(capture.checkpoint("after a key"))
+        capture.feed(seen.screen[max(seen.marks, default=0) :])
+        return seen._replace(screen=capture.transcript(), stream=seen.screen, header=HEADER, marks=tuple(marks))
 
 
 def _pass_keys_through(case: Case) -> bytes:
@@ -113,17 +131,21 @@ def _pass_keys_through(case: Case) -> bytes:
 
 
 class _Recorder:
-    def __init__(self, case: Case, start: launching.Start, erase: bytes, timing: bool) -> None:
+    def __init__(self, case: Case, start: launching.Start, erase: bytes) -> None:
         self._viewer = viewer_for(case)
         self._keyboard = Keyboard(case.mode == "screen", lambda: cell_size_of(KEYBOARD))
         self._terminal = launching.on_terminal(case, start)
         self._connection = launching.connect(case._replace(timeout=math.inf), self._terminal, "auto", self._display)
         self._timing = Timing(case.settle)
-        self._erase, self._keeps_pauses = erase, timing
+        self._erase = erase
         observer = Observer(self._connection, Stream(), self._timing, None)
         self._pacer = Pacer(pinned_time(case, self._terminal, observer)) if case.owns_clock else None
         self._timers_before = self._pacer.time.timers_fired if self._pacer else 0
         self._writer = StepWriter(secrets=case.echo)
+        self._timed_writer = StepWriter(secrets=case.echo)
+        """It gets the pauses too, which may part the keys of a line."""
+        self._marks: list[int] = []
+        """The length of the output at each keystroke."""
         self._output = bytearray()
         self._keys = b""
         self._held_since = 0.0
@@ -149,7 +171,7 @@ class _Recorder:
             if found and self._connection.is_running and self._is_due(found[0], has_caught_up):
                 if self._keyboard.stroke(found[0]) == STOP:
                     self._note_pause()
-                    return self._recording("" if self._keeps_pauses else self._last_line())
+                    return self._recording(self._last_line())
                 self._keys = self._keys[found.end() :]
                 self._deliver(found[0])
             elif found or self._connection.unsent:
@@ -163,18 +185,20 @@ class _Recorder:
         return self._recording()
 
     def _note_pause(self) -> None:
-        if self._pacer and self._keeps_pauses:
-            self._writer.paused(self._pacer.lap(), self._terminal.modes())
+        if self._pacer:
+            self._timed_writer.paused(self._pacer.lap(), self._terminal.modes())
 
     def _recording(self, last_line: str = "") -> Recording:
-        steps = self._writer.steps(bytes(self._output[self._answer_from :]), self._viewer.view())
+        output, view = bytes(self._output), self._viewer.view()
+        steps = self._writer.steps(output[self._answer_from :], view)
+        timed_steps = self._timed_writer.steps(output[self._answer_from :], view)
         status = self._terminal.process.status
         return Recording(
             steps,
-            status,
-            bytes(self._output[-4096:]),
+            timed_steps if self._pacer else None,
+            Transcript(output, marks=tuple(self._marks), exit=status, timeline=Timeline(output, ())),
             last_line,
-            self._writer.prompts,
+            self._timed_writer.prompts | self._writer.prompts,
             bool(self._pacer and self._pacer.time.timers_fired > self._timers_before),
         )
 
@@ -216,7 +240,10 @@ class _Recorder:
             # A release belongs to the step of its press.
             if not (isinstance(act, Mouse) and act.event == "release"):
                 self._note_pause()
-            self._writer.typed(act, modes, bytes(self._output[self._answer_from :]), self._viewer.view())
+            shown, view = bytes(self._output[self._answer_from :]), self._viewer.view()
+            for writer in (self._writer, self._timed_writer):
+                writer.typed(act, modes, shown, view)
+            self._marks.append(len(self._output))
             self._answer_from = len(self._output)
         if keystroke in b"\r\n":
             self._held_since = time.monotonic()

@@ -115,7 +115,7 @@ def _run(
             launcher = launching.warm_launcher(case, script.steps, command, scratch)
         except warm.NotWarmable as error:
             notes.append(NOT_WARM.format(error))
-    with contextlib.closing(_capture(case, scratch)) as capture:
+    with contextlib.closing(capture_for(case, scratch)) as capture:
         transcript = _played(case, policy, script, starter.program(command, launcher), capture, server)
     if server and not transcript.problems:
         server.finish_work()
@@ -165,6 +165,7 @@ def _played(
         hints=(*confined.hints(case.confined, capture.printed, connection.errors), *advice),
         timeline=recorder.timeline(step_offsets) if recorder else None,
         left_children=connection.process.had_orphans,
+        used_timers=parts.used_timers(),
     )
     if case.mode == "pipe":
         return transcript
@@ -180,7 +181,7 @@ def _played(
     )
 
 
-def _capture(case: Case, scratch: Scratch) -> Capture:
+def capture_for(case: Case, scratch: Scratch) -> Capture:
     if case.mode != "screen":
         return Stream(on_terminal=case.mode == "pty")
     try:

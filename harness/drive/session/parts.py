@@ -33,6 +33,8 @@ class Parts(NamedTuple):
     was_early: Callable[[Turn], bool] | None = None
     """By the real clock: says whether the turn that has just come may have come too early."""
     confirmation: Confirmation | None = None
+    used_timers: Callable[[], bool] = bool
+    """By a pinned clock: says whether a timer of the program's has fired."""
 
 
 def assemble(
@@ -55,7 +57,8 @@ def assemble(
 
     if case.owns_clock:
         pinned = pinned_time(case, channel, observer)
-        return Parts(observer, pinned, sender(pinned), replies)
+        before = pinned.timers_fired
+        return Parts(observer, pinned, sender(pinned), replies, used_timers=lambda: pinned.timers_fired > before)
     if policy.confirming:
         confirmation = Confirmation(observer)
         return Parts(

@@ -1,9 +1,11 @@
 """A case file that is about to gain or change one case."""
 
+import contextlib
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 
-from harness.files import locked, require_writable
+from harness.files import locked, require_writable, write
 from harness.goldens import store
 from harness.load import editing
 from harness.load.resolve import SUFFIXES, Loader, fold
@@ -106,15 +108,53 @@ class CaseFile:
             require_writable(path)
         Sharing(cases).groups(cases)
 
-    def save(self, launch: Mapping[str, Value], settings: Mapping[str, Value], goldens: Mapping[str, bytes]) -> None:
-        """Make the edit in the file as it is now, which may have gained a case while this one was played."""
+    def given(self, text: str, case: Case) -> set[str]:
+        """The settings that this text of the file, or the program, gives the case."""
+        root = editing.root_of(text, self.label)
+        layers = [root, editing.case_node(root, self.name)]
+        programs = (path for path in case.sources[1:] if os.path.splitext(os.path.basename(path))[0] == "program")
+        layers += [editing.root_of(read_text(path).text, path) for path in programs if path.endswith(SUFFIXES)]
+        return {key for layer in layers if layer for key in layer.entries}
+
+    def save(
+        self,
+        launch: Mapping[str, Value],
+        settings: Mapping[str, Value],
+        goldens: Mapping[str, bytes],
+        still_holds: Callable[[], bool] | None = None,
+    ) -> bool:
+        """Make the edit in the file as it is now, which may have gained a case while this one was played.
+
+        `still_holds` is asked while the edit is in place. If it says no, nothing is saved, and the result is False.
+        """
         played = self.edited(launch, settings)[1]
         with locked(self.path):
             now = CaseFile(self.path, self.name, self._force)
             text, cases = now.edited(launch, settings)
             if [case._replace(place=old.place) for case, old in zip(cases, played, strict=False)] != played:
                 raise HarnessError(f"{self.label} has changed meanwhile, so it is left as it is")
-            store.write(goldens, along_with={self.path: now.saved.saved(text)})
+            content = now.saved.saved(text)
+            if still_holds:
+                with _replaced(self.path, content):
+                    if not still_holds():
+                        return False
+            store.write(goldens, along_with={self.path: content})
+        return True
+
+
+@contextlib.contextmanager
+def _replaced(path: str, content: bytes) -> Iterator[None]:
+    """Give a file this content for a while."""
+    file = Path(path).resolve()
+    old = file.read_bytes() if file.exists() else None
+    try:
+        write({path: content})
+        yield
+    finally:
+        if old is None:
+            file.unlink(missing_ok=True)
+        else:
+            write({path: old})
 
 
 def _without(cases: list[Case], name: str | None) -> list[Case]:

@@ -1,0 +1,232 @@
+"""Gets the session that is to become a case, from a person at a terminal or from piped lines."""
+
+import importlib.util
+import math
+import os
+import re
+import shutil
+import sys
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from harness.compare.normalise import normalised
+from harness.compare.secrets import HIDDEN, hide, hide_in_build_output, hide_in_message
+from harness.drive.capture.prompts import secret_asked
+from harness.drive.launch import secrets
+from harness.drive.live import live
+from harness.load import writing
+from harness.load.textfile import MAX_INPUT_BYTES, decoded, lines_of
+from harness.model.case import Case, End
+from harness.model.command import LaunchError
+from harness.model.errors import HarnessError
+from harness.model.improvising import View
+from harness.model.policy import Policy
+from harness.model.status import Status
+from harness.model.steps import Key, Line, Secret, Step, Text, Wait
+from harness.model.text import ANSI, decode, encode, visible
+from harness.model.transcript import Transcript
+from harness.report.text.console import Console
+from harness.workers.answers import Lost
+from harness.workers.pool import Pool, Task
+from harness.workflows.play import longest_seconds
+from harness.workflows.recording.candidates import ALL_PINS
+from harness.workflows.recording.shortening import with_keys_merged
+from harness.workflows.recording.sight import Sight, printed, sight_of, why_a_screen
+from harness.workflows.transcribing import transcribe_any
+
+MAX_CUE = 60
+"""How much of its last line a replay waits for, before it stops a program that was not reading."""
+
+_CRASH = rb"\(most recent call last\)|Exception in thread|panicked at|\n +at .*:\d+"
+_SIGNAL_KEYS = {"SIGINT": Key("ctrl-c"), "SIGQUIT": Key("ctrl-\\")}
+_NO_PIN = "pin: system cannot be applied: "
+
+
+class Session(NamedTuple):
+    """What was typed and how it ended, as the new case will have it, and what was to be seen."""
+
+    played: Case
+    """With the mode and the pins that it was played under."""
+    steps: Sequence[Step]
+    end: End
+    exit: Status | None = None
+    """None leaves it as the case has it."""
+    prompts: Mapping[str, str] = {}  # A record's default, which nothing changes.
+    """For the text of each secret, its prompt."""
+    port: int = 0
+    """The port that the server had while the steps were typed."""
+    timed_steps: Sequence[Step] | None = None
+    """The steps with the person's pauses, if the clock was pinned."""
+    seen: Sight | None = None
+    """None if no replay can be held to it."""
+    why_a_screen: str | None = None
+    used_timers: bool = False
+    has_fault: bool = False
+    """It crashed or failed, as every replay of it will."""
+
+
+def has_emulator() -> bool:
+    return importlib.util.find_spec("pyghostty") is not None
+
+
+def fully_pinned(case: Case, given: Collection[str]) -> Case:
+    """The case with every pin and the emulator, as far as its own settings leave that open."""
+    if "pin" not in given:
+        case = case._replace(pin=ALL_PINS)
+    if "mode" in given:
+        return case
+    if has_emulator():
+        return case._replace(mode="screen")
+    # A program shows whether it draws only on a terminal that can.
+    capable = (one._replace(env=(("TERM", "xterm-256color"), *one.env)) for one in case.implementations)
+    return case._replace(implementations=tuple(capable))
+
+
+def _says_unpinned(why: str, console: Console) -> None:
+    reason = why.removeprefix(_NO_PIN).partition(";")[0]
+    console.say(visible(f"warning: recording without pin: system, which cannot be applied: {reason}"), "warn")
+
+
+def by_hand(case: Case, given: Collection[str], console: Console) -> Session:
+    played = fully_pinned(case, given)
+    console.say("recording; play until the program ends, or press Ctrl-] to stop it here", "dim")
+    if played.mode == "screen" and any(map(int.__lt__, shutil.get_terminal_size(), case.size)):
+        console.say("this terminal is smaller than the case's {}x{}, so the screen may look wrong".format(*case.size))
+    recording = _play(played)
+    if isinstance(recording, str) and _NO_PIN in recording and "pin" not in given:
+        _says_unpinned(recording, console)
+        console.say("the program starts afresh; play from the beginning", "dim")
+        recording = _play(played := played._replace(pin=case.pin))
+    if isinstance(recording, str):
+        raise HarnessError(recording)
+    session = _ended(recording, played)
+    last_ends_it = session.end == "exit"
+    return session._replace(
+        steps=with_keys_merged(session.steps, last_ends_it),
+        timed_steps=session.timed_steps and with_keys_merged(session.timed_steps, last_ends_it),
+        prompts=recording.prompts,
+        port=recording.port,
+        # The person played on a terminal, and the replay has none.
+        seen=None if case.mode == "pipe" else sight_of(recording.seen, played),
+        why_a_screen=why_a_screen(printed(recording.seen)),
+        used_timers=recording.used_timers,
+    )
+
+
+def _play(case: Case) -> live.Recording | str:
+    with live.restoring_terminal(), Pool(1, terminal=True) as pool:
+        recording = pool.one(Task(_played, (case,), math.inf))
+    if isinstance(recording, Lost):
+        raise HarnessError(visible(f"nothing was recorded: {recording.why}"))
+    return recording
+
+
+def _played(case: Case) -> live.Recording | str:
+    """Runs in the worker that has the user's terminal. Gives the recording, or why the program did not run."""
+    if not isinstance(outcome := live.record(case), LaunchError):
+        as_run = case._replace(steps=tuple(outcome.steps), filters=case.implementations[0].filters + case.filters)
+        seen = outcome.seen._replace(secrets=secrets.of_run(case, outcome.steps, os.environ))
+        return outcome._replace(seen=normalised(seen, as_run)._replace(timeline=seen.timeline))
+    known = secrets.of_build(case, os.environ)
+    stage = "" if outcome.stage == "launch" else f"{outcome.stage}: "
+    output = decode(hide_in_build_output(outcome.output, known, len(outcome.output))[-2000:])
+    return hide_in_message(f"{stage}{outcome}", known) + (f"; it printed: {output}" if output else "")
+
+
+def _ended(recording: live.Recording, case: Case) -> Session:
+    steps, timed, status = recording.steps, recording.timed_steps, recording.seen.exit
+    if status is None:
+        last_line = re.sub(ANSI, b"", encode(recording.last_line)).strip()
+        cue = decode(hide(last_line, recording.seen.secrets).rpartition(HIDDEN)[2])[-MAX_CUE:]
+        steps = [*steps, Wait(re.escape(cue))] if cue else steps
+        return Session(case, steps, case.end if case.is_stopped else "wait", 0, timed_steps=timed)
+    # The user has seen how it ended, so an ordinary status is theirs to keep. A crash must be asked for by --exit.
+    asked = steps[-1:] == [_SIGNAL_KEYS.get(str(status))]
+    has_signs = isinstance(status, str) or bool(re.search(_CRASH, printed(recording.seen)[-4096:]))
+    crashed = not asked and status not in (0, case.exit) and has_signs
+    session = Session(case, steps, "exit", None if crashed else status, timed_steps=timed, has_fault=crashed)
+    if steps[-1:] == [Key("ctrl-d")]:
+        return session._replace(steps=steps[:-1], timed_steps=timed and timed[:-1], end="eof")
+    return session
+
+
+def from_lines(case: Case, given: Collection[str], console: Console) -> Session:
+    """The lines of stdin. A run of them under every pin stands for what a person would have seen."""
+    data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1) if sys.stdin else b""
+    if len(data) > MAX_INPUT_BYTES:
+        raise HarnessError(f"the input is over the limit of {MAX_INPUT_BYTES >> 20} MiB")
+    lines: list[Step] = [Line(line) for line in lines_of(decoded(data, "stdin").text)]
+    played = fully_pinned(case, given)
+    with Pool(1) as pool:
+        first = _trial(played, lines, pool)
+        if "pin" not in given and (why := next((one.text for one in first.problems if _NO_PIN in one.text), None)):
+            _says_unpinned(why, console)
+            first = _trial(played := played._replace(pin=case.pin), lines, pool)
+        why = why_a_screen(printed(first))
+        if case.mode == "pipe":
+            session = Session(played, lines, case.end)
+        elif why or "mode" in given:
+            session = _with_secrets(played, lines, first, pool)
+        else:
+            plain = case._replace(pin=played.pin)
+            session = _with_secrets(plain, lines, _trial(plain, lines, pool), pool)
+        whole = first
+        if session.steps != lines or (first.exit is None and session.end not in ("stop", "wait")):
+            whole = _trial(
+                played._replace(end=session.end), session.steps, pool, Policy(cold=True, keeps_timeline=True)
+            )
+    has_fault = bool(whole.problems) or whole.exit not in (None, case.exit)
+    return session._replace(
+        played=played,
+        seen=None if has_fault or case.mode == "pipe" else sight_of(whole, played),
+        why_a_screen=why,
+        used_timers=whole.used_timers,
+        has_fault=has_fault,
+    )
+
+
+def _with_secrets(case: Case, steps: list[Step], seen: Transcript, pool: Pool) -> Session:
+    """A trial run shows which lines are secrets, and whether the program reads on to the end of its input."""
+    steps = list(steps)
+    # A Tab may end a password, as in a form. Elsewhere it stays in its line.
+    if any("\t" in step.value for step in steps):
+        apart = [piece for step in steps for piece in _split_at_tabs(step.value)]
+        seen_apart = _trial(case, apart, pool)
+        if any(Key("tab") in apart[max(0, at - 1) : at + 2] for at, _ in seen_apart.unechoed):
+            steps, seen = apart, seen_apart
+    prompts: dict[str, str] = {}
+    for index, prompt in seen.unechoed:
+        if case.echo or secret_asked(prompt):
+            prompts.setdefault(steps[index].value, prompt)
+            steps[index] = Secret(steps[index].value, enter=isinstance(steps[index], Line))
+    if steps[-2:] == [Key("tab"), Key("enter")] and len(seen.marks) == len(steps) - 1:
+        # The Tab ended the program, and the end of the line was only that of the input.
+        steps.pop()
+    if seen.exit is None and case.is_stopped:
+        return Session(case, steps, case.end, 0, prompts)
+    reads_on = seen.exit is None and not seen.problems and case.end == "exit"
+    return Session(case, steps, "eof" if reads_on else case.end, prompts=prompts)
+
+
+def _split_at_tabs(line: str) -> list[Step]:
+    *fields, last = line.split("\t")
+    steps: list[Step] = []
+    for field in fields:
+        steps += [Text(field), Key("tab")] if field else [Key("tab")]
+    return [*steps, Key("enter") if fields and not last else Line(last)]
+
+
+def _only_look(_: View) -> None:
+    """An improviser that adds no step. With one, a transcript says what was to be seen before each step."""
+
+
+def _trial(case: Case, steps: Sequence[Step], pool: Pool, policy: Policy | None = None) -> Transcript:
+    """With no policy, it notes what each step answers, and stops the program after the last."""
+    trial = case._replace(steps=writing.as_typed(steps), after=())
+    if policy is None:
+        improviser = None if case.mode == "pipe" else _only_look
+        trial, policy = trial._replace(end="stop"), Policy(cold=True, improviser=improviser, keeps_timeline=True)
+    seen = pool.one(Task(transcribe_any, (trial, policy), longest_seconds([trial])))
+    if isinstance(seen, Lost):
+        raise HarnessError(visible(f"nothing was recorded: {seen.why}"))
+    return seen
