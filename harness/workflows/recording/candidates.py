@@ -28,6 +28,11 @@ class Candidate(NamedTuple):
     pace: float | None = None
     """None leaves it as the case has it."""
 
+    @property
+    def label(self) -> str:
+        pauses = " and your pauses" if self.pauses else ""
+        return f"mode: {self.mode}, pin: {flow(self.pin or ['none'])}{pauses}"
+
     def settings(self, case: Case) -> dict[str, Value]:
         """Those in which it differs from the case."""
         settings: dict[str, Value] = {}

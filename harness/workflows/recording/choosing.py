@@ -49,7 +49,7 @@ class Chooser:
         refused: Choice | None = None
         for found in self._showing(every):
             candidate = self._quickest(found)
-            say("checking that the golden will last")
+            say(f"checking that the golden lasts with {candidate.label}")
             proposal, replay = self._proposal(candidate), self._replays[candidate]
             assert isinstance(replay, Transcript)
             if not is_refused(proposal) and self._is_golden(replay, candidate, proposal):

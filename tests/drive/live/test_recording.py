@@ -72,7 +72,7 @@ def test_the_mouse_and_a_paste_are_saved_as_such(suite, protocol):
 def test_under_a_keyboard_protocol_keys_have_names_and_the_terminal_is_left_plain(suite, modes):
     steps = [{"key": name} for name in ("shift-enter", "ctrl-a", "alt-x", "ctrl-up", "esc")]
     shown, case = recorded(suite, [*steps, {"key": "ctrl-]"}, {"key": "ctrl-a"}], modes)
-    assert (case["input"], case["end"]) == (steps, "stop")
+    assert (case["input"], case["end"]) == (steps, "wait")
     assert r"then b'\x01'" in shown
 
 
@@ -83,7 +83,8 @@ def test_cursor_movements_suggest_a_screen(suite):
 
 
 def test_unsteady_cursor_movements_suggest_a_screen_and_no_seed(suite):
-    outcome = suite.harness("record", "cases/t.yaml", "--", *python("import os; print('\\x1b[2;2H', os.urandom(9))"))
+    command = python("import os; print('\\x1b[2;2H', os.urandom(9))")
+    outcome = suite.harness("record", "cases/t.yaml", "--mode", "pty", "--pin", "random", "--", *command)
     assert "HARNESS_SEED" not in outcome.says("not saved", "set mode: screen").text
 
 

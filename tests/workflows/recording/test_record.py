@@ -52,7 +52,7 @@ def test_any_text_survives_as_input(suite):
     ("script", "stdin", "words"),
     [
         ("exit 3", b"", "--exit"),
-        ("echo $$", b"", "run 1 (-) against run 2 (+)"),
+        ("cat /proc/sys/kernel/random/uuid", b"", "run 1 (-) against run 2 (+)"),
         ("python3 greet.py", b"ann\n", "EOFError"),
         ("read x", b"a\nb\n", "1 step left"),
     ],
@@ -139,7 +139,7 @@ def test_single_keys_stay_single(suite):
     ("source", "key", "expected"),
     [
         ("import sys; sys.stdin.read()", "ctrl-d", {"end": "eof", "input": ["a"]}),
-        (GREETER, "ctrl-]", {"end": "stop", "input": ["a"]}),
+        (GREETER, "ctrl-]", {"end": "wait", "input": ["a"]}),
         ("import time; input(); print('up'); time.sleep(99)", "ctrl-]", {"input": ["a", {"wait": "up"}]}),
         (GREETER, "ctrl-c", {"exit": "SIGINT", "input": ["a", {"key": "ctrl-c"}]}),
         ("input(); input(); exit(3)", "enter", {"exit": 3, "input": ["a", ""]}),

@@ -38,7 +38,6 @@ for question in "first", "second":
     answer = input(f"{question}? ")
     print(f"[{answer} took {time.monotonic() - began:.3f}]")
 """
-WARNING = "to keep your own pauses, record with --timing"
 
 
 def play(suite, source, steps, *flags):
@@ -67,7 +66,7 @@ def presses(*keys):
 def test_with_timing_the_golden_is_the_game_that_the_player_saw(suite, loop):
     seen, case = play(suite, GAME.replace("HAS_KEY", loop), presses(*"abq"), "--timing")
     assert events(seen) == events(suite.text("made/t.screen"))
-    assert events(seen)[-1].startswith("[q at") and WARNING not in seen
+    assert events(seen)[-1].startswith("[q at")
     assert case["input"][1::2] == [{"text": key} for key in "abq"]
     assert [list(step) for step in case["input"][::2]] == [["pause"]] * 3
 
@@ -76,7 +75,7 @@ def test_a_game_that_is_stopped_replays_up_to_that_moment(suite):
     seen, case = play(suite, GAME.replace("HAS_KEY", "waits"), presses("a", "\x1d"), "--timing")
     assert events(seen) == events(suite.text("made/t.screen"))
     assert events(seen)[-1].startswith("[tick at")
-    assert (case["end"], list(case["input"][-1])) == ("stop", ["pause"])
+    assert (case["end"], list(case["input"][-1])) == ("wait", ["pause"])
 
 
 def test_in_line_mode_a_line_has_one_pause_that_lasts_until_its_enter(suite):
@@ -88,20 +87,14 @@ def test_in_line_mode_a_line_has_one_pause_that_lasts_until_its_enter(suite):
     assert events(seen) == events(suite.text("made/t.screen")) == expected
 
 
-def test_without_timing_a_game_with_timers_gets_a_warning(suite):
-    seen, case = play(suite, GAME.replace("HAS_KEY", "waits"), presses(*"aq"))
-    assert f"the replay lets 1 s pass before each step; {WARNING}" in seen
-    assert case["input"] == [{"text": "a"}, {"text": "q"}]
+def test_a_game_that_depends_on_the_pauses_keeps_them_unasked(suite):
+    seen, case = play(suite, QUIZ, [{"wait": "first"}, {"pause": 0.1}, "ann", {"wait": "second"}, "bo"])
+    assert events(seen) == events(suite.text("made/t.screen")) and "your pauses" in seen
+    assert case["input"][1::2] == ["ann", "bo"]
 
 
-def test_without_timing_a_program_with_no_timer_gets_no_warning(suite):
-    seen, case = play(suite, QUIZ, [{"wait": "first"}, "ann", {"wait": "second"}, "bo"])
-    assert WARNING not in seen and case["input"] == ["ann", "bo"]
-
-
-@pytest.mark.parametrize("flags", [[], ["--pin", "clock"]], ids=["no-pin", "another-pin"])
-def test_timing_is_refused_without_the_pin(suite, flags):
-    command = [*HARNESS, "record", "made/t.yaml", "--timing", *flags, "--", "cat"]
+def test_timing_is_refused_without_the_pin(suite):
+    command = [*HARNESS, "record", "made/t.yaml", "--timing", "--pin", "clock", "--", "cat"]
     outcome = suite.case("", command=command, cwd="..", exit=2).run()
     assert outcome.run["reasons"] == ["mismatch"], outcome.text
     assert "needs --pin system" in outcome.run["differences"][0]["actual"]["data"]

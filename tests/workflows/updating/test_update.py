@@ -187,7 +187,8 @@ def test_cases_do_not_each_wait_for_another_second(suite, launcher):
 
 
 def test_record_and_review_refuse_a_golden_that_follows_the_clock(suite):
-    assert suite.harness("record", "cases/r.yaml", "--", *CLOCK.split()).says("the clock").status == 1
+    recording = suite.harness("record", "cases/r.yaml", "--pin", "random", "--", *CLOCK.split())
+    assert recording.says("not saved", "pin: system").status == 1
     suite.case("old\n", command=CLOCK).run()
     suite.harness("review", stdin=b"a\n").says("no longer the one that was reviewed")
     assert suite.text("cases/t.screen") == "old\n"
