@@ -33,11 +33,20 @@ from harness.model.command import LaunchError
 
 MAX_STOPS_AT_ONCE = 200
 """After this many, the caller gets to read the output and look at its deadline."""
+_GAP_BETWEEN_FILE_CALLS = 0.0005
 _STOPPING = (signal.SIGSTOP, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU)
 
 
 def cannot_pin(why: str) -> LaunchError:
     return LaunchError(f"pin: system cannot be applied: {why}")
+
+
+def _take_stop() -> tuple[int, int]:
+    """The id and the status of a thread that has stopped or ended. The id is 0 if there is none."""
+    try:
+        return os.waitpid(-1, os.WNOHANG | ptrace.ALL_CHILDREN)
+    except ChildProcessError:
+        return 0, 0
 
 
 def _refuse_tracing(call: TracedCall) -> None:
@@ -119,6 +128,8 @@ class Tracer:
         self._has_started = False
         self.may_rest = False
         """The latest stop was at the start of a wait."""
+        self._is_amid_files = False
+        """The latest stop was at a call about a file. Those come in hundreds, so `poll` stays for the next."""
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
         mask = ctypes.c_ulong(1 << signal.SIGCHLD - 1)
         self.signals = libc.syscall(NUMBERS["signalfd4"], -1, ctypes.addressof(mask), 8, os.O_NONBLOCK | os.O_CLOEXEC)
@@ -160,10 +171,11 @@ class Tracer:
         except BlockingIOError:
             pass
         for _ in range(MAX_STOPS_AT_ONCE):
-            try:
-                tid, status = os.waitpid(-1, os.WNOHANG | ptrace.ALL_CHILDREN)
-            except ChildProcessError:
-                return
+            tid, status = _take_stop()
+            if not tid and self._is_amid_files:
+                self._is_amid_files = False
+                signal.sigtimedwait((signal.SIGCHLD,), _GAP_BETWEEN_FILE_CALLS)
+                tid, status = _take_stop()
             if not tid:
                 return
             self.stops += 1
@@ -188,7 +200,7 @@ class Tracer:
 
     def _on_event(self, tid: int, status: int) -> None:
         thread, event, number = self.world.threads.get(tid), status >> 16, status >> 8 & 0xFF
-        self.may_rest = False
+        self.may_rest = self._is_amid_files = False
         if not os.WIFSTOPPED(status):
             self._on_end(tid, status)
         elif thread is None:
@@ -227,7 +239,7 @@ class Tracer:
         # A restarted wait may have no time left, and so not wait at all. The next one must not take its deadline.
         thread.restarting = None
         if call.hold is None:
-            self.may_rest = call.is_wait
+            self.may_rest, self._is_amid_files = call.is_wait, call.name in files.HANDLERS
             call.resume()
             return
 
@@ -241,6 +253,7 @@ class Tracer:
     def _on_call_exit(self, thread: TracedThread) -> None:
         call = self._call
         call.load_end(thread)
+        self._is_amid_files = call.name in files.HANDLERS
         finish, thread.on_exit = thread.on_exit, None
         # The program may have passed a bad address, and then has the kernel's own answer.
         with contextlib.suppress(OSError, OverflowError, struct.error):
