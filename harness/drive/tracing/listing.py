@@ -2,8 +2,10 @@
 
 import bisect
 import ctypes
+import functools
 import os
 import struct
+from typing import NamedTuple
 
 from harness.drive.program.system import libc
 from harness.drive.program.system.processors import NUMBERS
@@ -14,55 +16,72 @@ _FIRST = {b".": b"", b"..": b"\0"}
 _BUFFER_SIZE = 1 << 16
 
 
-def _records(path: str) -> dict[bytes, bytes]:
-    """Each under the key by which it is sorted."""
-    records, buffer = {}, ctypes.create_string_buffer(_BUFFER_SIZE)
+def _unsorted(path: str) -> bytes:
+    data, buffer = b"", ctypes.create_string_buffer(_BUFFER_SIZE)
     descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
     try:
         while size := libc.syscall(NUMBERS["getdents64"], descriptor, ctypes.addressof(buffer), _BUFFER_SIZE):
-            data, start = ctypes.string_at(buffer, size), 0
-            while start < size:
-                end = start + (data[start + _LENGTH] | data[start + _LENGTH + 1] << 8)
-                name = data[start + _NAME : data.index(0, start + _NAME)]
-                records[_FIRST.get(name, name)] = data[start:end]
-                start = end
+            data += ctypes.string_at(buffer, size)
     finally:
         os.close(descriptor)
+    return data
+
+
+def _records(data: bytes) -> dict[bytes, bytes]:
+    """Each under the key by which it is sorted."""
+    records, start = {}, 0
+    while start < len(data):
+        end = start + (data[start + _LENGTH] | data[start + _LENGTH + 1] << 8)
+        name = data[start + _NAME : data.index(0, start + _NAME)]
+        records[_FIRST.get(name, name)] = data[start:end]
+        start = end
     return records
+
+
+class _Sorted(NamedTuple):
+    data: bytes
+    order: list[bytes]
+    starts: list[int]
+    """Where each name's record starts in the data, and then the data's end."""
+    positions: dict[bytes, int]
+    names: tuple[bytes, ...]
+    """That of each position, from 1 on."""
+
+
+@functools.lru_cache(maxsize=32)
+def _sorted(unsorted: bytes, earlier_names: tuple[bytes, ...]) -> _Sorted:
+    """Every run of a Python program lists the same large folders, so the answers are kept by the folders' content."""
+    records = _records(unsorted)
+    order = sorted(records)
+    names = tuple(dict.fromkeys((*earlier_names, *order)))
+    positions = {name: position for position, name in enumerate(names, 1)}
+    data, starts = bytearray(), [0]
+    for name in order:
+        data += records[name]
+        struct.pack_into("q", data, starts[-1] + _POSITION, positions[name])
+        starts.append(len(data))
+    return _Sorted(bytes(data), order, starts, positions, names)
 
 
 class Listing:
     """A position stands for the name that was read last, so it holds while entries come and go. 0 is the start."""
 
     def __init__(self) -> None:
-        self._records: dict[bytes, bytes] = {}
-        self._order: list[bytes] = []
-        self._positions: dict[bytes, int] = {}
-        self._names: list[bytes] = []
-        """That of each position, from 1 on."""
+        self._entries = _sorted(b"", ())
 
     def refresh(self, path: str) -> None:
-        self._records = _records(path)
-        self._order = sorted(self._records)
-        for name in self._order:
-            if name not in self._positions:
-                self._names.append(name)
-                self._positions[name] = len(self._names)
+        self._entries = _sorted(_unsorted(path), self._entries.names)
 
     def knows(self, position: int) -> bool:
-        return position <= len(self._names)
+        return position <= len(self._entries.names)
 
     def read(self, position: int, room: int) -> tuple[bytes, int]:
         """The next records that fit, and the position after them. Raises ValueError if not even one fits."""
-        first = bisect.bisect_right(self._order, self._names[position - 1]) if position else 0
-        data = bytearray()
-        for index in range(first, len(self._order)):
-            name, start = self._order[index], len(data)
-            if start + len(self._records[name]) > room:
-                if not data:
-                    raise ValueError
-                break
-            position = self._positions[name]
-            data += self._records[name]
-            struct.pack_into("q", data, start + _POSITION, position)
-        return bytes(data), position
+        data, order, starts, positions, names = self._entries
+        first = bisect.bisect_right(order, names[position - 1]) if position else 0
+        if first == len(order):
+            return b"", position
+        end = bisect.bisect_right(starts, starts[first] + room) - 1
+        if end == first:
+            raise ValueError
+        return data[starts[first] : starts[end]], positions[order[end - 1]]
