@@ -208,3 +208,7 @@ confines = pytest.mark.skipif(bool(confinement.why_unavailable()), reason="needs
 def refusing(*calls):
     """A launcher of the harness on a system that refuses these calls. 444 to 446 are Landlock's."""
     return [sys.executable, "-c", AS_IN_DOCKER.replace(str(REFUSED_BY_DOCKER), str(list(calls)))]
+
+
+UNTRACEABLE = refusing(117 if IS_ARM64 else 101)
+"""A launcher of the harness on a system that refuses ptrace."""

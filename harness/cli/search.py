@@ -15,12 +15,13 @@ from harness.report.text.console import Console
 from harness.report.text.failure import details, headline
 from harness.report.text.lines import command
 from harness.workers.pool import Pool
-from harness.workflows.explore import saving
+from harness.workflows.explore import repeatability, saving
 from harness.workflows.explore.keeping import Keeper, Kept, with_explored
 from harness.workflows.explore.search import Search, require_confinement
 from harness.workflows.explore.trial import Trial
 from harness.workflows.running.select import Selection, select
 from harness.workflows.suite import seeds as seeding
+from harness.workflows.updating import steadiness
 
 DEFAULT_RUNS = 200
 
@@ -52,7 +53,8 @@ def explore(
 ) -> int:
     """Play generated sessions, to find crashes, hangs and disagreements.
 
-    It starts from the given cases, and needs no golden. The status is 1 if it finds a fault.
+    It starts from the given cases, and needs no golden. The status is 1 if it finds a fault, or a case
+    cannot repeat.
     """
     if coverage and not keep:
         raise click.UsageError("--coverage says which sessions --keep saves; add --keep")
@@ -63,7 +65,7 @@ def explore(
     cases = with_explored(cases) if keep else cases
     cases = [case._replace(timeout=timeout or case.timeout, confined=not unconfined) for case in cases]
     runs = runs or (None if seconds else DEFAULT_RUNS)
-    interrupted = False
+    interrupted = is_unsteady = False
     with Pool(jobs, tick=console.advance) as pool, console.progress("exploring", runs):
         search = Search(cases, seed, pool, Policy(coverage=coverage))
         keeper = Keeper(search)
@@ -74,6 +76,14 @@ def explore(
                 keeper.note(trial, written)
 
         try:
+            faults = list(repeatability.faults(search, for_goldens=keep))
+            for case, fault in faults:
+                if fault:
+                    is_unsteady = True
+                    console.say(visible(f"{case.id} cannot repeat: {fault}"), "bad")
+            if keep and all(fault for _, fault in faults):
+                console.say("nothing was explored, since no session could be kept", "bad")
+                return 1
             for finding in search.run(runs or math.inf, seconds or math.inf, played):
                 case = finding.case
                 size = f"{counted(len(case.steps), 'step')}, shrunk from {finding.found_with}"
@@ -87,7 +97,9 @@ def explore(
                 if save:
                     console.say(f"  saved; again: {command('run', relative_path(saving.save(finding)))}")
             if keep:
-                _say_kept(console, keeper.keep())
+                kept = keeper.keep()
+                is_unsteady |= not kept.written and any(map(steadiness.is_unstable, kept.refused))
+                _say_kept(console, kept)
         except KeyboardInterrupt:
             interrupted = True
     for why in search.unmeasured:
@@ -103,8 +115,10 @@ def explore(
     summary = ", ".join(counted(*count) for count in counts)
     if interrupted:
         summary = f"interrupted: {summary}"
-    console.say(summary, "bad" if search.findings else "good")
-    return 130 if interrupted else 1 if search.findings else 0
+    console.say(summary, "bad" if search.findings or is_unsteady else "good")
+    if interrupted:
+        return 130
+    return 1 if search.findings or is_unsteady else 0
 
 
 def _say_kept(console: Console, kept: Kept) -> None:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from harness.model.improvising import View
 from harness.model.status import Status
 from harness.model.steps import Step
-from harness.model.worlds import Fact
+from harness.model.worlds import Asked
 
 Reason = Literal[
     "mismatch",
@@ -115,7 +115,7 @@ class Transcript(NamedTuple):
     """The end of it. The user is shown it only if the run fails."""
     lacked_server: bool = False
     """The server never came up, so the program was not started."""
-    asked: frozenset[Fact] = frozenset()
+    asked: frozenset[Asked] = frozenset()
     """Under the tracer, what the run may have drawn on."""
 
     @property

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 Fact = Literal["clock", "entropy", "pid", "host", "user", "cores"]
 """What a program can ask of its world."""
+Asked = Fact | Literal["shell-pid"]
+"""dash asks for its id as it starts. It has no generator to seed, so two worlds show what a script does with `$$`."""
 
 
 class OtherWorld(NamedTuple):

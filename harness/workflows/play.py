@@ -15,7 +15,7 @@ from harness.model.policy import Policy
 from harness.model.results import CaseResult, RunResult
 from harness.model.steps import Pause
 from harness.model.transcript import Problem, Transcript
-from harness.workers.pool import Later, Task
+from harness.workers.pool import Task
 from harness.workflows import language_pins, pin_advice
 from harness.workflows.coverage import ledger
 from harness.workflows.transcribing import transcribe_trusted
@@ -224,20 +224,6 @@ def with_pin_hints(played: Played) -> Played:
         if transcript := played.transcripts.get(implementation.name):
             runs[index] = _noted(runs[index], pin_advice.hints(played.case, implementation, played.policy, transcript))
     return played._replace(result=played.result._replace(runs=tuple(runs)))
-
-
-def result_of(case: Case, policy: Policy, repeat: int = 1) -> list[CaseResult] | Later[list[CaseResult]]:
-    """The last of several runs begins in another second than the others."""
-    if case.skip:
-        return [verdict.outline(case, "skipped")]
-    played = play(case, policy, max(1, repeat - 1))
-    if repeat == 1:
-        return [played.result]
-    return Later(next_second([played]), Task(_last_result, (played, repeat), longest_seconds([case], 2)))
-
-
-def _last_result(played: Played, number: int) -> list[CaseResult]:
-    return [play_again(played, number)]
 
 
 def aborted(case: Case, why: str) -> CaseResult:

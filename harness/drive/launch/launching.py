@@ -18,7 +18,7 @@ from harness.model.case import Case, Implementation
 from harness.model.command import CannotTrace, Command
 from harness.model.policy import Sync
 from harness.model.steps import Key, Signal, Step
-from harness.model.worlds import Fact
+from harness.model.worlds import Asked
 
 if TYPE_CHECKING:
     from harness.drive.tracing.tracer import Tracer
@@ -47,7 +47,7 @@ class Starter:
         return self._tracer
 
     @property
-    def asked(self) -> frozenset[Fact]:
+    def asked(self) -> frozenset[Asked]:
         return frozenset(self._tracer.world.asked if self._tracer else ())
 
     def program(self, command: Command, launcher: Launcher = launch) -> Start:

@@ -31,11 +31,18 @@ def spins(call: TracedCall, weight: int = 1) -> bool:
     return True
 
 
+def _is_pythons_own(call: TracedCall, clock: int) -> bool:
+    """Python reads a steady clock for its locks, and calls `time` once to learn its zone."""
+    if call.name == "time" and not call.thread.process.has_called_time:
+        call.thread.process.has_called_time = True
+        return True
+    return clock not in WALL_CLOCKS
+
+
 def now(call: TracedCall, clock: int) -> int:
     world, process = call.world, call.thread.process
     time = (world.origin(clock) or world.pins.nanoseconds) + world.schedule.now
-    # Python reads a steady clock for its own locks.
-    if clock in WALL_CLOCKS or not process.is_python:
+    if not process.is_python or not _is_pythons_own(call, clock):
         world.asked.add("clock")
     return max(time, process.latest_file_time) if clock in WALL_CLOCKS else time
 

@@ -59,9 +59,10 @@ def _taking(*indexes: int, then: Handler = lambda call: None) -> Handler:
 
 
 def _own_id(call: TracedCall) -> None:
-    # dash asks as it starts. It has no generator to seed, so any two worlds show what a script does with `$$`.
-    if call.name != "gettid" and not call.thread.process.executable.endswith("/dash"):
-        call.world.asked.add("pid")
+    process = call.thread.process
+    # Python asks for its thread's id as it starts.
+    if call.name != "gettid" or not process.is_python:
+        call.world.asked.add("shell-pid" if process.executable.endswith("/dash") else "pid")
     call.at_exit(show_result)
 
 

@@ -14,7 +14,7 @@ from harness.drive.tracing.file_times import FileTimes
 from harness.drive.tracing.listing import Listing
 from harness.drive.tracing.schedule import Place, Schedule, Timer
 from harness.drive.tracing.streams import Streams
-from harness.model.worlds import Fact
+from harness.model.worlds import Asked
 
 SECOND = 10**9
 WALL_CLOCKS = (0, 5, 8, 11)
@@ -110,6 +110,7 @@ class TracedProcess:
         self.last_senders: dict[int, Countdown] = {}
         """For each signal, the timer that last sent it."""
         self.stops_at_writes = False
+        self.has_called_time = False
         self.executable = ""
         """The path of what it last called exec on, or else of what its parent had."""
         self.latest_file_time = 0
@@ -174,6 +175,7 @@ class TracedProcess:
         for timer in self.timers.values():
             timer.stop()
         self.timers.clear()
+        self.has_called_time = False
         self._is_java = self._is_builder = self._python_data = self.loan = None
         self.has_had_threads = False
         self.close_memory()
@@ -211,8 +213,8 @@ class TracedThread:
 class World:
     def __init__(self, pins: Pins) -> None:
         self.pins = pins
-        self.asked: set[Fact] = set()
-        """What the run may have drawn on. What Python and `sh` ask for in every run is left out."""
+        self.asked: set[Asked] = set()
+        """What the run may have drawn on. What Python asks for in every run is left out."""
         self.file_times = FileTimes(pins.own_folders, pins.start * SECOND, self._process_ids)
         self.listings: dict[tuple[int, int], Listing] = {}
         """The folders that were listed, by their device and inode."""

@@ -11,8 +11,9 @@ from harness.model.policy import Policy, Sync
 from harness.model.results import CaseResult, Results
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workflows.play import aborted, build_tasks, longest_seconds, result_of
+from harness.workflows.play import aborted, build_tasks, longest_seconds
 from harness.workflows.running.later_notes import LaterNotes
+from harness.workflows.running.repeating import result_of
 from harness.workflows.running.select import narrowed
 from harness.workflows.updating import update
 from harness.workflows.updating.sharing import Sharing

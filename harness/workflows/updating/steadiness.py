@@ -27,6 +27,8 @@ REAL_REPEATS = 10
 MOST_RUNS = 200
 """No check of one implementation makes more, with all the settings that it tries."""
 
+_MASK = "a mask, such as {text: REGEX}"
+_FILTER = "a filter, such as {replace: REGEX, with: TEXT}"
 _FACTS: dict[Fact, str] = {
     "clock": "the date or the time",
     "entropy": "the system's random numbers",
@@ -43,24 +45,29 @@ class Refusal(NamedTuple):
     why: str
 
 
+_can_trace = sys.platform == "linux"
+
+
 def has_tracer() -> bool:
-    return sys.platform == "linux"
+    """As far as this process knows. Whether the system forbids tracing shows only in a first trial."""
+    return _can_trace
 
 
 def refusal(played: Played, which: str = "") -> Refusal | None:
     """Why the output must not become a golden, with advice that has been tried. `which` names the case."""
+    played = played._replace(policy=played.policy._replace(confirming=True))
     if found := unsteadiness(played, which):
-        return advised(played, found)
+        return found._replace(why=with_advice(found.why, played._replace(result=found.result)))
     if path := _path_in_home(played):
         end = re.escape("/".join(path.rstrip("/").split("/")[-2:]))
-        advice = f"hide it with a filter such as {{replace: '\\S*/{end}', with: PATH}}"
-        return Refusal(played.result, f"the output{which} holds {path}, which is in your home folder; {advice}")
+        cure = f"hide it with a filter such as {{replace: '\\S*/{end}', with: PATH}}"
+        return Refusal(played.result, f"the output{which} holds {path}, which is in your home folder; {cure}")
     return None
 
 
 def unsteadiness(played: Played, which: str = "", among: Sequence[OtherWorld] = WORLDS) -> Refusal | None:
     """How the output varies, if it does. It tries no cure."""
-    if found := _repeated(played._replace(policy=played.policy._replace(confirming=True)), 2, which):
+    if found := _repeated(played, 2, which):
         return found
     case = played.case
     if "pid" in case.pin or not (case.has_golden or len(played.transcripts) > 1):
@@ -68,7 +75,7 @@ def unsteadiness(played: Played, which: str = "", among: Sequence[OtherWorld] = 
     doubts: list[Unknown] = []
     for implementation in case.implementations:
         if implementation.name in played.transcripts:
-            outcome = _in_other_worlds(played, implementation, among)
+            outcome = _in_other_worlds(played, implementation, among) if has_tracer() else Unknown()
             if isinstance(outcome, Dependence):
                 return _dependent(played, implementation, outcome, which)
             if isinstance(outcome, Unknown):
@@ -87,16 +94,22 @@ def _repeated(played: Played, number: int, which: str) -> Refusal | None:
     return Refusal(result, f"a {'second' if number == 2 else 'later'} run{which} did not give the same result")
 
 
+def _hurried(case: Case, played: Played) -> Case:
+    """With a shorter timeout, since the tracer may stall a program that runs well without it."""
+    seconds = max(run.seconds for run in played.transcripts.values())
+    return case._replace(timeout=min(case.timeout, 5 + 10 * seconds + len(case.steps) / 2))
+
+
 def _in_other_worlds(
     played: Played, implementation: Implementation, among: Sequence[OtherWorld]
 ) -> Dependence | Lasting | Unknown:
     case, real = played.case, played.transcripts[implementation.name]
-    # A program that the tracer stalls must not use up the whole timeout.
-    hurried = case._replace(timeout=min(case.timeout, 3 + 10 * real.seconds + len(case.steps) / 2))
-    policy = played.policy._replace(cold=True)
+    hurried, policy = _hurried(case, played), played.policy._replace(cold=True, confirming=False)
 
     def play_in(world: OtherWorld) -> Transcript:
+        global _can_trace
         run = transcribe(hurried._replace(world=world), implementation, policy, played.goldens[implementation.name])
+        _can_trace = not run.cannot_trace
         # The tracer does not count the entropy that only the language pin keeps from a program.
         return run if case.pin else run._replace(asked=run.asked | {"entropy"})
 
@@ -162,22 +175,35 @@ def _path_in_home(played: Played) -> str | None:
     return next((path for path in real if not _is_typed(played.case, path)), None)
 
 
-def advised(played: Played, found: Refusal, among: Sequence[OtherWorld] = WORLDS) -> Refusal:
-    """With the first setting under which the case is steady, or else with a way to hide what varies."""
-    differences = [one for run in found.result.runs for one in run.differences if one.kind == "repeat"]
-    if any("setup" in run.reasons for run in found.result.runs) or any(one.hint for one in differences):
-        # The cause is known, and the result gives it.
-        return found
+def is_unstable(result: CaseResult) -> bool:
+    return any("unstable" in run.reasons for run in result.runs)
+
+
+def with_advice(why: str, played: Played, among: Sequence[OtherWorld] = WORLDS) -> str:
+    return "; ".join(filter(None, (why, advice(played, among))))
+
+
+def advice(played: Played, among: Sequence[OtherWorld] = WORLDS) -> str | None:
+    """The first setting under which the case is steady, or else how to hide what varies.
+
+    None if the result already gives the cause, which no setting cures.
+    """
+    runs = played.result.runs
+    differences = [one for run in runs for one in run.differences if one.kind == "repeat"]
+    if any("setup" in run.reasons for run in runs) or any(one.hint for one in differences):
+        return None
+    if any(map(worlds.is_blocked, played.transcripts.values())):
+        return None
     for setting, case in _cures(played):
-        tried = play(case, played.policy._replace(cold=True), read=no_goldens)
+        tried = play(_hurried(case, played), played.policy._replace(cold=True, confirming=False), read=no_goldens)
         if not tried.transcripts or any(map(worlds.is_blocked, tried.transcripts.values())):
             continue
-        if unsteadiness(tried, among=among) is None:
-            advice = f"set {setting}, which was tried and makes it steady"
-            if any(run.problems for run in tried.result.runs) and not any(run.problems for run in played.result.runs):
-                advice += ", and then fit the steps to what the program does"
-            return found._replace(why=f"{found.why}; {advice}")
-    return found._replace(why=f"{found.why}; {_hiding(played.case, differences)}")
+        if unsteadiness(tried._replace(policy=played.policy), among=among) is None:
+            cure = f"set {setting}, which was tried and makes it steady"
+            if not verdict.end_alike(played.transcript, tried.transcript):
+                return f"{cure}, and then fit the case to what the program does"
+            return cure
+    return _hiding(played.case, played.result, differences)
 
 
 def _cures(played: Played) -> Iterator[tuple[str, Case]]:
@@ -189,20 +215,21 @@ def _cures(played: Played) -> Iterator[tuple[str, Case]]:
         yield "pin: system", case._replace(pin=("random", "system"))
     if has_tracer() and "pid" not in case.pin:
         yield "pin: [system, pid]", case._replace(pin=("random", "system", "pid"))
-    if not has_tracer() and "clock" not in case.pin:
+    if "system" not in case.pin and "clock" not in case.pin:
         yield "pin: clock", case._replace(pin=("random", "clock"))
     if case.mode == "pty" and any(moves_cursor(run.screen) for run in played.transcripts.values()):
         yield "mode: screen", case._replace(mode="screen")
 
 
-def _hiding(case: Case, differences: Sequence[Difference]) -> str:
-    start = "no pin cures that"
+def _hiding(case: Case, result: CaseResult, differences: Sequence[Difference]) -> str:
+    if not differences and not is_unstable(result):
+        return f"no pin cures that, so hide it with {_MASK if case.mode == 'screen' else _FILTER}"
     if not differences:
-        return start
+        return "no pin cures that"
     first = differences[0]
     if first.output and first.output not in STREAMS:
-        return f"{start}, so have the program leave what varies out of {first.output}, or take that out of outputs"
+        return f"no pin cures that, so keep what varies out of {first.output}, or drop that from outputs"
     if case.mode == "screen" and not first.output:
         where = f"row {first.frame.row}" if first.frame and first.frame.row else "what varies"
-        return f"{start}, so hide {where} with a mask, such as mask: [{{text: REGEX}}]"
-    return f"{start}, so hide what varies in line {first.line} with a filter, such as {{replace: REGEX, with: TEXT}}"
+        return f"no pin cures that, so hide {where} with {_MASK}"
+    return f"no pin cures that, so hide what varies in line {first.line} with {_FILTER}"

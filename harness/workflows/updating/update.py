@@ -164,13 +164,19 @@ def _refusal(group: Group, played: list[Played]) -> str | None:
 def _propose(group: Group, played: list[Played]) -> Proposal:
     refusal, files = None, {}
     if any(one.result.status == "failed" for one in played):
-        refusal = _refusal(group, played) or surroundings.refusal(played) or _unsteady(played)
+        refusal = _advised(_refusal(group, played), played) or surroundings.refusal(played) or _unsteady(played)
         files = {} if refusal else _differing(played)
     if files:
         played = list(map(with_pin_hints, played))
     by_id = {one.case.id: one.result for one in played}
     results = [by_id.get(case.id) or verdict.outline(case, "skipped") for case in group.cases]
     return Proposal(_refused(results, refusal) if refusal else results, files, _files_written(played))
+
+
+def _advised(refusal: str | None, played: list[Played]) -> str | None:
+    """With the cure, if `--repeat` has already shown that the output varies."""
+    unstable = next((one for one in played if steadiness.is_unstable(one.result)), None)
+    return steadiness.with_advice(refusal, unstable) if refusal and unstable else refusal
 
 
 def _files_written(played: list[Played]) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 
 from harness.compare.verdict import agree, end_alike
 from harness.model.transcript import Transcript
-from harness.model.worlds import Fact, OtherWorld
+from harness.model.worlds import Asked, Fact, OtherWorld
 
 _MOMENTS = (
     ("2033-03-09T08:17:26Z", 137_254_816),
@@ -40,6 +40,11 @@ WORLDS = tuple(
     for number, (moment, nanoseconds) in enumerate(_MOMENTS)
 )
 """A fair coin falls the same way in all twelve for one program in 2,048."""
+SAME_DAY = tuple(
+    world._replace(start=WORLDS[0].start + number, host="alder", user="ines", cores=2)
+    for number, world in enumerate(WORLDS)
+)
+"""These differ only as one run does from the next."""
 FEW = 2
 """So many worlds show a date or a name."""
 CHANCE: frozenset[Fact] = frozenset({"clock", "entropy", "pid"})
@@ -84,6 +89,8 @@ def examine(
     world, first = next(runs)
     if is_blocked(first):
         return Unknown()
+    if not first.asked and agree(real, first):
+        return Lasting()
     for other_world, other in runs:
         if is_blocked(other):
             return Unknown()
@@ -106,7 +113,7 @@ def _runs(
 ) -> Iterator[tuple[OtherWorld, Transcript]]:
     """The first few worlds, and the rest if the program has asked for something that can decide a toss."""
     deadline = time.monotonic() + PATIENCE
-    asked: set[Fact] = set()
+    asked: set[Asked] = set()
     for number, world in enumerate(worlds):
         if number >= FEW and (not asked & open_facts & CHANCE or time.monotonic() > deadline):
             return

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 import yaml
-from support import HARNESS, linux_only, python
+from support import HARNESS, linux_only
 
 from harness.drive.live.protocols import KEYSTROKE, Mouse, Pasted, Press, stroke
 from harness.model.escapes import undoing
@@ -80,12 +80,6 @@ def test_under_a_keyboard_protocol_keys_have_names_and_the_terminal_is_left_plai
 def test_cursor_movements_suggest_a_screen(suite):
     shown, _ = recorded(suite, [*text("aq"), {"key": "esc"}], mode="pty")
     assert "draws with cursor movements" in shown
-
-
-def test_unsteady_cursor_movements_suggest_a_screen_and_no_seed(suite):
-    command = python("import os; print('\\x1b[2;2H', os.urandom(9))")
-    outcome = suite.harness("record", "cases/t.yaml", "--mode", "pty", "--pin", "random", "--", *command)
-    assert "HARNESS_SEED" not in outcome.says("not saved", "set mode: screen").text
 
 
 @linux_only

@@ -93,7 +93,7 @@ def test_the_same_seed_gives_the_same_sessions_with_any_number_of_workers(suite)
 
 def test_chance_is_not_reported_as_a_disagreement(suite):
     suite.case(implementations={"a": sh("echo $$"), "b": sh("echo $$")})
-    assert suite.harness("explore", "--runs", 5).says("did not repeat").status == 0
+    assert suite.harness("explore", "--runs", 5).says("cannot repeat", "did not repeat").status == 1
 
 
 def test_time_bounds_the_search(suite):

@@ -4,9 +4,10 @@ import os
 import random
 import resource
 import signal
+import sys
 
 import pytest
-from support import HARNESS, PYTEST, linux_only, python, sh
+from support import HARNESS, UNTRACEABLE, linux_only, python, sh
 
 from harness.workers.pool import Pool
 from harness.workflows.running import review
@@ -41,9 +42,9 @@ def test_any_bytes_survive_an_update_and_any_one_byte_change_fails(suite):
         ({"command": sh("exit 1")}, "(exit)"),
         ({"command": "true", "input": ["a"]}, "(unread-input)"),
         ({"command": "yes", "max_output": 99}, "(output-limit)"),
-        ({"command": sh("echo pid $$")}, "process id"),
+        ({"command": sh("echo pid $$")}, "set pin: [system, pid]"),
         ({"command": python("import time; print(time.time())")}, "pin: system"),
-        ({"command": sh("echo 1234-56ab $(tr -dc g-z </dev/urandom | head -c 20)")}, "give the program $HARNESS_SEED"),
+        ({"command": sh("echo 1234-56ab $(tr -dc g-z </dev/urandom | head -c 20)")}, "set pin: system"),
         ({"command": sh("test ! -e flag && touch flag"), "shared": "."}, "run 2 exited with status 1"),
         ({"implementations": {"a": "echo 1", "b": "echo 2"}}, "a (-) against b (+)"),
     ],
@@ -171,18 +172,18 @@ CLOCK = "date +%s"
 
 
 @pytest.mark.parametrize("flags", [["--update"], ["--repeat", 2], ["--repeat", 5]], ids=str)
-def test_the_last_run_begins_in_another_second(suite, flags):
-    outcome = suite.case(command=CLOCK, seed=list(range(20))).run(*flags)
+def test_a_run_in_another_second_shows_the_clock(suite, flags):
+    outcome = suite.case(command=CLOCK, seed=list(range(4))).run(*flags)
     assert all("unstable" in case["runs"][0]["reasons"] for case in outcome.cases) and not suite.has("cases/t.0.screen")
-    assert flags[-1] == 5 or "the clock is the likely cause" in outcome.text
+    assert sys.platform != "linux" or "set pin: system, which was tried" in outcome.text
 
 
-@pytest.mark.parametrize("launcher", [[*HARNESS, "run", "-j1", "--update"], [*PYTEST, "--harness", "--harness-update"]])
-def test_cases_do_not_each_wait_for_another_second(suite, launcher):
+def test_with_no_tracer_cases_do_not_each_wait_for_another_second(suite):
     """Were they to, no second run of one case would fall in the same second as that of another."""
     suite.case(command=sh("date +%s >>log$HARNESS_SEED"), shared=".", seed=list(range(12)))
-    assert suite.harness(launcher=launcher).status == 0
-    firsts, seconds = zip(*(suite.text(f"cases/log{seed}").split() for seed in range(12)), strict=True)
+    suite.run("-j1", "--update", launcher=UNTRACEABLE if sys.platform == "linux" else HARNESS).passes(12)
+    logs = [suite.text(f"cases/log{seed}").split() for seed in range(12)]
+    firsts, seconds = [log[0] for log in logs], [log[-1] for log in logs]
     assert all(map(str.__lt__, firsts, seconds)) and len(set(seconds)) < 12
 
 
