@@ -56,12 +56,14 @@ def _drive_once(case: Case, implementation: Implementation, policy: Policy) -> T
                 environment = Environment(case, implementation, scratch)
                 steps += map(environment.step, case.steps)
                 # It gets the pins that the program has, and its lines are not measured.
-                after_command = launching.pinned_command(case, implementation, scratch, case.after)
+                after_command = (
+                    launching.pinned_command(case, implementation, scratch, case.after) if case.after else None
+                )
                 if policy.coverage:
                     command = coverage.measured(command, scratch)
                 with serving(case, implementation, starter) as server:
                     transcript = _run(case, policy, Script(steps, environment.step), command, starter, server)
-                    if case.after:
+                    if after_command:
                         transcript = after.checked(case, after_command, starter, transcript)
                     if server:
                         transcript = server.added_to(transcript)
