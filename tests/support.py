@@ -212,3 +212,5 @@ def refusing(*calls):
 
 UNTRACEABLE = refusing(117 if IS_ARM64 else 101)
 """A launcher of the harness on a system that refuses ptrace."""
+HOME_ELSEWHERE = {"HOME": "/nowhere"}
+"""For a golden that shows the paths of Python or of PATH, which may lie in the real home folder."""

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import linux_only, needs, python, sh, traces
+from support import HOME_ELSEWHERE, linux_only, needs, python, sh, traces
 
 DRAW = python("import random; print(random.random())")
 PYTHONS = {"own": sys.executable} | {
@@ -15,7 +15,7 @@ PYTHONS = {"own": sys.executable} | {
 
 
 def output(suite, **settings):
-    suite.case(**settings).run("--update").passes()
+    suite.case(**settings).run("--update", env=HOME_ELSEWHERE).passes()
     return suite.text("cases/t.screen")
 
 

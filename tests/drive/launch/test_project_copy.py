@@ -58,9 +58,10 @@ def test_whatever_a_run_does_the_next_sees_the_project_as_it_is(suite, options):
     ]
     cases = [{"name": f"n{n}", "command": sh(f"{LISTING}; {change}")} for n, change in enumerate(changes)]
     suite.case(cases=cases)
-    assert suite.run("--update", "cases/t.yaml::n0").status == 0
+    # No update would save it, as it shows the times of files.
+    listing = suite.run("cases/t.yaml::n0").fails("no-transcript").run["differences"][0]["actual"]["data"]
     for n in range(len(changes)):
-        suite.write(f"cases/t/n{n}.screen", suite.read("cases/t/n0.screen"))
+        suite.write(f"cases/t/n{n}.screen", listing)
     before = contents(suite.root.parent)
     suite.run("-j", 1, **options).passes(len(changes))
     assert contents(suite.root.parent) == before

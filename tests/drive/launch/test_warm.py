@@ -6,7 +6,7 @@ import sys
 import zipfile
 
 import pytest
-from support import PROJECT, confines, linux_only
+from support import HOME_ELSEWHERE, PROJECT, confines, linux_only
 
 pytestmark = linux_only
 
@@ -15,7 +15,8 @@ import atexit, builtins, os, signal, site, sys
 print(sys.argv, sys.orig_argv[1:], __name__, sys.path, sorted(os.environ.items()), os.getcwd(), site.USER_SITE)
 print(sorted(sys.modules), sorted(os.listdir("/proc/self/fd")), os.getpgrp() == os.getpid(), hash("a"))
 print(sys.stdin.isatty(), sys.stdout.line_buffering, signal.getsignal(signal.SIGINT), hasattr(builtins, "spoilt"))
-print(os.sched_getaffinity(0), os.sched_getscheduler(0), sys.getprofile(), sorted(globals()), __file__)
+print([line for line in open("/proc/self/status") if line.startswith("Cpus_allowed")])
+print(os.sched_getscheduler(0), sys.getprofile(), sorted(globals()), __file__)
 class Last:
     def __del__(self): print("finalised")
 last = Last()
@@ -33,7 +34,7 @@ def test_a_fork_is_as_a_cold_launch(suite, mode, program):
     suite.write("cases/prog.py", INSIDES)
     settings = {"mode": mode, "seed": [1, 2, 3], "input": ["a"], "exit": 1, "warm": True}
     suite.case(command=f"$HARNESS_PYTHON {program} $HARNESS_SEED", **settings)
-    assert not any(case["runs"][0]["warm"] for case in suite.run("--update").passes(3).cases)
+    assert not any(case["runs"][0]["warm"] for case in suite.run("--update", env=HOME_ELSEWHERE).passes(3).cases)
     assert all(case["runs"][0]["warm"] for case in suite.run("-j1").passes(3).cases)
 
 

@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from support import linux_only, python, sh
+from support import HOME_ELSEWHERE, linux_only, python, sh
 
 RAW = "import os, tty; tty.setraw(0)\nwhile (key := os.read(0, 99)) != b'q': print(key)"
 PASSWORD = "import getpass; word = getpass.getpass('pw: ')\n"
@@ -108,7 +108,8 @@ def test_the_environment_is_built_from_nothing(suite):
         pass_env=["B", "C"],
         pin="none",
     )
-    suite.run("--update", env={"B": "through", "LEAK": "1", "USER": "me", "TERMINFO_DIRS": "/terminals"}).passes()
+    callers = {"B": "through", "LEAK": "1", "USER": "me", "TERMINFO_DIRS": "/terminals"}
+    suite.run("--update", env=callers | HOME_ELSEWHERE).passes()
     found = dict(line.split("=", 1) for line in suite.text("cases/t.screen").splitlines())
     assert found.pop("PATH") and found.pop("HARNESS_PYTHON") and found.pop("LANG").endswith(".UTF-8")
     assert found == {

@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from support import python, sh, traces
+from support import HOME_ELSEWHERE, python, sh, traces
 
 QUIZ = 'if input() == "a":\n    print("A")\nelse:\n    print("B")\ninput()\n'
 COMMAND = "$HARNESS_PYTHON p.py"
@@ -50,7 +50,8 @@ def test_the_program_sees_the_same_python(suite, pin):
     suite.write("cases/site/sitecustomize.py", "import builtins\nbuiltins.MARK = 1\n")
     source = "import json, os, sys\nprint(sorted(sys.modules), sys.path, json.OWN, MARK, os.dup(0))\n1 / 0\n"
     suite.write("cases/p.py", source)
-    suite.case(command=COMMAND, exit=1, pin=pin, env={"PYTHONPATH": "$HARNESS_DIR/site"}).run("--update").passes()
+    suite.case(command=COMMAND, exit=1, pin=pin, env={"PYTHONPATH": "$HARNESS_DIR/site"})
+    suite.run("--update", env=HOME_ELSEWHERE).passes()
     assert undisturbed(suite.run("--coverage")) == {"cases/json.py": [], "cases/p.py": []}
 
 
