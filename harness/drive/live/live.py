@@ -222,9 +222,12 @@ class _Recorder:
         if self._keyboard.is_answer(keystroke) or time.monotonic() - self._held_since >= HOLD:
             return True
         snapshot = self._connection.snapshot()
-        return has_caught_up and isinstance(
-            rules.for_keystroke(snapshot, keystroke == snapshot.modes.characters[termios.VINTR]), Go
-        )
+        is_interrupt = keystroke == snapshot.modes.characters[termios.VINTR]
+        if not has_caught_up or not isinstance(rules.for_keystroke(snapshot, is_interrupt), Go):
+            return False
+        # The program is taking keys, so the next one that was typed ahead can wait its turn as well.
+        self._held_since = time.monotonic()
+        return True
 
     def _deliver(self, keystroke: bytes) -> None:
         self._connection.drain()

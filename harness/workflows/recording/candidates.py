@@ -18,6 +18,9 @@ ALL_PINS: Pin = ("system", "pid")
 SHORTER_PACES = (0.05, 0.25)
 """Those that are tried before the default. The first lets a program that draws 30 times a second draw once."""
 
+FEWER_PAUSES = (1, 2, 4)
+"""A game that seeds from the clock after its first prompts depends on the pauses up to then, and on no others."""
+
 _INTERPRETER = re.compile(r"(?:python|pypy|node|nodejs|perl|ruby|lua|luajit|(?:ba|da|z|k)?sh|env|uvx?)[\d.]*")
 
 
@@ -27,6 +30,8 @@ class Candidate(NamedTuple):
     pauses: bool = False
     pace: float | None = None
     """None leaves it as the case has it."""
+    most_pauses: int | None = None
+    """Only so many of the first pauses are kept."""
 
     @property
     def label(self) -> str:
@@ -75,8 +80,10 @@ def candidates(facts: Facts) -> Iterator[Candidate]:
             yield from (Candidate(mode, pin, pauses=True) for pin in pins if "system" in pin)
 
 
-def quicker(chosen: Candidate, facts: Facts) -> list[Candidate]:
-    """The same with each shorter pace, if that would save the timers of a screen from firing."""
+def leaner(chosen: Candidate, facts: Facts) -> list[Candidate]:
+    """The same with fewer pauses, or with each shorter pace if that would save the timers of a screen from firing."""
+    if chosen.pauses and not facts.wants_pauses and not facts.used_timers:
+        return [chosen._replace(most_pauses=count) for count in FEWER_PAUSES]
     is_paced = chosen.mode == "screen" and "system" in chosen.pin and not chosen.pauses and facts.used_timers
     if not is_paced or chosen.pace is not None or "pace" in facts.given:
         return []
@@ -138,7 +145,8 @@ def explained(chosen: Candidate, facts: Facts) -> str:
     if chosen.pace is not None:
         parts.append(f"pace: {chosen.pace:g}, the shortest that shows the same")
     if chosen.pauses and not facts.wants_pauses:
-        parts.append("your pauses, as the session depends on them")
+        which = "your pauses" if chosen.most_pauses is None else "your first pauses"
+        parts.append(f"{which}, as the session depends on them")
     return "chose " + "; ".join(parts) if parts else ""
 
 

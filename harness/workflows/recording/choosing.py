@@ -11,7 +11,7 @@ from harness.workers import cores
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
 from harness.workflows.play import aborted, longest_seconds
-from harness.workflows.recording.candidates import CLOCK, Candidate, Facts, candidates, quicker
+from harness.workflows.recording.candidates import CLOCK, Candidate, Facts, candidates, leaner
 from harness.workflows.recording.session import Session
 from harness.workflows.recording.sight import same_frames, shows, sight_of
 from harness.workflows.transcribing import transcribe_any
@@ -48,7 +48,7 @@ class Chooser:
         every = list(candidates(self._facts))
         refused: Choice | None = None
         for found in self._showing(every):
-            candidate = self._quickest(found)
+            candidate = self._leanest(found)
             say(f"checking that the golden lasts with {candidate.label}")
             proposal, replay = self._proposal(candidate), self._replays[candidate]
             assert isinstance(replay, Transcript)
@@ -89,9 +89,9 @@ class Chooser:
         is_cut_short = replay.has("needs-input", "unread-input", "timeout", "bad-step", "launch")
         return not is_cut_short and shows(sight_of(replay, self._session.played), seen)
 
-    def _quickest(self, candidate: Candidate) -> Candidate:
-        """With the shortest pace that gives the same frames."""
-        self._replay(others := quicker(candidate, self._facts))
+    def _leanest(self, candidate: Candidate) -> Candidate:
+        """With the fewest pauses, or the shortest pace, that gives the same frames."""
+        self._replay(others := leaner(candidate, self._facts))
         slow, case = self._replays[candidate], self._session.played
         assert isinstance(slow, Transcript)
         for other in filter(self._shows, others):

@@ -19,6 +19,7 @@ from harness.model.escapes import moves_cursor
 from harness.model.paths import upwards
 from harness.model.results import CaseResult
 from harness.model.status import ending
+from harness.model.steps import Pause
 from harness.model.text import visible
 from harness.model.transcript import Transcript
 from harness.report.text.console import Console
@@ -28,12 +29,11 @@ from harness.workflows.recording import session as sessions
 from harness.workflows.recording.candidates import Candidate, Facts, candidates, explained
 from harness.workflows.recording.choosing import UNSEEN, Choice, Chooser, is_refused, replay_task
 from harness.workflows.recording.session import Session
+from harness.workflows.recording.shortening import with_keys_merged
 from harness.workflows.suite.casefile import CaseFile
 from harness.workflows.updating import update
 
-SHOWS_ITSELF = (
-    "the output changes once {} exists, as the program sees that file; give it a folder of its own with files"
-)
+SHOWS_ITSELF = "the output changes once {} exists, as the program sees that file; set files to give it a fresh folder"
 
 
 class Request(NamedTuple):
@@ -76,6 +76,11 @@ class _Edit(NamedTuple):
     def settings(self, candidate: Candidate) -> dict[str, Value]:
         session, case = self.session, self.case
         steps = session.timed_steps if candidate.pauses and session.timed_steps is not None else session.steps
+        if candidate.most_pauses is not None:
+            pauses = [index for index, step in enumerate(steps) if isinstance(step, Pause)]
+            dropped = set(pauses[candidate.most_pauses :])
+            kept = [step for index, step in enumerate(steps) if index not in dropped]
+            steps = with_keys_merged(kept, last_ends_it=session.end == "exit")
         settings = {**candidate.settings(case), **self.flags}
         settings["input"] = writing.steps(
             writing.as_typed(secret_steps.without_texts(steps, self.secrets), session.port)

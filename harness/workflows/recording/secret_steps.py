@@ -12,7 +12,7 @@ from harness.load.project import suite_root
 from harness.load.resolve import Loader
 from harness.load.suite import is_case_file, walk
 from harness.model.case import Case
-from harness.model.steps import Line, Secret, Step, Text, Type
+from harness.model.steps import Line, Pause, Secret, Step, Text, Type
 
 
 def names_in_use(path: str, recorded: Case) -> set[str]:
@@ -45,9 +45,10 @@ def without_texts(steps: Sequence[Step], texts: Mapping[str, str]) -> list[Step]
     """Steps that send the same and hold none of the texts, even where one was typed again for all to see."""
     names = {text: name for name, text in texts.items()}
     result: list[Step] = []
-    for is_text, group in itertools.groupby(steps, lambda step: isinstance(step, Text | Type)):
+    for is_text, group in itertools.groupby(steps, lambda step: isinstance(step, Text | Type | Pause)):
         run = list(group)
-        whole = "".join(step.text * step.times for step in run)
+        # Pauses between its keys must not keep a text from being found.
+        whole = "".join(step.text * step.times for step in run if not isinstance(step, Pause))
         kind = Type if any(isinstance(step, Type) for step in run) else Text
         for step in [kind(whole)] if is_text and any(text in whole for text in names) else run:
             result += _split(step, names)

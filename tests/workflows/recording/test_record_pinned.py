@@ -89,8 +89,17 @@ def test_in_line_mode_a_line_has_one_pause_that_lasts_until_its_enter(suite):
 
 def test_a_game_that_depends_on_the_pauses_keeps_them_unasked(suite):
     seen, case = play(suite, QUIZ, [{"wait": "first"}, {"pause": 0.1}, "ann", {"wait": "second"}, "bo"])
-    assert events(seen) == events(suite.text("made/t.screen")) and "your pauses" in seen
+    assert events(seen) == events(suite.text("made/t.screen")) and "pauses, as the session depends on them" in seen
     assert case["input"][1::2] == ["ann", "bo"]
+
+
+def test_a_game_that_seeds_from_the_clock_keeps_only_the_pause_before_that(suite):
+    source = (
+        "import random, time\ninput('first? '); random.seed(time.time()); print(random.random()); input('second? ')"
+    )
+    seen, case = play(suite, source, [{"wait": "first"}, "ann", {"wait": "second"}, "bo"])
+    assert list(case["input"][0]) == ["pause"] and case["input"][1:] == ["ann", "bo"]
+    assert suite.text("made/t.screen").split()[2] in seen
 
 
 def test_timing_is_refused_without_the_pin(suite):

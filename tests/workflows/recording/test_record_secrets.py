@@ -6,6 +6,9 @@ import pytest
 import yaml
 from support import HARNESS, linux_only
 
+from harness.model.steps import Pause, Secret, Text
+from harness.workflows.recording.secret_steps import without_texts
+
 WORD = "zq7-hunter"
 FIELD = """
 import os, tty
@@ -148,3 +151,8 @@ def test_a_draft_holds_no_secret_though_it_was_typed_again_in_sight(suite):
     steps = yaml.safe_load(suite.read("made/t.yaml.draft"))["input"]
     assert steps == [secret("PASSWORD"), {"text": "say "}, secret("PASSWORD", enter=False), " now"]
     assert_nowhere(suite, WORD)
+
+
+def test_pauses_between_its_keys_do_not_let_a_secret_into_the_steps():
+    keys = [step for key in "hunter2" for step in (Pause("0.1"), Text(key))]
+    assert without_texts(keys, {"PASSWORD": "hunter2"}) == [Secret("", variable="PASSWORD", enter=False)]
