@@ -15,6 +15,7 @@ from harness.model.text import ANSI, decode, encode
 from harness.model.transcript import Transcript
 
 _PIECES = re.compile(r"\x1b\[(\d{0,4})([CDGKP@])|" + ANSI.decode() + r"|[^\x00-\x08\x0a-\x1f]+|[\r\x08]")
+_MASKS = re.compile("(?:\\*|•|●)+".encode())
 _COLOUR = re.compile(r"=\S+")
 
 
@@ -43,8 +44,12 @@ def printed(transcript: Transcript) -> bytes:
 
 def sight_of(transcript: Transcript, case: Case) -> Sight:
     """For a normalised transcript that kept its timeline."""
-    text = Transcript(edited(printed(transcript)), folders=transcript.folders, secrets=transcript.secrets)
-    frames = read_frames(Excerpt(transcript.screen, size=len(transcript.screen))) if transcript.header else []
+    lines, screen = edited(printed(transcript)), transcript.screen
+    if transcript.secrets:
+        # A secret is replayed without its typing mistakes, whose masks a program may have left standing.
+        lines, screen = (_MASKS.sub(b"*", text) for text in (lines, screen))
+    text = Transcript(lines, folders=transcript.folders, secrets=transcript.secrets)
+    frames = read_frames(Excerpt(screen, size=len(screen))) if transcript.header else []
     filters = case.implementations[0].filters + case.filters
     return Sight(normalised(text, case._replace(mode="pty", filters=filters)).screen, frames, transcript.exit)
 
