@@ -14,12 +14,15 @@ from harness.load.suite import is_case_file, walk
 from harness.load.textfile import MAX_YAML_BYTES, read_bytes
 from harness.model.case import Case, relative_path
 from harness.model.errors import Fault, InvalidFiles, Place
+from harness.model.paths import is_temporary
 
 _TOOLS_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__", ".git", ".hg", ".cache"})
 _CASE_KEYS = frozenset({"cases", "command", "implementations", "program"})
 
 
 def belongs_to_a_tool(folder: str) -> bool:
+    if is_temporary(os.path.basename(folder)):
+        return True
     marks = ("pyvenv.cfg", "CACHEDIR.TAG")
     return os.path.basename(folder) in _TOOLS_FOLDERS or any(os.path.exists(os.path.join(folder, m)) for m in marks)
 

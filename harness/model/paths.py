@@ -1,6 +1,7 @@
 """Questions about absolute paths that their text can answer."""
 
 import os
+import re
 from collections.abc import Iterator
 
 GIT_RULES_COMMENT = "Goldens are compared byte for byte."
@@ -22,3 +23,8 @@ def is_within(path: str, folder: str) -> bool:
 def is_golden(path: str) -> bool:
     """Whether it has a golden's name. Other tools write NAME.golden; ours for a saved file is CASE.FILE.golden."""
     return path.endswith(".screen") or (path.endswith(".golden") and os.path.basename(path).count(".") > 1)
+
+
+def is_temporary(name: str) -> bool:
+    """Whether a folder of this name is one of the harness's own. They lie in the project if TMPDIR does."""
+    return re.fullmatch(r"harness-[0-9a-z]{12,16}(?:-\w+)?", name) is not None

@@ -119,7 +119,8 @@ class Chooser:
         results: list[CaseResult] = []
         files: dict[str, bytes] = {}
         files_written: set[str] = set()
-        for group, proposal in zip(groups, self._pool.ordered(map(update.proposal_task, groups)), strict=True):
+        tasks = map(update.proposal_task, groups)
+        for group, proposal in zip(groups, self._pool.ordered(tasks), strict=True):
             if isinstance(proposal, Lost):
                 results += [aborted(case, proposal.why) for case in group.cases]
             else:

@@ -110,6 +110,7 @@ def by_hand(case: Case, given: Collection[str], console: Console) -> Session:
         seen=None if case.mode == "pipe" else sight_of(recording.seen, played),
         why_a_screen=why_a_screen(printed(recording.seen)),
         used_timers=recording.used_timers,
+        has_fault=session.has_fault or bool(recording.seen.problems),
     )
 
 

@@ -3,7 +3,6 @@
 import collections
 import contextlib
 import os
-import re
 import stat
 from collections.abc import Callable
 from typing import NamedTuple
@@ -13,14 +12,12 @@ from harness.drive.launch.project_copy.entries import Entry, File, Folder, Link
 from harness.drive.launch.project_copy.scope import DEPENDENCY_MARKS, Scope
 from harness.model.case import relative_path
 from harness.model.errors import Refusal
-from harness.model.paths import is_within, upwards
+from harness.model.paths import is_temporary, is_within, upwards
 from harness.model.text import counted, visible
 
 MAX_FILES, MAX_BYTES = 20_000, 1 << 30
 MOST_COUNTED = 3 * MAX_FILES
 """Counting goes on past the limit, so that the refusal can name the largest folders, but not for long."""
-
-_HARNESS_FOLDER = re.compile(r"harness-[0-9a-z]{12,16}(?:-\w+)?")
 
 
 class Plan(NamedTuple):
@@ -86,7 +83,7 @@ class _Planner:
         with contextlib.suppress(PermissionError):
             for name in os.listdir(real):
                 path = os.path.join(real, name)
-                if name == ".git" or path == skipped or _HARNESS_FOLDER.fullmatch(name):
+                if name == ".git" or path == skipped or is_temporary(name):
                     continue
                 if path in self._scope.roots:
                     mirror.entries[name] = Link(os.path.relpath(self._scope.place_of_root(path), place))
@@ -137,7 +134,7 @@ class _Planner:
         elif not stat.S_ISDIR(status.st_mode):
             # A socket or a named pipe is of use only as the real one.
             parent.entries[name] = Link(real)
-        elif not _HARNESS_FOLDER.fullmatch(name):
+        elif not is_temporary(name):
             self._pending.append((real, place, parent))
 
     def _link_to_the_real(self, real: str) -> Link:
