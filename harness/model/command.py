@@ -14,14 +14,18 @@ class LaunchError(Exception):
         self.absent, self.stage, self.output = absent, stage, output
 
 
-class CannotTrace(LaunchError):
-    """This system cannot apply `pin: system` to any program."""
+class CannotPin(LaunchError):
+    """`pin: system` cannot be applied to this program."""
 
     def __init__(self, why: str) -> None:
         super().__init__(why)
 
     def __str__(self) -> str:
         return f"pin: system cannot be applied: {self.args[0]}"
+
+
+class CannotTrace(CannotPin):
+    """This system cannot apply `pin: system` to any program."""
 
 
 class Command(NamedTuple):

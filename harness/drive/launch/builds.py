@@ -17,7 +17,7 @@ from harness.drive.program.pipes import Pipes
 from harness.drive.program.process import Process, launch, left_behind
 from harness.drive.program.system.types import Stdio
 from harness.model.case import BUILD_PATIENCE, Build, Fixture
-from harness.model.command import KEPT_OUTPUT, Command, LaunchError, Stage
+from harness.model.command import KEPT_OUTPUT, CannotPin, Command, LaunchError, Stage
 from harness.model.errors import cause
 from harness.model.status import ending
 from harness.model.text import quoted
@@ -58,9 +58,9 @@ def run(
 
     try:
         pipes = Pipes(b"", True, start or (lambda ends: Process(launch(command, ends))))
+    except CannotPin:
+        raise
     except LaunchError as error:
-        if stage == "setup" and str(error).startswith("pin: system"):
-            raise
         raise LaunchError(str(error), error.absent and stage == "build", stage) from None
     with contextlib.closing(Connection(pipes, None, keep, timeout, sys.maxsize)) as connection:
         try:

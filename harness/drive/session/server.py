@@ -14,7 +14,7 @@ from harness.drive.program.system import system
 from harness.drive.program.system.snapshot import Thread
 from harness.drive.waiting.server_watch import PinnedServerWatch, ServerWatch
 from harness.model.case import Case, Implementation
-from harness.model.command import KEPT_OUTPUT, LaunchError
+from harness.model.command import KEPT_OUTPUT, CannotPin, LaunchError
 from harness.model.status import ending
 from harness.model.text import quoted
 from harness.model.timing import Timing
@@ -46,9 +46,9 @@ class Server:
             files.callback(os.close, held_open)
             try:
                 self._process: Process = starter.beside(self._command, "server")((stdin, self._log.fileno()))
+            except CannotPin:
+                raise
             except LaunchError as error:
-                if str(error).startswith("pin: system"):
-                    raise
                 raise LaunchError(str(error), error.absent, "server") from None
             self._files = files.pop_all()
         timing = Timing(case.settle)

@@ -29,16 +29,12 @@ from harness.drive.tracing.call import Handler, TracedCall
 from harness.drive.tracing.schedule import Place
 from harness.drive.tracing.streams import Streams
 from harness.drive.tracing.world import Pins, TracedProcess, TracedThread, World, has_signal
-from harness.model.command import LaunchError
+from harness.model.command import CannotPin
 
 MAX_STOPS_AT_ONCE = 200
 """After this many, the caller gets to read the output and look at its deadline."""
 _GAP_BETWEEN_FILE_CALLS = 0.0005
 _STOPPING = (signal.SIGSTOP, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU)
-
-
-def cannot_pin(why: str) -> LaunchError:
-    return LaunchError(f"pin: system cannot be applied: {why}")
 
 
 def _take_stop() -> tuple[int, int]:
@@ -50,7 +46,7 @@ def _take_stop() -> tuple[int, int]:
 
 
 def _refuse_tracing(call: TracedCall) -> None:
-    raise cannot_pin("the program traces others, as a debugger or a leak checker does; turn that off, or drop the pin")
+    raise CannotPin("the program traces others, as a debugger or a leak checker does; turn that off, or drop the pin")
 
 
 def _clone(call: TracedCall) -> None:
@@ -233,7 +229,7 @@ class Tracer:
         except ValueError:
             call.answer(-errno.EINVAL)
         except PermissionError:
-            raise cannot_pin("the program forbids inspection, so that only root may trace it") from None
+            raise CannotPin("the program forbids inspection, so that only root may trace it") from None
         except (OSError, OverflowError, struct.error):
             call.answer(-errno.EFAULT)
         # A restarted wait may have no time left, and so not wait at all. The next one must not take its deadline.
@@ -303,11 +299,11 @@ class Tracer:
         self._has_started = True
         self._call.load(thread)
         if not self._call.registers.are_64_bit:
-            raise cannot_pin("it starts a 32-bit program; build that for 64 bits")
+            raise CannotPin("it starts a 32-bit program; build that for 64 bits")
         try:
             entropy.prepare_image(self._call)
         except PermissionError:
-            raise cannot_pin("it starts a program that this user may not read, and so may not trace") from None
+            raise CannotPin("it starts a program that this user may not read, and so may not trace") from None
         except (OSError, struct.error, TypeError, ValueError, KeyError):
             # It was killed meanwhile, or its stack is not to be had. Either way it must not run unpinned.
             os.kill(leader.tid, signal.SIGKILL)
