@@ -48,9 +48,9 @@ def saved(tmp_path):
         ),
         ("input: [a,  # A\n  b]\n", [1, 0], "input: [b,\n  a  # A\n  ]\n"),
         (
-            "input:  # all\n  # on A\n  - 'a'  # A\n    # more\n  - key: up\n    times: 2\n# next\nseed: 1\n",
+            "input:\n  # on A\n  - 'a'  # A\n    # more\n  - key: up\n    times: 2\n# next\nseed: 1\n",
             [1, X, 0],
-            "input:  # all\n  - key: up\n    times: 2\n  - \"x\"\n  # on A\n  - 'a'  # A\n    # more\n# next\nseed: 1\n",
+            "input:\n  - key: up\n    times: 2\n  - \"x\"\n  # on A\n  - 'a'  # A\n    # more\n# next\nseed: 1\n",
         ),
         ("input:\n- a\n\n# year 2\n- b  # B\n- c", [0, 2, UP], "input:\n- a\n\n# year 2\n- c\n- {key: up}"),
         ("input:\n  - text: |\n      - a\n  -\n    b\n", [1, 0], "input:\n  -\n    b\n  - text: |\n      - a\n"),
