@@ -107,7 +107,7 @@ def _capped_end(data: bytes, offset: int) -> int:
 
 
 def difference(
-    kind: Literal["golden", "missing", "repeat", "peer"],
+    kind: Literal["golden", "missing", "repeat", "peer", "unused"],
     names: tuple[str, str],
     expected: bytes,
     actual: bytes,

@@ -1,5 +1,6 @@
-"""Reads, writes and deletes goldens."""
+"""Reads, writes, moves and deletes goldens."""
 
+import contextlib
 import os
 import stat
 from collections.abc import Mapping
@@ -40,3 +41,22 @@ def delete(path: str) -> None:
         os.unlink(path)
     except OSError as error:
         raise HarnessError(f"cannot delete {visible(relative_path(path))}: {cause(error)}") from None
+
+
+def move(targets: Mapping[str, str]) -> None:
+    """Move goldens to paths that are free, and remove the folders that this empties. All are copied before any goes."""
+    contents = {}
+    for source, target in targets.items():
+        if os.path.lexists(target):
+            raise HarnessError(f"{visible(relative_path(target))} is in the way; remove one of the two")
+        if os.path.islink(source):
+            raise HarnessError(f"{visible(relative_path(source))} is a link; move it by hand")
+        if (content := read(source)) is None:
+            raise HarnessError(f"{visible(relative_path(source))} is no longer there")
+        contents[target] = content
+    with files.undisturbed():
+        write(contents)
+        for source in targets:
+            delete(source)
+            with contextlib.suppress(OSError):
+                os.removedirs(os.path.dirname(source))

@@ -62,7 +62,7 @@ class ValueChange(NamedTuple):
 class Difference(NamedTuple):
     """How two outputs differ. Both excerpts start at the same place, at or before the first differing byte."""
 
-    kind: Literal["golden", "missing", "repeat", "peer"]
+    kind: Literal["golden", "missing", "repeat", "peer", "unused"]
     """Against a golden; with no golden (`expected` is empty); against an earlier run; against another run."""
     expected_name: str
     """The golden's path, or what to call the run that stands in its place."""
