@@ -68,7 +68,8 @@ def check(targets: tuple[str, ...], prune: bool) -> int:
     console = Console()
     for note in drafts.notes(targets):
         console.say(note, "warn")
-    cases, faults, unused = checking.check(targets)
+    cases, faults, unused, awaited = checking.check(targets)
+    unused = [path for path in unused if path not in awaited]
     Console(errors=True).write([[("", str(fault))] for fault in faults])
     pruning = prune and not faults
     if pruning:
@@ -76,13 +77,20 @@ def check(targets: tuple[str, ...], prune: bool) -> int:
     console.write(
         [[("warn", "deleted " if pruning else "unused "), ("", visible(relative_path(path)))] for path in unused]
     )
+    for path, case in awaited.items():
+        text = f"{relative_path(path)}: it is unused, but {case} has no golden and may have had this one"
+        console.write([[("warn", "kept "), ("", visible(text))]])
     goldens = counted(len(unused), "unused golden")
     if pruning and unused:
         goldens += " deleted"
+    if awaited:
+        goldens += f", {len(awaited):,} kept"
     console.say(f"{counted(cases, 'case')}, {counted(len(faults), 'fault')}, {goldens}")
     if unused and not pruning:
         again = command_line("check", *targets, "--prune")
         console.say("nothing is deleted while a file is invalid" if faults else f"next: {again}, to delete them")
+    if awaited and not faults:
+        console.say("next: harness mend, to move the goldens of renamed cases; or give each new case its golden")
     return 2 if faults else 0
 
 

@@ -5,7 +5,7 @@ import functools
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from harness.load import nodes
 from harness.load.project import suite_root
@@ -14,7 +14,7 @@ from harness.load.suite import is_case_file, walk
 from harness.load.textfile import MAX_YAML_BYTES, read_bytes
 from harness.model.case import Case, relative_path
 from harness.model.errors import Fault, InvalidFiles, Place
-from harness.model.paths import is_temporary
+from harness.model.paths import is_temporary, owner_stems
 
 _TOOLS_FOLDERS = frozenset({"node_modules", "site-packages", "__pycache__", ".git", ".hg", ".cache"})
 _CASE_KEYS = frozenset({"cases", "command", "implementations", "program"})
@@ -81,23 +81,17 @@ class Survey:
             return []
         real = set(map(os.path.realpath, goldens))
         paths = sorted(real | {link for link, target in self.links.items() if target in real})
-        owners = {stem: path for path in paths for stem in _owner_stems(path)}
+        owners = {stem: path for path in paths for stem in owner_stems(_in_real_folder(path))}
         names = {os.path.basename(path).split(".")[0]: path for path in paths}
         found = []
         for file, faults in self._invalid.items():
             text = "".join(map(_legible, {file, *(fault.place.file for fault in faults)}))
             named = (path for name, path in names.items() if name in text) if re.search(r"transcript\W*:", text) else ()
-            beside = os.path.join(os.path.realpath(os.path.dirname(file)), os.path.basename(file))
-            if golden := owners.get(os.path.splitext(beside)[0]) or next(iter(named), None):
+            if golden := owners.get(os.path.splitext(_in_real_folder(file))[0]) or next(iter(named), None):
                 why = f"this file may use {relative_path(golden)}, so that is left alone until the file is valid"
                 found += [*faults, Fault(Place(relative_path(file)), why)]
         return found
 
 
-def _owner_stems(golden: str) -> Iterator[str]:
-    """A case uses a golden by default from beside it, or from beside its folder."""
-    folder, name = os.path.realpath(os.path.dirname(golden)), os.path.basename(golden)
-    yield folder
-    parts = name.split(".")
-    for count in range(1, len(parts)):
-        yield os.path.join(folder, ".".join(parts[:count]))
+def _in_real_folder(path: str) -> str:
+    return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))

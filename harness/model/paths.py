@@ -25,6 +25,15 @@ def is_golden(path: str) -> bool:
     return path.endswith(".screen") or (path.endswith(".golden") and os.path.basename(path).count(".") > 1)
 
 
+def owner_stems(golden: str) -> Iterator[str]:
+    """The case files that would use a golden by default, without their suffix: beside its folder, or beside it."""
+    folder, name = os.path.split(golden)
+    yield folder
+    parts = name.split(".")
+    for count in range(1, len(parts)):
+        yield os.path.join(folder, ".".join(parts[:count]))
+
+
 def is_temporary(name: str) -> bool:
     """Whether a folder of this name is one of the harness's own. They lie in the project if TMPDIR does."""
     return re.fullmatch(r"harness-[0-9a-z]{12,16}(?:-\w+)?", name) is not None

@@ -63,7 +63,8 @@ class Difference(NamedTuple):
     """How two outputs differ. Both excerpts start at the same place, at or before the first differing byte."""
 
     kind: Literal["golden", "missing", "repeat", "peer", "unused"]
-    """Against a golden; with no golden (`expected` is empty); against an earlier run; against another run."""
+    """Against a golden; with no golden (`expected` is empty); against an earlier run; against another run;
+    against the unused golden that a case with none most resembles."""
     expected_name: str
     """The golden's path, or what to call the run that stands in its place."""
     actual_name: str

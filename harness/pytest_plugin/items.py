@@ -124,7 +124,7 @@ class Cases:
 
     @functools.cached_property
     def _advisor(self) -> Advisor:
-        return Advisor(self._cases)
+        return Advisor(self._cases, self._updating)
 
     def _update_task(self, case: Case) -> Task[list[CaseResult]]:
         """Each item also plays the cases that share its golden, so whichever writes it writes what all agree on."""
@@ -148,9 +148,10 @@ class Cases:
 
     def run(self, item: "CaseItem") -> str | None:
         """The account of the item's failure, or None."""
-        case = item.case
+        # The advisor must see which goldens are missing before any is written.
+        case, advisor = item.case, self._advisor
         (result,) = outcome([case], self._play(case))
-        result = self._later_notes.added(case, self._advisor.advised(case, {case.id: result}))
+        result = self._later_notes.added(case, advisor.advised(case, {case.id: result}))
         if result.status == "skipped":
             pytest.skip(visible(result.skip or ""))
         if result.updated:

@@ -97,7 +97,7 @@ def _play(case: Case, policy: Policy, repeat: int, read: Callable[[Case], verdic
                 run = verdict.unstable(own_case, run, transcript, again, number, goldens[name], policy)
                 break
             run = _noted(run, notes)
-        if "no-transcript" in run.reasons:
+        if case.locked and "no-transcript" in run.reasons:
             run = _noted(run, _left_over(case))
         runs.append(run)
         if not transcript.never_ran:
@@ -164,8 +164,8 @@ def _skipping(absent: set[str], runs: list[RunResult]) -> list[RunResult]:
 
 
 def _left_over(case: Case) -> list[str]:
+    """Notes on the former goldens of a locked case, which never count as unused."""
     advice = "is left over from other seeds or languages; rename it for those that it was made with"
-    advice += "" if case.locked else ", or delete it"
     return [f"{relative_path(path)} {advice}" for path in case.former_goldens if os.path.isfile(path)]
 
 

@@ -130,7 +130,7 @@ def test_import_locks_what_it_brings(suite):
 
 
 def test_a_language_is_added(suite):
-    suite.case("hello\n", command="echo hello", lang=["en", "fr"]).run().says("cases/t.screen is left over")
+    suite.case("hello\n", command="echo hello", lang=["en", "fr"]).run().says("unused golden cases/t.screen holds")
     suite.run("--update").passes(2).says("fr gives the very same screen as en")
     suite.case(command="echo $HARNESS_LANG", lang=["en", "fr"], seed=[1, 2])
     assert "very same" not in suite.run("--update").passes(4).text

@@ -124,6 +124,12 @@ def _run_lines(run: RunResult, mode: str, whole: bool) -> list[Line]:
     return lines + [[("warn", f"  note: {visible(note)}")] for note in run.notes]
 
 
+def accepted_changes(case: CaseResult) -> list[Line]:
+    """How the new goldens of an updated case differ from the unused ones that it may have had."""
+    differences = dict.fromkeys(one for run in case.runs for one in run.differences if one.kind == "unused")
+    return [line for one in differences for line in _difference_lines(one, case.mode, None)]
+
+
 def agreement(case: CaseResult) -> str | None:
     """Who agrees with whom, where three or more implementations ran and they do not all agree."""
     groups: dict[int, list[str]] = {}

@@ -4,7 +4,7 @@ from harness.model.results import STANDINGS, CaseResult, Results
 from harness.model.text import counted, visible
 from harness.report.overview import summary
 from harness.report.text.console import Console
-from harness.report.text.failure import explain
+from harness.report.text.failure import accepted_changes, explain
 from harness.report.text.lines import Line
 
 SLOWEST = 10
@@ -56,9 +56,9 @@ class Reporter:
         # A note that holds for a whole suite is said once.
         self._notes.update(notes if self._verbosity <= 0 else ())
         if self._verbosity < 0:
-            return [line] if case.updated else []
+            return [line, *accepted_changes(case)] if case.updated else []
         lines: list[Line] = [[("warn", f"  note: {visible(note)}")] for note in notes]
-        return [line, *lines]
+        return [line, *accepted_changes(case), *lines]
 
     def finish(self, results: Results) -> None:
         if self._verbosity > 0 and results.cases:

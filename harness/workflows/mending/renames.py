@@ -1,4 +1,4 @@
-"""Moves the goldens of cases that have been renamed, or whose seed or language has become a list or is one no longer."""
+"""Moves the goldens of cases that have been renamed, or whose list of seeds or languages has come or gone."""
 
 import os
 from collections.abc import Callable, Sequence

@@ -15,6 +15,7 @@ from harness.workflows.play import aborted, build_tasks, longest_seconds
 from harness.workflows.running.later_notes import LaterNotes
 from harness.workflows.running.repeating import result_of
 from harness.workflows.running.select import narrowed
+from harness.workflows.suite.renamed import Renames
 from harness.workflows.updating import update
 from harness.workflows.updating.sharing import Sharing
 
@@ -73,10 +74,14 @@ def outcome(cases: Sequence[Case], value: list[CaseResult] | Lost) -> list[CaseR
 
 
 class Advisor:
-    """Finds out whether a failure's output could really be accepted. A run that passes pays nothing for it."""
+    """Finds out whether a failure's output could really be accepted, and which golden a renamed case had.
 
-    def __init__(self, cases: Sequence[Case]) -> None:
+    A run that passes pays nothing for it.
+    """
+
+    def __init__(self, cases: Sequence[Case], updating: bool = False) -> None:
         self._cases = cases
+        self._renames = Renames(cases, updating)
 
     @functools.cached_property
     def _sharing(self) -> Sharing:
@@ -93,7 +98,7 @@ class Advisor:
         return any(one.id in self._selected and one.id not in finished for one in self._sharing.sharers(case))
 
     def advised(self, case: Case, finished: Mapping[str, CaseResult]) -> CaseResult:
-        result = finished[case.id]
+        result = self._renames.shown(case, finished[case.id])
         if not result.acceptable:
             return result
         if len(result.runs) < len(case.implementations):
@@ -110,7 +115,7 @@ def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[C
     results: list[CaseResult] = []
     stopping = interrupted = False
 
-    advisor, later_notes, room = Advisor(cases), LaterNotes(), SESSIONS_BUDGET
+    advisor, later_notes, room = Advisor(cases, options.update), LaterNotes(), SESSIONS_BUDGET
 
     def release(case: Case) -> None:
         nonlocal room

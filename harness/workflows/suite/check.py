@@ -4,7 +4,7 @@ import contextlib
 import fnmatch
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from harness.goldens import store
@@ -16,7 +16,7 @@ from harness.load.textfile import read_bytes
 from harness.load.usage import named_in_script, usage, within
 from harness.model.case import Case
 from harness.model.errors import Fault, HarnessError, InvalidFiles
-from harness.model.paths import is_golden
+from harness.model.paths import is_golden, is_within, owner_stems, upwards
 from harness.model.text import decode, visible
 
 MAX_SCRIPT_BYTES = 4 << 20
@@ -26,6 +26,8 @@ class Checked(NamedTuple):
     cases: int
     faults: list[Fault]
     unused: list[str]
+    awaited: Mapping[str, str]
+    """The unused goldens that a case without one may have had, each with the id of such a case."""
 
 
 def check(targets: Sequence[str]) -> Checked:
@@ -41,12 +43,57 @@ def check(targets: Sequence[str]) -> Checked:
     # What an invalid file uses cannot be known, so what lies in its usual places is not called unused.
     doubtful = tuple(os.path.splitext(os.path.abspath(fault.place.file))[0] + end for fault in faults for end in "./")
     found = [golden for path in paths for golden in _goldens(path) if not golden.startswith(doubtful)]
-    own = {fold(os.path.realpath(golden)) for case in cases for golden in case.all_goldens}
-    if unused := [golden for golden in dict.fromkeys(found) if fold(os.path.realpath(golden)) not in own]:
+    awaited = {}
+    if unused := _not_of(cases, found):
         survey = Survey(paths)
         unused = _unused(unused, [*cases, *survey.cases], set(survey.links.values()))
         faults += survey.doubts(unused)
-    return Checked(len(cases), sorted(set(faults)), unused)
+        awaited = _awaited(unused, [*cases, *survey.cases])
+    return Checked(len(cases), sorted(set(faults)), unused, awaited)
+
+
+def unused_near(folder: str, cases: Sequence[Case]) -> list[str]:
+    """The goldens under a folder that neither these cases nor others use, and that no invalid file may use."""
+    if not (unused := _not_of(cases, _goldens(folder))):
+        return []
+    survey = Survey([folder])
+    unused = _unused(unused, [*cases, *survey.cases], set(survey.links.values()))
+    return [golden for golden in unused if not survey.doubts([golden])] if survey.doubts(unused) else unused
+
+
+def lacks_golden(case: Case) -> bool:
+    """Whether it has no golden, though its name gives it one."""
+    return case.has_golden and not case.shares_golden and not os.path.lexists(case.golden)
+
+
+def case_tree(case: Case) -> str:
+    """How far a case is followed when it moves: the outermost folder in the suite's root that holds it, or the root."""
+    folder, root = os.path.dirname(case.sources[0]), suite_root(case.sources[0])
+    return next((one for one in upwards(folder) if os.path.dirname(one) == root), folder)
+
+
+def _awaited(unused: list[str], cases: list[Case]) -> dict[str, str]:
+    """Only a run tells what a case resembles, so any golden near it may be its own.
+
+    A skipped case claims only those of its file, and an empty golden is claimed only from its own file.
+    """
+    lacking = {os.path.splitext(case.sources[0])[0]: case for case in cases if lacks_golden(case)}
+    running = {case.sources[0]: case for case in cases if lacks_golden(case) and not case.skip}
+    trees = {case_tree(case) for case in running.values()}
+    by_tree = {tree: running[file] for tree in trees for file in walk(tree, strict=False) if file in running}
+    awaited = {}
+    for golden in unused:
+        claimants = [lacking[stem] for stem in owner_stems(golden) if stem in lacking]
+        if os.path.isfile(golden) and os.path.getsize(golden):
+            claimants += [case for tree, case in by_tree.items() if is_within(golden, tree)]
+        if claimants:
+            awaited[golden] = claimants[0].id
+    return awaited
+
+
+def _not_of(cases: Sequence[Case], goldens: list[str]) -> list[str]:
+    own = {fold(os.path.realpath(golden)) for case in cases for golden in case.all_goldens}
+    return [golden for golden in dict.fromkeys(goldens) if fold(os.path.realpath(golden)) not in own]
 
 
 def _goldens(path: str) -> list[str]:

@@ -9,11 +9,13 @@ from typing import NamedTuple
 from harness.compare import diff, verdict
 from harness.compare.resemblance import SHORTLIST, Index
 from harness.compare.secrets import hide
+from harness.drive.launch import secrets
 from harness.goldens import store
 from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError
+from harness.model.paths import owner_stems
 from harness.model.results import CaseResult, Difference, RunResult
-from harness.workflows.suite.check import case_tree, lacks_golden, owner_stems, unused_near
+from harness.workflows.suite.check import case_tree, lacks_golden, unused_near
 
 ALIKE_IN_ONE_FILE = 0.5
 ALIKE_ELSEWHERE = 0.75
@@ -153,10 +155,7 @@ def _difference(
     case: Case, run: RunResult, output: str | None, path: str, golden: bytes, data: bytes, digest: str
 ) -> Difference | None:
     """`data` is only the start of a large output. None if the difference lies beyond it."""
-    # Late: only workers pay for importing the driver.
-    from harness.drive.launch.secrets import secrets_of
-
-    expected, is_cut = hide(golden, secrets_of(case)), diff.digest(data) != digest
+    expected, is_cut = hide(golden, secrets.of_run(case, case.steps, os.environ)), diff.digest(data) != digest
     if is_cut:
         expected = expected[: len(data)]
     if expected == data:
