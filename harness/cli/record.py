@@ -9,10 +9,10 @@ from harness.cli import options
 from harness.load.values import integer
 from harness.load.writing import Value
 from harness.model.case import relative_path
-from harness.model.results import CaseResult
+from harness.model.results import CaseResult, same_changes
 from harness.model.text import counted, visible
 from harness.report.text.console import Console
-from harness.report.text.failure import details, explain, headline
+from harness.report.text.failure import details, explain, headline, next_commands
 from harness.report.text.lines import command as command_line
 from harness.workers.pool import Pool
 from harness.workflows.recording import record as workflow
@@ -103,8 +103,10 @@ def review(jobs: int | None, color: str, reports: str) -> int:
 
 def _review(session: Review, console: Console) -> int:
     pending = session.pending()
+    for cases in same_changes([case for case in session.results.failed if case.slides]):
+        _show_slide(console, cases)
     for case in session.results.failed:
-        if not (case.acceptable and case.signature):
+        if not (case.slides or (case.acceptable and case.signature)):
             console.write([[("bad", "cannot be accepted "), ("", f"{visible(case.id)}  {headline(case)}")]])
     for number, cases in enumerate(pending, 1):
         _show(console, cases, f"change {number} of {len(pending)}")
@@ -120,6 +122,15 @@ def _review(session: Review, console: Console) -> int:
     left = len(session.results.failed)
     console.say(f"{'' if pending else 'nothing to review; '}{counted(left, 'failed case')} left")
     return 1 if left else 0
+
+
+def _show_slide(console: Console, cases: Sequence[CaseResult]) -> None:
+    first, *others = cases
+    names = visible(first.id) + (f" and {counted(len(others), 'more case')}" if others else "")
+    console.write([[("bad", "cannot be accepted "), ("", f"{names}  {headline(first)}")]])
+    console.say(f"  wrong-prompt: {visible(first.slides[0])}")
+    if mend := next_commands(*cases).get("mend"):
+        console.write([[("dim", "  mend: "), ("", mend)]])
 
 
 def _show(console: Console, cases: Sequence[CaseResult], title: str) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from harness.model.case import Case
 from harness.model.results import Excerpt
-from harness.model.screens import read_frames
+from harness.model.screens import Picture, read_frames
 from harness.model.steps import Absent, Key, Line, Secret, Step
 from harness.model.text import ANSI, decode
 from harness.model.transcript import Transcript
@@ -19,7 +19,7 @@ MAX_PLACES = 200_000
 
 _WORD = r"[^\W\d_]+"
 _ASKS = r"(?i)^\W*(?:please )?(?:choose|select|pick|enter|type|input|press|what|which|how|where|who)\b|[?:？：]\W*$"
-_ITEM = r"^\s*(?:[(\[]?(?:\d+|\w)[.):\]]|\d+ -|[-*•]) "
+ITEM = r"^\s*(?:[(\[]?(?:\d+|\w)[.):\]]|\d+ -|[-*•]) "
 _CHOICE = r"^[\s│┃|]*(?:[>❯›»→▸▶●○◉◯◻◼*•-]|[(\[][ xX*][)\]]|\d+[.)]) "
 _KEY_HELP = r"(?i)[↑↓←→⏎]|\b(?:esc|ctrl|arrows?|tab)\b|\b(?:enter|space|q)(?::| to\b)"
 _ASIDE = r"\([^()]*\)|\[[^\[\]]*\]|\"[^\"]*\""
@@ -110,7 +110,7 @@ def _asking_line(lines: Sequence[str]) -> str:
         return last
     for index in reversed(range(len(above))):
         line = above[index]
-        if _has_words(line) and not re.match(_ITEM, line):
+        if _has_words(line) and not re.match(ITEM, line):
             # The first line is the echo of the step before, if there was one.
             is_question = re.search(_ASKS, line) if index else line.endswith(("?", ":"))
             return line if is_question or (index and last in ("", "?")) else last
@@ -134,6 +134,12 @@ def _telling_row(rows: Sequence[str]) -> str:
 
 
 def _in_frames(case: Case, screen: bytes) -> list[Prompt] | None:
+    found = pictures(case, screen)
+    return [prompt_of("\n".join(picture.rows), True) for picture in found] if found else None
+
+
+def pictures(case: Case, screen: bytes) -> list[Picture] | None:
+    """The screen before each step, and then at the end. None if the frames are not those of these steps."""
     if case.names_frames:
         return None
     titles, before = ["start"], []
@@ -145,9 +151,9 @@ def _in_frames(case: Case, screen: bytes) -> list[Prompt] | None:
             titles[-1] = f"after {step.label}"
     frames = read_frames(Excerpt(screen, size=len(screen)))
     found = [_folded(frame.title) for frame in frames if _folded(frame.title) != "after the end of input"]
-    if found != list(map(_folded, titles)):
+    if [re.sub(r"^after step \d+:", "after", title) for title in found] != list(map(_folded, titles)):
         return None
-    return [prompt_of("\n".join(frames[index].picture.rows), True) for index in (*before, len(titles) - 1)]
+    return [frames[index].picture for index in (*before, len(titles) - 1)]
 
 
 def _was_edited(case: Case, golden: bytes, run: Transcript) -> bool:

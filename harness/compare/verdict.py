@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from harness.compare import data, diff
+from harness.compare import data, diff, slides
 from harness.compare.secrets import hide, hide_in_message, holds_secret
 from harness.model.case import Case, relative_path
 from harness.model.folders import entry_at
@@ -142,6 +142,10 @@ def judge(case: Case, implementation: str, transcript: Transcript, goldens: Gold
             found = difference(kind, names, output, golden or b"", case, transcript)
             entry = entry_at(content, found.offset) if output and golden else None
             differences.append(found._replace(hint=f"that is in {output}/{entry}") if entry else found)
+    differs_on_screen = any(one.kind == "golden" and one.output is None for one in differences)
+    if differs_on_screen and not policy.accepts_new_pairing:
+        slide = slides.wrong_prompt(case, hide(goldens[None] or b"", transcript.secrets), transcript)
+        problems = [slide, *problems] if slide else problems
     reasons = ["no-transcript" if one.kind == "missing" else "mismatch" for one in differences]
     reasons += ["mismatch" for problem in problems if problem.reason == "bad-output"]
     reasons += [problem.reason for problem in problems]

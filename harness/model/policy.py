@@ -21,3 +21,5 @@ class Policy(NamedTuple):
     """Keep the output with its timing, to be shown."""
     coverage: bool = False
     """Note the lines that the program reaches. The launch is then cold."""
+    accepts_new_pairing: bool = False
+    """The user has said that the steps are right for the prompts that they now meet, so none is a `wrong-prompt`."""

@@ -1,5 +1,6 @@
 """The outcome of a run. These records are results.json, field for field, and every report is drawn from them."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -10,6 +11,7 @@ from harness.model.transcript import Problem
 Verdict = Literal["passed", "failed", "skipped"]
 STANDINGS = ("conform", "differ as declared", "fail", "skipped")
 SOLE_IMPLEMENTATION = "default"
+_EFFECTS_OF_A_SLIDE = {"wrong-prompt", "mismatch", "needs-input", "unread-input", "exit"}
 
 
 class Excerpt(NamedTuple):
@@ -197,8 +199,18 @@ class CaseResult(NamedTuple):
         )
 
     @property
+    def slides(self) -> list[str]:
+        """The sentence of each `wrong-prompt`."""
+        return [one.text for run in self.runs for one in run.problems if one.reason == "wrong-prompt"]
+
+    @property
     def signature(self) -> tuple[str, ...]:
-        """Equal for failed cases that show the same change and no other fault; empty for any other case."""
+        """Equal for failed cases that show the same change or slide, and no other fault; empty for any other case."""
+        failed = [run for run in self.runs if run.status == "failed"]
+        if self.slides and all(
+            "wrong-prompt" in run.reasons and set(run.reasons) <= _EFFECTS_OF_A_SLIDE for run in failed
+        ):
+            return tuple(sorted({re.sub(r"\d+", "0", text) for text in self.slides}))
         if self.refusal or self.conflict or not all(run.acceptable for run in self.runs):
             return ()
         # Where the implementations disagree, it also matters which of them changed.

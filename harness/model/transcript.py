@@ -12,6 +12,7 @@ Reason = Literal[
     "exit",
     "needs-input",
     "unread-input",
+    "wrong-prompt",
     "timeout",
     "output-limit",
     "no-transcript",

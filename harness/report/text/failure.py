@@ -19,6 +19,7 @@ _PHRASES = {
     "launch": "could not be started",
     "aborted": "was cut short",
     "secret-echoed": "showed a secret",
+    "wrong-prompt": "gave its answers to the wrong prompts",
     "bad-step": "could not be given a step",
     "present": "showed text that must be absent",
     "timeout": "timed out",
@@ -87,6 +88,8 @@ def next_commands(*cases: CaseResult) -> dict[str, str]:
     mendable = [case for case in cases if case.acceptable and not case.obstacle]
     unstable = any("unstable" in run.reasons for case in cases for run in case.runs)
     commands = {"accept": run(mendable, "--update")} if mendable else {}
+    if slid := [case for case in cases if case.slides and not case.locked]:
+        commands["mend"] = command("mend", *dict.fromkeys(as_argument(case.file) for case in slid))
     return commands | {"again": run(cases, *(["--repeat", "10"] if unstable else []))}
 
 
@@ -110,7 +113,10 @@ def _difference_lines(difference: Difference, mode: str, run: RunResult | None, 
 
 
 def _run_lines(run: RunResult, mode: str, whole: bool) -> list[Line]:
-    lines: list[Line] = [[("bad", f"  {visible(reason)}: "), ("", visible(text))] for reason, text in run.problems]
+    # After a slide, the advice to add or remove steps at the end would be wrong.
+    unsaid = ("needs-input", "unread-input") if "wrong-prompt" in run.reasons else ()
+    problems = [one for one in run.problems if one.reason not in unsaid]
+    lines: list[Line] = [[("bad", f"  {visible(reason)}: "), ("", visible(text))] for reason, text in problems]
     repeats = [difference for difference in run.differences if difference.kind == "repeat"]
     for difference in repeats or run.differences:
         lines += _difference_lines(difference, mode, run, whole)
@@ -182,6 +188,8 @@ def explain(case: CaseResult, same_as: str | None = None) -> list[Line]:
     head: Line = [("bad", "FAIL "), ("bold", visible(case.id)), ("", f"  {headline(case)}")]
     if same_as is None:
         body = details(case)
+    elif case.slides:
+        return [[*head, ("", f", as in {visible(same_as)}")]]
     else:
         run = next(run for run in case.runs if run.differences)
         body = [[("", f"  the same change as in {visible(same_as)}; {location(run.differences[0], run)}")]]

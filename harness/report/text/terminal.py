@@ -76,5 +76,7 @@ class Reporter:
         for name, counts in lines.items():
             self.console.say(f"  {name + ':':<{max(map(len, lines)) + 1}} {counts}")
         self.console.say(text, "bad" if failed or results.interrupted else "good")
+        if (count := sum(bool(case.slides) and not case.locked for case in failed)) > 1:
+            self.console.say(f"next: harness mend, to fit {counted(count, 'case')} to the program's prompts")
         if (count := sum(case.acceptable and not case.obstacle for case in failed)) > 1:
             self.console.say(f"next: harness review, to accept or reject the output of {counted(count, 'case')}")
