@@ -35,9 +35,8 @@ def follow_renames(cases: Sequence[Case], pool: Pool, console: Console, ask: Ask
             mover.leave(case, old, "the case is locked; if the golden is its own, rename the file")
     lacking = [case for case in lacking if case.id not in mover.left and renames.has_unused(case)]
     list(pool.ordered(build_tasks(lacking)))
-    for case, result in zip(lacking, _played(lacking, pool), strict=True):
-        mover.add(case, renames.candidates(case, result))
-    mover.move_passing()
+    played = list(zip(lacking, _played(lacking, pool), strict=True))
+    mover.move_passing(played)
     mover.ask_about_the_rest(ask)
     return not mover.left
 
@@ -56,9 +55,6 @@ class _Mover:
         """The ids of the cases that have their golden, and the paths of the goldens that are moved."""
         self.left: set[str] = set()
 
-    def add(self, case: Case, candidates: list[Candidate]) -> None:
-        self._pairs += [(case, one) for number, one in enumerate(candidates) if one.is_equal or number < MOST_TRIED]
-
     def _open_pairs(self) -> list[tuple[Case, Candidate]]:
         """The likeliest first. Of variants that are alike, the default language and seed made the old golden."""
         pairs = [pair for pair in self._pairs if self._is_open(*pair)]
@@ -67,7 +63,21 @@ class _Mover:
     def _is_open(self, case: Case, old: Candidate) -> bool:
         return case.id not in self._settled and old.path not in self._settled and case.id not in self.left
 
-    def move_passing(self) -> None:
+    def move_passing(self, played: Sequence[tuple[Case, CaseResult]]) -> None:
+        """Each move frees a place among the candidates of the other cases, so those are then chosen anew."""
+        settled = -1
+        while settled < len(self._settled):
+            settled = len(self._settled)
+            self._pairs = [
+                (case, one)
+                for case, result in played
+                if case.id not in self._settled
+                for number, one in enumerate(self._renames.candidates(case, result, self._settled))
+                if one.is_equal or number < MOST_TRIED
+            ]
+            self._try_pairs()
+
+    def _try_pairs(self) -> None:
         """In rounds, each of which plays a case against one golden, and a golden against one case."""
         while trials := self._next_trials():
             results = _played([case._replace(golden=path) for case, path in trials], self._pool)

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from harness.compare import diff, verdict
@@ -59,15 +59,17 @@ class _Tree:
                     if not stems:
                         self._orphans.setdefault(os.path.basename(path), []).append(path)
 
-    def candidates(self, case: Case, output: bytes, output_digest: str) -> list[Candidate]:
+    def candidates(self, case: Case, output: bytes, output_digest: str, taken: Container[str]) -> list[Candidate]:
         stem = os.path.splitext(case.sources[0])[0]
         of_file = self._by_stem.get(stem, [])
         former = [path for path in case.former_goldens if path in self.screens]
         same_name = self._orphans.get(os.path.basename(case.golden), [])
-        equal = self._index.equal_to(output_digest)
+        equal = [path for path in self._index.equal_to(output_digest) if path not in taken]
         shortlist = [*former, *same_name[:SHORTLIST], *equal[:SHORTLIST], *of_file[:SHORTLIST]]
         found = []
         for path, likeness in self._index.likeness(output, shortlist).items():
+            if path in taken:
+                continue
             is_own = stem in owner_stems(path)
             one = Candidate(path in equal, path in former, path in same_name, likeness, is_own, path)
             is_alike = likeness >= (ALIKE_IN_ONE_FILE if is_own else ALIKE_ELSEWHERE)
@@ -98,19 +100,19 @@ class Renames:
         pairs = zip(case._replace(golden=old).all_goldens, case.all_goldens, strict=True)
         return {source: target for source, target in pairs if source in self._tree(case).unused}
 
-    def candidates(self, case: Case, result: CaseResult) -> list[Candidate]:
+    def candidates(self, case: Case, result: CaseResult, taken: Container[str] = ()) -> list[Candidate]:
         """The goldens that the case may have had, with the likeliest first."""
         if result.updated and case.id in self._new:
             if not self.has_unused(case):
                 return []
             written = store.read(case.golden) or b""
-            return self._tree(case).candidates(case, written, diff.digest(written))
+            return self._tree(case).candidates(case, written, diff.digest(written), taken)
         for run in result.runs:
             for one in run.differences:
                 if one.kind == "missing" and one.output is None and not run.differs and not case.shares_golden:
                     if not self.has_unused(case):
                         return []
-                    return self._tree(case).candidates(case, one.actual.data, one.actual_digest)
+                    return self._tree(case).candidates(case, one.actual.data, one.actual_digest, taken)
         return []
 
     def shown(self, case: Case, result: CaseResult) -> CaseResult:

@@ -94,3 +94,16 @@ def test_no_golden_is_replaced(suite, follow):
     files = {"t/old.screen": "63\n", "t/old.after.golden": "done\n", "t/new.after.golden": "other\n"}
     named(suite, files, after="echo done")
     assert not follow() and goldens(suite) == files
+
+
+def test_more_equal_goldens_than_are_compared_at_once(suite, follow):
+    named(suite, {f"t/a{n}.screen": "63\n" for n in range(23)}, cases=[{"name": f"b{n}"} for n in range(23)])
+    assert follow() and set(goldens(suite)) == {f"t/b{n}.screen" for n in range(23)}
+
+
+def test_a_port_keeps_its_own_golden(suite, follow):
+    ports = {"one": "echo 63", "two": "echo 64"}
+    suite.write("cases/t/old.screen", "63\n")
+    suite.write("cases/t/old.differs-two.screen", "64\n")
+    suite.case(implementations=ports, differs={"two": "it rounds up"}, cases=[{"name": "new"}])
+    assert follow() and goldens(suite) == {"t/new.screen": "63\n", "t/new.differs-two.screen": "64\n"}
