@@ -20,6 +20,7 @@ _COMMANDS = {
     "list": "run:list_",
     "record": "record:record",
     "review": "record:review",
+    "mend": "mend:mend",
     "show": "show:show",
     "report": "report:report",
     "check": "suite:check",

@@ -1,0 +1,117 @@
+"""Replays one case to fit its input, and once more to prove the fit. It runs in a worker."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness.compare import verdict
+from harness.compare.normalise import normalised
+from harness.compare.prompts import Prompt, answered, prompt_of
+from harness.compare.secrets import hide_in_message
+from harness.model.case import Case
+from harness.model.improvising import View
+from harness.model.policy import Policy
+from harness.model.results import CaseResult
+from harness.model.steps import Step
+from harness.model.text import decode, encode
+from harness.model.transcript import Transcript
+from harness.workflows.mending.fitter import Fit, Fitter, Knowledge
+from harness.workflows.mending.pages import steps_of
+from harness.workflows.play import no_goldens, play
+from harness.workflows.transcribing import transcribe_any
+
+
+class Examined(NamedTuple):
+    result: CaseResult
+    prompts: list[Prompt] | None
+    """What each step answered in the golden, and where that ends."""
+
+
+def examine(case: Case) -> Examined:
+    """Play the case as it stands."""
+    played = play(case, Policy())
+    golden = played.goldens[_leader(case)].get(None)
+    return Examined(played.result, answered(case, golden) if golden and case.mode != "pipe" else None)
+
+
+def _leader(case: Case) -> str:
+    return next((one for one in case.implementations if not one.differs), case.implementations[0]).name
+
+
+def _prompt_in(text: str, case: Case) -> Prompt:
+    """The prompt as a golden would hold it, after the case's filters."""
+    filtered = normalised(Transcript(screen=encode(text)), case)
+    return prompt_of(decode(filtered.screen), case.mode == "screen")
+
+
+class _Improviser:
+    """Asks the fitter at each prompt, and gives out its steps one by one."""
+
+    def __init__(self, case: Case, fitter: Fitter) -> None:
+        self._case, self._fitter = case, fitter
+        self._queue = deque(fitter.opening())
+        self._text = ""
+        """In a stream, what was printed since the last step that sent something."""
+
+    def __call__(self, view: View) -> Step | None:
+        self._text = view.text if view.is_screen else self._text + view.text
+        if not self._queue:
+            self._queue.extend(self._fitter.steps_for(_prompt_in(self._text, self._case)))
+        if not self._queue:
+            return None
+        if self._queue[0].sends:
+            self._text = ""
+        return self._queue.popleft()
+
+
+def fit(case: Case, prompts: Sequence[Prompt], known: Knowledge) -> Fit:
+    """The input that suits the program as it now is, or why there is none."""
+    case = case._replace(implementations=tuple(sorted(case.implementations, key=lambda one: bool(one.differs))))
+    fitter = Fitter(case.steps, prompts, case.mode == "screen", case.end == "exit", known)
+    run = transcribe_any(case._replace(steps=()), Policy(cold=True, improviser=_Improviser(case, fitter)))
+    if run.never_ran:
+        return Fit(reason=run.problems[0].text)
+    found = fitter.fit(_prompt_in(run.views[-1].text, case))
+    if found.plan is not None and steps_of(found.plan, case.steps) != case.steps:
+        found = _proved(case, found, run)
+    return _without_secrets(found, run.secrets)
+
+
+def _proved(case: Case, found: Fit, fitting: Transcript) -> Fit:
+    """The fit, if the new input plays soundly as it is written, and meets the same prompts again."""
+    assert found.plan is not None
+    mended = case._replace(steps=steps_of(found.plan, case.steps))
+    policy = Policy(cold=True, improviser=lambda view: None)
+    run = transcribe_any(mended, policy)
+    judged = verdict.judge(mended, _leader(case), run, no_goldens(case), policy)
+    if faults := [problem.text for problem in judged.problems if problem.reason != "no-transcript"]:
+        return Fit(reason=f"with the mended input it still fails: {faults[0]}", visits=found.visits)
+    if _keys_met(run, mended.steps, case) != _keys_met(fitting, fitting.improvised, case):
+        return Fit(reason="its prompts differ from one run to the next", visits=found.visits)
+    return found
+
+
+def _keys_met(run: Transcript, steps: Sequence[Step], case: Case) -> list[str]:
+    keys, text = [], ""
+    for step, view in zip(steps, run.views, strict=False):
+        text = view.text if view.is_screen else text + view.text
+        if step.sends:
+            keys.append(_prompt_in(text, case).key)
+            text = ""
+    return keys
+
+
+def _without_secrets(found: Fit, secrets: tuple[str, ...]) -> Fit:
+    """What is shown to the person comes from views, in which no secret has been hidden."""
+    if not secrets:
+        return found
+
+    def hidden(prompt: Prompt) -> Prompt:
+        text, shown = hide_in_message(prompt.text, secrets), hide_in_message(prompt.shown, secrets)
+        return prompt._replace(text=text, shown=shown)
+
+    return found._replace(
+        unanswered=hidden(found.unanswered) if found.unanswered else None,
+        reason=hide_in_message(found.reason, secrets),
+        visits=tuple(visit._replace(prompt=hidden(visit.prompt)) for visit in found.visits),
+    )
