@@ -60,7 +60,9 @@ def _changes(mended: Mended) -> list[Line]:
     for verb, label, prompt in changes:
         labels.setdefault((verb, prompt.key), []).append(label)
         texts.setdefault(prompt.key, prompt.text)
-    return [[("", visible(f"  {verb} {_listed(all_)} at {quoted(texts[key])}"))] for (verb, key), all_ in labels.items()]
+    return [
+        [("", visible(f"  {verb} {_listed(all_)} at {quoted(texts[key])}"))] for (verb, key), all_ in labels.items()
+    ]
 
 
 def _listed(labels: Sequence[str]) -> str:

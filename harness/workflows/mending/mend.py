@@ -1,6 +1,7 @@
 """`mend`: fits the inputs of failing cases to their program's prompts, and writes those on which all users agree."""
 
 import os
+import time
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
@@ -19,7 +20,8 @@ from harness.workers.pool import Pool, Task
 from harness.workflows.mending import replay
 from harness.workflows.mending.fitter import Answer, Fit, Knowledge
 from harness.workflows.mending.pages import Plan, steps_of
-from harness.workflows.play import longest_seconds
+from harness.workflows.play import longest_seconds, second_after
+from harness.workflows.running.review import changes_in
 from harness.workflows.running.runner import outcome
 from harness.workflows.updating import update
 from harness.workflows.updating.sharing import Sharing
@@ -109,6 +111,7 @@ class _Mending:
         self._failing: dict[str, Case] = {}
         """The cases that are to be fitted."""
         self._prompts: dict[str, list[Prompt]] = {}
+        self._examined_at = 0.0
 
     def can_fit(self, case: Case) -> bool:
         return case.id in self._failing
@@ -121,6 +124,7 @@ class _Mending:
         tasks = (Task(replay.examine, (case,), longest_seconds([case])) for case in fresh)
         for case, value in zip(fresh, self._pool.ordered(tasks), strict=True):
             self.fits[case.id] = Fit(reason=value.why) if isinstance(value, Lost) else self._first_fit(case, value)
+        self._examined_at = time.time()
 
     def _first_fit(self, case: Case, examined: replay.Examined) -> Fit:
         result, prompts = examined
@@ -229,8 +233,11 @@ class _Mending:
         return accepted
 
     def _updated(self, cases: Sequence[Case]) -> list[Case]:
-        groups = Sharing(cases).groups(cases)
-        tasks = (update.task(group, Policy(accepts_new_pairing=True), 1) for group in groups)
+        """Their goldens are written only if they give the very output that was shown."""
+        groups, policy = Sharing(cases).groups(cases), Policy(accepts_new_pairing=True)
+        shown = changes_in([self._results[case.id] for case in cases])
+        tasks = (Task(update.write_approved, (group, policy, shown), update.seconds(group)) for group in groups)
+        time.sleep(max(0, second_after(self._examined_at) - time.time()))
         for group, value in zip(groups, self._pool.ordered(tasks), strict=True):
             for case, result in zip(group.cases, outcome(group.cases, value), strict=True):
                 why = result.refusal or "`harness run` shows why"

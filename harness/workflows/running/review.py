@@ -17,14 +17,14 @@ from harness.workflows.updating import update
 from harness.workflows.updating.sharing import Sharing
 
 
-def _changes(cases: Sequence[CaseResult]) -> set[update.Change]:
+def changes_in(cases: Sequence[CaseResult]) -> set[update.Change]:
     differences = (difference for case in cases for run in case.runs for difference in run.differences)
     return {(os.path.realpath(one.expected_name), one.expected_digest, one.actual_digest) for one in differences}
 
 
 def is_stale(case: CaseResult) -> bool:
     """Whether one of its goldens has changed since the run."""
-    olds = ((store.read(path), expected) for path, expected, _ in _changes([case]))
+    olds = ((store.read(path), expected) for path, expected, _ in changes_in([case]))
     return any((None if old is None else digest(old)) != expected for old, expected in olds)
 
 
@@ -86,7 +86,7 @@ class Review:
         refusals |= {case.id: "its golden has changed since the run; run it again" for case in shown if is_stale(case)}
         groups = self._suite.sharing.groups([options.applied(current[c.id]) for c in shown if c.id not in refusals])
         done = [case._replace(refusal=refusals[case.id]) for case in shown if case.id in refusals]
-        approved = (_changes([self._cases[case.id] for case in group.cases]) for group in groups)
+        approved = (changes_in([self._cases[case.id] for case in group.cases]) for group in groups)
         tasks = (
             Task(update.write_approved, (group, options.policy, changes), update.seconds(group))
             for group, changes in zip(groups, approved, strict=True)

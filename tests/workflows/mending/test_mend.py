@@ -1,0 +1,87 @@
+import sys
+
+import pexpect
+from support import environment
+
+SHOP = """
+import os
+for day in (1, 2):
+    for question in os.environ.get("ONLY") or %r:
+        print("got", len(input({"a": f"Day {day}. Apples? ", "p": "Pears? ", "b": "A bag? "}[question])))
+"""
+HEAD = "command: python3 shop.py\nend: stop\n"
+CASES = HEAD + "cases:\n  - name: long  # both days\n    input: [1, 2, 3, 4]\n  - name: short\n    input: [5, 6]\n"
+FIRST_DAY = "Day 1. Apples? 5\ngot 1\nPears? 6\ngot 1\nDay 2. Apples? "
+
+
+def shop(suite, questions, cases=CASES):
+    suite.write("cases/shop.py", SHOP % questions)
+    suite.write("cases/t.yaml", cases)
+    suite.write("cases/t/short.screen", FIRST_DAY)
+    suite.write("cases/t/long.screen", FIRST_DAY.replace("5", "1").replace("6", "2") + "3\ngot 1\nPears? 4\ngot 1\n")
+    return suite
+
+
+def on_a_terminal(suite):
+    command = ["-m", "harness", "mend"]
+    return pexpect.spawn(sys.executable, command, cwd=suite.root, env=environment(), encoding="utf-8", timeout=50)
+
+
+def status_of(child):
+    child.expect(pexpect.EOF)
+    child.close()
+    return child.exitstatus
+
+
+def test_one_answer_serves_every_case(suite):
+    call = shop(suite, "abp").harness("mend", "--answer", "bag", "x")
+    assert call.status == 0, call.text
+    assert 'added "x" 2 times at "A bag?"' in call.text
+    assert suite.text("cases/t.yaml") == CASES.replace("1, 2, 3, 4", "1, x, 2, 3, x, 4").replace("5, 6", "5, x, 6")
+    assert suite.text("cases/t/short.screen") == FIRST_DAY
+
+
+def test_swapped_prompts_keep_their_steps(suite):
+    assert shop(suite, "pa").harness("mend").status == 0
+    assert suite.text("cases/t.yaml") == CASES.replace("1, 2, 3, 4", "2, 1, 4, 3").replace("5, 6", "6, 5")
+
+
+def test_a_new_prompt_with_no_answer_is_shown_once(suite):
+    call = shop(suite, "abp").harness("mend")
+    assert (call.status, call.text.count("is new"), suite.text("cases/t.yaml")) == (1, 1, CASES)
+    assert "harness mend --answer 'A bag' STEPS" in call.text
+
+
+def test_a_person_is_asked_once(suite):
+    child = on_a_terminal(shop(suite, "abp"))
+    child.expect_exact("answer: ")
+    assert "A bag?" in child.before
+    child.sendline("x")
+    assert status_of(child) == 0
+    assert "[1, x, 2, 3, x, 4]" in suite.text("cases/t.yaml")
+
+
+def test_a_shared_input_changes_only_if_unselected_cases_agree(suite):
+    cases = HEAD + "input: [5, 6]\ncases:\n  - name: short\n  - name: other\n    env: {ONLY: ap}\n"
+    shop(suite, "pa", cases).write("cases/t/other.screen", FIRST_DAY)
+    call = suite.harness("mend", "cases/t.yaml::short")
+    assert (call.status, suite.text("cases/t.yaml")) == (1, cases)
+    assert "cases/t.yaml::other, which now need different steps" in call.text
+
+
+def test_a_locked_case_is_named_and_left(suite):
+    call = shop(suite, "pa", "locked: true\n" + CASES).harness("mend")
+    assert (call.status, suite.text("cases/t.yaml")) == (1, "locked: true\n" + CASES)
+    assert "left cases/t.yaml::short\n  it is locked" in call.text
+
+
+def test_an_input_that_still_fails_is_not_written(suite):
+    shop(suite, "abp").write("cases/shop.py", SHOP % "abp" + "raise SystemExit(3)\n")
+    call = suite.harness("mend", "--answer", "bag", "x", "cases/t.yaml::long")
+    assert (call.status, suite.text("cases/t.yaml")) == (1, CASES)
+    assert "with the mended input it still fails" in call.text
+
+
+def test_a_bad_answer_is_a_wrong_call(suite):
+    shop(suite, "ap").harness("mend", "--answer", "(", "x").refuses("is not a regex")
+    suite.harness("mend", "--answer", "bag", "[]").refuses("--answer")
