@@ -11,6 +11,7 @@ from harness.model.screens import Picture, read_frames
 from harness.model.steps import Absent, Key, Line, Secret, Step
 from harness.model.text import ANSI, decode
 from harness.model.transcript import Transcript
+from harness.model.variables import VARIABLE
 
 MAX_LINE = 400
 """How much of a line can be its prompt."""
@@ -113,7 +114,8 @@ def _asking_line(lines: Sequence[str]) -> str:
         if _has_words(line) and not re.match(ITEM, line):
             # The first line is the echo of the step before, if there was one.
             is_question = re.search(_ASKS, line) if index else line.endswith(("?", ":"))
-            return line if is_question or (index and last in ("", "?")) else last
+            is_label = index > 0 and (last == "?" or (not last and not re.search(r"[.!](?: |$)", line)))
+            return line if is_question or is_label else last
     return last
 
 
@@ -169,6 +171,17 @@ def _was_edited(case: Case, golden: bytes, run: Transcript) -> bool:
     return False
 
 
+def _as_typed(step: Step, case: Case) -> Step:
+    """With the variables replaced that a golden does not hold by name."""
+    values = {"HARNESS_SEED": str(case.seed), "HARNESS_LANG": case.lang}
+
+    def value(found: re.Match[str]) -> str:
+        name = found[2] or found[3]
+        return found[0][1:] if found[1] else values.get(name, f"${name}")
+
+    return step.with_value(re.sub(VARIABLE, value, step.text))
+
+
 def _echoes(steps: Sequence[Step]) -> list[_Echo] | None:
     """None if a step that leaves no sure trace comes before one that does."""
     echoes, typed, is_lost = [], "", False
@@ -216,12 +229,16 @@ def _likelihood(lines: Sequence[str], row: int, column: int, known: Collection[s
     score = 4 if prompt.key in known else 0
     if re.search(r"[?>？»›]\s*$", before):
         score += 3
-    elif re.search(_PROMPT_END + r"\s*$", before):
+    elif re.search(r"[:：\])]\s*$", before):
         score += 2
+    elif re.search(r"[$#=]\s*$", before):
+        score += 1
     elif re.search(_ASKS, prompt.text):
         score += 2 if before.strip() or column < len(lines[row]) else 1
-    if before.endswith(" ") or (not before and lines[row]):
+    if before.endswith(" "):
         score += 1
+    elif not before and lines[row]:
+        score += 2
     return score
 
 
@@ -270,12 +287,13 @@ def _other_answers(lines: Sequence[str], places: Sequence[tuple[int, int]], know
     taken = {row for row, _ in places}
     keys = {*known, *(_prompt_at(lines, *place).key for place in places)} - {""}
     has_own_lines = any(column == 0 and lines[row] for row, column in places)
+    signs = {lines[row][:column].rstrip()[-1:] for row, column in places}
     count = 0
     for row, line in enumerate(lines[:-1]):
         if row in taken:
             continue
-        columns = [found.end() for found in re.finditer(_PROMPT_END, line[:MAX_LINE])]
-        if has_own_lines and row - 1 not in taken:
+        columns = [found.end() for found in re.finditer(_PROMPT_END, line[:MAX_LINE]) if found[0][0] in signs]
+        if has_own_lines and row and row - 1 not in taken and lines[row - 1].strip():
             columns.append(0)
         answers = (at for at in columns if re.search(r"\w", line[at:]) and not re.search(r"[?:>]\s*$", line))
         if any(_prompt_at(lines, row, at).key in keys for at in answers):
@@ -284,7 +302,7 @@ def _other_answers(lines: Sequence[str], places: Sequence[tuple[int, int]], know
 
 
 def _in_stream(case: Case, text: str, known: Collection[str]) -> list[Prompt] | None:
-    lines, echoes = text.split("\n"), _echoes(case.steps)
+    lines, echoes = text.split("\n"), _echoes([_as_typed(step, case) for step in case.steps])
     if echoes is None or (places := _places(lines, echoes, known)) is None:
         return None
     after_the_last = case.steps[echoes[-1].step + 1 :] if echoes else case.steps

@@ -172,12 +172,12 @@ class _Sides:
     def _has_extra(self, longer: _Side, shorter: _Side, index: int) -> bool:
         """Whether one side asks questions that the other never does, and then the one that the other asks here."""
         usual, ahead = shorter.keys[index], longer.ahead(index)
-        if not usual or usual not in ahead:
+        if usual not in ahead or not (usual or shorter.asked[index].shown.strip()):
             return False
         extra = ahead[: ahead.index(usual)]
         if not shorter.known.isdisjoint(extra):
             return False
-        if longer.is_routine(extra[-1], usual):
+        if usual and extra[-1] and longer.is_routine(extra[-1], usual):
             return True
         return _holds_lead(longer, shorter, index, longer.keys.index(usual, index)) and not self.took_another_path(
             index
@@ -216,4 +216,8 @@ def _holds_lead(longer: _Side, shorter: _Side, first: int, last: int) -> bool:
     """Whether most of what one side shows before its prompt is shown by the other, between the two steps."""
     words = {word for index in range(first, last + 1) for word in _words(longer.asked[index].shown)}
     lead = shorter.lead(first)
-    return 3 * sum(not words.issuperset(line) for line in lead) <= len(lead)
+    lost = sum(not words.issuperset(line) for line in lead)
+    if first == len(shorter.keys) - 1:
+        # A game has many ways to the same last words.
+        return not lost and set(longer.lead(first)) <= set(lead)
+    return lost <= len(lead) // 3

@@ -51,6 +51,7 @@ def test_a_slide_is_named(old, new, step, was, now):
         ("Guess? {1}Right\nAgain? {y}Guess? ", "Guess? {1}Low\nGuess? {y}What?\nGuess? "),
         ("Go? {n}Rolled 2\nGo? {s}Rolled 3\nGo? ", "Go? {n}Rolled 6\nFight? {s}Rolled 3\nGo? "),
         ("Go? {n}An orc!\nFight? {y}Won\nGo? ", "Go? {n}All is quiet\nGo? {y}What?\nGo? "),
+        ("Go? {n}Hit\nYou live\nRun? {y}Dead\nBye\n", "Go? {n}Hit\nDead\nBye\n"),
         ("Width? {5}Height? {5}Bye\n", "Height? {5}Width? {5}Bye\n"),
         ("Name? {a}Age? {2}Town? {b}Bye\n", "> {a}> {2}> {b}Bye\n"),
     ],
