@@ -61,11 +61,10 @@ def edited(source: InputSource, plan: Plan) -> bytes:
 
 def all_edited(plans: Mapping[InputSource, Plan]) -> dict[str, bytes]:
     """The new content of each file, by its path. Raises unless it loads with the planned steps and no other change."""
-    contents: dict[str, bytes] = {}
+    by_file: dict[str, dict[InputSource, Plan]] = {}
     for source, plan in plans.items():
-        if source.path not in contents:
-            contents[source.path] = read_bytes(source.path, MAX_INPUT_BYTES)
-        contents[source.path] = _edited(contents[source.path], source, plan)
+        by_file.setdefault(source.path, {})[source] = plan
+    contents = {path: _edited_file(path, its_plans) for path, its_plans in by_file.items()}
     for case_file in dict.fromkeys(source.case.sources[0] for source in plans):
         if (path := os.path.realpath(case_file)) in contents:
             loader = Loader()
@@ -138,7 +137,8 @@ def _read(path: str) -> _Document:
     return _parsed(read_text(path).text, relative_path(path))
 
 
-def _edited(data: bytes, source: InputSource, plan: Plan) -> bytes:
+def _planned(source: InputSource, plan: Plan) -> tuple[Step, ...]:
+    """The steps that the plan gives. Raises if the case cannot have them."""
     old = source.case.steps
     if source.address is None and source.case.mode == "pipe":
         raise _refusal(source.path, "a pipe takes this file all at once, so it has no steps to change")
@@ -149,15 +149,23 @@ def _edited(data: bytes, source: InputSource, plan: Plan) -> bytes:
         raise _refusal(source.path, problem)
     if any(_SURROGATE.search(step.text) for step in planned):
         raise _refusal(source.path, "a new step holds bytes that are not valid UTF-8")
-    name = relative_path(source.path)
+    return planned
+
+
+def _edited_file(path: str, plans: Mapping[InputSource, Plan]) -> bytes:
+    name = relative_path(path)
+    data = read_bytes(path, MAX_INPUT_BYTES)
     file = decoded(data, name)
-    if source.address is None:
-        text = _with_lines(file.text, source, planned)
+    whole = next((source for source in plans if source.address is None), None)
+    if whole is None:
+        text = _with_inputs(file.text, path, plans)
+    elif len(plans) == 1:
+        text = _with_lines(file.text, whole, _planned(whole, plans[whole]))
     else:
-        text = _with_input(file.text, source, source.address, plan, planned)
+        raise _refusal(path, "it is both an input_file and a file of settings")
     content = _saved(data, file, text)
     if decoded(content, name).text != text:
-        raise _refusal(source.path, "it would be read back as other text")
+        raise _refusal(path, "it would be read back as other text")
     return content
 
 
@@ -174,50 +182,65 @@ def _with_lines(text: str, source: InputSource, planned: Sequence[Step]) -> str:
     return new[:-1] if _is_unended(text) and planned and planned[-1].text else new
 
 
-def _with_input(text: str, source: InputSource, address: Address, plan: Plan, planned: Sequence[Step]) -> str:
+def _with_inputs(text: str, path: str, plans: Mapping[InputSource, Plan]) -> str:
     """The new text of a YAML file, once it has been read back."""
-    name = relative_path(source.path)
+    name = relative_path(path)
     before = _parsed(text, name)
-    target = before.nodes.get(address)
-    if target is None or _steps_at(target) != source.case.steps:
-        raise _changed_meanwhile(source.path)
-    if list(plan) == list(range(len(source.case.steps))):
-        return text
+    wanted = {_target(before, source): _planned(source, plan) for source, plan in plans.items()}
+    changes = {source: plan for source, plan in plans.items() if list(plan) != list(range(len(source.case.steps)))}
     try:
-        if isinstance(target, nodes.Mapping):
-            if target is not before.cases.get(source.case.name) or "input" in target.entries:
-                raise _changed_meanwhile(source.path)
-            new = editing.with_settings(text, name, source.case.name, {"input": writing.steps(planned)})
-        else:
-            ended = text.removesuffix("\n") + "\n"
-            parent = _parsed(ended, name).nodes[address[:-1]]
-            assert isinstance(parent, nodes.Collection)
-            new = rewritten(ended, parent, address[-1], plan)
-        if _is_unended(text) and not any(_surprises(before, _parsed(new.removesuffix("\n"), name), target, planned)):
-            return new.removesuffix("\n")
-        problem = next(_surprises(before, _parsed(new, name), target, planned), None)
+        new = _rewritten(text.removesuffix("\n") + "\n", name, changes)
+        if _is_unended(text) and not any(_surprises(before, _parsed(new[:-1], name), wanted)):
+            return new[:-1]
+        problem = next(_surprises(before, _parsed(new, name), wanted), None)
     except InvalidFiles as error:
         problem = _would_be_invalid(error.faults)
     if problem:
-        raise _refusal(source.path, problem)
+        raise _refusal(path, problem)
     return new
 
 
-def _steps_at(node: nodes.Node) -> tuple[Step, ...]:
-    return () if isinstance(node, nodes.Mapping) else steps.steps(node)
+def _target(document: _Document, source: InputSource) -> nodes.Node:
+    """The source's node, if it still says what the case was read from."""
+    node = None if source.address is None else document.nodes.get(source.address)
+    if isinstance(node, nodes.Mapping):
+        if node is document.cases.get(source.case.name) and node.entries.keys().isdisjoint(("input", *_INPUT_FILES)):
+            return node
+    elif node is not None and steps.steps(node) == source.case.steps:
+        return node
+    raise _changed_meanwhile(source.path)
 
 
-def _surprises(before: _Document, after: _Document, target: nodes.Node, planned: Sequence[Step]) -> Iterator[str]:
-    """Each way in which the new file says something other than the old one with the planned steps."""
+def _rewritten(text: str, name: str, plans: Mapping[InputSource, Plan]) -> str:
+    document = _parsed(text, name)
+    edits = []
+    missing = []
+    for source, plan in plans.items():
+        assert source.address is not None
+        if isinstance(document.nodes[source.address], nodes.Mapping):
+            missing.append(source)
+        else:
+            parent = document.nodes[source.address[:-1]]
+            assert isinstance(parent, nodes.Collection)
+            edits.append((parent, source.address[-1], plan))
+    text = rewritten(text, edits)
+    for source in missing:
+        written = writing.steps(_planned(source, plans[source]))
+        text = editing.with_settings(text, name, source.case.name, {"input": written})
+    return text
+
+
+def _surprises(before: _Document, after: _Document, wanted: Mapping[nodes.Node, Sequence[Step]]) -> Iterator[str]:
+    """Each way in which the new file says something other than the old one with the wanted steps."""
     if list(before.cases) != list(after.cases):
         yield "the names of its cases would change too"
         return
     for name, old in before.cases.items():
         old_settings, new_settings = _settings(old), _settings(after.cases[name])
-        if old is target or old_settings.get("input") is target:
+        if (target := old_settings.get("input", old)) in wanted:
             old_settings.pop("input", None)
             written = new_settings.pop("input", None)
-            if written is None or not _are_planned(steps.steps(written), planned):
+            if not _are_planned(() if written is None else steps.steps(written), wanted[target]):
                 yield "the steps would not be read back as they were meant; change them by hand"
         for key in old_settings | new_settings:
             if _value(old_settings, key) != _value(new_settings, key):

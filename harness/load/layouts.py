@@ -2,8 +2,9 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from harness.load import nodes, writing
 from harness.load.textfile import lines_of
@@ -17,17 +18,20 @@ _ANCHOR_AND_TAG = re.compile(r"(?:[&!][^\s\[]*\s*|#.*\s*)*")
 _NUMBER = re.compile("0|-?[1-9][0-9]*")
 
 
-def rewritten(text: str, parent: nodes.Collection, index: int, plan: Plan) -> str:
-    """The text, which ends with a line end, with the planned steps in that item of `parent`."""
+class _Splice(NamedTuple):
+    """New text for a stretch of the old."""
+
+    start: int
+    end: int
+    text: str
+
+
+def rewritten(text: str, edits: Iterable[tuple[nodes.Collection, int, Plan]]) -> str:
+    """The text, which ends with a line end, with each plan's steps in that item of that collection."""
     page = _Page(text)
-    node = parent.items[index]
-    if isinstance(node, nodes.Sequence):
-        return _flow_list(page, node, plan) if node.flow else _block_list(page, node, plan)
-    assert isinstance(node, nodes.Scalar)
-    if text[page.content(node)] in "|>":
-        key = parent.spans[index - 1 if isinstance(parent, nodes.Mapping) else index][0]
-        return _block_of_lines(page, node, plan, key.column + 1)
-    return _one_text(page, node, plan)
+    for splice in sorted((_splice(page, *edit) for edit in edits), reverse=True):
+        text = text[: splice.start] + splice.text + text[splice.end :]
+    return text
 
 
 class _Page:
@@ -55,6 +59,17 @@ class _Page:
                 # With no braces, the parser ends it only at the next comma.
                 end = self.offset(*item.spans[-1][1])
             yield self.offset(place.line, place.column), end
+
+
+def _splice(page: _Page, parent: nodes.Collection, index: int, plan: Plan) -> _Splice:
+    node = parent.items[index]
+    if isinstance(node, nodes.Sequence):
+        return _flow_list(page, node, plan) if node.flow else _block_list(page, node, plan)
+    assert isinstance(node, nodes.Scalar)
+    if page.text[page.content(node)] in "|>":
+        key = parent.spans[index - 1 if isinstance(parent, nodes.Mapping) else index][0]
+        return _block_of_lines(page, node, plan, key.column + 1)
+    return _one_text(page, node, plan)
 
 
 @dataclass
@@ -144,7 +159,7 @@ def _is_remark(line: str) -> bool:
     return line.lstrip()[:1] in ("", "#")
 
 
-def _block_list(page: _Page, listed: nodes.Sequence, plan: Plan) -> str:
+def _block_list(page: _Page, listed: nodes.Sequence, plan: Plan) -> _Splice:
     lines = page.lines
     rows: list[_Row] = []
     first = end = 0
@@ -174,15 +189,15 @@ def _block_list(page: _Page, listed: nodes.Sequence, plan: Plan) -> str:
     if not plan:
         head = re.sub(r"(?=(?:[ \t]+#.*|[ \t]*)\n)", " []", head, count=1)
     body = [row.above + row.items[0] for row in arranged]
-    return "".join([*lines[: first - 1], head, *body, left, *lines[end:]])
+    return _Splice(page.starts[first - 1], page.starts[end], "".join([head, *body, left]))
 
 
-def _flow_list(page: _Page, listed: nodes.Sequence, plan: Plan) -> str:
+def _flow_list(page: _Page, listed: nodes.Sequence, plan: Plan) -> _Splice:
     text = page.text
     start, end = page.content(listed) + 1, page.offset(*listed.end) - 1
     entries = [entry if isinstance(entry, int) else _written(entry, listed.items) for entry in plan]
     if not listed.items:
-        return text[:start] + ", ".join(map(str, entries)) + text[start:]
+        return _Splice(start, start, ", ".join(map(str, entries)))
     spans = list(page.spans(listed))
     edges = [start, *itertools.chain.from_iterable(spans), end]
     opening, *gaps, closing = (text[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True))
@@ -223,7 +238,7 @@ def _flow_list(page: _Page, listed: nodes.Sequence, plan: Plan) -> str:
         body += f"\n{left}{rows[-1].indent}"
     else:
         body = body + closer if arranged else ""
-    return text[:start] + body + text[end:]
+    return _Splice(start, end, body)
 
 
 def _split(gap: str) -> tuple[str, str, str]:
@@ -242,27 +257,28 @@ def _is_plain_line(step: Step) -> bool:
     return isinstance(step, Line) and is_printable(step.text) and step.text == step.text.rstrip()
 
 
-def _block_of_lines(page: _Page, node: nodes.Scalar, plan: Plan, usual_depth: int) -> str:
+def _block_of_lines(page: _Page, node: nodes.Scalar, plan: Plan, usual_depth: int) -> _Splice:
     text = page.text
     start = page.content(node)
     header, comment = re.split(r"(?=[\s#])", text[start : text.index("\n", start) + 1], maxsplit=1)
     body = page.lines[text.count("\n", 0, start) + 1 : node.end[0] - 1]
-    rest = text[page.offset(node.end[0], 1) :]
+    end = page.offset(node.end[0], 1)
     old = lines_of(node.text)
     last = max((number for number, line in enumerate(body) if line.strip(" \n")), default=-1)
     is_folded = header.startswith(">")
     written = [(raw, line) for raw, line in zip(body, old, strict=False) if line and not is_folded]
     depth = len(written[0][0]) - len(written[0][1]) - 1 if written else usual_depth
     spacing = "" if "+" in header else "".join(body[last + 1 if is_folded else len(old) :])
+    if not plan:
+        return _Splice(start, end, "[]" + comment + spacing)
     planned = _planned(node, plan)
 
     first = next((step.text for step in planned if step.text), " ")
     # YAML takes the indentation from the first line with text, unless the header has a digit.
     starts_well = not first[0].isspace() or (bool(written) and re.search(r"\d", header) is not None)
-    if is_folded or not plan or not starts_well or not all(isinstance(one, int) or _is_plain_line(one) for one in plan):
+    if is_folded or not starts_well or not all(isinstance(one, int) or _is_plain_line(one) for one in plan):
         items = "".join(f"{' ' * depth}- {_written(step)}\n" for step in planned)
-        head = text[:start].rstrip(" ") if plan else text[:start] + "[]"
-        return head + comment + items + spacing + rest
+        return _Splice(len(text[:start].rstrip(" ")), end, comment + items + spacing)
     if not written:
         header = re.sub(r"\d", "", header)
     if not planned[-1].text and "+" not in header:
@@ -274,10 +290,10 @@ def _block_of_lines(page: _Page, node: nodes.Scalar, plan: Plan, usual_depth: in
             lines.append(body[entry] if written else "\n")
         else:
             lines.append(f"{' ' * depth}{entry.text}\n" if entry.text else "\n")
-    return text[:start] + header + comment + "".join(lines) + spacing + rest
+    return _Splice(start, end, header + comment + "".join(lines) + spacing)
 
 
-def _one_text(page: _Page, node: nodes.Scalar, plan: Plan) -> str:
+def _one_text(page: _Page, node: nodes.Scalar, plan: Plan) -> _Splice:
     start, end = page.content(node), page.offset(*node.end)
     old = page.text[start:end]
     planned = _planned(node, plan)
@@ -294,4 +310,4 @@ def _one_text(page: _Page, node: nodes.Scalar, plan: Plan) -> str:
             for entry, step in zip(plan, planned, strict=True)
         )
         new = f"[{', '.join(items)}]"
-    return page.text[:start] + new + page.text[end:]
+    return _Splice(start, end, new)
