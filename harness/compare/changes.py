@@ -1,5 +1,6 @@
 """Says what an edit changed within its lines, so that one change is known again whatever stands beside it."""
 
+import bisect
 import itertools
 import re
 from collections import Counter
@@ -30,22 +31,42 @@ def edits_between(old: Sequence[Hashable], new: Sequence[Hashable], same: int = 
     return tuple(edits)
 
 
-def essence(edits: Iterable[Edit], old: Sequence[bytes], new: Sequence[bytes]) -> object:
+def essence(edits: Iterable[Edit], old: Sequence[bytes], new: Sequence[bytes], marks: Iterable[int] = ()) -> object:
     """Equal for two differences that are the same change.
 
     A rewording is one change however often it is printed. An added line could be anywhere, so its count matters.
+    A new prompt, with its answer, is one change in however many rounds it comes. `marks` are the offsets in `new` at
+    which steps were sent.
     """
+    prompts = _prompt_lines(new, marks)
+    asked: set[tuple[bytes, ...]] = set()
     reworded: set[tuple[str, str, str]] = set()
     moved: Counter[tuple[bytes, bytes]] = Counter()
     for edit in edits:
         removed, added = old[edit.expected_start : edit.expected_end], new[edit.actual_start : edit.actual_end]
-        if not removed or not added:
+        rows = range(edit.actual_start, edit.actual_end)
+        if not removed and any(row in prompts for row in rows):
+            # Where the lines around it are alike, an edit may start at any line of the round.
+            asked.add(tuple(sorted(prompts.get(row, new[row]) for row in rows)))
+        elif not removed or not added:
             moved[b"".join(removed), b"".join(added)] += 1
         elif len(removed) == len(added):
             reworded.update(*map(_within, removed, added))
         else:
             reworded.update(_within(b"".join(removed), b"".join(added)))
-    return sorted(reworded), sorted(moved.items())
+    return sorted(reworded), sorted(moved.items()), sorted(asked)
+
+
+def _prompt_lines(lines: Sequence[bytes], marks: Iterable[int]) -> dict[int, bytes]:
+    """Each line in which a step was sent, by its index, and with the numbers in its prompt made alike."""
+    starts = [0, *itertools.accumulate(map(len, lines))]
+    found = {}
+    for mark in marks:
+        if 0 <= mark < starts[-1]:
+            row = bisect.bisect_right(starts, mark) - 1
+            column = mark - starts[row]
+            found[row] = re.sub(rb"\d+", b"0", lines[row][:column]) + lines[row][column:]
+    return found
 
 
 def _within(removed: bytes, added: bytes) -> Iterator[tuple[str, str, str]]:

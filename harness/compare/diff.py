@@ -137,7 +137,7 @@ def difference(
     edits = edits_between(old_lines, new_lines, new.data.count(b"\n", 0, offset - start))
     digests = digest(expected), digest(actual)
     whole = partial or kind == "missing"
-    change = digests if whole else essence(edits, old_lines, new_lines)
+    change = digests if whole else essence(edits, old_lines, new_lines, (mark - start for mark in marks or ()))
     line, column = _place(actual, offset)
     frame = None
     if has_frames and kind != "missing":

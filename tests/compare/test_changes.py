@@ -78,3 +78,14 @@ def test_passing_transcripts_are_kept_within_a_budget(suite):
     cases = suite.run().passes(70).cases
     assert cases[0]["transcript"]["data"].startswith("x\n1\n2\n") and cases[0]["sent"][0]["label"] == '"x"'
     assert sum(len(case["transcript"]["data"]) for case in cases if case["transcript"]) in range(2_000_000, 2 << 20)
+
+
+def test_a_new_prompt_is_one_change_whatever_its_rounds_and_numbers():
+    def with_gifts(*gifts):
+        old = "".join(f"round {number}\n" for number in range(len(gifts)))
+        new = "".join(f"round {number}\n{gift}\n" for number, gift in enumerate(gifts))
+        marks = [at + 2 for at, character in enumerate(new) if character == "?"]
+        return difference("golden", ("old", "new"), old.encode(), new.encode(), marks).signature
+
+    assert with_gifts("Give of 10? 7") == with_gifts("Give of 25? 7", "Give of 3? 7")
+    assert with_gifts("Give of 10? 7") != with_gifts("Give of 10? 8")

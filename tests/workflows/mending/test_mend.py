@@ -33,12 +33,14 @@ def status_of(child):
     return child.exitstatus
 
 
-def test_one_answer_serves_every_case(suite):
+def test_one_answer_serves_every_case_and_review_asks_once(suite):
     call = shop(suite, "abp").harness("mend", "--answer", "bag", "x")
     assert call.status == 0, call.text
     assert 'added "x" 2 times at "A bag?"' in call.text
     assert suite.text("cases/t.yaml") == CASES.replace("1, 2, 3, 4", "1, x, 2, 3, x, 4").replace("5, 6", "5, x, 6")
     assert suite.text("cases/t/short.screen") == FIRST_DAY
+    suite.run()
+    assert "change 1 of 1" in suite.harness("review", stdin=b"q\n").text
 
 
 def test_swapped_prompts_keep_their_steps(suite):
@@ -85,3 +87,13 @@ def test_an_input_that_still_fails_is_not_written(suite):
 def test_a_bad_answer_is_a_wrong_call(suite):
     shop(suite, "ap").harness("mend", "--answer", "(", "x").refuses("is not a regex")
     suite.harness("mend", "--answer", "bag", "[]").refuses("--answer")
+
+
+def test_a_person_may_accept_the_new_pairing(suite):
+    child = on_a_terminal(shop(suite, "abp", HEAD + "cases:\n  - name: short\n    input: [5, 6]\n"))
+    child.expect_exact("answer: ")
+    child.sendline("")
+    child.expect_exact("[y/N] ")
+    child.sendline("y")
+    assert status_of(child) == 0
+    assert suite.text("cases/t/short.screen") == "Day 1. Apples? 5\ngot 1\nA bag? 6\ngot 1\nPears? "
