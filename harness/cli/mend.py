@@ -93,6 +93,12 @@ class _Person:
                 self._console.say(str(error), "bad")
         return ()
 
+    def wants_old_items(self, rechoices: Sequence[str], cases: Sequence[Case]) -> bool:
+        self._console.say(f"a menu has changed in {account.names(cases)}:", "bold")
+        for phrase in rechoices:
+            self._console.say(visible(f"  an answer {phrase}"))
+        return self.agrees("Change the keys, so that they choose the old items again?")
+
     def accepts_pairing(self, results: Sequence[CaseResult]) -> bool:
         self._console.write([[], [("bold", visible(results[0].id))], *details(results[0], whole=True)])
         if others := results[1:]:

@@ -4,12 +4,10 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from harness.compare.menu_items import CursorMenu, cursor_menu, labelled_menu
+from harness.compare.prompts import Prompt
 from harness.model.screens import Picture
 from harness.model.steps import Key, Line, Step, Text, Type
 from harness.model.text import quoted
-
-Shown = str | Picture
-"""What is to be seen before a step. A highlighted row shows only in a picture."""
 
 _DIRECTIONS = {Key("down"): 1, Key("up"): -1, Text("j"): 1, Text("k"): -1, Key("ctrl-n"): 1, Key("ctrl-p"): -1}
 
@@ -27,29 +25,39 @@ class Rechoice(NamedTuple):
         return f"used to choose {quoted(self.old_item)}, and {now}"
 
 
-def rechosen(old_shown: Sequence[Shown], new_shown: Shown, steps: Sequence[Step]) -> Rechoice | None:
+class Sight:
+    """Gives what is in sight at each prompt in turn. A question that is repeated without its menu still has that."""
+
+    def __init__(self) -> None:
+        self._menus: dict[str, Picture] = {}
+
+    def at(self, prompt: Prompt) -> Picture:
+        picture = Picture(tuple(prompt.shown.split("\n")), prompt.styles)
+        # A prompt with no words may stand for any question.
+        if any(map(str.isalpha, prompt.key)) and labelled_menu(picture):
+            self._menus[prompt.key] = picture
+        return self._menus.get(prompt.key, picture)
+
+
+def in_sight(prompts: Sequence[Prompt]) -> list[Picture]:
+    return list(map(Sight().at, prompts))
+
+
+def rechosen(old: Sequence[Picture], new: Picture, steps: Sequence[Step]) -> Rechoice | None:
     """What the steps of one page choose now, if that is another item. An item with a new name is the same item.
 
-    `old_shown` is what the golden showed before each step, and `new_shown` is the page as it opens now.
+    `old` is what the golden showed before each step, and `new` is the page as it opens now.
     """
-    if not steps:
-        return None
-    old, new = [_picture(one) for one in old_shown], _picture(new_shown)
-    return _by_label(old[0], new, steps) or _by_cursor(old, new, steps)
+    return _by_label(old, new, steps) or _by_cursor(old, new, steps)
 
 
-def chosen(shown: Shown, step: Step) -> str | None:
+def chosen(picture: Picture, step: Step) -> str | None:
     """The item that a step chooses or ticks, given what is shown before it."""
-    picture = _picture(shown)
     labelled = labelled_menu(picture)
     if label := _label(labelled, step):
         return labelled[label]
     menu = cursor_menu(picture)
     return menu.items[menu.at] if menu and _picks(step, menu) else None
-
-
-def _picture(shown: Shown) -> Picture:
-    return Picture(tuple(shown.splitlines())) if isinstance(shown, str) else shown
 
 
 def _is_same_menu(old: Collection[str], new: Collection[str]) -> bool:
@@ -72,24 +80,28 @@ def _label(menu: dict[str, str], step: Step) -> str | None:
     return next((one for one in (typed, typed.upper(), typed.lower()) if one in menu), None)
 
 
-def _by_label(old_picture: Picture, new_picture: Picture, steps: Sequence[Step]) -> Rechoice | None:
-    old, new = labelled_menu(old_picture), labelled_menu(new_picture)
-    index = next((index for index, step in enumerate(steps) if step.sends), 0)
-    step = steps[index]
-    label = _label(old, step)
-    if label is None or not _is_same_menu(old.values(), new.values()):
+def _by_label(old_pictures: Sequence[Picture], new_picture: Picture, steps: Sequence[Step]) -> Rechoice | None:
+    old, new = labelled_menu(old_pictures[0]), labelled_menu(new_picture)
+    if old == new or not _is_same_menu(old.values(), new.values()):
         return None
-    old_item, new_item = old[label], new.get(_label(new, step) or "", "")
-    if not _is_other(old_item, new_item, old.values(), new.values()):
-        return None
-    wanted = next((one for one, item in new.items() if item == old_item), None)
-    if wanted is None:
-        return Rechoice(old_item, new_item, None)
-    typed = step.text.strip()
-    if typed != label:
-        wanted = wanted.lower() if typed.islower() else wanted.upper()
-    mended = step.with_value(step.text.replace(typed, wanted))
-    return Rechoice(old_item, new_item, (*steps[:index], mended, *steps[index + 1 :]))
+    labels = {item: label for label, item in new.items()}
+    first: tuple[str, str] | None = None
+    mended = list(steps)
+    for index, step in enumerate(steps):
+        label = _label(old, step)
+        if label is None or labelled_menu(old_pictures[index]) != old:
+            continue
+        old_item, new_item = old[label], new.get(_label(new, step) or "", "")
+        if not _is_other(old_item, new_item, old.values(), new.values()):
+            continue
+        if old_item not in labels:
+            return Rechoice(old_item, new_item, None)
+        first = first or (old_item, new_item)
+        typed, wanted = step.text.strip(), labels[old_item]
+        if typed != label:
+            wanted = wanted.lower() if typed.islower() else wanted.upper()
+        mended[index] = step.with_value(step.text.replace(typed, wanted))
+    return Rechoice(*first, tuple(mended)) if first else None
 
 
 def _distance(step: Step) -> int:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from harness.model.areas import Area
 from harness.model.case import Case
 from harness.model.results import Excerpt
 from harness.model.screens import Picture, read_frames
@@ -35,6 +36,8 @@ class Prompt(NamedTuple):
     """Equal for the same question, whatever its numbers, its spacing or the answers before it."""
     shown: str
     """The output since the last step, which starts with that step's echo, or else the frame's rows."""
+    styles: tuple[Area, ...] = ()
+    """Those of the frame."""
 
 
 class _Echo(NamedTuple):
@@ -136,11 +139,11 @@ def _telling_row(rows: Sequence[str]) -> str:
 
 
 def _in_frames(case: Case, screen: bytes) -> list[Prompt] | None:
-    found = pictures(case, screen)
-    return [prompt_of("\n".join(picture.rows), True) for picture in found] if found else None
+    found = _pictures(case, screen)
+    return [prompt_of("\n".join(one.rows), True)._replace(styles=one.styles) for one in found] if found else None
 
 
-def pictures(case: Case, screen: bytes) -> list[Picture] | None:
+def _pictures(case: Case, screen: bytes) -> list[Picture] | None:
     """The screen before each step, and then at the end. None if the frames are not those of these steps."""
     if case.names_frames:
         return None

@@ -33,8 +33,10 @@ def wrong_prompt(case: Case, golden: bytes, transcript: Transcript) -> Problem |
     slid = sides.first_slid()
     pages = list(_pages(case, old, new, len(new) - 1 if slid is None else slid))
     if pages:
-        was, now = _seen(case, golden, old), _seen(case, transcript.screen, new)
+        was, now = menus.in_sight(old), menus.in_sight(new)
         for start, end in pages:
+            if was[start] == now[start]:
+                continue
             other = menus.rechosen(was[start:end], now[start], case.steps[start:end])
             if other:
                 if sides.took_another_path(start):
@@ -50,12 +52,6 @@ def _named(prompt: Prompt) -> str:
     return quoted(prompt.text) if prompt.text else "an empty prompt"
 
 
-def _seen(case: Case, screen: bytes, asked: Sequence[Prompt]) -> Sequence[menus.Shown]:
-    if case.mode == "screen":
-        return prompts.pictures(case._replace(steps=case.steps[: len(asked) - 1]), screen) or []
-    return [prompt.shown for prompt in asked]
-
-
 def _submits(step: Step) -> bool:
     return step.need == "line" or step == Key("enter")
 
@@ -65,7 +61,7 @@ def _pages(case: Case, old: Sequence[Prompt], new: Sequence[Prompt], count: int)
     start = 0
     for index, step in enumerate(case.steps[:count]):
         if _submits(step) or index + 1 == count or old[index + 1].key != old[index].key:
-            if old[start].key == new[start].key and old[start].shown != new[start].shown:
+            if old[start].key == new[start].key:
                 yield start, index + 1
             start = index + 1
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from harness.model.areas import Area
 from harness.model.steps import Step
 
 
@@ -17,6 +18,8 @@ class View(NamedTuple):
     has_mouse: bool = False
     cursor_row: int = 0
     """On a screen, counted from 0."""
+    styles: tuple[Area, ...] = ()
+    """Those of a screen. Only an improviser is given them."""
 
 
 Improviser = Callable[[View], Step | None]

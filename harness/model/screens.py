@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from harness.model.areas import Area
 from harness.model.results import Excerpt
 from harness.model.text import decode, quoted, visible
 
@@ -26,16 +27,6 @@ class Mask(NamedTuple):
     rows: tuple[int, int] | None = None
     columns: tuple[int, int] | None = None
     text: str | None = None
-
-
-class Area(NamedTuple):
-    """A rectangle of one style. Its edges count from 1, and belong to it."""
-
-    top: int
-    bottom: int
-    left: int
-    right: int
-    style: str
 
 
 class Link(NamedTuple):

@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.compare.diff import difference, tail
+from harness.model.areas import Area
 from harness.model.results import CaseResult, Excerpt, Results, RunResult
-from harness.model.screens import HEADER, Area, Picture, read_frames
+from harness.model.screens import HEADER, Picture, read_frames
 from harness.report import results_file
 from harness.report.formats.html.panels import Panels
 from harness.report.text.diff import tail_lines

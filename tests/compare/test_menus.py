@@ -2,12 +2,27 @@
 
 import pytest
 
-from harness.compare.menus import Rechoice, chosen, rechosen
-from harness.model.screens import Area, Picture
+from harness.compare import menus
+from harness.compare.menus import Rechoice
+from harness.compare.prompts import prompt_of
+from harness.model.areas import Area
+from harness.model.screens import Picture
 from harness.model.steps import Key, Line, Text, Wait
 
 DOWN, UP, ENTER, SPACE = Key("down"), Key("up"), Key("enter"), Key("space")
 OLD = "react vue svelte"
+
+
+def picture(shown):
+    return Picture(tuple(shown.split("\n"))) if isinstance(shown, str) else shown
+
+
+def rechosen(old, new, steps):
+    return menus.rechosen(list(map(picture, old)), picture(new), steps)
+
+
+def chosen(shown, step):
+    return menus.chosen(picture(shown), step)
 
 
 def page(items, at=0, on=" » ", off="   "):
@@ -99,3 +114,9 @@ def test_another_hand_of_cards_is_no_menu():
 def test_what_a_step_chooses():
     assert [chosen(page(OLD, 1), step) for step in (ENTER, DOWN)] == ["vue", None]
     assert chosen("1) tea\n2) milk\n> ", Line("2")) == "milk"
+
+
+def test_a_question_that_is_repeated_keeps_its_menu():
+    texts = "1) tea\n2) milk\nDrink? ", "9\nNo such drink.\nDrink? ", "2\nHow many? "
+    seen = menus.in_sight([prompt_of(text, False) for text in texts])
+    assert [menus.chosen(one, Line("2")) for one in seen] == ["milk", "milk", None]

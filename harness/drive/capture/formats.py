@@ -8,6 +8,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from harness.drive.capture.frame import Cell, Frame, text_of
+from harness.model.areas import Area
 
 _SEEN_ON_A_BLANK = ("inverse", "underline", "strikethrough", "overline")
 _AREAS_WIDTH = 90
@@ -43,6 +44,11 @@ def _runs(frame: Frame) -> Iterator[tuple[int, int, int, str]]:
             if style:
                 yield row, column, column + width - 1, style
             column += width
+
+
+def areas(frame: Frame) -> tuple[Area, ...]:
+    """The styled stretches, each within one row."""
+    return tuple(Area(row, row, first, last, style) for row, first, last, style in _runs(frame))
 
 
 def _rows(frame: Frame) -> list[str]:

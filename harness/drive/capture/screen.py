@@ -13,6 +13,7 @@ from harness.drive.capture.paths import Paths
 from harness.drive.capture.stream import BRACKETED_PASTE, Stream, pasted
 from harness.drive.capture.types import Echo, Found
 from harness.drive.time_limit import regex_limit
+from harness.model.areas import Area
 from harness.model.improvising import View
 from harness.model.screens import Mask
 from harness.model.steps import MouseEvent, Point, Unsendable
@@ -128,6 +129,9 @@ class Screen:
     def view(self, reads_lines: bool) -> View:
         self._catch_up()
         return View(self._emulator.text(), reads_lines, True, self._emulator.tracks_mouse, self._emulator.cursor_row)
+
+    def styles(self) -> tuple[Area, ...]:
+        return formats.areas(self._emulator.frame())
 
     def picture(self) -> object:
         frame = self._emulator.frame()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from harness.drive.capture.echo import own_echo
 from harness.drive.capture.types import Echo, Found
+from harness.model.areas import Area
 from harness.model.improvising import View
 from harness.model.keys import xterm_bytes
 from harness.model.steps import MouseEvent, Point, Unsendable
@@ -135,6 +136,9 @@ class Stream:
     def view(self, reads_lines: bool) -> View:
         reply = self.printed[max(self._step_from, len(self.printed) - LOOK_BACK) :]
         return View(_ESCAPE.sub("", decode(reply)), reads_lines)
+
+    def styles(self) -> tuple[Area, ...]:
+        return ()
 
     def picture(self) -> object:
         """With no masks, all output is a change."""

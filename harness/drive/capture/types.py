@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from harness.model.areas import Area
 from harness.model.improvising import View
 from harness.model.steps import Encoder
 
@@ -63,6 +64,9 @@ class Capture(Encoder, Protocol):
         """Have the next wait step look only after this match."""
 
     def view(self, reads_lines: bool) -> View: ...
+
+    def styles(self) -> tuple[Area, ...]:
+        """The styled stretches of the screen."""
 
     def picture(self) -> object:
         """With masks: a value that changes only when something outside them does."""

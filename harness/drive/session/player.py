@@ -143,7 +143,10 @@ class Player:
             return False
         modes = self._turns.await_turn(Turn(follows=self._follows))
         self._keep_turn()
-        if modes is None or (step := self._improviser(self._capture.view(modes.lines))) is None:
+        if modes is None:
+            return False
+        view = self._capture.view(modes.lines)._replace(styles=self._capture.styles())
+        if (step := self._improviser(view)) is None:
             return False
         self._steps.append(self._resolve(step))
         self._case = self._case._replace(steps=(*self._case.steps, step))

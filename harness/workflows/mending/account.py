@@ -10,6 +10,7 @@ from harness.model.text import counted, quoted, visible
 from harness.report.text.lines import Line, command
 from harness.workflows.mending.fitter import Fit
 from harness.workflows.mending.mend import Mended, Outcome
+from harness.workflows.mending.pages import pages_of, steps_of
 
 MAX_NAMED = 5
 STREAM_ROWS, SCREEN_ROWS = 8, 60
@@ -44,17 +45,19 @@ def screen(prompt: Prompt, case: Case) -> list[Line]:
 def _changes(mended: Mended) -> list[Line]:
     """Each step that was added, dropped or moved, with its prompt. One that comes in every round is given once."""
     old, plan = mended.cases[0].steps, mended.plan
-    new_prompts = iter(visit.prompt for visit in mended.fit.visits if visit.page is None for _ in visit.plan)
+    rechosen = [visit for visit in mended.fit.visits if visit.rechoice]
     order = [item for item in plan if isinstance(item, int)]
     blocks = difflib.SequenceMatcher(None, sorted(order), order, autojunk=False).get_matching_blocks()
     in_place = {index for block in blocks for index in order[block.b : block.b + block.size]}
     changes: list[tuple[str, str, Prompt]] = []
-    for item in plan:
-        if not isinstance(item, int):
-            changes.append(("added", item.label, next(new_prompts)))
-        elif item not in in_place:
-            changes.append(("moved", old[item].label, mended.prompts[item]))
-    changes += [("dropped", old[at].label, mended.prompts[at]) for at in sorted(set(range(len(old))) - set(order))]
+    for visit in mended.fit.visits:
+        if visit.page is None:
+            changes += [("added", step.label, visit.prompt) for step in steps_of(visit.plan, old)]
+    changes += [("moved", old[at].label, mended.prompts[at]) for at in order if at not in in_place]
+    pages = pages_of(old, mended.prompts, mended.cases[0].mode == "screen")
+    replaced = {at for visit in rechosen if visit.page is not None for at in pages[visit.page].steps}
+    dropped = sorted(set(range(len(old))) - set(order) - replaced)
+    changes += [("dropped", old[at].label, mended.prompts[at]) for at in dropped]
     labels: dict[tuple[str, str], list[str]] = {}
     texts: dict[str, str] = {}
     for verb, label, prompt in changes:

@@ -10,6 +10,7 @@ from rapidfuzz import fuzz
 from harness.compare.prompts import Prompt
 from harness.model.steps import Pause, Step, Wait
 from harness.model.text import quoted
+from harness.workflows.mending.choices import Choices, plan_for
 from harness.workflows.mending.pages import Page, Plan, Visit, assembled, between, pages_of, steps_of
 
 ALIKE = 60
@@ -56,10 +57,16 @@ class Fitter:
     """
 
     def __init__(
-        self, steps: Sequence[Step], prompts: Sequence[Prompt], is_screen: bool, awaits_exit: bool, known: Knowledge
+        self,
+        steps: Sequence[Step],
+        prompts: Sequence[Prompt],
+        is_screen: bool,
+        awaits_exit: bool,
+        known: Knowledge,
+        choices: Choices | None = None,
     ) -> None:
         self._steps, self._end, self._known = steps, prompts[-1], known
-        self._awaits_exit = awaits_exit
+        self._awaits_exit, self._choices = awaits_exit, choices
         self._pages = pages_of(steps, prompts, is_screen)
         self._unused: dict[str, deque[int]] = {}
         for number, page in enumerate(self._pages):
@@ -166,11 +173,17 @@ class Fitter:
         return ()
 
     def _take(self, prompt: Prompt, number: int) -> Sequence[Step]:
-        plan = tuple(self._pages[number].steps)
+        page = self._pages[number]
+        visit = Visit(prompt, number, tuple(page.steps))
+        if self._choices and (other := self._choices.rechosen(page, prompt)):
+            if other.steps is None:
+                return self._give_up(Fit(reason=f"it {other.phrase}; the menu does not show the old item"))
+            plan = plan_for(other.steps, page, self._steps)
+            visit = Visit(prompt, number, plan, other.phrase, self._choices.items(page))
         self._taken.append(number)
-        self._visits.append(Visit(prompt, number, plan))
+        self._visits.append(visit)
         self._has_waited = False
-        return [*steps_of(plan, self._steps), *self._pauses_before(number + 1)]
+        return [*steps_of(visit.plan, self._steps), *self._pauses_before(number + 1)]
 
     def _pauses_before(self, number: int) -> list[Step]:
         steps = (self._steps[index] for index in between(self._pages, number, len(self._steps)))

@@ -18,6 +18,7 @@ from harness.model.text import quoted
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
 from harness.workflows.mending import replay
+from harness.workflows.mending.choices import Choices
 from harness.workflows.mending.fitter import Answer, Fit, Knowledge
 from harness.workflows.mending.pages import Plan, steps_of
 from harness.workflows.play import longest_seconds, second_after
@@ -35,6 +36,9 @@ RUNS_OF_A_FIT = 4
 class Person(Protocol):
     def answer(self, prompt: Prompt, cases: Sequence[Case]) -> tuple[Step, ...]:
         """The steps for a new prompt, or none to leave it."""
+
+    def wants_old_items(self, rechoices: Sequence[str], cases: Sequence[Case]) -> bool:
+        """Whether the cases are to get other keys, which choose in a changed menu what they chose before."""
 
     def accepts_pairing(self, results: Sequence[CaseResult]) -> bool:
         """Whether the steps are right for the prompts that they now meet. The cases all show the same change."""
@@ -152,10 +156,29 @@ class _Mending:
             self._fit(pending)
             pending = self._misled() or (self._answered(person, asked) if person else [])
         self._doubt_unreached()
+        if person:
+            self._offer_other_keys(person)
+
+    def _choices(self, case: Case) -> Choices | None:
+        """None for an ordinary change, in which a list may be in another order just because the dice fell otherwise."""
+        reasons = {reason for run in self._results[case.id].runs for reason in run.reasons}
+        return None if reasons <= _ORDINARY else Choices(case.steps, self._prompts[case.id])
+
+    def _offer_other_keys(self, person: Person) -> None:
+        """Ask once for all the menus. The cases are left if the person does not want the keys."""
+        fits = {name: fit for name, fit in self.fits.items() if fit.plan is not None}
+        found = [(name, visit.rechoice) for name, fit in fits.items() for visit in fit.visits if visit.rechoice]
+        cases = [self._failing[name] for name in dict(found)]
+        if cases and not person.wants_old_items(list(dict.fromkeys(phrase for _, phrase in found)), cases):
+            self.fits |= {name: Fit(reason=f"it {phrase}") for name, phrase in reversed(found)}
 
     def _fit(self, cases: Sequence[Case]) -> None:
         tasks = (
-            Task(replay.fit, (case, self._prompts[case.id], self._known), longest_seconds([case], RUNS_OF_A_FIT))
+            Task(
+                replay.fit,
+                (case, self._prompts[case.id], self._known, self._choices(case)),
+                longest_seconds([case], RUNS_OF_A_FIT),
+            )
             for case in cases
         )
         for case, value in zip(cases, self._pool.ordered(tasks), strict=True):

@@ -25,6 +25,10 @@ class Visit(NamedTuple):
     page: int | None
     """The number of the old page whose steps it takes. None for a new prompt."""
     plan: Plan
+    rechoice: str = ""
+    """If the plan has other keys for a menu: what the old keys used to choose, and now choose."""
+    items: tuple[str, ...] = ()
+    """What those other keys must choose."""
 
 
 def pages_of(steps: Sequence[Step], prompts: Sequence[Prompt], is_screen: bool) -> list[Page]:

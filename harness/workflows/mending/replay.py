@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from harness.compare import verdict
 from harness.compare.normalise import normalised
-from harness.compare.prompts import Prompt, answered, prompt_of
+from harness.compare.prompts import Prompt, answered, met, prompt_of
 from harness.compare.secrets import hide_in_message
 from harness.model.case import Case
 from harness.model.improvising import View
@@ -15,6 +15,7 @@ from harness.model.results import CaseResult
 from harness.model.steps import Step
 from harness.model.text import decode, encode
 from harness.model.transcript import Transcript
+from harness.workflows.mending.choices import Choices, missed
 from harness.workflows.mending.fitter import Fit, Fitter, Knowledge
 from harness.workflows.mending.pages import steps_of
 from harness.workflows.play import no_goldens, play
@@ -56,7 +57,7 @@ class _Improviser:
     def __call__(self, view: View) -> Step | None:
         self._text = view.text if view.is_screen else self._text + view.text
         if not self._queue:
-            self._queue.extend(self._fitter.steps_for(_prompt_in(self._text, self._case)))
+            self._queue.extend(self._fitter.steps_for(_prompt_in(self._text, self._case)._replace(styles=view.styles)))
         if not self._queue:
             return None
         if self._queue[0].sends:
@@ -64,10 +65,10 @@ class _Improviser:
         return self._queue.popleft()
 
 
-def fit(case: Case, prompts: Sequence[Prompt], known: Knowledge) -> Fit:
+def fit(case: Case, prompts: Sequence[Prompt], known: Knowledge, choices: Choices | None) -> Fit:
     """The input that suits the program as it now is, or why there is none."""
     case = case._replace(implementations=tuple(sorted(case.implementations, key=lambda one: bool(one.differs))))
-    fitter = Fitter(case.steps, prompts, case.mode == "screen", case.end == "exit", known)
+    fitter = Fitter(case.steps, prompts, case.mode == "screen", case.end == "exit", known, choices)
     run = transcribe_any(case._replace(steps=()), Policy(cold=True, improviser=_Improviser(case, fitter)))
     if run.never_ran:
         return Fit(reason=run.problems[0].text)
@@ -88,6 +89,8 @@ def _proved(case: Case, found: Fit, fitting: Transcript) -> Fit:
         return Fit(reason=f"with the mended input it still fails: {faults[0]}", visits=found.visits)
     if _keys_met(run, mended.steps, case) != _keys_met(fitting, fitting.improvised, case):
         return Fit(reason="its prompts differ from one run to the next", visits=found.visits)
+    if reason := missed(found.visits, case.steps, mended.steps, met(mended, normalised(run, mended)) or []):
+        return Fit(reason=reason, visits=found.visits)
     return found
 
 
@@ -113,5 +116,8 @@ def _without_secrets(found: Fit, secrets: tuple[str, ...]) -> Fit:
     return found._replace(
         unanswered=hidden(found.unanswered) if found.unanswered else None,
         reason=hide_in_message(found.reason, secrets),
-        visits=tuple(visit._replace(prompt=hidden(visit.prompt)) for visit in found.visits),
+        visits=tuple(
+            visit._replace(prompt=hidden(visit.prompt), rechoice=hide_in_message(visit.rechoice, secrets))
+            for visit in found.visits
+        ),
     )

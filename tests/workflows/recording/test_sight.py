@@ -2,7 +2,8 @@
 
 import pytest
 
-from harness.model.screens import Area, Picture, StoredFrame
+from harness.model.areas import Area
+from harness.model.screens import Picture, StoredFrame
 from harness.workflows.recording.sight import Sight, edited, same_frames, shows
 
 
