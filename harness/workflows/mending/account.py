@@ -63,9 +63,11 @@ def _changes(mended: Mended) -> list[Line]:
     for verb, label, prompt in changes:
         labels.setdefault((verb, prompt.key), []).append(label)
         texts.setdefault(prompt.key, prompt.text)
-    return [
-        [("", visible(f"  {verb} {_listed(all_)} at {quoted(texts[key])}"))] for (verb, key), all_ in labels.items()
-    ]
+    sentences = [f"{verb} {_listed(all_)} at {quoted(texts[key])}" for (verb, key), all_ in labels.items()]
+    for visit in rechosen:
+        keys = ", ".join(step.label for step in steps_of(visit.plan, old))
+        sentences.append(f"the answer to {quoted(visit.prompt.text)} {visit.rechoice}; changed it to {keys}")
+    return [[("", visible(f"  {sentence}"))] for sentence in dict.fromkeys(sentences)]
 
 
 def _listed(labels: Sequence[str]) -> str:

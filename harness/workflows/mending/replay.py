@@ -89,7 +89,7 @@ def _proved(case: Case, found: Fit, fitting: Transcript) -> Fit:
         return Fit(reason=f"with the mended input it still fails: {faults[0]}", visits=found.visits)
     if _keys_met(run, mended.steps, case) != _keys_met(fitting, fitting.improvised, case):
         return Fit(reason="its prompts differ from one run to the next", visits=found.visits)
-    if reason := missed(found.visits, case.steps, mended.steps, met(mended, normalised(run, mended)) or []):
+    if reason := missed(found.visits, case.steps, mended.steps, met(mended, run) or []):
         return Fit(reason=reason, visits=found.visits)
     return found
 
