@@ -6,10 +6,12 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Literal
 
+from harness.compare.added_pages import added_rows
 from harness.compare.changes import edits_between, essence
 from harness.compare.frames import frame_difference
 from harness.compare.hints import editor_hint
 from harness.model.results import Difference, Excerpt
+from harness.model.screens import read_frames
 from harness.model.text import decode, split_lines
 
 CONTEXT_BYTES = 32 << 10
@@ -138,6 +140,8 @@ def difference(
     digests = digest(expected), digest(actual)
     whole = partial or kind == "missing"
     change = digests if whole else essence(edits, old_lines, new_lines, (mark - start for mark in marks or ()))
+    if has_frames and not whole and len(new_lines) > len(old_lines):
+        change = added_rows(read_frames(old), read_frames(new)) or change
     line, column = _place(actual, offset)
     frame = None
     if has_frames and kind != "missing":

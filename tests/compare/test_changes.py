@@ -89,3 +89,18 @@ def test_a_new_prompt_is_one_change_whatever_its_rounds_and_numbers():
 
     assert with_gifts("Give of 10? 7") == with_gifts("Give of 25? 7", "Give of 3? 7")
     assert with_gifts("Give of 10? 7") != with_gifts("Give of 10? 8")
+
+
+def test_a_new_page_is_one_change_whatever_answers_stand_around_it():
+    def frames(*pages):
+        rows = ("".join(f"|{row}\n" for row in page.split(",")) for page in pages)
+        return "".join(f"== after key enter\n{one}size 80x24 cursor hidden\n" for one in rows).encode()
+
+    def with_page(name, result="made"):
+        old = frames("Name?", f"{name},Size?", f"{name},made")
+        new = frames("Name?", f"{name},Tests?", f"{name},tests,Size?", f"{name},tests,{result}")
+        return difference("golden", ("old", "new"), old, new, has_frames=True).signature
+
+    assert with_page("vue") == with_page("react")
+    assert with_page("vue") != with_page("vue", "failed")
+    assert with_page("vue") != with_page("vue", "made,oops")
