@@ -94,6 +94,8 @@ class Fitter:
         if prompt.key in self._reworded:
             return self._give_up(Fit(unanswered=self._reworded[prompt.key]))
         key = self._old_keys.get(prompt.key, prompt.key)
+        if self._is_within_the_end(prompt, key):
+            self._end = prompt._replace(key=key)
         if key in self._unused or (key == self._end.key and not self._awaits_exit):
             return self._at_old(prompt, key)
         if answer := self._answer_to(prompt):
@@ -102,13 +104,20 @@ class Fitter:
 
     def fit(self, last: Prompt) -> Fit:
         """The outcome, once the replay is over. `last` is what the program showed at the end."""
-        fit = self._failure or self._concluded(last)
+        fit = self._failure or self._concluded(self._stopped_at or last)
         return fit._replace(visits=tuple(self._visits), stopped_at=self._stopped_at)
 
     @property
     def _due(self) -> int:
         """The page after the one that was last taken."""
         return self._taken[-1] + 1 if self._taken else 0
+
+    def _is_within_the_end(self, prompt: Prompt, key: str) -> bool:
+        """Whether the old run ended at this prompt and printed more, as a program does at the end of its input."""
+        if self._awaits_exit or self._due < len(self._pages):
+            return False
+        text = next((page.prompt.text for page in self._pages if page.prompt.key == key), prompt.text)
+        return bool(text) and text in self._end.shown
 
     def _at_old(self, prompt: Prompt, key: str) -> Sequence[Step]:
         self._seen.add(key)
@@ -209,7 +218,7 @@ class Fitter:
         for page in dropped:
             if page.prompt.key in self._seen:
                 return f"{quoted(page.prompt.text)} is asked less often than before, so which step to drop is unclear"
-        ends_alike = fuzz.ratio(last.key, self._end.key) >= ALIKE
+        ends_alike = fuzz.ratio(self._old_keys.get(last.key, last.key), self._end.key) >= ALIKE
         if unreached and not (ends_alike and (self._taken or not self._stopped_at)):
             return f"it now ends at {quoted(last.text)}, before {quoted(unreached[0].prompt.text)}"
         is_changed = dropped or any(visit.page is None for visit in self._visits)

@@ -70,3 +70,9 @@ def test_steps_that_send_nothing_stay_with_what_they_are_about():
 def test_the_keys_of_a_page_move_together_with_its_frame():
     steps = [Key("down"), Key("enter"), NamedFrame("second"), Key("up"), Pause("1"), Key("enter")]
     assert fitted(steps, "aabbbb.", "bta.", is_screen=True).plan == (2, 3, 4, 5, Line("gift"), 0, 1)
+
+
+@pytest.mark.parametrize("new", ["atbb", "atrr"])
+def test_a_case_ends_at_the_prompt_that_got_the_end_of_input(monkeypatch, new):
+    monkeypatch.setitem(WORDS, "e", "Bushels? \nSee you soon")
+    assert session("a1 b1 e", new) == "a1 gift b1"
