@@ -245,8 +245,13 @@ def _likelihood(lines: Sequence[str], row: int, column: int, known: Collection[s
     return score
 
 
-def _places(lines: Sequence[str], echoes: Sequence[_Echo], known: Collection[str]) -> list[tuple[int, int]] | None:
-    """The row and column of each echo: of all the ways to find them in order, the one most like prompts."""
+def _places(
+    lines: Sequence[str], echoes: Sequence[_Echo], known: Collection[str], above: Collection[str] = ()
+) -> list[tuple[int, int]] | None:
+    """The row and column of each echo: of all the ways to find them in order, the one most like prompts.
+
+    The prompts with the keys in `above` are answered on the line below them, so their own lines hold no echo.
+    """
     options: dict[tuple[str, bool], list[tuple[int, int, int]]] = {}
     # The chains rise in both row and score.
     chains: list[_Chain] = [_Chain(0, -1, 0, None)]
@@ -257,7 +262,12 @@ def _places(lines: Sequence[str], echoes: Sequence[_Echo], known: Collection[str
             rows = range(len(lines) - 1 if echo.ends_line else len(lines))
             ending = "".join(echo.text.lower().split()[-1:])
             columns = ((row, _column(lines[row], echo)) for row in rows if ending in lines[row].lower())
-            options[kind] = [(row, at, _likelihood(lines, row, at, known)) for row, at in columns if at is not None]
+            options[kind] = [
+                (row, at, _likelihood(lines, row, at, known))
+                for row, at in columns
+                if at is not None
+                and not (above and lines[row][:at].strip() and _prompt_at(lines, row, at).key in above)
+            ]
         weighed += len(options[kind])
         longer: list[_Chain] = []
         best = -1
@@ -308,6 +318,12 @@ def _in_stream(case: Case, text: str, known: Collection[str]) -> list[Prompt] | 
     lines, echoes = text.split("\n"), _echoes([_as_typed(step, case) for step in case.steps])
     if echoes is None or (places := _places(lines, echoes, known)) is None:
         return None
+    if any(not echo.text.strip() for echo in echoes):
+        # An empty answer could stand at the end of any line, so the prompts that got other answers are preferred.
+        sure = [at for at, echo in zip(places, echoes, strict=True) if echo.text.strip()]
+        keys = {*known, *(_prompt_at(lines, *at).key for at in sure)} - {""}
+        above = {_prompt_at(lines, row, column).key for row, column in sure if not lines[row][:column].strip()}
+        places = _places(lines, echoes, keys, above) or places
     after_the_last = case.steps[echoes[-1].step + 1 :] if echoes else case.steps
     unechoed = 1 if case.end == "eof" or any(step.sends for step in after_the_last) else 0
     if _other_answers(lines, places, known) > unechoed:

@@ -1,14 +1,15 @@
 """Gives each prompt of a changed program the steps that answered it before. It does no I/O."""
 
+import itertools
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
 from harness.compare.prompts import Prompt
-from harness.model.steps import Pause, Step, Wait
+from harness.model.steps import Line, Pause, Step, Wait
 from harness.model.text import quoted
 from harness.workflows.mending.choices import Choices, plan_for
 from harness.workflows.mending.pages import Page, Plan, Visit, assembled, between, pages_of, steps_of
@@ -47,6 +48,10 @@ class Fit(NamedTuple):
     stopped_at: Prompt | None = None
     unreached: tuple[Prompt, ...] = ()
     """The old prompts that had not come when the case was stopped. They may be gone, or only later."""
+    ending: Prompt | None = None
+    """The prompt at which it was stopped, or sent a signal."""
+    swaps: frozenset[tuple[str, str]] = frozenset()
+    """The keys of each two neighbouring prompts that have changed places, in their old order."""
 
 
 class Fitter:
@@ -105,7 +110,9 @@ class Fitter:
     def fit(self, last: Prompt) -> Fit:
         """The outcome, once the replay is over. `last` is what the program showed at the end."""
         fit = self._failure or self._concluded(self._stopped_at or last)
-        return fit._replace(visits=tuple(self._visits), stopped_at=self._stopped_at)
+        keys = [page.prompt.key for page in self._pages]
+        swaps = {(keys[late], keys[early]) for early, late in itertools.pairwise(self._taken) if late < early}
+        return fit._replace(visits=tuple(self._visits), stopped_at=self._stopped_at, swaps=frozenset(swaps))
 
     @property
     def _due(self) -> int:
@@ -208,21 +215,43 @@ class Fitter:
         unreached = self._pages[max(taken, default=-1) + 1 :]
         if self._in_doubt and unreached:
             return Fit(unanswered=self._in_doubt)
-        if reason := self._doubt(dropped, unreached, last):
+        ending, cut_off = self._ending(taken)
+        if reason := self._doubt([page for page in dropped if page not in cut_off], unreached, last):
             return Fit(reason=reason)
+        if misread := next((page for page in dropped if self._is_still_shown(page, last)), None):
+            return Fit(reason=f"its golden does not show which prompt step {misread.steps.stop} answered")
         plan = assembled(self._steps, self._pages, self._visits, last)
-        return Fit(plan, unreached=tuple(page.prompt for page in unreached) if self._stopped_at else ())
+        return Fit(plan, unreached=tuple(page.prompt for page in cut_off), ending=ending)
+
+    def _ending(self, taken: Collection[int]) -> tuple[Prompt | None, Sequence[Page]]:
+        """The prompt at which the case itself ended the program, and the old pages before it that had not come."""
+        pages = self._pages
+        if self._stopped_at:
+            return self._stopped_at, pages[max(taken, default=-1) + 1 :]
+        if self._taken[-1:] == [len(pages) - 1] and self._steps[pages[-1].steps[-1]].need == "rest":
+            # That step is a signal, or a key that sends one.
+            return pages[-1].prompt, pages[max(self._taken[:-1], default=-1) + 1 : -1]
+        return None, ()
+
+    def _is_still_shown(self, page: Page, last: Prompt) -> bool:
+        """Whether an empty answer, which leaves no trace, was put down to a line that is only output."""
+        if page.prompt.key in self._seen or steps_of(tuple(page.steps), self._steps) != (Line(""),):
+            return False
+        shown = [last, *(visit.prompt for visit in self._visits)]
+        return bool(page.prompt.text) and any(page.prompt.text in one.shown for one in shown)
 
     def _doubt(self, dropped: Sequence[Page], unreached: Sequence[Page], last: Prompt) -> str:
         """Why the steps that were not used cannot simply be dropped."""
         for page in dropped:
             if page.prompt.key in self._seen:
                 return f"{quoted(page.prompt.text)} is asked less often than before, so which step to drop is unclear"
+        at = self._stopped_at
+        # After the end of input a program may print more, so the old end need not be its last line.
         ends_alike = fuzz.ratio(self._old_keys.get(last.key, last.key), self._end.key) >= ALIKE
+        ends_alike = ends_alike or bool(at and at.text and at.text in self._end.shown)
         if unreached and not (ends_alike and (self._taken or not self._stopped_at)):
             return f"it now ends at {quoted(last.text)}, before {quoted(unreached[0].prompt.text)}"
         is_changed = dropped or any(visit.page is None for visit in self._visits)
-        at = self._stopped_at
         if at and is_changed and not ends_alike and at.key not in self._known.old:
             return f"it used to end at {quoted(self._end.text)}, and would now end at {quoted(at.text)}"
         return ""

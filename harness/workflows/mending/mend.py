@@ -143,6 +143,8 @@ class _Mending:
             return Fit(reason="it is locked")
         if case.mode == "pipe":
             return Fit(reason="it is piped, so its golden does not show what each step answered")
+        if not case.has_golden:
+            return Fit(reason="it has no golden to show what each step answered")
         if prompts:
             self._failing[case.id], self._prompts[case.id] = case, prompts
         elif not reasons <= _ORDINARY:
@@ -208,10 +210,15 @@ class _Mending:
         return []
 
     def _doubt_unreached(self) -> None:
-        """A prompt that another case still meets is not gone, though this case was stopped before it came."""
+        """A prompt that another case still meets is not gone, though this case was stopped before it came.
+
+        Its step is dropped only where some case shows that it has changed places with the prompt at the end.
+        """
+        swaps = {pair for fit in self.fits.values() for pair in fit.swaps}
         still_asked = {visit.prompt.key for fit in self.fits.values() for visit in fit.visits}
         for name, fit in self.fits.items():
-            if later := next((prompt for prompt in fit.unreached if prompt.key in still_asked), None):
+            unexplained = (one for one in fit.unreached if fit.ending and (one.key, fit.ending.key) not in swaps)
+            if later := next((prompt for prompt in unexplained if prompt.key in still_asked), None):
                 self.fits[name] = Fit(reason=f"{quoted(later.text)} now comes after the prompt at which it stops")
 
     def agreed(self, users: dict[InputSource, list[Case]]) -> dict[InputSource, Mended]:

@@ -76,3 +76,10 @@ def test_the_keys_of_a_page_move_together_with_its_frame():
 def test_a_case_ends_at_the_prompt_that_got_the_end_of_input(monkeypatch, new):
     monkeypatch.setitem(WORDS, "e", "Bushels? \nSee you soon")
     assert session("a1 b1 e", new) == "a1 gift b1"
+
+
+@pytest.mark.parametrize(("last", "old", "plan"), [([], "abab", (1, 0)), ([Key("ctrl-c")], "abab.", (1, 0, 3))])
+def test_a_step_that_now_comes_after_the_end_is_named_with_the_swap(last, old, plan):
+    fit = fitted([Line("1"), Line("2"), Line("3"), *last], old, "bab.")
+    assert (fit.plan, [prompt.key for prompt in fit.unreached]) == (plan, ["acres"])
+    assert (fit.ending.key, fit.swaps) == ("bushels", {("acres", "bushels")})

@@ -97,3 +97,35 @@ def test_a_person_may_accept_the_new_pairing(suite):
     child.sendline("y")
     assert status_of(child) == 0
     assert suite.text("cases/t/short.screen") == "Day 1. Apples? 5\ngot 1\nA bag? 6\ngot 1\nPears? "
+
+
+def test_a_case_that_ends_between_swapped_prompts(suite):
+    cases = CASES.replace("[5, 6]", "[5, 6, 7]\n    end: eof\n    exit: 1")
+    shop(suite, "pa", cases).write("cases/t/short.screen", FIRST_DAY + "7\ngot 1\nPears? \nBye\n")
+    call = suite.harness("mend")
+    assert call.status == 0, call.text
+    assert suite.text("cases/t.yaml") == cases.replace("1, 2, 3, 4", "2, 1, 4, 3").replace("5, 6, 7", "6, 5")
+
+
+def test_a_case_that_only_reaches_its_end_sooner_is_left(suite):
+    suite.write("cases/t.yaml", HEAD + "input: [1, 2]\n")
+    suite.write("cases/shop.py", "input('Guess? ')\ninput('Again? ')\n")
+    suite.write("cases/t.screen", "Guess? 1\nGuess? 2\nAgain? ")
+    assert suite.harness("mend").status == 1
+    assert "[1, 2]" in suite.text("cases/t.yaml")
+
+
+def test_an_empty_answer_on_a_line_of_its_own_is_kept(suite):
+    suite.write("cases/t.yaml", HEAD + 'input: ["", 2]\n')
+    suite.write("cases/shop.py", "print('The rules:')\nwhile True: input('Hint?\\n'); input('Guess:\\n')\n")
+    suite.write("cases/t.screen", "The rules:\nGuess:\n\nGuess:\n2\nGuess:\n")
+    assert suite.harness("mend", "--answer", "Hint", "n").status == 0
+    assert '[n, "", n, 2, n]' in suite.text("cases/t.yaml").replace('"n"', "n")
+
+
+def test_an_empty_answer_is_not_put_down_to_the_next_question(suite):
+    suite.write("cases/t.yaml", HEAD + 'input: [7, "", 7, 2, 7]\n')
+    suite.write("cases/shop.py", "while True: input('Guess:\\n')\n")
+    suite.write("cases/t.screen", "Hint?\n7\nGuess:\n\nHint?\n7\nGuess:\n2\nHint?\n7\nGuess:\n")
+    assert suite.harness("mend").status == 0
+    assert '["", 2]' in suite.text("cases/t.yaml")
