@@ -4,6 +4,7 @@ import re
 
 from harness.compare import secrets, spellings
 from harness.compare.marked import Marked
+from harness.compare.words import only_words
 from harness.model.case import STREAMS, Case, Filter
 from harness.model.fixed_text import fixed_text_before
 from harness.model.text import ANSI, decode, encode
@@ -50,11 +51,21 @@ def _filtered(output: Marked, step: Filter) -> Marked:
         return output.sub(rb"[A-Z\x80-\xff]+", lambda found: encode(decode(found[0]).lower()))
     if step.name == "spaces":
         return output.sub(rb"[ \t]{2,}|\t", lambda _: b" ")
+    if step.name == "words":
+        return only_words(output)
     if step.name == "sort":
         # Sorted lines no longer belong to a step, so the marks go.
         body = output.data.removesuffix(b"\n")
         return Marked(b"\n".join(sorted(body.split(b"\n"))) + output.data[len(body) :])
     return output.sub(_BUILT_IN[step.name], lambda _: b"")
+
+
+def _as_filtered(texts: tuple[str, ...], case: Case) -> tuple[str, ...]:
+    """The secrets as `words` would write them, where enough is left to be told from other text."""
+    if Filter("words") not in case.filters:
+        return ()
+    written = (" ".join(decode(only_words(Marked(encode(text))).data).split()) for text in texts)
+    return tuple(text for text in written if " " in text and len(text) >= spellings.MIN_WRAPPED)
 
 
 def normalised(transcript: Transcript, case: Case) -> Transcript:
@@ -69,7 +80,7 @@ def normalised(transcript: Transcript, case: Case) -> Transcript:
         outputs = [(name, _filtered(Marked(data), step).data if name in STREAMS else data) for name, data in outputs]
     transcript = transcript._replace(screen=screen.data, marks=screen.marks, outputs=tuple(outputs), stream=None)
     if case.filters:
-        transcript = secrets.after_filters(transcript)
+        transcript = secrets.after_filters(transcript, _as_filtered(transcript.secrets, case))
     if header := transcript.header:
         marks = tuple(mark + len(header) for mark in transcript.marks)
         transcript = transcript._replace(screen=header + transcript.screen, marks=marks)

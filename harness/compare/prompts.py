@@ -66,7 +66,7 @@ def answered(case: Case, screen: bytes, beside: Transcript | None = None) -> lis
     """
     if case.mode == "screen":
         return _in_frames(case, screen)
-    if case.mode == "pipe" or not case.echo or any(one.name == "sort" for one in case.filters):
+    if case.mode == "pipe" or not case.echo or case.rearranging_filter:
         return None
     if beside and _was_edited(case, screen, beside):
         return None

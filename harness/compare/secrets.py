@@ -94,9 +94,9 @@ def before_filters(transcript: Transcript, case: Case) -> Transcript:
     return transcript
 
 
-def after_filters(transcript: Transcript) -> Transcript:
-    """The same for a secret that only the filters have spelt out."""
-    secrets = transcript.secrets
+def after_filters(transcript: Transcript, respelt: tuple[str, ...]) -> Transcript:
+    """The same for a secret that only the filters have spelt out, as it is or as one of `respelt`."""
+    secrets = transcript.secrets + respelt
     if not any(holds_secret(data, secrets) for data in (transcript.screen, *dict(transcript.outputs).values())):
         return transcript
     screen = _hidden(Marked(transcript.screen, transcript.marks), secrets)

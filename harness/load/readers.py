@@ -14,7 +14,7 @@ from harness.model.status import Status
 from harness.model.text import quoted
 from harness.model.variables import VARIABLE
 
-FILTERS = ("ansi", "crlf", "trailing-space", "lowercase", "spaces", "blank-lines", "sort")
+FILTERS = ("ansi", "crlf", "trailing-space", "lowercase", "spaces", "blank-lines", "sort", "words")
 PINS = ("system", "pid", "random", "clock", "none")
 
 

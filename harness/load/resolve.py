@@ -180,8 +180,8 @@ class Loader:
             stderr=settings.get("stderr", "merged") if settings.get("mode") == "pipe" else "merged",
             **{key: settings[key] for key in settings.keys() & _AS_READ},
         )
-        if base.mode == "screen" and _sorts(base):
-            cause = "the filter sort would mix up the frames of mode: screen"
+        if base.mode == "screen" and base.rearranging_filter:
+            cause = f"the filter {base.rearranging_filter} would mix up the frames of mode: screen"
             raise invalid(given["mode"].place, f"{cause}; remove the filter, or use mode: pty")
         if _unjudged(base):
             advice = "give it a wait step, an absent step, after or a second implementation"
@@ -309,10 +309,6 @@ def _now_without_a_clock(own: Layer, given: Layer) -> Iterator[Fault]:
         if "now" not in own or pins is None or "system" in pins or "clock" in pins:
             return
     yield Fault(given["now"].place, '"now" needs pin: system or pin: clock; add one, or remove it')
-
-
-def _sorts(case: Case) -> bool:
-    return any(step.name == "sort" for one in case.implementations for step in one.filters + case.filters)
 
 
 def _unjudged(case: Case) -> bool:

@@ -185,7 +185,7 @@ SETTINGS: dict[str, Setting] = {
         readers.filters,
         _FILTERS,
         "Changes to make, in order, before the output is compared or stored: `ansi`, `crlf`, `trailing-space`, "
-        "`lowercase`, `spaces`, `blank-lines`, `sort`, `{replace: REGEX, with: TEXT}`.",
+        "`lowercase`, `spaces`, `blank-lines`, `sort`, `words`, `{replace: REGEX, with: TEXT}`.",
     ),
     "mask": Setting(
         values.one_or_list(readers.mask),

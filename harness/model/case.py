@@ -183,6 +183,12 @@ class Case(NamedTuple):
         return [path for variant in variants if (path := ".".join([self.stem, *variant, "screen"])) != self.golden]
 
     @property
+    def rearranging_filter(self) -> str | None:
+        """The name of a filter, its own or an implementation's, after which the lines are not the program's."""
+        steps = [*self.filters, *(step for one in self.implementations for step in one.filters)]
+        return next((step.name for step in steps if step.name in ("sort", "words")), None)
+
+    @property
     def differing(self) -> list[str]:
         """The implementations that have goldens of their own."""
         return [one.name for one in self.implementations if one.differs]

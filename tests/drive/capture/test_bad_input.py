@@ -57,7 +57,8 @@ def test_a_mistake(errors, number):
 
 
 @pytest.mark.parametrize("own", [False, True])
-def test_frames_cannot_be_sorted(suite, own):
-    sorts = {"command": "true", "filters": ["sort"]}
+@pytest.mark.parametrize("name", ["sort", "words"])
+def test_frames_cannot_be_rearranged(suite, own, name):
+    sorts = {"command": "true", "filters": [name]}
     suite.case(mode="screen", **({"implementations": {"a": sorts}} if own else sorts))
-    suite.run().refuses("cases/t.yaml:2:", "sort would mix up the frames")
+    suite.run().refuses("cases/t.yaml:2:", f"{name} would mix up the frames")
