@@ -7,7 +7,7 @@ import click
 from harness.cli import options
 from harness.load import writing
 from harness.load.values import regex_problem
-from harness.model.case import relative_path
+from harness.model.case import Case, relative_path
 from harness.model.policy import Policy
 from harness.model.steps import Secret
 from harness.model.text import counted, visible
@@ -17,6 +17,7 @@ from harness.report.text.lines import command
 from harness.workers.pool import Pool
 from harness.workflows.explore import repeatability, saving
 from harness.workflows.explore.keeping import Keeper, Kept, with_explored
+from harness.workflows.explore.schedule import Schedule, Stage
 from harness.workflows.explore.search import Search, require_confinement
 from harness.workflows.explore.trial import Trial
 from harness.workflows.running.select import Selection, select
@@ -29,7 +30,7 @@ DEFAULT_RUNS = 200
 @click.command()
 @options.targets
 @click.option("--runs", type=click.IntRange(1), metavar="N", help=f"Sessions to play; {DEFAULT_RUNS} without --time.")
-@click.option("--time", "seconds", type=options.Seconds(), help="Start no session after this many seconds.")
+@click.option("--time", "seconds", type=options.Seconds(), help="End the whole command within this many seconds.")
 @click.option("--seed", type=int, default=0, metavar="S", help="The same seed gives the same sessions.")
 @click.option("--save", is_flag=True, help="Write each finding as a new case file.")
 @click.option("--keep", is_flag=True, help="Save sessions that show what the cases do not, with their goldens.")
@@ -58,7 +59,7 @@ def explore(
     """
     if coverage and not keep:
         raise click.UsageError("--coverage says which sessions --keep saves; add --keep")
-    console = Console(color)
+    console, schedule = Console(color), Schedule(seconds, keep)
     cases = select(Selection(targets))[0]
     if not unconfined and (shortfall := require_confinement()):
         console.say(f"note: {shortfall}", "warn")
@@ -66,8 +67,14 @@ def explore(
     cases = [case._replace(timeout=timeout or case.timeout, confined=not unconfined) for case in cases]
     runs = runs or (None if seconds else DEFAULT_RUNS)
     interrupted = is_unsteady = False
-    with Pool(jobs, tick=console.advance) as pool, console.progress("exploring", runs):
-        search = Search(cases, seed, pool, Policy(coverage=coverage))
+
+    def show_progress() -> None:
+        console.show_activity(
+            schedule.stage.label, f"{counted(search.sessions, 'session')} in {schedule.elapsed:.0f} s"
+        )
+
+    with Pool(jobs, tick=show_progress) as pool, console.progress("exploring", runs):
+        search = Search(cases, seed, pool, Policy(coverage=coverage), schedule)
         keeper = Keeper(search)
 
         def played(trial: Trial, written: bool) -> None:
@@ -84,26 +91,35 @@ def explore(
             if keep and all(fault for _, fault in faults):
                 console.say("nothing was explored, since no session could be kept", "bad")
                 return 1
-            for finding in search.run(runs or math.inf, seconds or math.inf, played):
+            for finding in search.run(runs or math.inf, played):
                 case = finding.case
                 size = f"{counted(len(case.steps), 'step')}, shrunk from {finding.found_with}"
                 title = f"{finding.kind} from {visible(case.id)}"
                 console.write([[("bad", "FOUND "), ("bold", title), ("", f"  {size}; seed {case.seed}")]])
-                steps = [step.with_value("...") if isinstance(step, Secret) else step for step in case.steps]
-                console.say(f"  input: {visible(writing.flow(writing.steps(steps)))}")
+                _say_input(console, case)
                 if len(finding.result.runs) > 1 and finding.kind != "disagreement":
                     console.say(f"  {headline(finding.result)}")
                 console.write(details(finding.result))
                 if save:
                     console.say(f"  saved; again: {command('run', relative_path(saving.save(finding)))}")
             if keep:
-                kept = keeper.keep()
+                with search.during(Stage.KEEPING):
+                    kept = keeper.keep()
                 is_unsteady |= not kept.written and any(map(steadiness.is_unstable, kept.refused))
                 _say_kept(console, kept)
         except KeyboardInterrupt:
             interrupted = True
     for why in search.unmeasured:
         console.say(visible(f"not measured: {why}"), "warn")
+    for case in search.unchecked:
+        console.say(visible(f"there was no time to check that {case.id} repeats; raise --time"), "warn")
+    if search.unplayed:
+        console.say(f"there was no time to play {search.unplayed} of the given cases; raise --time", "warn")
+    for kind, case in search.suspects:
+        console.say(visible(f"no time to confirm a {kind} from {case.id}, seed {case.seed}; raise --time"), "warn")
+        _say_input(console, case)
+    # What seems to hang may only be slow, but a crash or a disagreement was seen.
+    has_failed = bool(search.findings) or is_unsteady or any(kind != "hang" for kind, _ in search.suspects)
     if search.unconfirmed:
         suspects = counted(search.unconfirmed, "suspected fault")
         console.say(f"{suspects} did not repeat; `harness run --repeat 10` shows whether the program is steady", "warn")
@@ -115,10 +131,15 @@ def explore(
     summary = ", ".join(counted(*count) for count in counts)
     if interrupted:
         summary = f"interrupted: {summary}"
-    console.say(summary, "bad" if search.findings or is_unsteady else "good")
+    console.say(summary, "bad" if has_failed else "good")
     if interrupted:
         return 130
-    return 1 if search.findings or is_unsteady else 0
+    return 1 if has_failed else 0
+
+
+def _say_input(console: Console, case: Case) -> None:
+    steps = [step.with_value("...") if isinstance(step, Secret) else step for step in case.steps]
+    console.say(f"  input: {visible(writing.flow(writing.steps(steps)))}")
 
 
 def _say_kept(console: Console, kept: Kept) -> None:

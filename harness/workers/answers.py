@@ -15,6 +15,9 @@ class Lost(NamedTuple):
     why: str
 
 
+OUT_OF_TIME = Lost("the time ran out")
+
+
 def describe(error: Exception) -> str:
     """An error in one line. For a fault of the harness's own, that says where it arose."""
     if isinstance(error, HarnessError):

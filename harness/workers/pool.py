@@ -2,6 +2,7 @@
 
 import contextlib
 import heapq
+import itertools
 import math
 import os
 import pickle
@@ -16,7 +17,7 @@ from harness.drive import temporary
 from harness.files import undisturbed
 from harness.model.errors import HarnessError, Refusal, cause
 from harness.workers import cores, shared
-from harness.workers.answers import LENGTH_BYTES, Lost
+from harness.workers.answers import LENGTH_BYTES, OUT_OF_TIME, Lost
 
 T = TypeVar("T")
 
@@ -157,6 +158,8 @@ class Pool:
         self._jobs = jobs or cores.usable()
         self._fork = fork and sys.platform == "linux"
         self._tick = tick
+        self.deadline = math.inf
+        """By the monotonic clock. Tasks that are not done then are ended, and give OUT_OF_TIME."""
         self._workers: list[_Worker] = []
         self._leaving: list[_Worker] = []
 
@@ -231,6 +234,11 @@ class Pool:
         held: list[_Job] = []
         postponed: list[tuple[float, _Job]] = []
         while True:
+            if time.monotonic() >= self.deadline:
+                held += [job for _, job in postponed] + [job for worker in self._busy() for job in worker.queue]
+                self.abandon()
+                yield from ((job.number, OUT_OF_TIME) for job in itertools.chain(held, jobs))
+                return
             while postponed and postponed[0][0] <= time.monotonic():
                 held.insert(0, heapq.heappop(postponed)[1])
             while len(self._busy()) < self._jobs and (job := held.pop() if held else next(jobs, None)):
@@ -269,7 +277,7 @@ class Pool:
         poller = select.poll()
         for worker in busy:
             poller.register(worker.results, select.POLLIN)
-        left = min([until, *(worker.deadline for worker in busy)]) - time.monotonic()
+        left = min([until, self.deadline, *(worker.deadline for worker in busy)]) - time.monotonic()
         patience = None if left == math.inf else 1000 * max(0, min(left, TICK if self._tick else 3600))
         ready = {descriptor for descriptor, _ in poller.poll(patience)}
         if self._tick:

@@ -24,6 +24,7 @@ _CODES: dict[Style, str] = {
     "added-part": "7;32",
 }
 REFRESH = 0.1
+LOG_INTERVAL = 10.0
 
 
 class Console:
@@ -34,6 +35,7 @@ class Console:
         self._color = color == "always" or (color == "auto" and wanted)
         self._bar: Progress | None = None
         self._refreshed = 0.0
+        self._logged = time.monotonic()
 
     def say(self, text: str, style: Style = "") -> None:
         self.write([[(style, text)]])
@@ -86,6 +88,15 @@ class Console:
                 yield
         finally:
             self._bar = None
+
+    def show_activity(self, label: str, detail: str) -> None:
+        """Say what is under way: as the bar's label, or with no bar, now and then in a line on standard error."""
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], description=label)
+            self.advance()
+        elif (now := time.monotonic()) - self._logged >= LOG_INTERVAL:
+            self._logged = now
+            Console(errors=True).say(f"{label}: {detail}")
 
     def advance(self, count: int = 0) -> None:
         """Move the bar on. With no count, it only keeps its clock running."""

@@ -17,6 +17,7 @@ from harness.model.results import CaseResult
 from harness.workers.answers import Lost
 from harness.workflows.explore import saving
 from harness.workflows.explore.features import words_of
+from harness.workflows.explore.schedule import Stage
 from harness.workflows.explore.search import Search, program_of
 from harness.workflows.explore.shrinking import shrunk
 from harness.workflows.explore.trial import Trial
@@ -81,7 +82,8 @@ class Keeper:
 
     def keep(self) -> Kept:
         chosen, unshown = self._cover()
-        sessions = list(self._shrunk(chosen))
+        with self._search.during(Stage.SHRINKING):
+            sessions = list(self._shrunk(chosen))
         results: list[CaseResult] = []
         for path in dict.fromkeys(explored_path(trial.case) for trial, _ in sessions):
             results += self._save(path, [entry for entry in sessions if explored_path(entry[0].case) == path])

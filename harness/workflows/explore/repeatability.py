@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from harness.model.case import Case
 from harness.model.policy import Policy
+from harness.workers.answers import OUT_OF_TIME
 from harness.workers.pool import Task
+from harness.workflows.explore.schedule import Stage
 from harness.workflows.explore.search import Search, program_of
-from harness.workflows.play import build_tasks, longest_seconds, no_goldens, play
+from harness.workflows.play import longest_seconds, no_goldens, play
 from harness.workflows.updating import steadiness, worlds
 
 
@@ -16,9 +18,13 @@ def faults(search: Search, for_goldens: bool) -> Iterator[tuple[Case, str | None
     for case in search.written:
         firsts.setdefault((program_of(case), case.pin), case)
     cases = list(firsts.values())
-    list(search.pool.ordered(build_tasks(cases)))
+    search.build(cases)
     tasks = (Task(_fault, (case, for_goldens), longest_seconds([case], steadiness.MOST_RUNS)) for case in cases)
-    for case, fault in zip(cases, search.pool.ordered(tasks), strict=True):
+    with search.during(Stage.CHECKING):
+        found = list(search.pool.ordered(tasks))
+    for case, fault in zip(cases, found, strict=True):
+        if fault == OUT_OF_TIME:
+            search.unchecked.append(case)
         yield case, fault if isinstance(fault, str) else None
 
 

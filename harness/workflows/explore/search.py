@@ -3,8 +3,8 @@
 import itertools
 import math
 import random
-import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from harness.drive.program.system import confinement
@@ -15,11 +15,12 @@ from harness.model.results import CaseResult
 from harness.model.status import Status
 from harness.model.steps import Wait
 from harness.model.text import visible
-from harness.workers.answers import Lost
+from harness.workers.answers import OUT_OF_TIME, Lost
 from harness.workers.pool import Pool, Task
 from harness.workflows.explore.auto_player import Memory
 from harness.workflows.explore.corpus import Corpus
 from harness.workflows.explore.duplicates import Disagreements
+from harness.workflows.explore.schedule import Schedule, Stage
 from harness.workflows.explore.shrinking import shrunk
 from harness.workflows.explore.symptoms import Kind, Symptom
 from harness.workflows.explore.trial import SessionPlan, Trial, attempt, confirm, ends_from_outside, steps_of
@@ -61,12 +62,12 @@ def _commands_of(case: Case) -> object:
 
 
 class Search:
-    def __init__(self, cases: Sequence[Case], seed: int, pool: Pool, policy: Policy) -> None:
+    def __init__(self, cases: Sequence[Case], seed: int, pool: Pool, policy: Policy, schedule: Schedule) -> None:
         runnable = [case for case in cases if not case.skip]
         self.written = [case._replace(steps=steps_of(case), end="stop", exit=0, after=()) for case in runnable]
         if not self.written:
             raise HarnessError("there is no case to start from; skipped cases are not explored")
-        self.pool, self._policy = pool, policy
+        self.pool, self._policy, self._schedule = pool, policy, schedule
         self._chance = random.Random(seed)
         self._corpora = {program_of(case): Corpus() for case in self.written}
         self._with_waits = {program_of(case) for case in runnable if any(isinstance(step, Wait) for step in case.steps)}
@@ -82,6 +83,12 @@ class Search:
         self.sessions = 0
         self.findings: list[Finding] = []
         self.unconfirmed = 0
+        self.suspects: list[tuple[Kind, Case]] = []
+        """Faults that there was no time to confirm."""
+        self.unchecked: list[Case] = []
+        """Cases that there was no time to check for whether they repeat."""
+        self.unplayed = 0
+        """How many of the given cases there was no time to play."""
         self.unmeasured: dict[str, None] = {}
         """With coverage, why a written case's lines could not be counted."""
 
@@ -89,26 +96,44 @@ class Search:
     def screens(self) -> int:
         return sum(len(corpus.screens) for corpus in self._corpora.values())
 
-    def run(self, runs: float, seconds: float, played: Callable[[Trial, bool], None]) -> Iterator[Finding]:
+    def during(self, stage: Stage) -> AbstractContextManager[None]:
+        return self._schedule.during(stage, self.pool)
+
+    def build(self, cases: Sequence[Case]) -> None:
+        with self.during(Stage.BUILDING):
+            list(self.pool.ordered(build_tasks(cases)))
+
+    def run(self, runs: float, played: Callable[[Trial, bool], None]) -> Iterator[Finding]:
         """`played` is told of each session, and whether a person wrote it."""
-        list(self.pool.ordered(build_tasks(self.written)))
-        deadline = time.monotonic() + seconds
+        self.build(self.written)
         for written, plans in self._rounds():
             plans = plans[: int(min(runs - self.sessions, len(plans)))]
-            due = itertools.takewhile(lambda _: not self.sessions or time.monotonic() < deadline, plans)
-            trials = []
-            outcomes = self.pool.ordered(map(self.task, due))
-            for plan, trial in zip(plans, outcomes, strict=False):
+            for plan, trial in self._play(plans, written, played):
+                yield from self._digest(plan, trial, written)
+            if not self.sessions:
+                raise HarnessError("no session ended in time; raise --time")
+            if self.sessions >= runs or not self._schedule.allows_a_session():
+                return
+
+    def _play(
+        self, plans: list[SessionPlan], written: bool, played: Callable[[Trial, bool], None]
+    ) -> list[tuple[SessionPlan, Trial]]:
+        """The sessions of one round that end in time."""
+        due = itertools.takewhile(lambda _: not self.sessions or self._schedule.allows_a_session(), plans)
+        trials = []
+        with self.during(Stage.FIRST_SESSIONS if written else Stage.EXPLORING):
+            for plan, trial in zip(plans, self.pool.ordered(map(self.task, due)), strict=False):
+                if trial == OUT_OF_TIME:
+                    continue
                 if isinstance(trial, Lost) or trial.launch_error:
                     why = trial.why if isinstance(trial, Lost) else trial.launch_error
                     raise HarnessError(visible(f"cannot explore from {plan.case.id}: {why}"))
-                trials.append(trial)
+                trials.append((plan, trial))
                 self.sessions += 1
                 played(trial, written)
-            for plan, trial in zip(plans, trials, strict=False):
-                yield from self._digest(plan, trial, written)
-            if self.sessions >= runs or time.monotonic() >= deadline:
-                return
+        if written:
+            self.unplayed = len(plans) - len(trials)
+        return trials
 
     def _rounds(self) -> Iterator[tuple[bool, list[SessionPlan]]]:
         yield True, list(map(SessionPlan, self.written))
@@ -128,7 +153,8 @@ class Search:
         )
         hurried = case._replace(timeout=min(case.timeout, MIN_TIMEOUT + 10 * pace * (len(case.steps) + length + 10)))
         memory = self._corpora[program].memory if length else Memory()
-        arguments = SessionPlan(hurried, length, plan.player_seed), memory, self._normal[program], self._policy
+        plan = plan._replace(case=hurried, length=length, seconds=self._schedule.session_seconds)
+        arguments = plan, memory, self._normal[program], self._policy
         return Task(attempt, arguments, longest_seconds([hurried], 3) + 3 * length * case.settle)
 
     def as_written(self, case: Case) -> Case:
@@ -169,7 +195,8 @@ class Search:
             return other.symptoms[found] if (found := match(other)) else None
 
         seed = self.origin(trial.case).seed
-        small = shrunk(trial, seed, needed, self.task, self.pool, SHRINKING_TRIES[symptom.kind])
+        with self.during(Stage.SHRINKING):
+            small = shrunk(trial, seed, needed, self.task, self.pool, SHRINKING_TRIES[symptom.kind])
         case, final = self.as_written(small.case), match(small) or symptom
         marks: set[object] = {(program, case.steps, final.kind), *([(program, final)] if final != symptom else [])}
         is_known = not self._seen.isdisjoint(marks)
@@ -182,7 +209,11 @@ class Search:
         # A pipe's input ends after the fault, which may itself be one. On a terminal, the saved case can stop it there.
         forms = [case._replace(mode="pty", echo=False, stderr="merged"), case] if case.mode == "pipe" else [case]
         for form in forms:
-            result = self.pool.one(Task(confirm, (form, final.kind), longest_seconds([form], 2)))
+            with self.during(Stage.CONFIRMING):
+                result = self.pool.one(Task(confirm, (form, final.kind), longest_seconds([form], 2)))
+            if result == OUT_OF_TIME:
+                self.suspects.append((final.kind, case))
+                return
             if isinstance(result, CaseResult):
                 self.findings.append(Finding(final.kind, form, result, found_with))
                 yield self.findings[-1]

@@ -1,5 +1,7 @@
 """Plays one generated session in a worker, and says what it showed and what, if anything, went wrong."""
 
+import math
+import time
 import zlib
 from typing import NamedTuple
 
@@ -26,6 +28,8 @@ class SessionPlan(NamedTuple):
     case: Case
     length: int = 0
     player_seed: int = 0
+    seconds: float = math.inf
+    """Once the session has run for so long, the player adds no more than its first step."""
 
 
 class Trial(NamedTuple):
@@ -63,7 +67,12 @@ def _on_a_terminal(case: Case) -> Case:
 def attempt(plan: SessionPlan, memory: Memory, normal: frozenset[Status], policy: Policy) -> Trial:
     """One implementation leads, on a terminal, and then the others get the same steps."""
     case, player = plan.case, AutoPlayer(memory, plan.player_seed, plan.length, plan.case.steps)
-    leader = transcribe_any(_on_a_terminal(case), policy._replace(improviser=player))
+    ends = time.monotonic() + plan.seconds
+
+    def improvise(view: View) -> Step | None:
+        return None if player.ways and time.monotonic() >= ends else player(view)
+
+    leader = transcribe_any(_on_a_terminal(case), policy._replace(improviser=improvise))
     if leader.never_ran:
         return Trial(
             case,

@@ -97,8 +97,20 @@ def test_chance_is_not_reported_as_a_disagreement(suite):
 
 
 def test_time_bounds_the_search(suite):
-    outcome = suite.case(command=SOUND, input=SESSION).harness("explore", "--time", 0.3)
+    outcome = suite.case(command=SOUND, input=SESSION).harness("explore", "--time", 2)
     assert outcome.status == 0 and re.search(r"\d+ sessions?, \d+ distinct screens", outcome.text)
+
+
+def test_time_ends_a_session_that_is_under_way(suite):
+    outcome = suite.case(command=sh("sleep 600"), timeout=900).harness("explore", "--keep", "--time", 0.5)
+    assert outcome.status == 2 and "no session ended in time; raise --time" in outcome.text
+
+
+def test_a_crash_that_there_is_no_time_to_confirm_still_fails(suite):
+    suite.case(command=sh("read word; sleep 2; exit 3"), input=["go"])
+    outcome = suite.harness("explore", "--time", 5)
+    assert outcome.status == 1 and "no time to confirm a crash" in outcome.text and "input: [go]" in outcome.text
+    assert "there was no time to check that" in outcome.text
 
 
 def test_a_program_that_cannot_start_is_no_clean_search(suite):
