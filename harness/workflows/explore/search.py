@@ -122,7 +122,8 @@ class Search:
         due = itertools.takewhile(lambda _: not self.sessions or self._schedule.allows_a_session(), plans)
         trials = []
         with self.during(Stage.FIRST_SESSIONS if written else Stage.EXPLORING):
-            for plan, trial in zip(plans, self.pool.ordered(map(self.task, due)), strict=False):
+            outcomes = self.pool.ordered(map(self.task, due))
+            for plan, trial in zip(plans, outcomes, strict=False):
                 if trial == OUT_OF_TIME:
                     continue
                 if isinstance(trial, Lost) or trial.launch_error:
