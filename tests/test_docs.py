@@ -33,6 +33,12 @@ def test_the_recipes_are_the_real_files():
     )
 
 
+@pytest.mark.parametrize(("language", "file"), [("c", "roll.c"), ("java", "Roll.java")])
+def test_the_lines_that_join_the_common_stream_are_those_of_the_recipe(language, file):
+    (shown,) = blocks(DOCS / "ports.md", language)
+    assert " ".join(shown.split()) in " ".join((DOCS / "recipes/fixtures" / file).read_text().split())
+
+
 @needs("actionlint")
 def test_the_github_recipe_is_a_valid_workflow():
     done = subprocess.run(["actionlint", "-"], input=blocks(DOCS / "ci.md", "yaml")[0], capture_output=True, text=True)

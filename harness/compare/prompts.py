@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from harness.model.areas import Area
 from harness.model.case import Case
+from harness.model.common_random import first_state
 from harness.model.results import Excerpt
 from harness.model.screens import Picture, read_frames
 from harness.model.steps import Absent, Key, Line, Secret, Step
@@ -176,7 +177,7 @@ def _was_edited(case: Case, golden: bytes, run: Transcript) -> bool:
 
 def _as_typed(step: Step, case: Case) -> Step:
     """With the variables replaced that a golden does not hold by name."""
-    values = {"HARNESS_SEED": str(case.seed), "HARNESS_LANG": case.lang}
+    values = {"HARNESS_SEED": str(case.seed), "HARNESS_RANDOM": str(first_state(case.seed)), "HARNESS_LANG": case.lang}
 
     def value(found: re.Match[str]) -> str:
         name = found[2] or found[3]

@@ -15,7 +15,7 @@ from harness.model.text import quoted
 from harness.model.variables import VARIABLE
 
 FILTERS = ("ansi", "crlf", "trailing-space", "lowercase", "spaces", "blank-lines", "sort", "words")
-PINS = ("system", "pid", "random", "clock", "none")
+PINS = ("system", "pid", "random", "common-random", "clock", "none")
 
 
 def command(node: Node) -> tuple[str, ...]:
@@ -69,6 +69,7 @@ def build(node: Node) -> tuple[str, ...]:
     for found in re.finditer(VARIABLE, " ".join(words)):
         if not found[1] and (name := found[2] or found[3]) in (
             "HARNESS_SEED",
+            "HARNESS_RANDOM",
             "HARNESS_LANG",
             "HARNESS_WORK",
             "HARNESS_PORT",

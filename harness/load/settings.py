@@ -199,8 +199,9 @@ SETTINGS: dict[str, Setting] = {
     "pin": Setting(
         readers.pins,
         one_or_list({"enum": list(readers.PINS)}),
-        "Makes an unmodified program repeatable. `random` seeds the common scripting languages, and `clock` adds the "
-        "time in Python and Node. `system` controls the clock, timers and entropy in any language, and `pid` adds "
+        "Makes an unmodified program repeatable. `random` seeds the common scripting languages, and "
+        "`common-random` gives them all the same numbers. `clock` adds the time in Python and Node. "
+        "`system` controls the clock, timers and entropy in any language, and `pid` adds "
         "process ids. `none` turns all pins off.",
         "`random`",
     ),

@@ -118,6 +118,8 @@ class Transcript(NamedTuple):
     """The server never came up, so the program was not started."""
     asked: frozenset[Asked] = frozenset()
     """Under the tracer, what the run may have drawn on."""
+    draws: tuple[tuple[int, int], ...] = ()
+    """For ports under `common-random`, at each wait for input and at the end: the steps taken, and the draws so far."""
 
     @property
     def never_ran(self) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-_NAME = "HARNESS_(?:SEED|LANG|PYTHON|DIR|ROOT|WORK|BUILD|PORT)"
+_NAME = "HARNESS_(?:SEED|RANDOM|LANG|PYTHON|DIR|ROOT|WORK|BUILD|PORT)"
 VARIABLE = rf"(\$?)\$(?:\{{({_NAME})\}}|({_NAME})(?![0-9A-Za-z_]))"
 """A use of one. The first group is the extra "$" that makes it literal; one of the others is the name."""
 PORT = "$HARNESS_PORT"

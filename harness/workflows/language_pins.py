@@ -1,6 +1,7 @@
 """Plays a case with the language pins, on a system that cannot apply its `pin: system`."""
 
 from harness.compare import verdict
+from harness.model import common_random
 from harness.model.case import Case, Implementation
 from harness.model.policy import Policy
 from harness.model.results import RunResult
@@ -22,7 +23,8 @@ def instead(
     failure = verdict.judge(case, implementation.name, refused, goldens, policy)
     if None in goldens.values():
         return failure, refused
-    for pins in ("random", "clock"), ("random",):
+    for plain in ("random", "clock"), ("random",):
+        pins = common_random.kept_beside(plain, case.pin)
         stand_in = case._replace(pin=pins, now=case.system_start, warm=False)
         transcript = transcribe(stand_in, implementation, policy, goldens)
         run = verdict.judge(stand_in, implementation.name, transcript, goldens, policy)

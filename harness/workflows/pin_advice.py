@@ -1,6 +1,7 @@
 """Tries `pin: system` on a terminal UI that is slow or times out without it, and says what the pin would save."""
 
 from harness.compare import verdict
+from harness.model import common_random
 from harness.model.case import Case, Implementation
 from harness.model.policy import Policy
 from harness.model.transcript import Transcript
@@ -17,7 +18,8 @@ def hints(case: Case, implementation: Implementation, policy: Policy, unpinned: 
     if case.owns_clock or not is_tui or unpinned.seconds <= LEAST_SAVING:
         return []
     limit = _worthwhile(unpinned.seconds)
-    pinned = case._replace(pin=("system",), has_golden=False, timeout=min(limit, LONGEST_TRIAL))
+    pins = common_random.kept_beside(("system",), case.pin)
+    pinned = case._replace(pin=pins, has_golden=False, timeout=min(limit, LONGEST_TRIAL))
     policy = policy._replace(cold=True, coverage=False)
     first = transcribe(pinned, implementation, policy)
     if first.seconds > limit or verdict.judge(pinned, implementation.name, first, {}, policy).problems:
@@ -25,12 +27,12 @@ def hints(case: Case, implementation: Implementation, policy: Policy, unpinned: 
     if not verdict.agree(first, transcribe(pinned, implementation, policy)):
         return []
     if unpinned.has("timeout"):
-        return [f"set pin: system, with which it ran to its end in {first.seconds:.1f} s"]
+        return [f"set {common_random.written(pins)}, with which it ran to its end in {first.seconds:.1f} s"]
     # A first run also pays for builds, imports and cold caches, which no pin saves.
     seconds = min(unpinned.seconds, transcribe(case, implementation, policy).seconds)
     if first.seconds > _worthwhile(seconds):
         return []
-    saving = f"pin: system would save {seconds - first.seconds:.1f} s of the {seconds:.1f} s"
+    saving = f"{common_random.written(pins)} would save {seconds - first.seconds:.1f} s of the {seconds:.1f} s"
     update = "" if verdict.agree(unpinned, first) else "; it changes the output, so update the golden then"
     return [f"{saving} that each run takes{update}"]
 

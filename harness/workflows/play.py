@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from harness.compare import ports, verdict
+from harness.compare import draws, ports, verdict
 from harness.goldens import store
 from harness.model.case import BUILD_PATIENCE, Build, Case, Implementation, relative_path
 from harness.model.command import LaunchError
@@ -105,6 +105,7 @@ def _play(case: Case, policy: Policy, repeat: int, read: Callable[[Case], verdic
         elif transcript.absent and implementation.optional:
             absent.add(name)
     result = ports.conclude(case, _skipping(absent, runs), transcripts, common)
+    result = result._replace(runs=tuple(draws.noted(result.runs, transcripts)))
     if shown := min(transcripts, key=case.differing.__contains__, default=None):
         result = verdict.with_session(result, case, transcripts[shown])
     return Played(case, result, transcripts, goldens, policy)

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from harness.drive.launch.scratch import Scratch
 from harness.drive.program.executable import executable
+from harness.model import common_random
 from harness.model.case import Case, Implementation
 from harness.model.command import Command, LaunchError
 from harness.model.steps import Secret, Step
@@ -41,6 +42,7 @@ class Environment:
         self._scratch = scratch
         self._variables = {
             "HARNESS_SEED": str(case.seed),
+            "HARNESS_RANDOM": str(common_random.first_state(case.seed)),
             "HARNESS_LANG": case.lang,
             "HARNESS_PYTHON": sys.executable,
             "HARNESS_DIR": scratch.path_of(case.folder),

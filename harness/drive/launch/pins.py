@@ -10,6 +10,7 @@ from importlib.machinery import SourceFileLoader
 
 from harness.drive import temporary
 from harness.drive.launch import preloads
+from harness.model import common_random
 from harness.model.case import Case
 from harness.model.command import Command
 
@@ -49,6 +50,8 @@ def pinned(command: Command, case: Case, log_path: str) -> Command:
     env = {name: value for name, value in own.items() if not name.startswith("HARNESS_PIN_")}
     env["HARNESS_PIN_RANDOM"] = str(case.seed)
     env["HARNESS_PIN_RANDOM_32"] = str(_in_32_bits(case.seed))
+    if common_random.PIN in case.pin:
+        env["HARNESS_PIN_COMMON"] = str(common_random.first_state(case.seed))
     if "system" in case.pin:
         # Each of Go's threads has its own generator.
         env.setdefault("GOMAXPROCS", "1")

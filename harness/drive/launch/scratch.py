@@ -27,6 +27,7 @@ class Scratch:
         self._parent = temporary.new_path("scratch", case.mode == "screen")
         self.work, self.home, self.temporary = (f"{self._parent}/{name}" for name in ("work", "work.home", "work.tmp"))
         self.pin_log = self.work + ".pins"
+        self.draw_log = self.work + ".draws"
         self.build = temporary.build_folder(implementation.build) if implementation.build else None
         self._copy: copy.Copy | None = None
         self.port = 0

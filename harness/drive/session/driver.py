@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from harness.drive.capture.stream import Stream
 from harness.drive.capture.types import Capture
-from harness.drive.launch import coverage, launching, pins, secrets, warm
+from harness.drive.launch import coverage, draws, launching, pins, secrets, warm
 from harness.drive.launch.environment import Environment, home_hints
 from harness.drive.launch.outputs import collect
 from harness.drive.launch.scratch import Scratch
@@ -111,6 +111,8 @@ def _run(
 ) -> Transcript:
     scratch = starter.scratch
     notes = [*case.notes, *scratch.notes]
+    if draw_log := draws.log_for(case, scratch.draw_log):
+        command = draw_log.kept_by(command)
     launcher: Launcher = launch
     if case.warm and not policy.cold and not policy.coverage:
         try:
@@ -118,7 +120,7 @@ def _run(
         except warm.NotWarmable as error:
             notes.append(NOT_WARM.format(error))
     with contextlib.closing(capture_for(case, scratch)) as capture:
-        transcript = _played(case, policy, script, starter.program(command, launcher), capture, server)
+        transcript = _played(case, policy, script, starter.program(command, launcher), capture, server, draw_log)
     if server and not transcript.problems:
         server.finish_work()
     if case.pin:
@@ -138,12 +140,18 @@ def _run(
 
 
 def _played(
-    case: Case, policy: Policy, script: Script, start: launching.Start, capture: Capture, server: Server | None
+    case: Case,
+    policy: Policy,
+    script: Script,
+    start: launching.Start,
+    capture: Capture,
+    server: Server | None,
+    draw_log: draws.DrawLog | None,
 ) -> Transcript:
     """Start the program and play the steps. The transcript lacks what only the run's folders can tell."""
     parts, given = _start(case, policy, script.steps, start, capture, server)
     connection = parts.observer.connection
-    player = Player(case, script, parts, policy)
+    player = Player(case, script, parts, policy, draw_log.count if draw_log else None)
     recorder = TimelineRecorder(parts.observer, parts.turns.clock) if policy.keeps_timeline else None
     with contextlib.closing(connection):
         player.play(given)
@@ -168,6 +176,7 @@ def _played(
         timeline=recorder.timeline(step_offsets) if recorder else None,
         left_children=connection.process.had_orphans,
         used_timers=parts.used_timers(),
+        draws=tuple(draw_log.counts) if draw_log else (),
     )
     if case.mode == "pipe":
         return transcript

@@ -54,8 +54,11 @@ class _Refused(Exception):
 
 
 class Player:
-    def __init__(self, case: Case, script: Script, parts: Parts, policy: Policy) -> None:
-        self._case, self._parts = case, parts
+    def __init__(
+        self, case: Case, script: Script, parts: Parts, policy: Policy, at_rest: Callable[[int], None] | None = None
+    ) -> None:
+        """`at_rest` is told the number of steps taken, at each wait for input on a terminal and at the end."""
+        self._case, self._parts, self._at_rest = case, parts, at_rest
         self._steps, self._resolve = script
         self._turns, self._sender = parts.turns, parts.sender
         self._connection, self._capture = parts.observer.connection, parts.observer.capture
@@ -96,6 +99,8 @@ class Player:
             self._failures.append(failures.slow_regex(*error.args))
         except re.error as error:
             self._failures.append(failures.bad_regex(error))
+        if self._at_rest:
+            self._at_rest(self._number - 1)
 
     @property
     def improvised(self) -> Sequence[Step]:
@@ -243,6 +248,8 @@ class Player:
 
     def _checkpoint(self, modes: Modes | None) -> None:
         """A wait or a pause has no turn of its own, so one frame serves both it and the step before it."""
+        if self._at_rest and modes and self._case.mode != "pipe":
+            self._at_rest(self._number - 1)
         if self._improviser:
             self.views.append(self._capture.view(modes is None or modes.lines))
         # The label is that of the step as written, which holds no path. An absent step changes no golden.

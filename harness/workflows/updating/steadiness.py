@@ -11,6 +11,7 @@ from datetime import UTC, date, datetime
 from typing import NamedTuple, get_args
 
 from harness.compare import local_text, verdict
+from harness.model import common_random
 from harness.model.case import STREAMS, Case, Implementation
 from harness.model.escapes import moves_cursor
 from harness.model.results import CaseResult, Difference
@@ -206,17 +207,23 @@ def advice(played: Played, among: Sequence[OtherWorld] = WORLDS) -> str | None:
     return _hiding(played.case, played.result, differences)
 
 
+def _pinned(case: Case, *wanted: str) -> tuple[str, Case]:
+    """The setting that gives the case those pins, and the case with it."""
+    pins = common_random.kept_beside(wanted, case.pin)
+    return common_random.written(pins), case._replace(pin=pins)
+
+
 def _cures(played: Played) -> Iterator[tuple[str, Case]]:
     """Each setting that might help, the mildest first, and the case with it."""
     case = played.case
     if not case.pin:
         yield "pin: random", case._replace(pin=("random",))
     if has_tracer() and "system" not in case.pin:
-        yield "pin: system", case._replace(pin=("random", "system"))
+        yield _pinned(case, "system")
     if has_tracer() and "pid" not in case.pin:
-        yield "pin: [system, pid]", case._replace(pin=("random", "system", "pid"))
+        yield _pinned(case, "system", "pid")
     if "system" not in case.pin and "clock" not in case.pin:
-        yield "pin: clock", case._replace(pin=("random", "clock"))
+        yield _pinned(case, "clock")
     if case.mode == "pty" and any(moves_cursor(run.screen) for run in played.transcripts.values()):
         yield "mode: screen", case._replace(mode="screen")
 

@@ -122,6 +122,7 @@ def test_the_environment_is_built_from_nothing(suite):
         "PYTHONHASHSEED": "0",
         "TERM": "dumb",
         "HARNESS_SEED": "7",
+        "HARNESS_RANDOM": "1211511045",
         "HARNESS_LANG": "fr",
         "HARNESS_DIR": "$HARNESS_DIR",
         "HARNESS_ROOT": "$HARNESS_ROOT",

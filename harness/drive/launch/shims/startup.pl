@@ -51,4 +51,9 @@ sub pin {
 if ( defined $root && !may_be_seeded() ) {
     pin() unless $] >= 5.038 && $ENV{PERL_RAND_SEED};
 }
+if ( my $common = $ENV{HARNESS_PIN_COMMON} && $ENV{HARNESS_PIN_PERL} ) {
+    $common =~ s/startup\.pl\z/common.pl/;
+    do $common;
+    delete $INC{$common};
+}
 delete $INC{ $ENV{HARNESS_PIN_PERL} };

@@ -20,6 +20,7 @@ const mayRead = (path) => !process.permission || process.permission.has('fs.read
 if (mayRead(`${__dirname}/random.cjs`)) {
   if (seed) load('./random.cjs').pin(seed);
   if (process.env.HARNESS_PIN_SYSTEM && mayRead('/dev/urandom')) load('./crypto.cjs').pin();
+  if (process.env.HARNESS_PIN_COMMON) load('./common.cjs').pin(process.env.HARNESS_PIN_COMMON);
   if (start) {
     load('./clock.cjs').pin(Number(start) * 1000);
     // ES modules hold their own copies of what a built-in module exports.

@@ -20,7 +20,11 @@ def _apply() -> None:
     from . import imports, seeds
 
     patcher = imports.Patcher()
-    if seed := os.environ.get("HARNESS_PIN_RANDOM"):
+    if state := os.environ.get("HARNESS_PIN_COMMON"):
+        from . import common
+
+        common.pin(int(state), patcher)
+    elif seed := os.environ.get("HARNESS_PIN_RANDOM"):
         seeds.pin(int(seed), patcher)
     if start := os.environ.get("HARNESS_PIN_CLOCK"):
         from . import clock, dates, loops, times

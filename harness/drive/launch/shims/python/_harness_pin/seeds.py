@@ -40,7 +40,7 @@ def pin(seed: int, patcher: "Patcher") -> None:
     streams = _Streams(seed)
     os.register_at_fork(before=streams.count_fork, after_in_child=streams.enter_child)
     patcher.after_import("random", lambda random: _patch_random(random, streams))
-    patcher.after_import("tempfile", _spare_tempfile)
+    patcher.after_import("tempfile", spare_tempfile)
 
 
 def _patch_random(random: "Any", streams: _Streams) -> None:
@@ -76,6 +76,6 @@ def _patch_random(random: "Any", streams: _Streams) -> None:
     os.register_at_fork(after_in_child=restart)
 
 
-def _spare_tempfile(tempfile: "Any") -> None:
+def spare_tempfile(tempfile: "Any") -> None:
     """Its generator would use up the stream that is meant for the program's first."""
     tempfile._Random = getattr(__import__("random"), "SystemRandom", tempfile._Random)
