@@ -1,5 +1,6 @@
 """A warm launch cannot be told from a cold one."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -15,7 +16,6 @@ import atexit, builtins, os, signal, site, sys
 print(sys.argv, sys.orig_argv[1:], __name__, sys.path, sorted(os.environ.items()), os.getcwd(), site.USER_SITE)
 print(sorted(sys.modules), sorted(os.listdir("/proc/self/fd")), os.getpgrp() == os.getpid(), hash("a"))
 print(sys.stdin.isatty(), sys.stdout.line_buffering, signal.getsignal(signal.SIGINT), hasattr(builtins, "spoilt"))
-print([line for line in open("/proc/self/status") if line.startswith("Cpus_allowed")])
 print(os.sched_getscheduler(0), sys.getprofile(), sorted(globals()), __file__)
 class Last:
     def __del__(self): print("finalised")
@@ -36,6 +36,12 @@ def test_a_fork_is_as_a_cold_launch(suite, mode, program):
     suite.case(command=f"$HARNESS_PYTHON {program} $HARNESS_SEED", **settings)
     assert not any(case["runs"][0]["warm"] for case in suite.run("--update", env=HOME_ELSEWHERE).passes(3).cases)
     assert all(case["runs"][0]["warm"] for case in suite.run("-j1").passes(3).cases)
+
+
+def test_a_fork_has_every_core(suite):
+    suite.write("cases/prog.py", "import os; print(os.sched_getaffinity(0))")
+    suite.case(f"{os.sched_getaffinity(0)}\n", command="$HARNESS_PYTHON prog.py", warm=True)
+    assert suite.run().passes().run["warm"]
 
 
 def test_the_programs_own_site_set_up_runs_in_each_fork(suite):
