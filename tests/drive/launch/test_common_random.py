@@ -94,6 +94,17 @@ def test_every_case_has_the_first_state(suite):
     suite.case(f"{START} {START}\n", command=command, seed=7, pin="none").run().passes()
 
 
+@needs("perl")
+def test_perl_without_list_util_gives_no_warning(suite):
+    suite.case("0", command=["perl", "-we", "print int rand"], pin="common-random").run().passes()
+
+
+@needs("lua5.4")
+def test_the_widest_range_of_lua_gives_integers(suite):
+    source = "for _ = 1, 8 do print(math.type(math.random(math.mininteger, math.maxinteger))) end"
+    suite.case("integer\n" * 8, command=["lua5.4", "-e", source], pin="common-random").run().passes()
+
+
 def test_a_sample_of_a_huge_range_is_not_listed(suite):
     source = "import random; print(len(set(random.sample(range(10**15), 50))), sorted(random.sample(range(4), 4)))"
     suite.case("50 [0, 1, 2, 3]\n", command=python(source), pin="common-random").run().passes()

@@ -33,8 +33,11 @@ append('') if $log_path;
     return fraction() * ( 0 + $_[0] || 1 );
 };
 
-# With this, List::Util's shuffle follows the common rule by itself.
-${'List::Util::RAND'} = \&fraction;
+# With this, List::Util's shuffle follows the common rule by itself. Without `our`, -w would warn of the name.
+{
+    package List::Util;
+    our $RAND = \&_HarnessPin::fraction;
+}
 
 # The sub gets a new body in place, since the program has imported it by now.
 INIT {

@@ -36,5 +36,8 @@ function math.random(...)
   low, high = floor(tonumber(low)), floor(tonumber(high))
   -- To Lua 5.4, math.random(0) means any integer.
   if count == 1 and high == 0 then high = MODULUS end
-  return low + floor(fraction() * (high + 0.0 - low + 1))
+  local offset = fraction() * (high + 0.0 - low + 1)
+  -- An offset this large is no integer to Lua, though the sum is one.
+  if offset >= 2 ^ 63 then return floor(low + offset) end
+  return low + floor(offset)
 end
