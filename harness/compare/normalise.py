@@ -44,7 +44,7 @@ def _name_folders(output: Marked, folders: tuple[tuple[str, str], ...]) -> Marke
     return output
 
 
-def _filtered(output: Marked, step: Filter) -> Marked:
+def filtered(output: Marked, step: Filter) -> Marked:
     if step.name == "replace":
         return output.sub_text(step.pattern, step.replacement)
     if step.name == "lowercase":
@@ -76,8 +76,8 @@ def normalised(transcript: Transcript, case: Case) -> Transcript:
     transcript = secrets.before_filters(named, case)
     screen, outputs = Marked(transcript.screen, transcript.marks), list(transcript.outputs)
     for step in () if transcript.never_ran else case.filters:
-        screen = _filtered(screen, step)
-        outputs = [(name, _filtered(Marked(data), step).data if name in STREAMS else data) for name, data in outputs]
+        screen = filtered(screen, step)
+        outputs = [(name, filtered(Marked(data), step).data if name in STREAMS else data) for name, data in outputs]
     transcript = transcript._replace(screen=screen.data, marks=screen.marks, outputs=tuple(outputs), stream=None)
     if case.filters:
         transcript = secrets.after_filters(transcript, _as_filtered(transcript.secrets, case))

@@ -3,12 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from harness.compare import verdict
+from harness.compare.contrast import contrast
+from harness.compare.secrets import hide
 from harness.model.case import Case
-from harness.model.results import CaseResult, Difference, RunResult
+from harness.model.results import SOLE_IMPLEMENTATION, CaseResult, Difference, RunResult
 from harness.model.status import ending
 from harness.model.transcript import Problem, Transcript
 
 NOTHING_TO_COMPARE = "it has no golden, and only one implementation ran"
+# After any other fault, the output is not what the port would have said.
+_SORTABLE = {"mismatch", "no-transcript", "needs-input", "unread-input", "wrong-prompt", "exit"}
 
 
 def conclude(
@@ -31,6 +35,9 @@ def conclude(
     runs = [_still_differing(run, own.get(run.implementation), agreed) for run in runs]
     if not case.has_golden:
         runs = [_against_peers(case, run, transcripts, common) for run in runs]
+    # Where several ports all agree, it is the golden that is behind.
+    if len(common) > 1 or sum(map(len, common)) == 1:
+        runs = [_with_contrast(case, run, transcripts, goldens, common[0][0]) for run in runs]
     result = verdict.outline(case, "failed" if any(run.status == "failed" for run in runs) else "passed", runs)
     if case.locked and any(one.kind == "golden" for run in runs for one in run.differences):
         result = result._replace(locked=True)
@@ -90,6 +97,28 @@ def _against_peers(
         theirs = transcripts[common[0][0]].exit
         run = _failed(run, Problem("exit", f"{ending(transcript.exit)}, and {common[0][0]} {ending(theirs)}"))
     return verdict.with_screen(run, case, transcript)
+
+
+def _with_contrast(
+    case: Case, run: RunResult, transcripts: Mapping[str, Transcript], goldens: verdict.Goldens, leader: str
+) -> RunResult:
+    """A port's failure, with how its output differs from the goldens or, if there are none, from the leader's."""
+    is_port = run.implementation != SOLE_IMPLEMENTATION and not run.differs
+    if not is_port or not run.differences or not set(run.reasons) <= _SORTABLE:
+        return run
+    transcript = transcripts[run.implementation]
+    has_goldens = case.has_golden and goldens.get(None) is not None
+    reference = goldens if has_goldens else verdict.contents(transcripts[leader])
+    pairs = {
+        output: (hide(expected, transcript.secrets), actual)
+        for output, actual in verdict.contents(transcript).items()
+        if (expected := reference.get(output)) is not None and not verdict.same(output, expected, actual)
+    }
+    found = contrast(pairs, case.mode == "screen")
+    # No filter would cure a run that has another fault too.
+    if found is None or (found.kind == "layout" and not run.acceptable):
+        return run
+    return run._replace(contrast=found._replace(against=None if has_goldens else leader))
 
 
 def _conflicts(

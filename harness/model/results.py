@@ -10,6 +10,7 @@ from harness.model.transcript import Problem
 
 Verdict = Literal["passed", "failed", "skipped"]
 STANDINGS = ("conform", "differ as declared", "fail", "skipped")
+CONTRASTS = ("layout", "words", "numbers")
 SOLE_IMPLEMENTATION = "default"
 _EFFECTS_OF_A_SLIDE = {"wrong-prompt", "mismatch", "needs-input", "unread-input", "exit"}
 
@@ -106,6 +107,19 @@ class SentStep(NamedTuple):
     """How many bytes from `offset` on are the echo of what was typed."""
 
 
+class Contrast(NamedTuple):
+    """How a port's output differs from the one that it is held to."""
+
+    kind: Literal["layout", "words", "numbers"]
+    filters: tuple[str, ...] = ()
+    """For layout, the filters that were seen to make the two equal. Empty if none do."""
+    expected: str = ""
+    """For words or numbers, this and `actual` are the words around the first that differs."""
+    actual: str = ""
+    against: str | None = None
+    """The implementation that it was compared with, or None for the golden."""
+
+
 class RunResult(NamedTuple):
     implementation: str
     status: Verdict
@@ -129,6 +143,7 @@ class RunResult(NamedTuple):
     """Why it is held to a golden of its own."""
     group: int | None = None
     """The same for the runs of a case that printed, saved and ended alike. None if it did not run."""
+    contrast: Contrast | None = None
 
     @property
     def standing(self) -> str:
@@ -227,7 +242,7 @@ class CaseResult(NamedTuple):
             screen = run.screen or next((one.actual for one in run.differences if one.output is None), None)
             status: Verdict = "passed" if run.status == "failed" and not run.problems else run.status
             reasons = tuple(dict.fromkeys(problem.reason for problem in run.problems))
-            runs.append(run._replace(status=status, reasons=reasons, differences=(), screen=screen))
+            runs.append(run._replace(status=status, reasons=reasons, differences=(), screen=screen, contrast=None))
         return self._replace(runs=tuple(runs))
 
 
@@ -298,6 +313,12 @@ class Results(NamedTuple):
         for run in (run for case in self.cases for run in case.runs if run.implementation != SOLE_IMPLEMENTATION):
             counts.setdefault(run.implementation, Counter())[run.standing] += 1
         return counts
+
+    def contrasts(self, implementation: str) -> str:
+        """How many of its failures are of each kind, such as "2 in layout, 1 in words"."""
+        runs = (run for case in self.cases for run in case.runs if run.implementation == implementation)
+        kinds: Counter[str] = Counter(run.contrast.kind for run in runs if run.contrast and run.status == "failed")
+        return ", ".join(f"{kinds[kind]} in {kind}" for kind in CONTRASTS if kinds[kind])
 
     @property
     def failing(self) -> list[str]:

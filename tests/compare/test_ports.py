@@ -43,7 +43,7 @@ def test_a_wrong_declaration(suite, differs, words):
 def test_each_group_is_shown_with_its_first_difference(suite, golden):
     outcome = ports(suite, golden, a="apple", b="birch", c="apple", d="cedar").run("--markdown", "-")
     outcome.says("3 different outputs: a, c | b | d", "under a and c:", "apple", "birch", "cedar")
-    assert "| `d` | 0 | 0 | 1 | 0 |" in outcome.stdout
+    assert "| `d` | 0 | 0 | 1 (1 in words) | 0 |" in outcome.stdout
 
 
 def test_goldens_from_a_reference(suite):

@@ -271,7 +271,7 @@ def test_the_grid_counts_each_implementation_and_a_card_says_who_agrees(visit, s
     suite.run("--html", "reports/index.html")
     page = visit(suite)
     expect(page.locator("#standings li")).to_have_text(
-        ["a: 1 conform, 0 fail", "b: 0 conform, 1 differ as declared, 0 fail", "c: 0 conform, 1 fail"]
+        ["a: 1 conform, 0 fail", "b: 0 conform, 1 differ as declared, 0 fail", "c: 0 conform, 1 fail (1 in numbers)"]
     )
-    expect(page.locator("td.verdict")).to_have_text(["✓", "≈", "✕"])
+    expect(page.locator("td.verdict")).to_have_text(["✓", "≈", "✕numbers"])
     expect(page.locator(".agreement")).to_have_text("3 different outputs: a | b (as declared) | c")

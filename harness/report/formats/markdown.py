@@ -60,7 +60,10 @@ def _list(items: Sequence[str]) -> str:
 def _standings(results: Results) -> str:
     rows = [["Implementation", *map(str.capitalize, STANDINGS)], ["---"] * (len(STANDINGS) + 1)]
     for name, counts in results.standings.items():
-        rows.append([_code(name).replace("|", r"\x7c"), *(str(counts[word]) for word in STANDINGS)])
+        cells = {word: str(counts[word]) for word in STANDINGS}
+        if kinds := results.contrasts(name):
+            cells["fail"] += f" ({kinds})"
+        rows.append([_code(name).replace("|", r"\x7c"), *cells.values()])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness.model.case import output_title
-from harness.model.results import CaseResult, Difference, RunResult
+from harness.model.results import CaseResult, Contrast, Difference, RunResult
 from harness.model.text import visible
 from harness.report.text.diff import diff_lines, screen_lines, tail_lines
 from harness.report.text.lines import Line, as_argument, command
@@ -11,6 +11,8 @@ from harness.report.text.lines import Line, as_argument, command
 LOCKED = "the golden is locked, so the program has to be mended"
 MAX_CHORE_LINES = 80
 MAX_INPUT_SHOWN = 20
+MAX_DIFFS = 3
+"""Where ports fail in more ways than this, a sentence stands for each diff."""
 
 _PHRASES = {
     "build": "could not be built",
@@ -112,11 +114,28 @@ def _difference_lines(difference: Difference, mode: str, run: RunResult | None, 
         yield [("warn", f"  hint: {visible(difference.hint)}")]
 
 
-def _run_lines(run: RunResult, mode: str, whole: bool) -> list[Line]:
+def contrast_sentence(contrast: Contrast) -> str:
+    """How a port differs, with the filters that cure it or the first words that show it."""
+    other = visible(contrast.against or "the golden")
+    if contrast.kind != "layout":
+        old, new = visible(contrast.expected), visible(contrast.actual)
+        return f'differs in {contrast.kind}: "{new}", where {other} has "{old}"'
+    text = f"differs from {other} only in layout"
+    if not contrast.filters:
+        return text
+    return f"{text}; they are equal with filters: [{visible(', '.join(contrast.filters))}]"
+
+
+def _run_lines(run: RunResult, mode: str, whole: bool, brief: bool = False) -> list[Line]:
     # After a slide, the advice to add or remove steps at the end would be wrong.
     unsaid = ("needs-input", "unread-input") if "wrong-prompt" in run.reasons else ()
     problems = [one for one in run.problems if one.reason not in unsaid]
     lines: list[Line] = [[("bad", f"  {visible(reason)}: "), ("", visible(text))] for reason, text in problems]
+    notes: list[Line] = [[("warn", f"  note: {visible(note)}")] for note in run.notes]
+    if run.contrast:
+        lines.append([("", f"  {contrast_sentence(run.contrast)}")])
+        if brief:
+            return lines + notes
     repeats = [difference for difference in run.differences if difference.kind == "repeat"]
     for difference in repeats or run.differences:
         lines += _difference_lines(difference, mode, run, whole)
@@ -127,7 +146,7 @@ def _run_lines(run: RunResult, mode: str, whole: bool) -> list[Line]:
         ]
     elif run.screen and run.screen.data and run.problems:
         lines += [[("", "  the screen ended with")], *tail_lines(run.screen, mode)]
-    return lines + [[("warn", f"  note: {visible(note)}")] for note in run.notes]
+    return lines + notes
 
 
 def accepted_changes(case: CaseResult) -> list[Line]:
@@ -160,17 +179,21 @@ def piped_input(case: CaseResult) -> str | None:
 def details(case: CaseResult, whole: bool = False) -> list[Line]:
     """Implementations that failed alike are explained once. `whole` leaves out no change."""
     groups: list[tuple[list[RunResult], list[Line]]] = []
+    brief = not whole and len({run.group for run in case.runs if run.contrast}) > MAX_DIFFS
     for run in case.runs:
         if run.status == "failed":
-            lines = _run_lines(run, case.mode, whole)
-            if alike := next((runs for runs, theirs in groups if theirs == lines and runs[0].group == run.group), None):
+            lines = _run_lines(run, case.mode, whole, brief)
+            same = (runs for runs, theirs in groups if theirs == lines and (brief or runs[0].group == run.group))
+            if alike := next(same, None):
                 alike.append(run)
             else:
                 groups.append(([run], lines))
     out: list[Line] = [[("", f"  {text}")] for text in filter(None, [agreement(case), piped_input(case)])]
     for runs, lines in groups:
         out += [[("bold", f"  under {_names(runs)}:")], *lines] if len(groups) > 1 else lines
-    for conflict in filter(None, (case.conflict, *case.more_conflicts)):
+    if brief:
+        out.append([("dim", "  to see each diff, add --html FILE")])
+    for conflict in () if brief else filter(None, (case.conflict, *case.more_conflicts)):
         out += _difference_lines(conflict, case.mode, None)
     if case.updated:
         out.append([("good", "  wrote "), ("", visible(case.written_goldens))])

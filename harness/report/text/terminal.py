@@ -12,12 +12,13 @@ SLOWEST = 10
 
 def standings(results: Results) -> dict[str, str]:
     """For each named implementation, how its cases went."""
-    return {
-        visible(name): ", ".join(
-            f"{counts[word]} {word}" for word in STANDINGS if counts[word] or word in STANDINGS[::2]
-        )
-        for name, counts in results.standings.items()
-    }
+    lines = {}
+    for name, counts in results.standings.items():
+        parts = {word: f"{counts[word]} {word}" for word in STANDINGS if counts[word] or word in STANDINGS[::2]}
+        if kinds := results.contrasts(name):
+            parts["fail"] += f" ({kinds})"
+        lines[visible(name)] = ", ".join(parts.values())
+    return lines
 
 
 class Reporter:

@@ -12,7 +12,7 @@ from harness.report.formats.html.gist import gist
 from harness.report.formats.html.panels import Data, Panels
 from harness.report.formats.html.transcripts import LACKS, Transcripts, piped
 from harness.report.overview import Changes, Overview
-from harness.report.text.failure import LOCKED, agreement, headline, next_commands
+from harness.report.text.failure import LOCKED, agreement, contrast_sentence, headline, next_commands
 
 
 def failure_groups(overview: Overview) -> list[list[CaseResult]]:
@@ -79,6 +79,11 @@ def _row(case: CaseResult) -> Data:
             [visible(run.implementation), "differs" if run.standing == STANDINGS[1] else run.status]
             for run in case.runs
         ],
+        "contrasts": [
+            [visible(run.implementation), [run.contrast.kind, contrast_sentence(run.contrast)]]
+            for run in case.runs
+            if run.contrast and run.status == "failed"
+        ],
         "tags": list(map(visible, case.tags)),
         "time": f"{case.seconds:.2f}" if case.runs else None,
         "remark": "; ".join(dict.fromkeys(filter(None, remarks))),
@@ -95,6 +100,7 @@ def _failure(case: CaseResult, panels: Panels) -> Data:
             "group": run.group,
             "problems": [[visible(reason), visible(text)] for reason, text in run.problems],
             "notes": list(map(visible, run.notes)),
+            "contrast": contrast_sentence(run.contrast) if run.contrast else None,
             "panels": panels.of_run(
                 run._replace(differences=tuple(_anonymous(one) for one in run.differences)), case.mode
             ),

@@ -57,11 +57,12 @@ function drawCase(one) {
       (one.tags ?? []).map((tag) => el("span.badge", tag)),
     ),
     agreement && el("p.agreement", agreement),
-    ...parts.map(({ names, problems, panels, notes }) =>
+    ...parts.map(({ names, problems, contrast, panels, notes }) =>
       el(
         "div.part",
         parts.length > 1 && el("h3", `under ${names.join(", ")}`),
         problems.map(problem),
+        contrast && el("p.note", contrast),
         panels.map((panel) => drawPanel(panel, runs.length > 1 ? names.join(", ") : "")),
         notes.map((note) => el("p.note", el("b", "note: "), note)),
       ),

@@ -2,6 +2,12 @@
 
 const ROWS_PER_PAGE = 200;
 
+/** The cell of one run. That of a failed port also says how it differs. */
+function drawVerdict(status, [kind, sentence] = []) {
+  const contrast = kind && withProperties(el("small.contrast", kind), { title: sentence });
+  return el(`td.verdict.${status ?? "none"}`, status && sign(status), contrast);
+}
+
 /** `rowOf` on the grid gives the row of a case, and turns to its page if need be. */
 function drawGrid(found, implementation, onChoose) {
   const names = implementation ? [implementation] : [...new Set(found.flatMap(FILTERS.implementation))];
@@ -10,13 +16,14 @@ function drawGrid(found, implementation, onChoose) {
 
   function drawRow(one) {
     const runs = new Map(one.runs);
+    const contrasts = new Map(one.contrasts);
     const name = button("link", one.id, () => onChoose(one));
     const tags = (one.tags ?? []).map((tag) => el("span.badge", tag));
     const remark = one.remark && el("span.remark", one.remark);
     const row = el(
       "tr",
       el("th", sign(one.status), el("span.id", name), changeBadges(one), tags, remark),
-      names.map((name) => el(`td.verdict.${runs.get(name) ?? "none"}`, runs.has(name) && sign(runs.get(name)))),
+      names.map((name) => drawVerdict(runs.get(name), contrasts.get(name))),
       el(one.equal === false ? "td.failed" : "td", EQUALITY[one.equal]),
       el("td.figure", one.seed),
       el("td", one.lang),
