@@ -153,6 +153,7 @@ def test_a_failure_reads_at_a_glance(suite):
     outcome = suite.case(GREETED, implementations={"one": python(GREETER), "two": wrong}, input=NAMES).run()
     assert outcome.text.startswith(
         "FAIL cases/t.yaml  two differs from one, which matches the golden\n"
+        '  differs in words: "ann name bo hullo bo name", where the golden has "ann name bo hello bo name"\n'
         '  first difference at line 4, column 2, after step 2 ("bo")\n'
         "      1   name? ann\n"
         "      2   hello ann\n"

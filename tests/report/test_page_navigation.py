@@ -253,7 +253,7 @@ def test_implementations_can_be_chosen_when_every_case_has_them_all(visit, suite
     page.get_by_label("Implementation").select_option("a")
     expect(page.locator("summary .id")).to_have_text(["cases/y.yaml"])
     expect(page.locator("th.verdict")).to_have_text(["a"])
-    expect(page.locator("td.verdict")).to_have_text(["✓", "✕"])
+    expect(page.locator("td.verdict")).to_have_text(["✓", "✕numbers"])
 
 
 def test_search_finds_all_the_text_on_a_card(visit, suite):
