@@ -89,6 +89,13 @@ def test_it_combines_with_other_settings(suite, others):
     assert not any(run.get("notes") for run in outcome.results["cases"][0]["runs"])
 
 
+def test_eml_draws_from_the_stream(suite):
+    suite.write("cases/main.eml", "import random\nrandom.randrange(1000000)^0\n")
+    run = "$HARNESS_PYTHON -m harness.eml run"
+    ports = {"interpreter": f"{run} main.eml", "python": f"{run} --python main.eml"}
+    suite.case(by_the_rules().split()[0] + "\n", implementations=ports, pin="common-random", seed=7).run().passes()
+
+
 def test_every_case_has_the_first_state(suite):
     command = [*sh('echo "$0" $(printenv HARNESS_RANDOM)'), "$HARNESS_RANDOM"]
     suite.case(f"{START} {START}\n", command=command, seed=7, pin="none").run().passes()
