@@ -8,6 +8,7 @@ from collections.abc import Callable
 from harness.model import keys
 from harness.model.improvising import View
 from harness.model.steps import Click, Key, Line, Resize, Scroll, Step, Text
+from harness.workflows.explore.features import numbers_of
 
 Way = Callable[[View, random.Random], Step | None]
 """Gives None if the screen offers it nothing."""
@@ -17,7 +18,6 @@ AWKWARD = (*_ODD_ASCII, "é", "É", "你好", "²", "٣", "🙂", "\t")
 _MOVES = ("up", "down", "down", "left", "right", "enter", "enter", "tab", "space", "backspace", "esc", "page-down")
 _MORE_KEYS = ("page-up", "home", "end", "delete", "shift-tab", "insert")
 _SIZES = ("1x1", "10x3", "20x6", "40x12", "80x24", "80x24", "132x40")
-_NUMBER = r"(?<![\w.])\d{1,7}(?![\w])"
 _TOKEN = r"[^\W_][\w-]{0,19}"
 
 
@@ -38,13 +38,16 @@ def _small(chance: random.Random) -> int:
     return chance.randint(1, chance.choice((2, 3, 4, 6, 9, 9)))
 
 
-def _options(view: View, chance: random.Random) -> Step | None:
+def options_of(view: View) -> list[str]:
     """What the question offers: in brackets or quotes, or between commas, slashes and "or"."""
     offered = re.findall(r"[(\[<]([^()\[\]<>]+)[)\]>]", _question(view))
     offered += re.findall(r"""["'`](\w[\w ]{0,19})["'`]""", view.text[-600:])
     offered += re.findall(r"\w+(?:(?:, ?|/|\||,? (?i:or) )\w+)+", _question(view))
-    words = [word for text in offered for word in re.findall(_TOKEN, text) if word.lower() != "or"]
-    return _as_said(_pick(words, chance), chance)
+    return [word for text in offered for word in re.findall(_TOKEN, text) if word.lower() != "or"]
+
+
+def _options(view: View, chance: random.Random) -> Step | None:
+    return _as_said(_pick(options_of(view), chance), chance)
 
 
 def _menu(view: View, chance: random.Random) -> Step | None:
@@ -54,11 +57,17 @@ def _menu(view: View, chance: random.Random) -> Step | None:
 
 def _in_range(view: View, chance: random.Random) -> Step | None:
     """A number that the question names, or one between two of them."""
-    numbers = list(map(int, re.findall(_NUMBER, _question(view)) or re.findall(_NUMBER, view.text)[-40:]))
+    numbers = numbers_of(_question(view)) or numbers_of(view.text)[-40:]
     if not numbers:
         return None
     low, high = sorted((chance.choice([*numbers, 1]), chance.choice(numbers)))
     return Line(str(chance.choice((low, high, high + 1, *(chance.randint(low, high) for _ in range(4))))))
+
+
+def _shown_number(view: View, chance: random.Random) -> Step | None:
+    """A number on the screen or one of its neighbours, since that is where a program's limits often are."""
+    numbers = numbers_of(view.text)[-12:]
+    return Line(str(chance.choice(numbers) + chance.choice((-1, 0, 0, 1)))) if numbers else None
 
 
 def _numbers(count: int, between: str) -> Way:
@@ -94,6 +103,7 @@ def _click(view: View, chance: random.Random) -> Step | None:
 ENDING_KEYS = ("ctrl-c", "ctrl-d", "ctrl-z", "ctrl-\\", "ctrl-s", "ctrl-q")
 """The terminal acts on these, so what follows them says nothing about the program."""
 
+SHOWN_NUMBER = "number on the screen"
 LINES: dict[str, tuple[float, Way]] = {
     "option": (4, _options),
     "menu": (2, _menu),
@@ -104,6 +114,7 @@ LINES: dict[str, tuple[float, Way]] = {
         lambda _, chance: Line(str(chance.randint(1, chance.choice((20, 40, 100, 100, 200, 1000, 5000))))),
     ),
     "number in range": (3, _in_range),
+    SHOWN_NUMBER: (3, _shown_number),
     "word of the question": (
         1,
         lambda view, chance: _as_said(_pick(re.findall(_TOKEN, _question(view)), chance), chance),

@@ -10,7 +10,10 @@ from harness.workflows.explore import answers
 from harness.workflows.explore.features import END, Vocabulary
 
 MAX_ANSWERS = 40
+MAX_GIVEN = 100
 MAX_PROMPTS = 400
+CURIOSITY = 0.4
+"""How often a prompt gets an option that it offers and has never been given, if there is one."""
 REUSE = 0.55
 """How often a known prompt gets an answer that has worked there."""
 
@@ -23,6 +26,8 @@ class PromptRecord(NamedTuple):
     tried: Counter[str]
     worked: Counter[str]
     """By the way in which the answer was made up."""
+    given: dict[Step, None]
+    """The first answers that it got."""
 
 
 class Memory:
@@ -32,11 +37,15 @@ class Memory:
         self.prompts: dict[str, PromptRecord] = {}
         self.written: dict[Step, None] = {}
         """Steps that a person wrote, which may mean something at any prompt."""
+        self.proven: dict[str, list[Step]] = {}
+        """For each prompt, the answers that took the session that got furthest on its way."""
 
     def learn(self, prompt: str, step: Step, way: str | None, following: str, worked: bool) -> None:
         if prompt not in self.prompts and len(self.prompts) >= MAX_PROMPTS:
             return
-        record = self.prompts.setdefault(prompt, PromptRecord({}, Counter(), Counter()))
+        record = self.prompts.setdefault(prompt, PromptRecord({}, Counter(), Counter(), {}))
+        if len(record.given) < MAX_GIVEN:
+            record.given[step] = None
         if way:
             record.tried[way] += 1
             record.worked[way] += worked
@@ -62,12 +71,16 @@ class AutoPlayer:
         # Each session has its own temper, so that some get deep, some repeat themselves and others try odd things.
         self._reuse = self._chance.choice((0.3, REUSE, REUSE, 0.8))
         self._habit = self._chance.choice((0, 0.1, 0.1, 0.6))
+        self._caution = self._chance.choice((0, 0, 0.6, 0.9))
+        self._recent = ""
+        """The last of what was shown, since a number may have been given a few questions ago."""
 
     def __call__(self, view: View) -> Step | None:
         if not self._left:
             return None
         self._left -= 1
         prompt = self._words.prompt_of(view)
+        self._recent = f"{self._recent}\n{view.text}"[-1000:]
         step, way = self._choose(view, prompt)
         self._last[prompt] = step
         self.ways.append(way)
@@ -77,6 +90,10 @@ class AutoPlayer:
     def _choose(self, view: View, prompt: str) -> tuple[Step, str | None]:
         chance, record = self._chance, self._memory.prompts.get(prompt)
         good = list(record.good) if record else []
+        if view.reads_lines and (untried := _untried(view, record)) and chance.random() < CURIOSITY:
+            return chance.choice(untried), "option"
+        if (proven := self._memory.proven.get(prompt)) and chance.random() < self._caution:
+            return chance.choice(proven), None
         if self._last.get(prompt) in good and chance.random() < self._habit:
             return self._last[prompt], None
         if good and chance.random() < self._reuse:
@@ -90,7 +107,8 @@ class AutoPlayer:
         weights = [usual * _success(record, name) for name, (usual, _) in ways.items()]
         while True:
             (name,) = chance.choices(list(ways), weights)
-            if made := ways[name][1](view, chance):
+            seen = view._replace(text=self._recent) if name == answers.SHOWN_NUMBER else view
+            if made := ways[name][1](seen, chance):
                 return made, name
 
     def _share_of_lines(self, view: View) -> float:
@@ -100,6 +118,13 @@ class AutoPlayer:
             return 0.1 if view.is_screen else 0.7
         share = sum(isinstance(step, Line) for step in written) / len(written)
         return min(0.95, max(0.05, share))
+
+
+def _untried(view: View, record: PromptRecord | None) -> list[Step]:
+    given = record.given if record else {}
+    if len(given) >= MAX_GIVEN:
+        return []
+    return [step for step in map(Line, answers.options_of(view)) if step not in given]
 
 
 def _success(record: PromptRecord | None, way: str) -> float:

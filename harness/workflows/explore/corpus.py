@@ -8,12 +8,18 @@ from harness.model.case import Case
 from harness.model.steps import Secret, Wait
 from harness.workflows.explore import answers
 from harness.workflows.explore.auto_player import Memory
+from harness.workflows.explore.boundaries import Bisection
 from harness.workflows.explore.features import END
 from harness.workflows.explore.trial import SessionPlan, Trial
 
 MAX_START = 200
 """How many steps of a session may be kept as the start of a new one."""
 LENGTHS = (10, 30, 100, 100)
+MAX_RUN_UP = 100
+"""How many steps may lead up to a number that is searched for, or to another try at getting further."""
+BISECTING = 0.4
+SURVIVING = 0.2
+"""The shares of sessions that do those two things, while there is something to do."""
 
 
 class Entry(NamedTuple):
@@ -37,6 +43,10 @@ class Corpus:
         self._rejections: defaultdict[str, set[frozenset[str]]] = defaultdict(set)
         """For each prompt, what nonsense brings. Any other reply shows that an answer was taken."""
         self._weights: list[float] = []
+        self._bisection = Bisection()
+        self._furthest: Case | None = None
+        """The session that showed the most details, up to its last new one."""
+        self._most_details = 0
 
     def learn(self, planned: Case, trial: Trial, written: bool) -> None:
         """`written`: a person wrote the session, so all its steps are meaningful."""
@@ -68,13 +78,40 @@ class Corpus:
         if starts := tuple(min(number, max(0, last)) for number in news):
             self._entries.append(Entry(trial.case._replace(steps=steps[: max(0, last)]), everything, starts))
         self._weights = []
+        if not trial.is_stuck:
+            self._bisection.learn(trial, min(last, MAX_RUN_UP))
+            self._note_progress(trial, min(last, MAX_RUN_UP))
+
+    def _note_progress(self, trial: Trial, last: int) -> None:
+        """A session that survives goes on showing new numbers. One that is refused or has lost does not."""
+        seen: set[int] = set()
+        proven: dict[str, list[Step]] = {}
+        reached = 0
+        for number, (step, details) in enumerate(
+            zip(trial.case.steps[: max(0, last)], trial.details[1:], strict=False)
+        ):
+            prompt, is_new = trial.prompts[number], not seen.issuperset(details)
+            if step.need != "nothing" and (is_new or trial.prompts[number + 1] != prompt):
+                proven.setdefault(prompt, []).append(step)
+            if is_new:
+                reached = number + 1
+            seen.update(details)
+        if len(seen) > self._most_details:
+            self._most_details, self.memory.proven = len(seen), proven
+            self._furthest = trial.case._replace(steps=trial.case.steps[:reached])
 
     def plan(self, chance: random.Random) -> SessionPlan:
-        """Half the sessions go on from part of one that showed something rare, and the others start afresh."""
+        """A session tries a number, tries to get furthest, goes on from something rare, or starts afresh."""
         length, seed = chance.choice(LENGTHS), chance.getrandbits(32)
         case = chance.choice(self._written)
         if any(isinstance(step, Wait) for step in case.steps) and (self.needs_waits or chance.random() < 0.5):
             return SessionPlan(_with_other_text(case, chance))
+        if chance.random() < BISECTING and (probe := self._bisection.next_case()):
+            return SessionPlan(probe, length, seed)
+        if self._furthest and chance.random() < SURVIVING:
+            # What ended it may lie a few steps back.
+            steps = self._furthest.steps[: -chance.choice((1, 2, 4, 8, 16))]
+            return SessionPlan(self._furthest._replace(steps=steps), length, seed)
         if not self._entries or chance.random() < 0.5:
             reseeded = chance.randrange(10_000) if chance.random() < 0.75 else case.seed
             return SessionPlan(case._replace(steps=(), seed=reseeded), length, seed)

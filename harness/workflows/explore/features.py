@@ -2,20 +2,41 @@
 
 import itertools
 import re
+import zlib
 from collections.abc import Collection, Iterable
 
 from harness.model.improvising import View
 from harness.model.steps import Step
-from harness.model.text import is_printable
+from harness.model.text import encode, is_printable
 
 END = "\0end"
 """Stands for the prompt after the program has ended."""
+MAX_DETAILS = 60
+"""For one screen, so that a flood of output does not outweigh a long game."""
+_NUMBER = re.compile(r"(?<![\w.])\d{1,7}(?!\w)")
 _WORD = re.compile(r"[^\W\d_]{2,}|[^\W\d_\x00-\u2e7f]")
 _HEX = re.compile(r"\b(?:0x)?(?=[a-f]*\d)[0-9a-f]{6,}\b")
 
 
 def words_of(text: str) -> list[str]:
     return _WORD.findall(_HEX.sub("", text).lower())
+
+
+def numbers_of(text: str) -> list[int]:
+    return list(map(int, _NUMBER.findall(text)))
+
+
+def details_of(text: str, answer: str, foreign: Collection[str]) -> tuple[int, ...]:
+    """A hash of each line that says more than its features do: one with a number, or a drawing.
+
+    A line that only repeats `answer`, the text just typed, or the `foreign` words typed earlier, is nothing new.
+    """
+    if answer.strip():
+        text = re.sub(rf"(?i)(?<!\w){re.escape(answer.strip())}(?!\w)", "", text)
+    text = _WORD.sub(lambda word: "" if word[0].lower() in foreign else word[0], text[-8000:])
+    lines = dict.fromkeys(line.rstrip() for line in text.split("\n"))
+    detailed = [line for line in lines if re.search(r"\d", line) or (len(line) > 2 and not _WORD.search(line))]
+    return tuple(zlib.crc32(encode(line)) for line in detailed[-MAX_DETAILS:])
 
 
 def features_of(text: str, typed: Collection[str]) -> dict[str, str]:

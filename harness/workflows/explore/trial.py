@@ -16,7 +16,7 @@ from harness.model.text import decode, encode
 from harness.model.transcript import Transcript
 from harness.workflows.explore.answers import ENDING_KEYS
 from harness.workflows.explore.auto_player import AutoPlayer, Memory
-from harness.workflows.explore.features import END, Vocabulary, features_of
+from harness.workflows.explore.features import END, Vocabulary, details_of, features_of, numbers_of
 from harness.workflows.explore.symptoms import Kind, Symptom, symptoms
 from harness.workflows.play import no_goldens, play
 from harness.workflows.transcribing import run_implementations, transcribe, transcribe_any
@@ -41,6 +41,10 @@ class Trial(NamedTuple):
     """The prompt before each step, and the one after the last."""
     features: tuple[dict[str, str], ...] = ()
     """What was shown before each of those prompts, each feature with its line."""
+    details: tuple[tuple[int, ...], ...] = ()
+    """Before each of those prompts, a hash of each line that has numbers or is a drawing."""
+    numbers: tuple[tuple[int, ...], ...] = ()
+    """The last numbers that were shown before each."""
     screens: tuple[int, ...] = ()
     """A hash of each whole screen."""
     lines_reached: frozenset[tuple[str, int]] = frozenset()
@@ -116,14 +120,17 @@ def _symptoms_of_all(
 
 def _described(case: Case, transcript: Transcript) -> Trial:
     words = Vocabulary()
-    prompts, shown = [], []
+    prompts, shown, details, numbers = [], [], [], []
     views = [_without_secrets(view, transcript) for view in transcript.views]
     for step, view in zip((None, *case.steps), views, strict=False):
         if step:
             words.note_step(step)
         prompts.append(words.prompt_of(view))
         is_echoed = isinstance(step, Line) and not view.is_screen and view.text.startswith(step.text + "\n")
-        shown.append(features_of(view.text.partition("\n")[2] if is_echoed else view.text, words.typed))
+        reply = view.text.partition("\n")[2] if is_echoed else view.text
+        shown.append(features_of(reply, words.typed))
+        details.append(details_of(reply, step.text if isinstance(step, Line) else "", words.foreign))
+        numbers.append(tuple(numbers_of(reply[-2000:])[-12:]))
     if transcript.exit is not None:
         # To end at another prompt is another feature, though nothing is printed.
         shown[-1] |= {f"{END} {word}": "" for word in ("", *"".join(prompts[-2:-1]).split())}
@@ -132,6 +139,8 @@ def _described(case: Case, transcript: Transcript) -> Trial:
         case,
         prompts=tuple(prompts),
         features=tuple(shown),
+        details=tuple(details),
+        numbers=tuple(numbers),
         screens=tuple(zlib.crc32(encode(view.text)) for view in views),
         lines_reached=transcript.lines_reached,
         unmeasured=transcript.unmeasured,

@@ -1,0 +1,128 @@
+"""Chooses the few sessions that a fault in the program is most likely to change."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness.workflows.explore.boundaries import MAX_BOUNDARIES, Boundary, Reply, changes, typed_numbers
+from harness.workflows.explore.search import program_of
+from harness.workflows.explore.trial import Trial
+
+MAX_KEPT = 20
+FULL_SUITE = 12
+"""A program with this many kept cases gets no more for their details alone, as there are always other numbers."""
+RICHEST = 4
+"""This many are chosen for their details before the rest take up the room."""
+
+Sights = dict[object, int]
+"""Things that a session shows, each with the number of steps that it takes."""
+
+
+class Candidate(NamedTuple):
+    trial: Trial
+    kinds: Sights
+    """Features, and lines of the source."""
+    sides: Sights
+    """Numbers typed just below or above a boundary."""
+    details: Sights
+    """Lines with numbers, and drawings."""
+
+    @property
+    def musts(self) -> set[object]:
+        return {*self.kinds, *self.sides}
+
+
+def subject_of(trial: Trial) -> object:
+    return program_of(trial.case), trial.case.lang
+
+
+def kinds_of(trial: Trial) -> Sights:
+    """All the kinds of thing that a session shows before any fault."""
+    shown: Sights = {}
+    subject = subject_of(trial)
+    for steps, features in enumerate(trial.features[: trial.sound_steps + 1]):
+        for feature in features:
+            shown.setdefault((subject, feature), steps)
+    if not trial.symptoms:
+        shown |= {(subject, line): len(trial.case.steps) for line in sorted(trial.lines_reached)}
+    return shown
+
+
+def _details_of(trial: Trial) -> Sights:
+    shown: Sights = {}
+    subject = hash(subject_of(trial))
+    for steps, details in enumerate(trial.details[: trial.sound_steps + 1]):
+        for detail in details:
+            shown.setdefault((subject, detail), steps)
+    return shown
+
+
+def _sides(written: Sequence[Trial], played: Sequence[Trial]) -> set[tuple[object, int, int]]:
+    """The program, place and value of each side of a boundary. One place stands for each: a written one, if any."""
+    replies: defaultdict[tuple[object, int, str], dict[int, Reply]] = defaultdict(dict)
+    found: defaultdict[tuple[object, str], set[Boundary]] = defaultdict(set)
+    sides = set()
+    for trials in (written, played):
+        for trial in trials:
+            subject = subject_of(trial)
+            for typed in typed_numbers(trial):
+                replies[subject, typed.place, typed.prompt].setdefault(typed.value, typed.reply)
+        for (subject, place, prompt), by_value in replies.items():
+            known = found[subject, prompt]
+            for low, high, boundary in changes(prompt, by_value):
+                if high - low == 1 and boundary not in known and len(known) < MAX_BOUNDARIES:
+                    known.add(boundary)
+                    sides |= {(subject, place, low), (subject, place, high)}
+    return sides
+
+
+def candidates(written: Sequence[Trial], played: Sequence[Trial]) -> list[Candidate]:
+    """The played sessions, each with what it shows and the written ones do not."""
+    sides = _sides(written, played)
+
+    def sights(trial: Trial) -> tuple[Sights, Sights, Sights]:
+        subject = subject_of(trial)
+        typed = {(subject, one.place, one.value): one.at + 1 for one in typed_numbers(trial)}
+        met: Sights = {side: steps for side, steps in typed.items() if side in sides and steps <= trial.sound_steps}
+        return kinds_of(trial), met, _details_of(trial)
+
+    known = {sight for trial in written for group in sights(trial) for sight in group}
+    return [
+        Candidate(trial, *({one: steps for one, steps in group.items() if one not in known} for group in sights(trial)))
+        for trial in played
+    ]
+
+
+def choose(offered: Sequence[Candidate], kept_before: Counter[object]) -> tuple[list[Candidate], int]:
+    """The sessions to keep, and how many kinds and sides they leave out. `kept_before` counts cases by subject."""
+    musts = {sight for one in offered for sight in one.musts}
+    details = {sight for one in offered for sight in one.details}
+    counts = kept_before.copy()
+    chosen: list[Candidate] = []
+
+    def take(one: Candidate) -> None:
+        chosen.append(one)
+        counts[subject_of(one.trial)] += 1
+        musts.difference_update(one.musts)
+        details.difference_update(one.details)
+
+    def richness(one: Candidate) -> tuple[int, bool, int]:
+        return len(details.intersection(one.details)), one.trial.exit is not None, -len(one.trial.case.steps)
+
+    def take_for_details(most: int) -> None:
+        while len(chosen) < most:
+            with_room = (one for one in offered if counts[subject_of(one.trial)] < FULL_SUITE)
+            best = max(with_room, key=richness, default=None)
+            if best is None or details.isdisjoint(best.details):
+                return
+            take(best)
+
+    take_for_details(RICHEST)
+    while musts and len(chosen) < MAX_KEPT:
+        take(max(offered, key=lambda one: (len(musts & one.musts), richness(one))))
+    take_for_details(MAX_KEPT)
+    for one in list(chosen):
+        others = [other for other in chosen if other is not one]
+        if {sight for other in others for sight in (*other.musts, *other.details)} >= {*one.musts, *one.details}:
+            chosen = others
+    return chosen, len(musts)
