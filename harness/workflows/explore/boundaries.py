@@ -15,12 +15,13 @@ MAX_BOUNDARIES = 6
 MAX_SITES = 4
 """Both are for one prompt. In a game of chance, almost any two numbers get different replies."""
 
-Reply = frozenset[str]
-"""The kind of a reply: its features, and the prompt that follows."""
+Reply = tuple[int, str]
+"""The kind of a reply: its wording, and the prompt that follows."""
 
 
 class Boundary(NamedTuple):
-    prompt: str
+    """Two prompts with the same replies on each side have one boundary, as when a question is asked again."""
+
     below: Reply
     above: Reply
 
@@ -42,17 +43,17 @@ def typed_numbers(trial: Trial) -> Iterator[TypedNumber]:
     place = hash((case.seed, case.lang))
     for at, (step, following) in enumerate(zip(case.steps, trial.prompts[1:], strict=False)):
         if isinstance(step, Line) and re.fullmatch(r"0|-?[1-9][0-9]{0,8}", step.text):
-            reply = frozenset((*trial.features[at + 1], f"\0{following}"))
+            reply = trial.wordings[at + 1], following
             yield TypedNumber(at, place, trial.prompts[at], int(step.text), reply)
         # As text, since -1 and -2 have one hash.
         place = hash((place, repr(step)))
 
 
-def changes(prompt: str, replies: dict[int, Reply]) -> Iterator[tuple[int, int, Boundary]]:
+def changes(replies: dict[int, Reply]) -> Iterator[tuple[int, int, Boundary]]:
     """Each two values that have different replies, and no tried value between them."""
     for low, high in itertools.pairwise(sorted(replies)):
         if replies[low] != replies[high]:
-            yield low, high, Boundary(prompt, replies[low], replies[high])
+            yield low, high, Boundary(replies[low], replies[high])
 
 
 class Site(NamedTuple):
@@ -87,7 +88,7 @@ class Bisection:
             if site := self._sites.get(place):
                 self._met.add((prompt, reply))
                 site.replies.setdefault(value, reply)
-                for low, high, boundary in changes(prompt, site.replies):
+                for low, high, boundary in changes(site.replies):
                     if high - low == 1 and boundary not in self._found:
                         self._found.add(boundary)
                         self._found_at[prompt] += 1
@@ -106,7 +107,7 @@ class Bisection:
         """`searched` has the boundaries that earlier sites are closing in on, and gets those of this one."""
         if self._found_at[site.prompt] >= MAX_BOUNDARIES:
             return
-        for low, high, boundary in changes(site.prompt, site.replies):
+        for low, high, boundary in changes(site.replies):
             if boundary not in self._found and boundary not in searched:
                 searched.add(boundary)
                 yield between(low, high, site.shown)

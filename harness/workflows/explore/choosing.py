@@ -60,7 +60,8 @@ def _details_of(trial: Trial) -> Sights:
 def _sides(written: Sequence[Trial], played: Sequence[Trial]) -> set[tuple[object, int, int]]:
     """The program, place and value of each side of a boundary. One place stands for each: a written one, if any."""
     replies: defaultdict[tuple[object, int, str], dict[int, Reply]] = defaultdict(dict)
-    found: defaultdict[tuple[object, str], set[Boundary]] = defaultdict(set)
+    found: set[tuple[object, Boundary]] = set()
+    found_at: Counter[tuple[object, str]] = Counter()
     sides = set()
     for trials in (written, played):
         for trial in trials:
@@ -68,10 +69,10 @@ def _sides(written: Sequence[Trial], played: Sequence[Trial]) -> set[tuple[objec
             for typed in typed_numbers(trial):
                 replies[subject, typed.place, typed.prompt].setdefault(typed.value, typed.reply)
         for (subject, place, prompt), by_value in replies.items():
-            known = found[subject, prompt]
-            for low, high, boundary in changes(prompt, by_value):
-                if high - low == 1 and boundary not in known and len(known) < MAX_BOUNDARIES:
-                    known.add(boundary)
+            for low, high, boundary in changes(by_value):
+                if high - low == 1 and (subject, boundary) not in found and found_at[subject, prompt] < MAX_BOUNDARIES:
+                    found.add((subject, boundary))
+                    found_at[subject, prompt] += 1
                     sides |= {(subject, place, low), (subject, place, high)}
     return sides
 

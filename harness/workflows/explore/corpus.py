@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from harness.model.case import Case
-from harness.model.steps import Secret, Wait
+from harness.model.steps import Secret, Step, Wait
 from harness.workflows.explore import answers
 from harness.workflows.explore.auto_player import Memory
 from harness.workflows.explore.boundaries import Bisection

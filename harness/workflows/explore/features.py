@@ -26,6 +26,11 @@ def numbers_of(text: str) -> list[int]:
     return list(map(int, _NUMBER.findall(text)))
 
 
+def wording_of(text: str, foreign: Collection[str]) -> int:
+    """A hash of the program's own words in a reply, whatever its numbers are."""
+    return zlib.crc32(encode(" ".join(sorted(set(words_of(text[-8000:])).difference(foreign)))))
+
+
 def details_of(text: str, answer: str, foreign: Collection[str]) -> tuple[int, ...]:
     """A hash of each line that says more than its features do: one with a number, or a drawing.
 

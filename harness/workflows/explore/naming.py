@@ -53,7 +53,10 @@ def _titles(trial: Trial, own: Collection[object], side_at: int | None) -> Itera
 
 
 def _of_line(line: str) -> str:
-    return _joined(words_of(re.sub(r"\$HARNESS_\w+", "", line)))
+    """From its first sentence of several words, if it has one."""
+    line = re.sub(r"\$HARNESS_\w+", "", line)
+    sentences = map(words_of, re.split(r"[.!?:;] ", line))
+    return _joined(next((words for words in sentences if len(words) > 1), words_of(line)))
 
 
 def _joined(words: Iterable[str]) -> str:

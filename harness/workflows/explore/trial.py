@@ -16,7 +16,7 @@ from harness.model.text import decode, encode
 from harness.model.transcript import Transcript
 from harness.workflows.explore.answers import ENDING_KEYS
 from harness.workflows.explore.auto_player import AutoPlayer, Memory
-from harness.workflows.explore.features import END, Vocabulary, details_of, features_of, numbers_of
+from harness.workflows.explore.features import END, Vocabulary, details_of, features_of, numbers_of, wording_of
 from harness.workflows.explore.symptoms import Kind, Symptom, symptoms
 from harness.workflows.play import no_goldens, play
 from harness.workflows.transcribing import run_implementations, transcribe, transcribe_any
@@ -45,6 +45,8 @@ class Trial(NamedTuple):
     """Before each of those prompts, a hash of each line that has numbers or is a drawing."""
     numbers: tuple[tuple[int, ...], ...] = ()
     """The last numbers that were shown before each."""
+    wordings: tuple[int, ...] = ()
+    """A hash of the words that were shown before each."""
     screens: tuple[int, ...] = ()
     """A hash of each whole screen."""
     lines_reached: frozenset[tuple[str, int]] = frozenset()
@@ -120,7 +122,7 @@ def _symptoms_of_all(
 
 def _described(case: Case, transcript: Transcript) -> Trial:
     words = Vocabulary()
-    prompts, shown, details, numbers = [], [], [], []
+    prompts, shown, details, numbers, wordings = [], [], [], [], []
     views = [_without_secrets(view, transcript) for view in transcript.views]
     for step, view in zip((None, *case.steps), views, strict=False):
         if step:
@@ -130,6 +132,7 @@ def _described(case: Case, transcript: Transcript) -> Trial:
         reply = view.text.partition("\n")[2] if is_echoed else view.text
         shown.append(features_of(reply, words.typed))
         details.append(details_of(reply, step.text if isinstance(step, Line) else "", words.foreign))
+        wordings.append(wording_of(reply, words.foreign))
         numbers.append(tuple(numbers_of(reply[-2000:])[-12:]))
     if transcript.exit is not None:
         # To end at another prompt is another feature, though nothing is printed.
@@ -141,6 +144,7 @@ def _described(case: Case, transcript: Transcript) -> Trial:
         features=tuple(shown),
         details=tuple(details),
         numbers=tuple(numbers),
+        wordings=tuple(wordings),
         screens=tuple(zlib.crc32(encode(view.text)) for view in views),
         lines_reached=transcript.lines_reached,
         unmeasured=transcript.unmeasured,
