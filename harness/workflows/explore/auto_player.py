@@ -71,7 +71,7 @@ class AutoPlayer:
         # Each session has its own temper, so that some get deep, some repeat themselves and others try odd things.
         self._reuse = self._chance.choice((0.3, REUSE, REUSE, 0.8))
         self._habit = self._chance.choice((0, 0.1, 0.1, 0.6))
-        self._caution = self._chance.choice((0, 0, 0.6, 0.9))
+        self._caution = self._chance.choice((0, 0, 0.8, 0.95))
         self._recent = ""
         """The last of what was shown, since a number may have been given a few questions ago."""
 

@@ -57,8 +57,13 @@ def _details_of(trial: Trial) -> Sights:
     return shown
 
 
-def _sides(written: Sequence[Trial], played: Sequence[Trial]) -> set[tuple[object, int, int]]:
-    """The program, place and value of each side of a boundary. One place stands for each: a written one, if any."""
+def _side(subject: object, place: int, prompt: str, value: int, reply: Reply) -> object:
+    """A limit at 0 is the same wherever its prompt is met, so one session can show several. Others may move."""
+    return subject, prompt if abs(value) <= 1 else place, value, reply
+
+
+def _sides(written: Sequence[Trial], played: Sequence[Trial]) -> set[object]:
+    """Both sides of each boundary. One place stands for each: a written one, if any."""
     replies: defaultdict[tuple[object, int, str], dict[int, Reply]] = defaultdict(dict)
     found: set[tuple[object, Boundary]] = set()
     found_at: Counter[tuple[object, str]] = Counter()
@@ -73,7 +78,7 @@ def _sides(written: Sequence[Trial], played: Sequence[Trial]) -> set[tuple[objec
                 if high - low == 1 and (subject, boundary) not in found and found_at[subject, prompt] < MAX_BOUNDARIES:
                     found.add((subject, boundary))
                     found_at[subject, prompt] += 1
-                    sides |= {(subject, place, low), (subject, place, high)}
+                    sides |= {_side(subject, place, prompt, value, by_value[value]) for value in (low, high)}
     return sides
 
 
@@ -83,8 +88,10 @@ def candidates(written: Sequence[Trial], played: Sequence[Trial]) -> list[Candid
 
     def sights(trial: Trial) -> tuple[Sights, Sights, Sights]:
         subject = subject_of(trial)
-        typed = {(subject, one.place, one.value): one.at + 1 for one in typed_numbers(trial)}
-        met: Sights = {side: steps for side, steps in typed.items() if side in sides and steps <= trial.sound_steps}
+        met: Sights = {}
+        for at, place, prompt, value, reply in typed_numbers(trial):
+            if (side := _side(subject, place, prompt, value, reply)) in sides and at < trial.sound_steps:
+                met.setdefault(side, at + 1)
         return kinds_of(trial), met, _details_of(trial)
 
     known = {sight for trial in written for group in sights(trial) for sight in group}

@@ -18,7 +18,7 @@ LENGTHS = (10, 30, 100, 100)
 MAX_RUN_UP = 100
 """How many steps may lead up to a number that is searched for, or to another try at getting further."""
 BISECTING = 0.4
-SURVIVING = 0.2
+SURVIVING = 0.3
 """The shares of sessions that do those two things, while there is something to do."""
 
 
@@ -85,20 +85,14 @@ class Corpus:
     def _note_progress(self, trial: Trial, last: int) -> None:
         """A session that survives goes on showing new numbers. One that is refused or has lost does not."""
         seen: set[int] = set()
-        proven: dict[str, list[Step]] = {}
-        reached = 0
-        for number, (step, details) in enumerate(
-            zip(trial.case.steps[: max(0, last)], trial.details[1:], strict=False)
-        ):
-            prompt, is_new = trial.prompts[number], not seen.issuperset(details)
-            if step.need != "nothing" and (is_new or trial.prompts[number + 1] != prompt):
-                proven.setdefault(prompt, []).append(step)
-            if is_new:
-                reached = number + 1
+        fruitful = []
+        for number, details in enumerate(trial.details[1 : max(0, last) + 1]):
+            if not seen.issuperset(details):
+                fruitful.append(number)
             seen.update(details)
         if len(seen) > self._most_details:
-            self._most_details, self.memory.proven = len(seen), proven
-            self._furthest = trial.case._replace(steps=trial.case.steps[:reached])
+            self._most_details, self.memory.proven = len(seen), _proven(trial, fruitful)
+            self._furthest = trial.case._replace(steps=trial.case.steps[: fruitful[-1] + 1])
 
     def plan(self, chance: random.Random) -> SessionPlan:
         """A session tries a number, tries to get furthest, goes on from something rare, or starts afresh."""
@@ -119,6 +113,22 @@ class Corpus:
         case, _, news = chance.choices(self._entries, self._weights)[0]
         cut = chance.choice(news) if chance.random() < 0.7 else chance.randint(0, len(case.steps))
         return SessionPlan(case._replace(steps=case.steps[:cut]), length, seed)
+
+
+def _proven(trial: Trial, fruitful: list[int]) -> dict[str, list[Step]]:
+    """For each prompt, the answers that led to another, or else those at `fruitful`, which brought new details."""
+    moved: dict[str, list[Step]] = {}
+    stayed: dict[str, list[Step]] = {}
+    for number, step in enumerate(trial.case.steps[: fruitful[-1] + 1]):
+        prompt = trial.prompts[number]
+        if step.need == "nothing":
+            continue
+        if trial.prompts[number + 1] != prompt:
+            moved.setdefault(prompt, []).append(step)
+        elif number in fruitful:
+            stayed.setdefault(prompt, []).append(step)
+    # Any answer of the last round may be the one that lost the game.
+    return {prompt: steps[:-1] for prompt, steps in (stayed | moved).items()}
 
 
 def _with_other_text(case: Case, chance: random.Random) -> Case:

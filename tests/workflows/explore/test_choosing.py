@@ -1,0 +1,80 @@
+"""The search for boundaries, and which sessions are kept under which names, on made-up sessions."""
+
+from collections import Counter
+
+import pytest
+
+from harness.model.steps import Key, Line, Secret
+from harness.workflows.explore.boundaries import Bisection
+from harness.workflows.explore.choosing import candidates, choose, subject_of
+from harness.workflows.explore.features import details_of, features_of, wording_of
+from harness.workflows.explore.naming import free_name, title_of
+from harness.workflows.explore.trial import Trial
+from harness.workflows.suite.casefile import loaded
+
+(CASE,) = loaded("/cases/t.yaml", "command: game\n")
+
+
+def session(steps, replies, shown=()):
+    screens = ["", *replies]
+    return Trial(
+        CASE._replace(steps=tuple(steps)),
+        prompts=("spend",) * len(screens),
+        features=tuple(features_of(text, ()) for text in screens),
+        details=tuple(details_of(text, "", ()) for text in screens),
+        numbers=(shown,) * len(screens),
+        wordings=tuple(wording_of(text, ()) for text in screens),
+    )
+
+
+def spend(value, shown=()):
+    reply = "Too little" if value < 11 else "Too much" if value > 737 else "Thanks"
+    return session([Line(str(value))], [reply], shown)
+
+
+def searched(shown=()):
+    bisection, trials = Bisection(), [spend(50, shown)]
+    bisection.learn(trials[0], 9)
+    while case := bisection.next_case():
+        trials.append(spend(int(case.steps[-1].text), shown))
+        bisection.learn(trials[-1], 9)
+    return trials
+
+
+def chosen(written, played):
+    return [one.trial for one in choose(candidates(written, played), Counter(map(subject_of, written)))[0]]
+
+
+@pytest.mark.parametrize(("shown", "most"), [((), 22), ((737, 11), 11)])
+def test_a_case_is_kept_on_each_side_of_each_boundary(shown, most):
+    trials = searched(shown)
+    assert len(trials) <= most
+    kept = chosen([], trials)
+    assert sorted(int(trial.case.steps[0].text) for trial in kept) == [10, 11, 737, 738]
+    assert chosen(kept, trials) == []
+
+
+def test_long_sessions_are_kept_for_their_numbers_until_the_suite_is_full():
+    games = [session([Line("go")] * n, [f"Score {n * 100 + turn}" for turn in range(n)]) for n in range(1, 31)]
+    kept = chosen([], games)
+    assert [len(trial.case.steps) for trial in kept] == list(range(30, 18, -1))
+    news = session([Line("stop")], ["Farewell"])
+    assert chosen(kept, [*games, news]) == [news]
+
+
+def test_one_call_keeps_twenty_and_counts_the_rest():
+    games = [session([Line("go")], ["word" + letter]) for letter in "abcdefghijklmnopqrstuvwxyz"]
+    kept, left = choose(candidates([], games), Counter())
+    assert (len(kept), left) == (20, 6)
+
+
+def test_a_number_that_is_only_said_back_is_no_detail():
+    assert details_of("No room 17 here", "17", ()) == ()
+    assert details_of("You have 3", "17", ()) != details_of("You have 4", "17", ())
+
+
+def test_names_say_what_a_session_does():
+    assert title_of(spend(-1), (), 1) == "spend-minus-1"
+    drawn = session([Key("down"), Secret("hunter2"), Key("enter")], ["#..", ".#.", "..#"])
+    assert title_of(drawn, (), None) == "types-down-enter"
+    assert free_name("you-win", drawn, {"you-win"}) == "you-win-in-3-steps"
