@@ -24,7 +24,9 @@ def test_the_tutorial(tmp_path):
     for exchange in exchanges:
         command, _, expected = exchange.partition("\n")
         done = subprocess.run(f"({command}) 2>&1", shell=True, cwd=tmp_path, env=env, capture_output=True, text=True)
-        assert re.sub(r"in \d+\.\d s", "in 0.1 s", done.stdout) == expected, command
+        # A busy machine gets lines of progress.
+        said = re.sub(r"(?m)^[a-z ]+: \d+ sessions? in \d+ s\n", "", done.stdout)
+        assert re.sub(r"in \d+\.\d s", "in 0.1 s", said) == expected, command
 
 
 def test_the_recipes_are_the_real_files():
