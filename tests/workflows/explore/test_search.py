@@ -57,7 +57,7 @@ def test_two_faults_are_each_reported_once(suite):
     suite.case(
         implementations={"a": sh(script % ("one", "two")), "b": sh(script % ("uno", "dos"))}, input=["up", "down"]
     )
-    suite.harness("explore", "--runs", 100).says("input: [up]", "input: [down]", "2 findings")
+    suite.harness("explore", "--runs", 100).says("input: [up]", "2   uno", "2   dos", "2 findings")
 
 
 def test_one_fault_is_reported_once_across_modes_languages_and_inputs(suite):
