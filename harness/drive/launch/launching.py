@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal
 
-from harness.drive.launch import pins, warm
+from harness.drive.launch import fixtures, pins, warm
 from harness.drive.launch.environment import Environment
 from harness.drive.launch.scratch import Scratch
 from harness.drive.program.connection import Connection
@@ -85,7 +85,7 @@ def _new_tracer(case: Case, scratch: Scratch) -> "Tracer":
         # That pin fixes all else.
         shown = shown._replace(pid_seed=case.world.pid_seed)
     elif case.world:
-        shown = shown._replace(**case.world._asdict())
+        shown = shown._replace(**case.world._asdict(), fixed_file_time=case.now - fixtures.AGE)
     return Tracer(shown)
 
 

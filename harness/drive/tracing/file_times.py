@@ -40,10 +40,13 @@ def _outwait(real_time: int) -> None:
 
 
 class FileTimes:
-    def __init__(self, folders: Iterable[str], start: int, processes: Callable[[], Iterable[int]]) -> None:
+    def __init__(
+        self, folders: Iterable[str], start: int, processes: Callable[[], Iterable[int]], fixed_time: int | None = None
+    ) -> None:
         """`start` is the wall clock at the launch. `processes` gives the ids of those that may hold files open."""
         self._folders = tuple({os.fsencode(path) + b"/" for one in folders for path in (one, os.path.realpath(one))})
         self._start, self._processes, self._launched = start, processes, time.time_ns()
+        self._fixed_time = fixed_time
         self.stamp = start
         """The time that a change gets now."""
         self.last_writer: int | None = None
@@ -61,6 +64,8 @@ class FileTimes:
         version = self._versions.get((status.st_dev, status.st_ino))
         if version and (version.real_time, version.size) == (status.st_mtime_ns, status.st_size):
             return version.shown
+        if status.st_mtime == self._fixed_time:
+            return Times(status.st_mtime_ns, status.st_mtime_ns, status.st_mtime_ns)
         if self._launched < status.st_mtime_ns <= time.time_ns():
             self._suspects.add(path)
             return Times(self.stamp, self.stamp, self.stamp)

@@ -52,6 +52,8 @@ class Pins(NamedTuple):
     """What the monotonic clocks show at the launch, in seconds."""
     nanoseconds: int = 0
     """How far every clock is past its whole second at the launch."""
+    fixed_file_time: int | None = None
+    """A file with this real time keeps it, in seconds. A fixture has it on any day, with no pin."""
 
     @property
     def pids(self) -> bool:
@@ -215,7 +217,7 @@ class World:
         self.pins = pins
         self.asked: set[Asked] = set()
         """What the run may have drawn on. What Python asks for in every run is left out."""
-        self.file_times = FileTimes(pins.own_folders, pins.start * SECOND, self._process_ids)
+        self.file_times = FileTimes(pins.own_folders, pins.start * SECOND, self._process_ids, pins.fixed_file_time)
         self.listings: dict[tuple[int, int], Listing] = {}
         """The folders that were listed, by their device and inode."""
         self.schedule = Schedule(self.file_times.move_to)

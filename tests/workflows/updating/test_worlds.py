@@ -174,3 +174,11 @@ def test_todays_date_is_found(text):
 )
 def test_a_name_is_told_from_a_word(text, name, is_found):
     assert bool(local_text.name_in(text, name)) == is_found
+
+
+@traces
+def test_a_fixtures_time_lasts_and_a_project_files_does_not(suite):
+    suite.write("cases/a", "")
+    suite.case(command="date -r a +%F").run("--update").fails("unstable")
+    suite.case(command="date -r a +%F", files=["a"]).run("--update").passes()
+    assert suite.text("cases/t.screen") == "2024-01-01\n"
