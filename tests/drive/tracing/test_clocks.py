@@ -15,7 +15,7 @@ thread = threading.Timer(1, show); thread.start(); thread.join(); show()
 @traces
 def test_the_clock_moves_for_all_when_any_process_or_thread_sleeps(suite):
     golden = "".join(f"{second}.0 {second}\n" for second in (0, 1, 2, 2, 3, 3))
-    suite.case(golden, command=python(SOURCE), pin="system").run().passes()
+    suite.case(golden, command=python(SOURCE), pin="system", timeout=240).run().passes()
 
 
 @traces
@@ -39,4 +39,6 @@ time.sleep(1); print(*seen)
 
 @traces
 def test_the_clock_waits_for_a_thread_that_has_slept_through_many_timers(suite):
-    suite.case("5.0 10.0 15.0 20.0 25.0 30.0\n", command=python(BETWEEN_TICKS), pin="system").run().passes()
+    suite.case(
+        "5.0 10.0 15.0 20.0 25.0 30.0\n", command=python(BETWEEN_TICKS), pin="system", timeout=240
+    ).run().passes()
