@@ -214,3 +214,19 @@ UNTRACEABLE = refusing(117 if IS_ARM64 else 101)
 """A launcher of the harness on a system that refuses ptrace."""
 HOME_ELSEWHERE = {"HOME": "/nowhere"}
 """For a golden that shows the paths of Python or of PATH, which may lie in the real home folder."""
+
+
+# The interpreter and the checkout may lie where only root can read, so it keeps the right to read any file. A program
+# that it starts loses that right.
+AS_NOBODY = """
+import ctypes, os, struct, sys
+if os.getuid() == 0:
+    libc, word = ctypes.CDLL(None), ctypes.c_ulong
+    KEEP_RIGHTS, DUMPABLE, READ_ANY_FILE = 8, 4, 1 << 2
+    libc.prctl(KEEP_RIGHTS, word(1))
+    os.setgroups([]); os.setgid(65534); os.setuid(65534)
+    libc.capset(struct.pack("Ii", 0x20080522, 0), struct.pack("6I", READ_ANY_FILE, READ_ANY_FILE, 0, 0, 0, 0))
+    libc.prctl(DUMPABLE, word(1))
+import harness.cli.app
+sys.exit(harness.cli.app.status_of(sys.argv[1:]))
+"""

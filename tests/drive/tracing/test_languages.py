@@ -9,7 +9,7 @@ import uuid
 from pathlib import Path
 
 import pytest
-from support import IN_DOCKER, IS_ARM64, needs, traces
+from support import AS_NOBODY, IN_DOCKER, IS_ARM64, needs, traces
 
 pytestmark = traces
 
@@ -50,20 +50,6 @@ FILES = {
 }
 WRAPPER = ["sh", "-c", 'env "$@"; true', "wrapper"]
 START = 1_704_110_400
-
-# It keeps the right to read any file, since the interpreter and the checkout may lie where only root can.
-AS_NOBODY = """
-import ctypes, os, struct, sys
-if os.getuid() == 0:
-    libc, word = ctypes.CDLL(None), ctypes.c_ulong
-    KEEP_RIGHTS, DUMPABLE, READ_ANY_FILE = 8, 4, 1 << 2
-    libc.prctl(KEEP_RIGHTS, word(1))
-    os.setgroups([]); os.setgid(65534); os.setuid(65534)
-    libc.capset(struct.pack("Ii", 0x20080522, 0), struct.pack("6I", READ_ANY_FILE, READ_ANY_FILE, 0, 0, 0, 0))
-    libc.prctl(DUMPABLE, word(1))
-import harness.cli.app
-sys.exit(harness.cli.app.status_of(sys.argv[1:]))
-"""
 
 
 def command_for(language, built, suite):

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support import GREETED, GREETER, HARNESS, IN_DOCKER, NAMES, linux_only, needs, python, sh, traces
+from support import AS_NOBODY, GREETED, GREETER, HARNESS, IN_DOCKER, NAMES, linux_only, needs, python, sh, traces
 
 pytestmark = linux_only
 
@@ -114,22 +114,6 @@ def test_java(suite):
 def test_repls(suite, command, steps, exchange):
     suite.case(command=command, input=steps, env={"PYTHON_BASIC_REPL": 1}).run("--update", "--repeat", REPEAT).passes()
     assert exchange in suite.text("cases/t.screen")
-
-
-# The interpreter and the checkout may lie where only root can read, so it keeps the right to read any file. A program
-# that it starts loses that right.
-AS_NOBODY = """
-import ctypes, os, struct, sys
-if os.getuid() == 0:
-    libc, word = ctypes.CDLL(None), ctypes.c_ulong
-    KEEP_RIGHTS, DUMPABLE, READ_ANY_FILE = 8, 4, 1 << 2
-    libc.prctl(KEEP_RIGHTS, word(1))
-    os.setgroups([]); os.setgid(65534); os.setuid(65534)
-    libc.capset(struct.pack("Ii", 0x20080522, 0), struct.pack("6I", READ_ANY_FILE, READ_ANY_FILE, 0, 0, 0, 0))
-    libc.prctl(DUMPABLE, word(1))
-import harness.cli.app
-sys.exit(harness.cli.app.status_of(sys.argv[1:]))
-"""
 
 
 @pytest.fixture
