@@ -1,6 +1,5 @@
 """Makes a case's command, and starts it on a terminal or on pipes."""
 
-import os
 import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal
@@ -10,7 +9,7 @@ from harness.drive.launch.environment import Environment
 from harness.drive.launch.scratch import Scratch
 from harness.drive.program.connection import Connection
 from harness.drive.program.pipes import Pipes
-from harness.drive.program.process import NOT_IN_A_RUN, SERVER_SESSIONS, Launcher, Process, launch
+from harness.drive.program.process import Launcher, Process, inspector_of, launch
 from harness.drive.program.system import processors, system
 from harness.drive.program.system.types import Stdio
 from harness.drive.program.terminal import Settings, Terminal
@@ -106,9 +105,6 @@ def on_terminal(case: Case, start: Start) -> Terminal:
 
 def connect(case: Case, channel: Terminal | Pipes, sync: Sync, on_output: Callable[[bytes], None]) -> Connection:
     input_pipe = channel.inode if isinstance(channel, Pipes) else None
-    inspector = (
-        system.inspector(channel.process.pid, channel.device, os.getpid(), NOT_IN_A_RUN, input_pipe, SERVER_SESSIONS)
-        if sync == "auto" or case.owns_clock
-        else None
-    )
+    inspects = sync == "auto" or case.owns_clock
+    inspector = inspector_of(channel.process.pid, channel.device, input_pipe) if inspects else None
     return Connection(channel, inspector, on_output, case.timeout, case.max_output)

@@ -19,6 +19,7 @@ from harness.drive.live import child_worker
 from harness.drive.program.connection import TICK, Connection, TimedOut, TooMuchOutput
 from harness.drive.program.process import Process
 from harness.drive.program.system import system
+from harness.drive.program.system.types import Inspected
 from harness.drive.program.terminal import Settings, Terminal
 from harness.drive.session import failures
 from harness.drive.session.activity import activity_of
@@ -89,7 +90,7 @@ class Child(Terminal):
         capture.feed(self._before.getvalue())
         started = self.process.started
         inspector = system.inspector(
-            started.pid, self.device, started.worker, (), server_sessions=started.server_sessions
+            Inspected(started.pid, started.worker, server_sessions=started.server_sessions, device=self.device)
         )
         connection = Connection(
             self, inspector, capture.feed, float("inf") if seconds is None else seconds, self._case.max_output

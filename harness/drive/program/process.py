@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from harness.drive.program import confined
 from harness.drive.program.executable import executable
 from harness.drive.program.system import spawning, system
-from harness.drive.program.system.types import Stdio
+from harness.drive.program.system.types import Inspected, Inspector, Stdio
 from harness.model.command import Command, LaunchError
 from harness.model.errors import cause
 from harness.model.status import Status
@@ -86,6 +86,11 @@ def is_serving(pid: int) -> bool:
 def left_behind() -> list[int]:
     """The worker's children that belong to the command in hand."""
     return [pid for pid in system.children() if pid not in NOT_IN_A_RUN and not is_serving(pid)]
+
+
+def inspector_of(pid: int, device: int | None = None, input_pipe: int | None = None) -> Inspector | None:
+    """An inspector for a command that this worker has started, if the system allows one."""
+    return system.inspector(Inspected(pid, os.getpid(), NOT_IN_A_RUN, SERVER_SESSIONS, device, input_pipe))
 
 
 def note_end(pid: int, wait_status: int) -> bool:

@@ -1,12 +1,9 @@
 """Runs a command that takes no input, such as `after`, by the run's own clock."""
 
-import os
-
 from harness.drive.capture.stream import Stream
 from harness.drive.launch import builds
 from harness.drive.program.connection import Connection
-from harness.drive.program.process import NOT_IN_A_RUN, SERVER_SESSIONS
-from harness.drive.program.system import system
+from harness.drive.program.process import inspector_of
 from harness.drive.session.parts import pinned_time
 from harness.drive.waiting.observer import Observer
 from harness.model.case import Case
@@ -21,9 +18,7 @@ def await_exit(case: Case, connection: Connection, with_leftovers: bool = False)
     if not case.owns_clock:
         builds.await_exit(connection)
         return
-    connection.inspector = system.inspector(
-        connection.process.pid, None, os.getpid(), NOT_IN_A_RUN, server_sessions=SERVER_SESSIONS
-    )
+    connection.inspector = inspector_of(connection.process.pid)
     observer = Observer(connection, Stream(on_terminal=False), Timing(case.settle), None)
     time = pinned_time(case, connection.channel, observer)
     time.await_exit()

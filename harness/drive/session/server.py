@@ -12,6 +12,7 @@ from harness.drive.program.connection import TICK
 from harness.drive.program.process import NOT_IN_A_RUN, SERVER_SESSIONS, Process, is_serving
 from harness.drive.program.system import system
 from harness.drive.program.system.snapshot import Thread
+from harness.drive.program.system.types import Inspected
 from harness.drive.waiting.server_watch import PinnedServerWatch, ServerWatch
 from harness.model.case import Case, Implementation
 from harness.model.command import KEPT_OUTPUT, CannotPin, LaunchError
@@ -89,7 +90,8 @@ class Server:
         self._process.end(self._files.close)
 
     def _await_rest(self, until: float, starting: bool = False) -> bool:
-        inspector = system.inspector(self._process.pid, None, os.getpid(), NOT_IN_A_RUN)
+        # Here the server is the command in hand, so its threads are not held apart.
+        inspector = system.inspector(Inspected(self._process.pid, os.getpid(), NOT_IN_A_RUN))
         assert inspector
         with contextlib.closing(inspector):
             return self.watch.await_rest(self._process, inspector, until, self._listens if starting else None)

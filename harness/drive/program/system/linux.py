@@ -4,10 +4,9 @@ import contextlib
 import fcntl
 import signal
 import termios
-from collections.abc import Collection
 
 from harness.drive.program.system import libc, proc
-from harness.drive.program.system.types import Inspector
+from harness.drive.program.system.types import Inspected, Inspector
 
 LINE_LIMIT = 4095
 """The longest line that a terminal in line mode holds."""
@@ -62,12 +61,5 @@ def inspects() -> bool:
     return proc.tells()
 
 
-def inspector(
-    root: int,
-    device: int | None,
-    adopter: int,
-    others: Collection[int],
-    input_pipe: int | None = None,
-    server_sessions: Collection[int] = (),
-) -> Inspector | None:
-    return proc.ProcInspector(root, device, adopter, others, input_pipe, server_sessions) if proc.tells() else None
+def inspector(inspected: Inspected) -> Inspector | None:
+    return proc.ProcInspector(inspected) if proc.tells() else None

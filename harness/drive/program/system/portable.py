@@ -3,9 +3,8 @@
 import contextlib
 import os
 import signal
-from collections.abc import Collection
 
-from harness.drive.program.system.types import Inspector
+from harness.drive.program.system.types import Inspected, Inspector
 
 LINE_LIMIT = 1000
 ADOPTS_ORPHANS = False
@@ -47,12 +46,5 @@ def inspects() -> bool:
     return False
 
 
-def inspector(
-    root: int,
-    device: int | None,
-    adopter: int,
-    others: Collection[int],
-    input_pipe: int | None = None,
-    server_sessions: Collection[int] = (),
-) -> Inspector | None:
+def inspector(inspected: Inspected) -> Inspector | None:
     return None

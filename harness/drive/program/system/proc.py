@@ -14,6 +14,7 @@ from harness.drive.program.system import delivery
 from harness.drive.program.system.calls import OPAQUE, BlockedCall
 from harness.drive.program.system.processors import NAMES
 from harness.drive.program.system.snapshot import Role, Thread, WaitKind
+from harness.drive.program.system.types import Inspected
 
 _DEV_TTY = os.makedev(5, 0)
 _TERMINAL_MAJORS = (5, *range(136, 144))
@@ -114,26 +115,17 @@ class ProcInspector:
     So there was an instant at which all such threads slept, and none can have woken another unseen.
     """
 
-    def __init__(
-        self,
-        root: int,
-        device: int | None,
-        adopter: int,
-        others: Collection[int],
-        input_pipe: int | None = None,
-        server_sessions: Collection[int] = (),
-    ) -> None:
-        """`adopter` takes in the run's orphans, and `others` are its children that are not of the run."""
-        self._root = root
-        self._device, self._input_pipe = device, input_pipe
-        self._others, self._server_sessions = others, server_sessions
+    def __init__(self, inspected: Inspected) -> None:
+        self._root, adopter = inspected.root, inspected.adopter
+        self._device, self._input_pipe = inspected.device, inspected.input_pipe
+        self._others, self._server_sessions = inspected.others, inspected.server_sessions
         self._stamp_file = _stamp_file()
         self._own_children = os.open(f"/proc/{adopter}/task/{adopter}/children", os.O_RDONLY)
         self._kept: dict[tuple[int, str], int] = {}
         """Open files, by their thread and name."""
         self._sleepers: dict[int, Thread] = {}
         """Threads last seen in a wait that only they can change. That holds for as long as they have not run."""
-        self._lasting = {root}
+        self._lasting = {self._root}
         """The threads that the last full look found, and the program's first."""
         self._decoded: dict[tuple[int, bytes], _Decoded] = {}
         """By the thread and its line in /proc."""

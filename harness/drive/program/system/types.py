@@ -1,11 +1,28 @@
 """What passes across the system boundary."""
 
-from typing import Protocol
+from collections.abc import Collection
+from typing import NamedTuple, Protocol
 
 from harness.drive.program.system.snapshot import Thread
 
 Stdio = str | tuple[int, ...]
 """The path of a terminal, or the pipes for input and output, and perhaps a third for stderr."""
+
+
+class Inspected(NamedTuple):
+    """Which processes an inspector looks at, and what counts as their input."""
+
+    root: int
+    """The command's first process."""
+    adopter: int
+    """The process that takes in the run's orphans."""
+    others: Collection[int] = ()
+    """The adopter's children that are not of the run."""
+    server_sessions: Collection[int] = ()
+    device: int | None = None
+    """The program's terminal."""
+    input_pipe: int | None = None
+    """The inode of the pipe that it has in place of a terminal."""
 
 
 class Inspector(Protocol):
