@@ -1,15 +1,18 @@
 """A suite in a temporary folder, and the `harness` command run on it as a user would."""
 
+import itertools
 import json
 import os
 import platform
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
 import pytest
+from preloaded import Preloaded
 
 from harness.drive.program.system import confinement
 
@@ -33,13 +36,35 @@ def sh(source):
     return ["sh", "-c", source]
 
 
+_MAIN = "\nimport harness.cli\nharness.cli.main()  # as adjusted"
 _WITH_TIMING = """
-import harness.cli
 from harness.model.policy import Policy
 from harness.model.timing import Timing
 Policy.__new__.__defaults__ = tuple(Policy(timing=Timing(**%r)))
-harness.cli.main()
 """
+_WITHOUT_TRIALS = """
+from harness.workflows.updating import update
+assert update.steadiness.refusal and update.surroundings.refusal and update.with_pin_hints
+update.steadiness.refusal = update.surroundings.refusal = lambda *_: None
+update.with_pin_hints = lambda played: played
+"""
+_IN_TWO_WORLDS = """
+from harness.workflows.updating import worlds
+assert worlds.CHANCE and worlds.FEW == 2
+worlds.CHANCE = frozenset()
+"""
+
+
+def _source_of(launcher):
+    """The Python code that does what the launcher does. None unless it is HARNESS or comes from `_adjusted`."""
+    if launcher == HARNESS:
+        return _MAIN
+    return launcher[-1] if str(launcher[-1]).endswith(_MAIN) else None
+
+
+def _adjusted(statements, launcher=HARNESS):
+    """A launcher that carries out the statements first."""
+    return [sys.executable, "-c", statements + _source_of(launcher)]
 
 
 def waiting(seconds, **others):
@@ -49,7 +74,7 @@ def waiting(seconds, **others):
     program's timer counts as short only below `seconds`. tests/drive/waiting/test_real_time.py has the real lengths.
     """
     fields = ("short_timer", "child", "heartbeat", "confirmation", "patience", "rest")
-    return [sys.executable, "-c", _WITH_TIMING % (dict.fromkeys(fields, seconds) | others)]
+    return _adjusted(_WITH_TIMING % (dict.fromkeys(fields, seconds) | others))
 
 
 def needs(*programs):
@@ -62,6 +87,29 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /
 
 def environment(**extra):
     return {name: value for name, value in os.environ.items() if name not in _AMBIENT} | extra
+
+
+def _apart_from_pytest(env):
+    return {name: value for name, value in env.items() if not name.startswith("PYTEST_")}
+
+
+# In another encoding, the harness starts its Python anew.
+_CAN_PRELOAD = sys.platform == "linux" and sys.getfilesystemencoding() == "utf-8"
+_USUAL_ENVIRONMENT = _apart_from_pytest(environment())
+# They take turns, so that two calls which a test compares differ in their hash seeds, as two launches do.
+_PRELOADED = itertools.cycle([Preloaded(_USUAL_ENVIRONMENT) for _ in range(3)])
+
+
+def _call(launcher, arguments, cwd, stdin, env, options):
+    """An ordinary call goes to a preloaded Python. One with anything unusual about its start is launched cold."""
+    source = _source_of(launcher)
+    is_usual = source and not stdin and not options and _apart_from_pytest(env) == _USUAL_ENVIRONMENT
+    has_own_harness = (cwd / "harness").exists()
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    if _CAN_PRELOAD and is_usual and is_main_thread and not has_own_harness:
+        return next(_PRELOADED).run(source, arguments, cwd)
+    command = [*launcher, *arguments]
+    return subprocess.run(command, cwd=cwd, input=stdin, capture_output=True, env=env, timeout=300, **options)
 
 
 def is_alive(pid):
@@ -159,21 +207,25 @@ class Suite:
     def harness(self, *arguments, stdin=b"", env=None, launcher=None, cwd=".", **options):
         results = self.root / cwd / "reports/results.json"
         old = results.stat() if results.is_file() else None
-        done = subprocess.run(
-            [*(launcher or self.launcher), *map(str, arguments)],
-            cwd=self.root / cwd,
-            input=stdin,
-            capture_output=True,
-            env=environment(**(env or {})),
-            timeout=300,
-            **options,
-        )
+        words = list(map(str, arguments))
+        done = _call(launcher or self.launcher, words, self.root / cwd, stdin, environment(**(env or {})), options)
         new = results.stat() if results.is_file() else None
         written = new and (not old or (old.st_ino, old.st_mtime_ns) != (new.st_ino, new.st_mtime_ns))
         return Outcome(done, json.loads(results.read_bytes()) if written else None)
 
     def run(self, *arguments, **options):
         return self.harness("run", *arguments, **options)
+
+    def save(self, *arguments, **options):
+        """`run --update` without its trials: the goldens come from one sound run, or from as many as `--repeat` says.
+
+        For a test that needs a golden or a transcript, and is not about what an update accepts.
+        """
+        return self.run("--update", *arguments, launcher=_adjusted(_WITHOUT_TRIALS, self.launcher), **options)
+
+    def update_briefly(self, *arguments, **options):
+        """`run --update` with every kind of trial, but in two other worlds where it might take twelve."""
+        return self.run("--update", *arguments, launcher=_adjusted(_IN_TWO_WORLDS, self.launcher), **options)
 
     def start(self, *arguments, env=None, **options):
         """The command in the background, with its output piped."""

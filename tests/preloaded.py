@@ -1,0 +1,120 @@
+"""Runs the `harness` command in a fork of a Python that has already imported it.
+
+Those imports are most of the time of a short run, and the tests make thousands. The fork has its own folder, arguments
+and pipes, and from `harness.cli.main` on it does all that the command does.
+"""
+
+import atexit
+import contextlib
+import importlib
+import json
+import os
+import selectors
+import signal
+import socket
+import subprocess
+import sys
+
+MODULES = (
+    "harness.cli.app",
+    "harness.cli.run",
+    "harness.workflows.running.runner",
+    "harness.workers.worker",
+    "harness.drive.session.driver",
+)
+"""Every run imports these. What only some runs need is left for the fork to import."""
+LONGEST_REQUEST = 1 << 17
+
+
+class Preloaded:
+    """One such Python, which is started by the first call and serves one call at a time."""
+
+    def __init__(self, env):
+        self.env = env
+        self.socket = None
+
+    def _start(self):
+        self.socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        # Python sets up its standard streams by what they are at its start, so they are pipes here as in each fork.
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        with theirs:
+            command = [sys.executable, "-P", __file__, str(theirs.fileno())]
+            self.server = subprocess.Popen(command, env=self.env, pass_fds=[theirs.fileno()], **pipes)
+        atexit.register(self._stop)
+
+    def _stop(self):
+        self.socket.close()
+        self.server.communicate()
+
+    def _answer(self):
+        answer = self.socket.recv(99)
+        assert answer, self.server.stderr.read().decode()
+        return int(answer)
+
+    def run(self, source, arguments, cwd):
+        """As `subprocess.run` of `python -c SOURCE ARGUMENTS`, with an empty input and the output captured."""
+        if self.socket is None:
+            self._start()
+        (stdin, no_input), (stdout, their_stdout), (stderr, their_stderr) = (os.pipe() for _ in range(3))
+        request = json.dumps([source, arguments, str(cwd)]).encode()
+        socket.send_fds(self.socket, [request], [stdin, their_stdout, their_stderr])
+        for descriptor in (stdin, no_input, their_stdout, their_stderr):
+            os.close(descriptor)
+        pid = self._answer()
+        try:
+            outputs = _read_all(stdout, stderr)
+        except BaseException:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+            raise
+        finally:
+            os.close(stdout)
+            os.close(stderr)
+            status = self._answer()
+        return subprocess.CompletedProcess(arguments, status, *outputs)
+
+
+def _read_all(*descriptors):
+    parts = {descriptor: [] for descriptor in descriptors}
+    with selectors.DefaultSelector() as selector:
+        for descriptor in descriptors:
+            selector.register(descriptor, selectors.EVENT_READ)
+        while selector.get_map():
+            for key, _ in selector.select():
+                if part := os.read(key.fd, 1 << 16):
+                    parts[key.fd].append(part)
+                else:
+                    selector.unregister(key.fd)
+    return [b"".join(parts[descriptor]) for descriptor in descriptors]
+
+
+def _serve(client):
+    """Forks for each request, and answers with the fork's id and then its status. Only a fork returns."""
+    while True:
+        request, streams, _, _ = socket.recv_fds(client, LONGEST_REQUEST, 3)
+        if not request:
+            os._exit(0)
+        if not (pid := os.fork()):
+            return json.loads(request), streams
+        for descriptor in streams:
+            os.close(descriptor)
+        client.send(b"%d" % pid)
+        client.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+
+
+def _main():
+    for name in MODULES:
+        importlib.import_module(name)
+    with socket.socket(fileno=int(sys.argv[1])) as client:
+        (source, arguments, cwd), streams = _serve(client)
+    for number, descriptor in enumerate(streams):
+        os.dup2(descriptor, number)
+        os.close(descriptor)
+    os.chdir(cwd)
+    sys.path.insert(0, os.getcwd())
+    sys.argv[1:] = arguments
+    exec(source, {})
+
+
+if __name__ == "__main__":
+    _main()
