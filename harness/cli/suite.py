@@ -47,7 +47,7 @@ def import_(source: str, into: str, command: str | None, force: bool, locked: bo
     file, program = (
         relative_path(os.path.join(into, path)) for path in (f"cases/{plan.name}.yaml", f"programs/{plan.name}")
     )
-    for line in (f"wrote {program}, and {counted(len(plan.cases), 'case')} in {file}", *plan.remarks):
+    for line in (f"wrote {program}, and {counted(len(plan.cases), 'case')} in {file}", *plan.notes):
         console.say(visible(line))
     if plan.without_golden:
         console.say(f"no expected output was found for {counted(len(plan.without_golden), 'case')}")

@@ -9,6 +9,7 @@ from harness.model.text import decode, encode
 
 MAX_BYTES = 16 << 20
 
+_LINE_ENDINGS = "line endings"
 _EDITOR = "restore it, and keep editors off goldens with the .editorconfig that `harness init` writes"
 _GIT = 'put "*.screen -text" in .gitattributes and restore it'
 
@@ -21,7 +22,7 @@ def _without_mark(data: bytes) -> bytes:
 
 _CAUSES: dict[str, Callable[[bytes], bytes]] = {
     "a byte order mark": _without_mark,
-    "line endings": lambda data: data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"),
+    _LINE_ENDINGS: lambda data: data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"),
     "trailing space": lambda data: re.sub(rb"(?<![ \t])[ \t]++(?=\r?\n|\Z)", b"", data),
     "the final newline": lambda data: data.rstrip(b"\n"),
     "Unicode normalisation": lambda data: encode(unicodedata.normalize("NFC", decode(data))),
@@ -43,5 +44,5 @@ def editor_hint(expected: bytes, actual: bytes) -> str | None:
     for name in _CAUSES:
         if explained_by(others := [other for other in needed if other != name]):
             needed = others
-    remedy = _GIT if "line endings" in needed else _EDITOR
+    remedy = _GIT if _LINE_ENDINGS in needed else _EDITOR
     return f"they differ only in {' and '.join(needed)}; if git or an editor changed the golden, {remedy}"

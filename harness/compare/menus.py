@@ -25,7 +25,7 @@ class Rechoice(NamedTuple):
         return f"used to choose {quoted(self.old_item)}, and {now}"
 
 
-class Sight:
+class MenuMemory:
     """Gives what is in sight at each prompt in turn. A question that is repeated without its menu still has that."""
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ class Sight:
 
 
 def in_sight(prompts: Sequence[Prompt]) -> list[Picture]:
-    return list(map(Sight().at, prompts))
+    return list(map(MenuMemory().at, prompts))
 
 
 def rechosen(old: Sequence[Picture], new: Picture, steps: Sequence[Step]) -> Rechoice | None:

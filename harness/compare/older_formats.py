@@ -137,7 +137,7 @@ def _is_folder_1(_case: Case, output: str | None, golden: bytes) -> bool:
 
 
 def _folder_1(_case: Case, output: str | None, transcript: Transcript) -> Transcript:
-    """The entries in the order of their whole paths, with no quotes, no remarks and no escapes in a file."""
+    """The entries in the order of their whole paths, with no quotes, no labels and no escapes in a file."""
     outputs = dict(transcript.outputs)
     if output is None or not outputs.get(output, b"").startswith(folders.HEADER):
         return transcript

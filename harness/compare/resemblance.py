@@ -24,7 +24,7 @@ def _words(lines: Iterable[bytes]) -> str:
     return "".join(chr(zlib.crc32(word) % _CHARACTERS) for line in lines for word in line.split())
 
 
-class Index:
+class GoldenIndex:
     def __init__(self, goldens: Iterable[tuple[str, bytes]]) -> None:
         self._words: dict[str, str] = {}
         self._by_digest: dict[str, list[str]] = {}
@@ -39,7 +39,7 @@ class Index:
     def equal_to(self, output_digest: str) -> list[str]:
         return self._by_digest.get(output_digest, [])
 
-    def likeness(self, output: bytes, also: Iterable[str]) -> Mapping[str, float]:
+    def similarity(self, output: bytes, also: Iterable[str]) -> Mapping[str, float]:
         """From 0 to 1, for the goldens that share most of the output's rare lines, and for those in `also`."""
         # Late: a passing run does not load rapidfuzz.
         from rapidfuzz.distance import Indel

@@ -56,6 +56,7 @@ def before_filters(transcript: Transcript, case: Case) -> Transcript:
     transcript = transcript._replace(
         problems=tuple(one._replace(text=hide_in_message(one.text, secrets)) for one in transcript.problems),
         notes=tuple(hide_in_message(note, secrets) for note in transcript.notes),
+        clock_note=transcript.clock_note and hide_in_message(transcript.clock_note, secrets),
         hints=tuple(hide_in_message(hint, secrets) for hint in transcript.hints),
         server_output=hide_in_build_output(transcript.server_output, secrets, len(transcript.server_output)),
         improvised=tuple(_harmless(step, secrets) for step in transcript.improvised),

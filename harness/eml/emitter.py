@@ -106,7 +106,11 @@ def _alias(name: tree.Name | None) -> str:
 
 
 def _decorators(node: tree.Function) -> list[str]:
-    lines = ["@functools.cache"] if node.cached else ["# @hot: dynamic state — not cached"] if node.hot else []
+    lines = []
+    if node.cached:
+        lines.append("@functools.cache")
+    elif node.hot:
+        lines.append("# @hot: dynamic state — not cached")
     for decorator in node.decorators:
         if decorator.name == "temporal_loop":
             keys = [f"{keyword.text}=" for keyword in decorator.keywords]
@@ -134,7 +138,9 @@ def _simple(node: tree.Stmt) -> str:
 def _level(node: tree.Expr) -> int:
     if isinstance(node, (tree.Binary, tree.Logical)):
         return _LEVELS[node.text]
-    return _CONDITIONAL if isinstance(node, tree.Conditional) else _NOT if isinstance(node, tree.Not) else _ATOM
+    if isinstance(node, tree.Conditional):
+        return _CONDITIONAL
+    return _NOT if isinstance(node, tree.Not) else _ATOM
 
 
 def _operand(node: tree.Expr, level: int) -> str:

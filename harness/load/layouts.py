@@ -154,7 +154,7 @@ def _in_quotes(text: str) -> str:
     return written if written.startswith('"') else f'"{written}"'
 
 
-def _is_remark(line: str) -> bool:
+def _is_comment(line: str) -> bool:
     """Whether the line is blank or a comment."""
     return line.lstrip()[:1] in ("", "#")
 
@@ -171,7 +171,7 @@ def _block_list(page: _Page, listed: nodes.Sequence, plan: Plan) -> _Splice:
         dash = dash or found[2].ljust(2)
         if not rows:
             first = start
-            while _is_remark(lines[first - 1]):
+            while _is_comment(lines[first - 1]):
                 first -= 1
             end = first
         above = "".join(lines[end:start])
@@ -268,7 +268,8 @@ def _block_of_lines(page: _Page, node: nodes.Scalar, plan: Plan, usual_depth: in
     is_folded = header.startswith(">")
     written = [(raw, line) for raw, line in zip(body, old, strict=False) if line and not is_folded]
     depth = len(written[0][0]) - len(written[0][1]) - 1 if written else usual_depth
-    spacing = "" if "+" in header else "".join(body[last + 1 if is_folded else len(old) :])
+    used = last + 1 if is_folded else len(old)
+    spacing = "" if "+" in header else "".join(body[used:])
     if not plan:
         return _Splice(start, end, "[]" + comment + spacing)
     planned = _planned(node, plan)

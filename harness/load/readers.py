@@ -9,7 +9,7 @@ from harness.load import values
 from harness.load.nodes import Mapping, Node, Scalar, Sequence
 from harness.model.case import Build, Filter, Fixture, Implementation
 from harness.model.errors import invalid
-from harness.model.screens import Mask
+from harness.model.screens import MAX_SIDE, Mask
 from harness.model.status import Status
 from harness.model.text import quoted
 from harness.model.variables import VARIABLE
@@ -111,10 +111,10 @@ def mask(node: Node) -> Mask:
 
 
 def _span(node: Node) -> tuple[int, int]:
-    wanted = f"a number from 1 to {values.MAX_SIDE}, or a range such as 70-80"
+    wanted = f"a number from 1 to {MAX_SIDE}, or a range such as 70-80"
     found = values.matching(node, r"(\d{1,4})(?: ?- ?(\d{1,4}))?", wanted)
     first, last = int(found[1]), int(found[2] or found[1])
-    if not 1 <= first <= last <= values.MAX_SIDE:
+    if not 1 <= first <= last <= MAX_SIDE:
         raise values.wrong(node, wanted)
     return first, last
 

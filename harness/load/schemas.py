@@ -36,10 +36,12 @@ def record(properties: Schema, *required: str) -> Schema:
 def in_any_case(words: Iterable[str]) -> str:
     """A regex for any of the words. A schema's regex takes no flags, so each letter is given in both cases."""
 
-    def spelt(word: str) -> str:
-        return "".join(f"[{c}{c.upper()}]" if c.isalpha() else "[-+]" if c == "-" else re.escape(c) for c in word)
+    def spelt(character: str) -> str:
+        if character.isalpha():
+            return f"[{character}{character.upper()}]"
+        return "[-+]" if character == "-" else re.escape(character)
 
-    return "|".join(map(spelt, words))
+    return "|".join("".join(map(spelt, word)) for word in words)
 
 
 # The loader takes every scalar as text. An editor reads `no`, `007` and `~` as other types, and `"30"` as a string.

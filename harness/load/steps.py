@@ -9,6 +9,7 @@ from harness.load.schemas import TEXT, Schema
 from harness.load.textfile import lines_of
 from harness.model import keys
 from harness.model.errors import Place, invalid, suggestion
+from harness.model.screens import MAX_SIDE
 from harness.model.steps import STEPS, Absent, Key, Line, Point, Secret, Step
 from harness.model.text import is_printable, quoted
 
@@ -48,7 +49,7 @@ def _pair(node: Node, wanted: str) -> list[Node]:
 
 
 def _point(node: Node) -> Point:
-    row, column = (values.count(one, values.MAX_SIDE) for one in _pair(node, "[ROW, COLUMN], counted from 1"))
+    row, column = (values.count(one, MAX_SIDE) for one in _pair(node, "[ROW, COLUMN], counted from 1"))
     return row, column
 
 

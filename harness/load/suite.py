@@ -40,7 +40,8 @@ def walk(
     seen: set[str] = set()
     pending = [top]
     while pending:
-        if (real := os.path.realpath(folder := pending.pop())) in seen:
+        folder = pending.pop()
+        if (real := os.path.realpath(folder) if links else folder) in seen:
             continue
         seen.add(real)
         # One level at a time, since os.walk recurses before Python 3.12.

@@ -60,7 +60,7 @@ def decoded(data: bytes, name: str) -> TextFile:
             found = "it is cut short or damaged"
         message = f"the file is not valid {encoding.upper()}: {found}; save it as UTF-8"
         raise invalid(place_at(name, before, len(before)), message) from None
-    newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text and "\n" not in text else "\n"
+    newline = next((ending for ending in ("\r\n", "\n", "\r") if ending in text), "\n")
     return TextFile(text.replace(newline, "\n"), mark, encoding, newline)
 
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from harness.load.nodes import Mapping, Node, Refused, Scalar, Sequence
 from harness.model.errors import Fault, InvalidFiles, invalid, suggestion
+from harness.model.screens import MAX_SIDE
 from harness.model.text import is_printable, quoted
 
 T = TypeVar("T")
@@ -16,7 +17,6 @@ S = TypeVar("S")
 Read = Callable[[Node], T]
 
 MAX_SECONDS = 86_400
-MAX_SIDE = 1000
 MAX_NAME_BYTES = 120
 
 DECIMAL = r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"

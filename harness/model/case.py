@@ -20,6 +20,8 @@ STREAMS = {STDERR: "stderr", AFTER: "after"}
 """The outputs that are printed and not saved, each with its part of a golden's name."""
 WHOLE_FOLDER = "."
 """The output that is the run's fresh folder itself."""
+FILE_AGE = 60
+"""How many seconds older than the clock's start a fixture is, and under the tracer any file from before the run."""
 BUILD_PATIENCE = 10
 """A build may take this many times the case's timeout."""
 

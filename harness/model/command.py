@@ -17,11 +17,13 @@ class LaunchError(Exception):
 class CannotPin(LaunchError):
     """`pin: system` cannot be applied to this program."""
 
-    def __init__(self, why: str) -> None:
+    def __init__(self, why: str, advice: str = "") -> None:
         super().__init__(why)
+        self.why, self.advice = why, advice
 
     def __str__(self) -> str:
-        return f"pin: system cannot be applied: {self.args[0]}"
+        text = f"pin: system cannot be applied: {self.why}"
+        return f"{text}; {self.advice}" if self.advice else text
 
 
 class CannotTrace(CannotPin):

@@ -18,11 +18,11 @@ _CHUNK = 1 << 20
 
 # A fixed list, since what Python calls printable depends on its version.
 _ESCAPED = re.compile(r'["\\\x00-\x1f\x7f-\xa0\xad\u200b-\u200f\u2028-\u202f\u2060-\u206f\ufeff\udc80-\udcff]')
-_LIKE_A_REMARK = re.compile(r"->| \(|\A[ (]| \Z")
+_LIKE_A_LABEL = re.compile(r"->| \(|\A[ (]| \Z")
 _SHORT_ESCAPES = {'"': r"\"", "\\": r"\\", "\n": r"\n", "\r": r"\r", "\t": r"\t"}
 _UNESCAPED = {escape: character for character, escape in _SHORT_ESCAPES.items()}
 _NAME = r'"(?:[^"\\]|\\.)*"|.*?'
-_TITLE = re.compile(rf"(?P<name>{_NAME})(?:(?P<slash>/)| -> (?P<target>{_NAME})| \((?P<remarks>[a-z, ]+)\))?")
+_TITLE = re.compile(rf"(?P<name>{_NAME})(?:(?P<slash>/)| -> (?P<target>{_NAME})| \((?P<labels>[a-z, ]+)\))?")
 
 
 class Kind(enum.Enum):
@@ -74,15 +74,15 @@ def entries_of(listing: bytes) -> Iterator[Entry]:
     """The entries from which `as_text` made a listing."""
     for found in re.finditer(rb"\n== (.*)", listing):
         title = _parts(found[1])
-        name, remarks = _unquoted(title["name"]), (title["remarks"] or "").split(", ")
+        name, labels = _unquoted(title["name"]), (title["labels"] or "").split(", ")
         if title["slash"]:
             yield Entry(name, Kind.EMPTY_FOLDER)
         elif title["target"]:
             yield Entry(name, Kind.LINK, encode(_unquoted(title["target"])))
         else:
-            kind = next((kind for kind in Kind if kind.value in remarks), Kind.FILE)
+            kind = next((kind for kind in Kind if kind.value in labels), Kind.FILE)
             content = _content_at(listing, found.end() + 1)
-            yield Entry(name, kind, _with_nuls(content) if "binary" in remarks else content)
+            yield Entry(name, kind, _with_nuls(content) if "binary" in labels else content)
 
 
 def entry_at(listing: bytes, offset: int) -> str | None:
@@ -100,10 +100,10 @@ def _title(entry: Entry) -> str:
         return f"{name}/"
     if entry.kind is Kind.LINK:
         return f"{name} -> {_quoted(decode(entry.content))}"
-    remarks = [] if entry.kind is Kind.FILE else [entry.kind.value]
+    labels = [] if entry.kind is Kind.FILE else [entry.kind.value]
     if b"\0" in entry.content:
-        remarks.append("binary")
-    return f"{name} ({', '.join(remarks)})" if remarks else name
+        labels.append("binary")
+    return f"{name} ({', '.join(labels)})" if labels else name
 
 
 def _parts(title: bytes) -> re.Match[str]:
@@ -121,7 +121,7 @@ def _quoted(name: str) -> str:
             return _SHORT_ESCAPES[found[0]]
         return f"\\x{code & 0xFF:02x}" if code < 0x80 or 0xDC80 <= code <= 0xDCFF else f"\\u{code:04x}"
 
-    if _ESCAPED.search(name) or _LIKE_A_REMARK.search(name):
+    if _ESCAPED.search(name) or _LIKE_A_LABEL.search(name):
         return f'"{_ESCAPED.sub(escape, name)}"'
     return name
 

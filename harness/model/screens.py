@@ -13,7 +13,7 @@ from harness.model.text import decode, quoted, visible
 HEADER = b"harness screens, format 3\n"
 """The first line of a screen golden in the current format."""
 MAX_SIDE = 1000
-"""A golden can be edited, so the sizes that it states cannot be trusted."""
+"""The most columns or rows of a screen. A golden can be edited, so it may state more."""
 MAX_REMARK = 200
 
 _NUMBER = "([0-9]{1,9})"

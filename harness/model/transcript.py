@@ -94,8 +94,12 @@ class Transcript(NamedTuple):
     """Under `pin: system`, a timer of the program's fired."""
     absent: bool = False
     """The executable does not exist."""
+    why_unpinned: str | None = None
+    """Why `pin: system` could not be applied, if the run failed for that."""
     cannot_trace: bool = False
-    """It never started, since this system cannot apply `pin: system`."""
+    """The cause is this system, which can apply it to no program."""
+    clock_note: str | None = None
+    """If `pin: clock` took no effect, the one of the notes that says so."""
     reads_keys: bool = False
     """The program had its terminal out of line mode at a step, or when it was stopped."""
     folders: tuple[tuple[str, str], ...] = ()

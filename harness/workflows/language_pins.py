@@ -31,7 +31,7 @@ def instead(
         played_with = f"played with pin: [{', '.join(pins)}] instead"
         if run.status == "passed":
             # The case did not ask for `clock`, so it is no news that this missed the program.
-            notes = [note for note in run.notes if not note.startswith("pin: clock")]
+            notes = [note for note in run.notes if note != transcript.clock_note]
             return run._replace(notes=(f"{refused.problems[0].text}; {played_with}", *notes)), transcript
         if transcript.absent:
             return run, transcript

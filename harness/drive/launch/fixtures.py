@@ -6,10 +6,7 @@ import shutil
 import stat
 from typing import NamedTuple
 
-from harness.model.case import Fixture
-
-AGE = 60
-"""How many seconds older than the clock's start a fixture is."""
+from harness.model.case import FILE_AGE, Fixture
 
 
 class _Task(NamedTuple):
@@ -39,7 +36,7 @@ def set_times(top: str, now: int) -> None:
         path = pending.pop()
         if stat.S_ISDIR(os.lstat(path).st_mode):
             pending += (os.path.join(path, name) for name in os.listdir(path))
-        os.utime(path, (now - AGE, now - AGE), follow_symlinks=False)
+        os.utime(path, (now - FILE_AGE, now - FILE_AGE), follow_symlinks=False)
 
 
 def _copy(source: str, target: str) -> None:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal
 
-from harness.drive.launch import fixtures, pins, warm
+from harness.drive.launch import pins, warm
 from harness.drive.launch.environment import Environment
 from harness.drive.launch.scratch import Scratch
 from harness.drive.program.connection import Connection
@@ -13,7 +13,7 @@ from harness.drive.program.process import Launcher, Process, inspector_of, launc
 from harness.drive.program.system import processors, system
 from harness.drive.program.system.types import Stdio
 from harness.drive.program.terminal import Settings, Terminal
-from harness.model.case import Case, Implementation
+from harness.model.case import FILE_AGE, Case, Implementation
 from harness.model.command import CannotTrace, Command
 from harness.model.policy import Sync
 from harness.model.steps import Key, Signal, Step
@@ -84,7 +84,7 @@ def _new_tracer(case: Case, scratch: Scratch) -> "Tracer":
         # That pin fixes all else.
         shown = shown._replace(pid_seed=case.world.pid_seed)
     elif case.world:
-        shown = shown._replace(**case.world._asdict(), fixed_file_time=case.now - fixtures.AGE)
+        shown = shown._replace(**case.world._asdict(), fixed_file_time=case.now - FILE_AGE)
     return Tracer(shown)
 
 

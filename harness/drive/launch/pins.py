@@ -65,18 +65,18 @@ def pinned(command: Command, case: Case, log_path: str) -> Command:
     return preloads.for_node(command, os.path.join(shims_folder(), "node"))
 
 
-def notes(case: Case, log_path: str) -> list[str]:
-    """Under `clock`, a shim logs the word "clock" if it applied that pin, and bash logs its name."""
+def clock_note(case: Case, log_path: str) -> str | None:
+    """A note, if `clock` took no effect. A shim logs the word "clock" if it applied it, and bash logs its name."""
     if case.owns_clock or "clock" not in case.pin:
-        return []
+        return None
     try:
         with open(log_path, encoding="ascii", errors="replace") as log:
             words = log.read().split()
     except OSError:
         words = []
     if "clock" in words:
-        return []
-    return [_IDLE_CLOCK.format(_ONLY_BASH if "bash" in words else _UNREACHED)]
+        return None
+    return _IDLE_CLOCK.format(_ONLY_BASH if "bash" in words else _UNREACHED)
 
 
 def _in_32_bits(seed: int) -> int:

@@ -15,7 +15,7 @@ LAG = 2
 _AFTER_TEXT = (Key("enter"), Key("tab"), Key("shift-tab"), Key("backspace"))
 
 
-class Moment(NamedTuple):
+class AtKey(NamedTuple):
     """What the person saw as they pressed a key, or as the recording ended."""
 
     view: View
@@ -31,7 +31,7 @@ class Character(Text):
     """The index of the moment at which it was pressed."""
 
 
-def told_apart(steps: Sequence[Step], moments: Sequence[Moment]) -> list[Step]:
+def told_apart(steps: Sequence[Step], moments: Sequence[AtKey]) -> list[Step]:
     """The steps, with each character as a `type` step if it is text, and as a `text` step if it is a command."""
     text: set[Character] = set()
     run: list[Character] = []
@@ -50,7 +50,7 @@ def told_apart(steps: Sequence[Step], moments: Sequence[Moment]) -> list[Step]:
     return list(map(plain, steps))
 
 
-def _text_in(run: Sequence[Character], ending: Step | None, moments: Sequence[Moment]) -> list[Character]:
+def _text_in(run: Sequence[Character], ending: Step | None, moments: Sequence[AtKey]) -> list[Character]:
     """A game may list the letters that were tried, so text must also look as if it went into a field."""
     text: list[Character] = []
     for stretch in _drawn_stretches(run, moments):
@@ -61,7 +61,7 @@ def _text_in(run: Sequence[Character], ending: Step | None, moments: Sequence[Mo
     return text
 
 
-def _drawn_stretches(run: Sequence[Character], moments: Sequence[Moment]) -> list[list[Character]]:
+def _drawn_stretches(run: Sequence[Character], moments: Sequence[AtKey]) -> list[list[Character]]:
     """The parts of a run that appeared as typed. They are sought in pairs, since a field may scroll or wrap."""
     drawn: set[int] = set()
     inked = [at for at, one in enumerate(run) if not one.value.isspace()]
@@ -75,7 +75,7 @@ def _drawn_stretches(run: Sequence[Character], moments: Sequence[Moment]) -> lis
     return [[run[at] for at in places] for is_drawn, places in groups if is_drawn]
 
 
-def _appears(part: Sequence[Character], first_of_run: Character, moments: Sequence[Moment]) -> bool:
+def _appears(part: Sequence[Character], first_of_run: Character, moments: Sequence[AtKey]) -> bool:
     text = "".join(one.value for one in part)
     start, end = part[0].moment, part[-1].moment + 1
     if not moments[start].view.is_screen:
@@ -86,7 +86,7 @@ def _appears(part: Sequence[Character], first_of_run: Character, moments: Sequen
     return any(moment.view.text.count(text) > before for moment in moments[end : end + LAG + 1])
 
 
-def _stays_in_a_field(character: Character, moments: Sequence[Moment]) -> bool:
+def _stays_in_a_field(character: Character, moments: Sequence[AtKey]) -> bool:
     """Whether the character went to the cursor's row, or else changed no more than one row."""
     before, after = (moment.view for moment in moments[character.moment : character.moment + 2])
     if not before.is_screen:

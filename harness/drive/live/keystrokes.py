@@ -6,7 +6,7 @@ import termios
 
 from harness.drive.capture.prompts import prompt_of, secret_asked
 from harness.drive.live import fields
-from harness.drive.live.echoes import Character, Moment, told_apart
+from harness.drive.live.echoes import AtKey, Character, told_apart
 from harness.drive.live.protocols import Mouse, Pasted, Press, Stroke
 from harness.drive.program.system.snapshot import Modes
 from harness.model.improvising import View
@@ -23,7 +23,7 @@ class StepWriter:
         self._hidden = False
         self._line_has_steps = False
         self._last_raw = ""
-        self._moments: list[Moment] = []
+        self._moments: list[AtKey] = []
         self._characters: list[Character] = []
         """Those of the line in hand that the program read one by one."""
         self._field: list[fields.Typed] = []
@@ -129,7 +129,7 @@ class StepWriter:
             self._add_alone(Key(press.name) if press.name else Text(text))
 
     def _saw(self, shown: bytes, view: View) -> None:
-        self._moments.append(Moment(view, shown))
+        self._moments.append(AtKey(view, shown))
         if self._is_unanswered:
             self._field[-1] = self._field[-1]._replace(shown=shown, after=view)
         self._is_unanswered = False

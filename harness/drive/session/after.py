@@ -2,8 +2,8 @@
 
 import functools
 
-from harness.drive.launch import builds, launching
-from harness.drive.session import chores
+from harness.drive.launch import batch, launching
+from harness.drive.session import side_commands
 from harness.model.case import AFTER, Case
 from harness.model.command import Command, LaunchError
 from harness.model.text import counted, decode
@@ -17,9 +17,9 @@ def checked(case: Case, command: Command, starter: launching.Starter, transcript
     """The transcript with the output of `after`, and its failure. A run that has gone wrong already is not checked."""
     if transcript.problems:
         return transcript
-    start, wait = starter.beside(command, "after"), functools.partial(chores.await_exit, case)
+    start, wait = starter.beside(command, "after"), functools.partial(side_commands.await_exit, case)
     try:
-        output = builds.run(
+        output = batch.run(
             case.after, command, "after", case.timeout, kept=case.max_output + 1, start=start, wait=wait
         ).output
     except LaunchError as error:

@@ -21,11 +21,11 @@ from harness.drive.session.player import Player, Script
 from harness.drive.session.senders import needs_a_turn, piped
 from harness.drive.session.server import Server, serving
 from harness.drive.session.timeline import TimelineRecorder
-from harness.drive.session.unseen import unseen_lines
+from harness.drive.session.unechoed import unechoed_lines
 from harness.drive.temporary import random_parts
 from harness.drive.time_limit import LEAST_SEARCH_TIME
 from harness.model.case import STDERR, Case, Implementation
-from harness.model.command import CannotTrace, Command, LaunchError
+from harness.model.command import CannotPin, CannotTrace, Command, LaunchError
 from harness.model.policy import Policy
 from harness.model.screens import HEADER
 from harness.model.steps import Step, Typing, Wait
@@ -102,6 +102,7 @@ def _never_started(case: Case, implementation: Implementation, scratch: Scratch,
         problems=(Problem(error.stage, scratch.in_real_paths(str(error))),),
         hints=tuple(confined.hints(case.confined, error.output)) if error.stage == "setup" else (),
         absent=error.absent and not is_unbuilt,
+        why_unpinned=error.why if isinstance(error, CannotPin) else None,
         cannot_trace=isinstance(error, CannotTrace),
     )
 
@@ -123,8 +124,8 @@ def _run(
         transcript = _played(case, policy, script, starter.program(command, launcher), capture, server, draw_log)
     if server and not transcript.problems:
         server.finish_work()
-    if case.pin:
-        notes += pins.notes(case, scratch.pin_log)
+    if clock_note := pins.clock_note(case, scratch.pin_log):
+        notes.append(clock_note)
     hints = list(transcript.hints)
     if transcript.exit not in (None, case.exit):
         hints = [*home_hints(command, scratch.home, capture.printed), *hints]
@@ -136,6 +137,7 @@ def _run(
         notes=(*notes, *transcript.notes, *confined.notes(command)),
         hints=tuple(hints),
         warm=launcher is not launch,
+        clock_note=clock_note,
     )
 
 
@@ -186,7 +188,7 @@ def _played(
     return transcript._replace(
         marks=tuple(sent.offset for sent in player.sent),
         reads_keys=any(not one.lines for one in modes),
-        unechoed=unseen_lines(script.steps, player.sent, capture.printed, views),
+        unechoed=unechoed_lines(script.steps, player.sent, capture.printed, views),
         sync="quiet" if parts.observer.fell_back else "kernel",
         notes=(FALLBACK,) if parts.observer.fell_back and policy.sync == "auto" else (),
     )

@@ -39,8 +39,8 @@ class Script(NamedTuple):
     """Replaces a step's variables."""
 
 
-class SentStep(NamedTuple):
-    """A step that was sent, or a wait step that matched."""
+class Checkpoint(NamedTuple):
+    """Where the run stood when a step was sent, or a wait step matched."""
 
     offset: int
     """The length of the transcript then."""
@@ -64,7 +64,7 @@ class Player:
         self._connection, self._capture = parts.observer.connection, parts.observer.capture
         self._improviser, self._written = policy.improviser, len(case.steps)
         self.views: list[View] = []
-        self.sent: list[SentStep] = []
+        self.sent: list[Checkpoint] = []
         self.too_early: str | None = None
         """Why the harness may have acted too early."""
         self.exited = False
@@ -257,7 +257,7 @@ class Player:
         if self._case.mode == "screen" and not isinstance(step, Absent):
             self._title = f"after {step.label}"
         offset = self._capture.checkpoint(self._title, modes is None, reads_lines=bool(modes and modes.lines))
-        self.sent.append(SentStep(offset, len(self._capture.printed), modes))
+        self.sent.append(Checkpoint(offset, len(self._capture.printed), modes))
 
     def _end(self) -> bool:
         """Apply `end`. True if the program has exited, and False if it is to be stopped where it is."""

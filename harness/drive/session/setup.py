@@ -4,8 +4,8 @@ import functools
 import os
 from collections.abc import Sequence
 
-from harness.drive.launch import builds, launching
-from harness.drive.session import chores
+from harness.drive.launch import batch, builds, launching
+from harness.drive.session import side_commands
 from harness.model.case import Case, Implementation
 from harness.model.command import Command, LaunchError
 from harness.model.text import quoted
@@ -34,10 +34,11 @@ def prepared(
 
 def _run(
     case: Case, implementation: Implementation, starter: launching.Starter, words: Sequence[str], grace: float
-) -> builds.Outcome:
+) -> batch.Finished:
     command = launching.pinned_command(case, implementation, starter.scratch, words)
     if "HARNESS_PIN_LOG" in command.env:
         # That a pin reached the setup says nothing of the program.
         command = command._replace(env={**command.env, "HARNESS_PIN_LOG": os.devnull})
-    start, wait = starter.beside(command, "setup"), functools.partial(chores.await_exit, case, with_leftovers=True)
-    return builds.run(words, command, "setup", case.timeout, grace=grace, start=start, wait=wait)
+    start = starter.beside(command, "setup")
+    wait = functools.partial(side_commands.await_exit, case, lingers=True)
+    return batch.run(words, command, "setup", case.timeout, grace=grace, start=start, wait=wait)

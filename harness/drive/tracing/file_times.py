@@ -10,8 +10,8 @@ import time
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-AGE_AT_LAUNCH = 60 * 10**9
-"""That of every file from before the run."""
+from harness.model.case import FILE_AGE
+
 _CLOCK_OF_FILES = 5
 """CLOCK_REALTIME_COARSE."""
 _NAP = 0.0005
@@ -46,6 +46,8 @@ class FileTimes:
         """`start` is the wall clock at the launch. `processes` gives the ids of those that may hold files open."""
         self._folders = tuple({os.fsencode(path) + b"/" for one in folders for path in (one, os.path.realpath(one))})
         self._start, self._processes, self._launched = start, processes, time.time_ns()
+        self._before = start - FILE_AGE * 10**9
+        """The time of every file from before the run."""
         self._fixed_time = fixed_time
         self.stamp = start
         """The time that a change gets now."""
@@ -69,8 +71,7 @@ class FileTimes:
         if self._launched < status.st_mtime_ns <= time.time_ns():
             self._suspects.add(path)
             return Times(self.stamp, self.stamp, self.stamp)
-        before = self._start - AGE_AT_LAUNCH
-        return Times(before, before, before)
+        return Times(self._before, self._before, self._before)
 
     def with_real_age(self, status: os.stat_result) -> Times | None:
         """The times of a file from before the run, in their real order. None for any other file.
@@ -78,10 +79,9 @@ class FileTimes:
         If all had one age, `make` would take an old build for fresh, and the case would test that build.
         """
         version = self._versions.get((status.st_dev, status.st_ino))
-        before = self._start - AGE_AT_LAUNCH
-        if status.st_mtime_ns > self._launched or (version and version.shown.changed != before):
+        if status.st_mtime_ns > self._launched or (version and version.shown.changed != self._before):
             return None
-        aged = max(0, before - (self._launched - status.st_mtime_ns))
+        aged = max(0, self._before - (self._launched - status.st_mtime_ns))
         return Times(aged, aged, aged)
 
     def keep(self, status: os.stat_result, times: Times) -> None:

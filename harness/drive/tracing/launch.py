@@ -6,7 +6,7 @@ from harness.drive.program import process
 from harness.drive.program.system.types import Stdio
 from harness.drive.tracing import ptrace
 from harness.drive.tracing.schedule import Place
-from harness.drive.tracing.seccomp import Filter
+from harness.drive.tracing.seccomp import SeccompFilter
 from harness.drive.tracing.tracer import Traced, Tracer, handlers
 from harness.model.command import CannotTrace, Command
 from harness.model.errors import cause
@@ -29,7 +29,7 @@ def launch(command: Command, stdio: Stdio, tracer: Tracer, place: Place) -> Trac
 
 class _TracerAttachment:
     def __init__(self, tracer: Tracer, place: Place) -> None:
-        self._tracer, self._place, self._filter = tracer, place, Filter(handlers(tracer.world.pins))
+        self._tracer, self._place, self._filter = tracer, place, SeccompFilter(handlers(tracer.world.pins))
         self._await_tracer, self._announce_tracer = os.pipe()
         self.traced: Traced | None = None
 

@@ -54,7 +54,7 @@ def packed(names: Iterable[str], address: int) -> bytes:
     return header + b"".join(struct.pack("HBBI", *row) for row in rows)
 
 
-class Filter:
+class SeccompFilter:
     """It is built before the fork, so that the child has little to do."""
 
     def __init__(self, names: Iterable[str]) -> None:

@@ -46,7 +46,7 @@ def _take_stop() -> tuple[int, int]:
 
 
 def _refuse_tracing(call: TracedCall) -> None:
-    raise CannotPin("the program traces others, as a debugger or a leak checker does; turn that off, or drop the pin")
+    raise CannotPin("the program traces others, as a debugger or a leak checker does", "turn that off, or drop the pin")
 
 
 def _clone(call: TracedCall) -> None:
@@ -299,7 +299,7 @@ class Tracer:
         self._has_started = True
         self._call.load(thread)
         if not self._call.registers.are_64_bit:
-            raise CannotPin("it starts a 32-bit program; build that for 64 bits")
+            raise CannotPin("it starts a 32-bit program", "build that for 64 bits")
         try:
             entropy.prepare_image(self._call)
         except PermissionError:

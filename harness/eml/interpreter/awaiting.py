@@ -109,7 +109,11 @@ def _lazy(node: tree.Expr, scope: Scope) -> Code:
     async def choose(f: Frame) -> Any:
         return await rest[0](f) if await first(f) else await rest[1](f)
 
-    return wait if not rest else choose if len(rest) == 2 else both if node.text == "and" else either
+    if not rest:
+        return wait
+    if len(rest) == 2:
+        return choose
+    return both if node.text == "and" else either
 
 
 def _comprehension(node: tree.Expr, scope: Scope) -> Code:

@@ -89,7 +89,8 @@ class Scope:
         self.owner = owner
         self.name = owner.name.text if owner else "<module>"
         self.is_class = isinstance(owner, tree.Class)
-        self.private: str = self.name.lstrip("_") if self.is_class else parent.private if parent else ""
+        inherited = parent.private if parent else ""
+        self.private: str = self.name.lstrip("_") if self.is_class else inherited
         self.qualified: str = parent.qualify(self.name) if parent else ""
         self.size = 2 if self.is_class else 0
         self.slots: dict[str, int] = {}
@@ -115,7 +116,9 @@ class Scope:
                 self.cells.update(slot for name, slot in self.slots.items() if name in wanted)
 
     def qualify(self, name: str) -> str:
-        return name if not self.owner else f"{self.qualified}{'.' if self.is_class else '.<locals>.'}{name}"
+        if not self.owner:
+            return name
+        return f"{self.qualified}.{name}" if self.is_class else f"{self.qualified}.<locals>.{name}"
 
     def mangle(self, name: str) -> str:
         return _mangle(name, self.private) if self.private else name
@@ -191,9 +194,11 @@ class Scope:
         def in_slot(f: Frame, value: object) -> None:
             f[slot] = value
 
-        return (
-            in_module if not self.owner else in_class if self.is_class else in_cell if slot in self.cells else in_slot
-        )
+        if not self.owner:
+            return in_module
+        if self.is_class:
+            return in_class
+        return in_cell if slot in self.cells else in_slot
 
     def eraser(self, name: str) -> Code:
         if not self.owner:

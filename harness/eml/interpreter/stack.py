@@ -36,12 +36,12 @@ class Stack(RecursionLimit):
         super().__init__()
         self.credit = _CREDIT
         self.near_limit = False
-        self._allowance = _CREDIT
+        self._headroom = _CREDIT
         self._reserved = 0
         self._measured: dict[FrameType, int] = {}
 
     def apply(self) -> None:
-        setrecursionlimit(min(self.value + self.base + self._allowance + self._reserved, MAX_LIMIT))
+        setrecursionlimit(min(self.value + self.base + self._headroom + self._reserved, MAX_LIMIT))
 
     def reserve(self, frames: int) -> None:
         """Allow for frames that come and go unmeasured, as those of a suspended coroutine do."""
@@ -81,10 +81,10 @@ class Stack(RecursionLimit):
 
     def _deep_call(self, body: Code, frame: Frame, weight: int) -> Any:
         overhead = self._overhead(_getframe())
-        outer = self.credit, self.near_limit, self._allowance
+        outer = self.credit, self.near_limit, self._headroom
         self._measured[_getframe()] = overhead
         try:
-            self._allowance = overhead - self.base + weight + _CREDIT
+            self._headroom = overhead - self.base + weight + _CREDIT
             self.near_limit = deeper_than(self.value + overhead - _NEAR)
             self.credit = 0 if self.near_limit else _CREDIT
             self.apply()
@@ -93,7 +93,7 @@ class Stack(RecursionLimit):
             return body(frame)
         finally:
             del self._measured[_getframe()]
-            self.credit, self.near_limit, self._allowance = outer
+            self.credit, self.near_limit, self._headroom = outer
             try:  # noqa: SIM105
                 self.apply()
             except RecursionError:
@@ -114,7 +114,7 @@ class Stack(RecursionLimit):
         try:
             return _one_deeper(function, arguments, keywords)
         finally:
-            setrecursionlimit(min(self.value + self.base + self._allowance + self._reserved, MAX_LIMIT))
+            setrecursionlimit(min(self.value + self.base + self._headroom + self._reserved, MAX_LIMIT))
 
 
 def _one_deeper(function: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:

@@ -61,4 +61,4 @@ def _visible(text: str) -> str:
 
 
 def _width(text: str) -> int:
-    return sum(0 if combining(char) else 2 if east_asian_width(char) in "WF" else 1 for char in text)
+    return sum(2 if east_asian_width(char) in "WF" else 1 for char in text if not combining(char))

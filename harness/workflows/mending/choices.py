@@ -15,12 +15,12 @@ class Choices:
 
     def __init__(self, steps: Sequence[Step], prompts: Sequence[Prompt]) -> None:
         self._steps, self._old = steps, menus.in_sight(prompts)
-        self._sight = menus.Sight()
+        self._menus = menus.MenuMemory()
 
     def rechosen(self, page: Page, prompt: Prompt) -> menus.Rechoice | None:
         """What the steps of an old page would choose at the prompt that it now is, if that is another item."""
         part = slice(page.steps.start, page.steps.stop)
-        return menus.rechosen(self._old[part], self._sight.at(prompt), self._steps[part])
+        return menus.rechosen(self._old[part], self._menus.at(prompt), self._steps[part])
 
     def items(self, page: Page) -> tuple[str, ...]:
         """What the steps of an old page chose."""

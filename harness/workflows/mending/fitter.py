@@ -15,7 +15,7 @@ from harness.workflows.mending.choices import Choices, plan_for
 from harness.workflows.mending.pages import Page, Plan, Visit, assembled, between, pages_of, steps_of
 
 ALIKE = 60
-"""From this likeness, out of 100, two last lines are taken for the same ending."""
+"""From this similarity, out of 100, two last lines are taken for the same ending."""
 MAX_NEW_IN_A_ROW = 50
 
 

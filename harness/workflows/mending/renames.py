@@ -14,7 +14,7 @@ from harness.workers.pool import Pool
 from harness.workflows.play import build_tasks
 from harness.workflows.running.runner import Options, batches, outcome
 from harness.workflows.suite.check import lacks_golden
-from harness.workflows.suite.renamed import Candidate, Renames
+from harness.workflows.suite.renamed import Match, Renames
 
 Ask = Callable[[str], bool]
 
@@ -49,18 +49,18 @@ def _played(cases: Sequence[Case], pool: Pool) -> list[CaseResult]:
 class _Mover:
     def __init__(self, renames: Renames, pool: Pool, console: Console) -> None:
         self._renames, self._pool, self._console = renames, pool, console
-        self._pairs: list[tuple[Case, Candidate]] = []
+        self._pairs: list[tuple[Case, Match]] = []
         self._results: dict[tuple[str, str], CaseResult] = {}
         self._settled: set[str] = set()
         """The ids of the cases that have their golden, and the paths of the goldens that are moved."""
         self.left: set[str] = set()
 
-    def _open_pairs(self) -> list[tuple[Case, Candidate]]:
+    def _open_pairs(self) -> list[tuple[Case, Match]]:
         """The likeliest first. Of variants that are alike, the default language and seed made the old golden."""
         pairs = [pair for pair in self._pairs if self._is_open(*pair)]
         return sorted(pairs, key=lambda pair: (pair[1][:-1], pair[0].lang == "en", pair[0].seed == 0), reverse=True)
 
-    def _is_open(self, case: Case, old: Candidate) -> bool:
+    def _is_open(self, case: Case, old: Match) -> bool:
         return case.id not in self._settled and old.path not in self._settled and case.id not in self.left
 
     def move_passing(self, played: Sequence[tuple[Case, CaseResult]]) -> None:
@@ -96,7 +96,7 @@ class _Mover:
         return trials
 
     def ask_about_the_rest(self, ask: Ask | None) -> None:
-        declined: dict[str, tuple[Case, Candidate]] = {}
+        declined: dict[str, tuple[Case, Match]] = {}
         for case, old in self._open_pairs():
             if not self._is_open(case, old) or (ask is None and case.id in declined):
                 continue

@@ -13,7 +13,7 @@ from harness.workers.pool import Pool, Task
 from harness.workflows.play import aborted, longest_seconds
 from harness.workflows.recording.candidates import CLOCK, Candidate, Facts, candidates, leaner
 from harness.workflows.recording.session import Session
-from harness.workflows.recording.sight import same_frames, shows, sight_of
+from harness.workflows.recording.shown import same_frames, shown_by, shows
 from harness.workflows.transcribing import transcribe_any
 from harness.workflows.updating import update
 from harness.workflows.updating.sharing import Sharing
@@ -81,13 +81,13 @@ class Chooser:
         replay, seen = self._replays[candidate], self._session.seen
         if isinstance(replay, Lost):
             return False
-        if candidate.pin == CLOCK != self._facts.case.pin and any("pin: clock" in note for note in replay.notes):
+        if candidate.pin == CLOCK != self._facts.case.pin and replay.clock_note:
             return False
         if seen is None:
             return True
         # A case's own checks fail every candidate alike, and the proposal tells of them.
         is_cut_short = replay.has("needs-input", "unread-input", "timeout", "bad-step", "launch")
-        return not is_cut_short and shows(sight_of(replay, self._session.played), seen)
+        return not is_cut_short and shows(shown_by(replay, self._session.played), seen)
 
     def _leanest(self, candidate: Candidate) -> Candidate:
         """With the fewest pauses, or the shortest pace, that gives the same frames."""
@@ -96,7 +96,7 @@ class Chooser:
         assert isinstance(slow, Transcript)
         for other in filter(self._shows, others):
             quick = self._replays[other]
-            if isinstance(quick, Transcript) and same_frames(sight_of(quick, case), sight_of(slow, case)):
+            if isinstance(quick, Transcript) and same_frames(shown_by(quick, case), shown_by(slow, case)):
                 return other
         return candidate
 

@@ -17,7 +17,7 @@ from harness.drive.live import live
 from harness.load import writing
 from harness.load.textfile import MAX_INPUT_BYTES, decoded, lines_of
 from harness.model.case import Case, End
-from harness.model.command import LaunchError
+from harness.model.command import CannotPin, LaunchError
 from harness.model.errors import HarnessError
 from harness.model.improvising import View
 from harness.model.policy import Policy
@@ -31,7 +31,7 @@ from harness.workers.pool import Pool, Task
 from harness.workflows.play import longest_seconds
 from harness.workflows.recording.candidates import ALL_PINS
 from harness.workflows.recording.shortening import with_keys_merged
-from harness.workflows.recording.sight import Sight, printed, sight_of, why_a_screen
+from harness.workflows.recording.shown import Shown, printed, shown_by, why_a_screen
 from harness.workflows.transcribing import transcribe_any
 
 MAX_CUE = 60
@@ -39,7 +39,6 @@ MAX_CUE = 60
 
 _CRASH = rb"\(most recent call last\)|Exception in thread|panicked at|\n +at .*:\d+"
 _SIGNAL_KEYS = {"SIGINT": Key("ctrl-c"), "SIGQUIT": Key("ctrl-\\")}
-_NO_PIN = "pin: system cannot be applied: "
 
 
 class Session(NamedTuple):
@@ -57,7 +56,7 @@ class Session(NamedTuple):
     """The port that the server had while the steps were typed."""
     timed_steps: Sequence[Step] | None = None
     """The steps with the person's pauses, if the clock was pinned."""
-    seen: Sight | None = None
+    seen: Shown | None = None
     """None if no replay can be held to it."""
     why_a_screen: str | None = None
     used_timers: bool = False
@@ -83,8 +82,7 @@ def fully_pinned(case: Case, given: Collection[str]) -> Case:
 
 
 def _says_unpinned(why: str, console: Console) -> None:
-    reason = why.removeprefix(_NO_PIN).partition(";")[0]
-    console.say(visible(f"warning: recording without pin: system, which cannot be applied: {reason}"), "warn")
+    console.say(visible(f"warning: recording without pin: system, which cannot be applied: {why}"), "warn")
 
 
 def by_hand(case: Case, given: Collection[str], console: Console) -> Session:
@@ -93,12 +91,12 @@ def by_hand(case: Case, given: Collection[str], console: Console) -> Session:
     if played.mode == "screen" and any(map(int.__lt__, shutil.get_terminal_size(), case.size)):
         console.say("this terminal is smaller than the case's {}x{}, so the screen may look wrong".format(*case.size))
     recording = _play(played)
-    if isinstance(recording, str) and _NO_PIN in recording and "pin" not in given:
-        _says_unpinned(recording, console)
+    if isinstance(recording, CannotPin) and "pin" not in given:
+        _says_unpinned(recording.why, console)
         console.say("the program starts afresh; play from the beginning", "dim")
         recording = _play(played := played._replace(pin=case.pin))
-    if isinstance(recording, str):
-        raise HarnessError(recording)
+    if isinstance(recording, LaunchError):
+        raise HarnessError(_launch_message(recording, played))
     session = _ended(recording, played)
     last_ends_it = session.end == "exit"
     return session._replace(
@@ -107,14 +105,14 @@ def by_hand(case: Case, given: Collection[str], console: Console) -> Session:
         prompts=recording.prompts,
         port=recording.port,
         # The person played on a terminal, and the replay has none.
-        seen=None if case.mode == "pipe" else sight_of(recording.seen, played),
+        seen=None if case.mode == "pipe" else shown_by(recording.seen, played),
         why_a_screen=why_a_screen(printed(recording.seen)),
         used_timers=recording.used_timers,
         has_fault=session.has_fault or bool(recording.seen.problems),
     )
 
 
-def _play(case: Case) -> live.Recording | str:
+def _play(case: Case) -> live.Recording | LaunchError:
     with live.restoring_terminal(), Pool(1, terminal=True) as pool:
         recording = pool.one(Task(_played, (case,), math.inf))
     if isinstance(recording, Lost):
@@ -122,16 +120,21 @@ def _play(case: Case) -> live.Recording | str:
     return recording
 
 
-def _played(case: Case) -> live.Recording | str:
+def _played(case: Case) -> live.Recording | LaunchError:
     """Runs in the worker that has the user's terminal. Gives the recording, or why the program did not run."""
-    if not isinstance(outcome := live.record(case), LaunchError):
-        as_run = case._replace(steps=tuple(outcome.steps), filters=case.implementations[0].filters + case.filters)
-        seen = outcome.seen._replace(secrets=secrets.of_run(case, outcome.steps, os.environ))
-        return outcome._replace(seen=normalised(seen, as_run)._replace(timeline=seen.timeline))
+    if isinstance(outcome := live.record(case), LaunchError):
+        return outcome
+    as_run = case._replace(steps=tuple(outcome.steps), filters=case.implementations[0].filters + case.filters)
+    seen = outcome.seen._replace(secrets=secrets.of_run(case, outcome.steps, os.environ))
+    return outcome._replace(seen=normalised(seen, as_run)._replace(timeline=seen.timeline))
+
+
+def _launch_message(error: LaunchError, case: Case) -> str:
+    """The error and the end of the output, with no secret in them."""
     known = secrets.of_build(case, os.environ)
-    stage = "" if outcome.stage == "launch" else f"{outcome.stage}: "
-    output = decode(hide_in_build_output(outcome.output, known, len(outcome.output))[-2000:])
-    return hide_in_message(f"{stage}{outcome}", known) + (f"; it printed: {output}" if output else "")
+    stage = "" if error.stage == "launch" else f"{error.stage}: "
+    output = decode(hide_in_build_output(error.output, known, len(error.output))[-2000:])
+    return hide_in_message(f"{stage}{error}", known) + (f"; it printed: {output}" if output else "")
 
 
 def _ended(recording: live.Recording, case: Case) -> Session:
@@ -160,8 +163,8 @@ def from_lines(case: Case, given: Collection[str], console: Console) -> Session:
     played = fully_pinned(case, given)
     with Pool(1) as pool:
         first = _trial(played, lines, pool)
-        if "pin" not in given and (why := next((one.text for one in first.problems if _NO_PIN in one.text), None)):
-            _says_unpinned(why, console)
+        if "pin" not in given and first.why_unpinned:
+            _says_unpinned(first.why_unpinned, console)
             first = _trial(played := played._replace(pin=case.pin), lines, pool)
         why = why_a_screen(printed(first))
         if case.mode == "pipe":
@@ -179,7 +182,7 @@ def from_lines(case: Case, given: Collection[str], console: Console) -> Session:
     has_fault = bool(whole.problems) or whole.exit not in (None, case.exit)
     return session._replace(
         played=played,
-        seen=None if has_fault or case.mode == "pipe" else sight_of(whole, played),
+        seen=None if has_fault or case.mode == "pipe" else shown_by(whole, played),
         why_a_screen=why,
         used_timers=whole.used_timers,
         has_fault=has_fault,

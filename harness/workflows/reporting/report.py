@@ -22,7 +22,7 @@ SUMMARY_LIMIT = 1 << 20
 """GitHub drops a step's whole summary if it is larger."""
 
 
-class Plan(NamedTuple):
+class ReportPlan(NamedTuple):
     files: Mapping[str, str]
     """The file for each format, by the name of its module in `harness.report.formats`."""
     old: Results | None = None
@@ -37,7 +37,7 @@ def read(paths: Sequence[str]) -> Overview:
     return merge([(path, stored.read(path)) for path in paths])
 
 
-def plan(files: Mapping[str, str | None], against: Sequence[str], results: Sequence[str]) -> Plan:
+def plan(files: Mapping[str, str | None], against: Sequence[str], results: Sequence[str]) -> ReportPlan:
     """Finds a wrong call before anything runs, and reads the older results before a run can replace them."""
     wanted = {name: path for name, path in files.items() if path is not None}
     taken = {os.path.realpath(_results_file(path)): "the results" for path in (*results, *against)}
@@ -50,10 +50,10 @@ def plan(files: Mapping[str, str | None], against: Sequence[str], results: Seque
         taken[place] = f"--{name}"
         destinations.require_free(name, path, f"--{name}")
     old = read(against).results if against else None
-    return Plan(wanted, old)
+    return ReportPlan(wanted, old)
 
 
-def prepare(plan: Plan, folder: str, cases: Sequence[Case], near: Iterable[str]) -> None:
+def prepare(plan: ReportPlan, folder: str, cases: Sequence[Case], near: Iterable[str]) -> None:
     """Refuse a report in the place of a case's own file, and make the reports' folders.
 
     Outside reports/, that goes for every case of the suites around the paths in `near`, selected or not.
@@ -77,7 +77,7 @@ def _results_file(path: str) -> str:
     return path if os.path.isfile(path) else os.path.join(path, stored.NAME)
 
 
-def publish(plan: Plan, overview: Overview, console: Console) -> None:
+def publish(plan: ReportPlan, overview: Overview, console: Console) -> None:
     if plan.old is not None:
         # Late: deepdiff is slow to import.
         from harness.report import against

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 import watchfiles
 
 from harness.load.project import suite_root
-from harness.load.suite import DEFAULT_TARGET, is_case_file, split_target
+from harness.load.suite import DEFAULT_TARGET, is_case_file, split_target, walk
 from harness.load.usage import usage, within
 from harness.model.case import Case
 from harness.model.errors import HarnessError
@@ -95,8 +95,9 @@ def _files(change: watchfiles.Change, path: str) -> list[str]:
     """The system does not report the files that a new folder already holds."""
     if not os.path.isdir(path):
         return [path]
-    folders = os.walk(path) if change is watchfiles.Change.added else ()
-    return [os.path.join(folder, name) for folder, _, names in folders for name in names]
+    if change is not watchfiles.Change.added:
+        return []
+    return list(walk(path, skip=lambda _: False, strict=False, links=False))
 
 
 def _changed_at(path: str) -> float:

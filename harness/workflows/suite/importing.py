@@ -26,7 +26,7 @@ EXPECTED = ("expected", "expected_output", "expected-output", "output", "golden"
 """The names that the expected screen of input.txt may have, each before ".txt" or ".LANG.txt"."""
 
 
-class Import:
+class Imported:
     """The files to write, by their paths under the target, and what to tell the user."""
 
     def __init__(self, source: str, name: str) -> None:
@@ -36,7 +36,7 @@ class Import:
             raise HarnessError(visible(f"{source}: a case file cannot be called {name}.yaml; rename the program"))
         self.files: dict[str, bytes] = {}
         self.cases: list[Value] = []
-        self.remarks: list[str] = []
+        self.notes: list[str] = []
         self.without_golden: list[str] = []
 
     def checked(self, name: str, what: str) -> str:
@@ -94,7 +94,7 @@ class Import:
         store.write(goldens, along_with=files)
 
 
-def eml_project(source: str) -> Import:
+def eml_project(source: str) -> Imported:
     try:
         project = json.loads(read_text(source).text)
     except json.JSONDecodeError as error:
@@ -112,7 +112,7 @@ def eml_project(source: str) -> Import:
             raise HarnessError(visible(f'{source}: "{key}" of {where} holds half a surrogate pair'))
         return value
 
-    plan = Import(source, field(project, "slug", default=os.path.splitext(os.path.basename(source))[0]))
+    plan = Imported(source, field(project, "slug", default=os.path.splitext(os.path.basename(source))[0]))
     modules: dict[str, tuple[str, str | None]] = {}
     for number, module in enumerate(field(project, "modules", list), 1):
         where = f"module {number}"
@@ -133,13 +133,13 @@ def eml_project(source: str) -> Import:
     return plan
 
 
-def _add_eml_program(plan: Import, modules: dict[str, tuple[str, str | None]], entry: str) -> None:
+def _add_eml_program(plan: Imported, modules: dict[str, tuple[str, str | None]], entry: str) -> None:
 
     run, main = "$HARNESS_PYTHON -m harness.eml run", "$HARNESS_DIR/" + shlex.quote(entry)
     implementations = {"interpreter": f"{run} {main}", "python": f"{run} --python {main}"}
     stored = {name: python for name, (_, python) in modules.items() if python is not None}
     if len(stored) < len(modules):
-        plan.remarks.append("not every module has its Python stored, so there is no third implementation")
+        plan.notes.append("not every module has its Python stored, so there is no third implementation")
     else:
         implementations["stored"] = "$HARNESS_PYTHON $HARNESS_DIR/stored/" + shlex.quote(entry[:-4] + ".py")
         for name, python in stored.items():
@@ -150,16 +150,16 @@ def _add_eml_program(plan: Import, modules: dict[str, tuple[str, str | None]], e
             differing += [name] if transpile(modules[name][0], name) != python else []
         except EmlError as error:
             differing.append(name)
-            plan.remarks.append(str(error).partition("\n")[0])
+            plan.notes.append(str(error).partition("\n")[0])
     if differing:
-        plan.remarks.append(f"our projection differs from the stored Python in {', '.join(differing)}")
+        plan.notes.append(f"our projection differs from the stored Python in {', '.join(differing)}")
     elif stored:
-        plan.remarks.append(f"our projection equals the stored Python in {counted(len(stored), 'module')}")
+        plan.notes.append(f"our projection equals the stored Python in {counted(len(stored), 'module')}")
     plan.add(f"programs/{plan.name}/program.yaml", writing.document({"implementations": implementations}))
 
 
-def folder(source: str, command: str | None, target: str) -> Import:
-    plan = Import(source, os.path.basename(os.path.abspath(source)).lstrip("."))
+def folder(source: str, command: str | None, target: str) -> Imported:
+    plan = Imported(source, os.path.basename(os.path.abspath(source)).lstrip("."))
     names = sorted(name for name in os.listdir(source) if os.path.isfile(os.path.join(source, name)))
     inputs = {name: found[1] for name in names if (found := re.fullmatch(r"input(?:\.([^.]+))?\.txt", name))}
     pairs = [name.removesuffix(".in") for name in names if name.endswith(".in") and not name.startswith(".")]
@@ -173,7 +173,7 @@ def folder(source: str, command: str | None, target: str) -> Import:
         found = [os.path.join(source, one) for one in expected if one in names]
         saved = read_text(os.path.join(source, file), MAX_INPUT_BYTES)
         if saved != TextFile(saved.text):
-            plan.remarks.append(f"{file} has a BOM, CRs or another encoding; the program gets it as UTF-8 with LF")
+            plan.notes.append(f"{file} has a BOM, CRs or another encoding; the program gets it as UTF-8 with LF")
         plan.add_case(name, saved.text, read_bytes(found[0], 1 << 30) if found else None, True, **settings)
 
     if inputs:
@@ -188,7 +188,7 @@ def folder(source: str, command: str | None, target: str) -> Import:
         add(name, file, [stem + file.removeprefix("input") for stem in EXPECTED], **({"lang": lang} if lang else {}))
     for name in pairs:
         add(name, f"{name}.in", [f"{name}.out"])
-    plan.remarks += [
+    plan.notes += [
         f"{n} has no .in file, and was left out" for n in names if n.endswith(".out") and n[:-4] not in pairs
     ]
     plan.add(f"programs/{plan.name}/program.yaml", writing.document(program))

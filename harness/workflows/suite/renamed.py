@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from harness.compare import diff, verdict
-from harness.compare.resemblance import SHORTLIST, Index
+from harness.compare.resemblance import SHORTLIST, GoldenIndex
 from harness.compare.secrets import hide
 from harness.drive.launch import secrets
 from harness.goldens import store
@@ -21,7 +21,7 @@ ALIKE_IN_ONE_FILE = 0.5
 ALIKE_ELSEWHERE = 0.75
 
 
-class Candidate(NamedTuple):
+class Match(NamedTuple):
     """The greater of two is the likelier."""
 
     is_equal: bool
@@ -29,7 +29,7 @@ class Candidate(NamedTuple):
     """Only a list of seeds or languages makes its name another."""
     has_same_name: bool
     """It is named after the case, and its case file is gone."""
-    likeness: float
+    similarity: float
     is_of_same_file: bool
     path: str
 
@@ -42,7 +42,7 @@ class _Tree:
         self.screens: set[str] = set()
         self._by_stem: dict[str, list[str]] = {}
         self._orphans: dict[str, list[str]] = {}
-        self._index = Index(self._read(unused))
+        self._index = GoldenIndex(self._read(unused))
 
     def _read(self, unused: list[str]) -> Iterator[tuple[str, bytes]]:
         has_case_file = functools.cache(lambda stem: any(os.path.exists(stem + end) for end in (".yaml", ".yml")))
@@ -59,7 +59,7 @@ class _Tree:
                     if not stems:
                         self._orphans.setdefault(os.path.basename(path), []).append(path)
 
-    def candidates(self, case: Case, output: bytes, output_digest: str, taken: Container[str]) -> list[Candidate]:
+    def candidates(self, case: Case, output: bytes, output_digest: str, taken: Container[str]) -> list[Match]:
         stem = os.path.splitext(case.sources[0])[0]
         of_file = self._by_stem.get(stem, [])
         former = [path for path in case.former_goldens if path in self.screens]
@@ -67,12 +67,12 @@ class _Tree:
         equal = [path for path in self._index.equal_to(output_digest) if path not in taken]
         shortlist = [*former, *same_name[:SHORTLIST], *equal[:SHORTLIST], *of_file[:SHORTLIST]]
         found = []
-        for path, likeness in self._index.likeness(output, shortlist).items():
+        for path, similarity in self._index.similarity(output, shortlist).items():
             if path in taken:
                 continue
             is_own = stem in owner_stems(path)
-            one = Candidate(path in equal, path in former, path in same_name, likeness, is_own, path)
-            is_alike = likeness >= (ALIKE_IN_ONE_FILE if is_own else ALIKE_ELSEWHERE)
+            one = Match(path in equal, path in former, path in same_name, similarity, is_own, path)
+            is_alike = similarity >= (ALIKE_IN_ONE_FILE if is_own else ALIKE_ELSEWHERE)
             if one.is_equal or one.is_former or one.has_same_name or is_alike or of_file == [path]:
                 found.append(one)
         return sorted(sorted(found, key=lambda one: one.path), key=lambda one: one[:-1], reverse=True)
@@ -100,7 +100,7 @@ class Renames:
         pairs = zip(case._replace(golden=old).all_goldens, case.all_goldens, strict=True)
         return {source: target for source, target in pairs if source in self._tree(case).unused}
 
-    def candidates(self, case: Case, result: CaseResult, taken: Container[str] = ()) -> list[Candidate]:
+    def candidates(self, case: Case, result: CaseResult, taken: Container[str] = ()) -> list[Match]:
         """The goldens that the case may have had, with the likeliest first."""
         if result.updated and case.id in self._new:
             if not self.has_unused(case):

@@ -40,7 +40,7 @@ _FACTS: dict[Fact, str] = {
 }
 
 
-class Refusal(NamedTuple):
+class RefusedGolden(NamedTuple):
     result: CaseResult
     """The case's result, with the runs that differ."""
     why: str
@@ -54,7 +54,7 @@ def has_tracer() -> bool:
     return _can_trace
 
 
-def refusal(played: Played, which: str = "") -> Refusal | None:
+def refusal(played: Played, which: str = "") -> RefusedGolden | None:
     """Why the output must not become a golden, with advice that has been tried. `which` names the case."""
     played = played._replace(policy=played.policy._replace(confirming=True))
     if found := unsteadiness(played, which):
@@ -62,11 +62,11 @@ def refusal(played: Played, which: str = "") -> Refusal | None:
     if path := _path_in_home(played):
         end = re.escape("/".join(path.rstrip("/").split("/")[-2:]))
         cure = f"hide it with a filter such as {{replace: '\\S*/{end}', with: PATH}}"
-        return Refusal(played.result, f"the output{which} holds {path}, which is in your home folder; {cure}")
+        return RefusedGolden(played.result, f"the output{which} holds {path}, which is in your home folder; {cure}")
     return None
 
 
-def unsteadiness(played: Played, which: str = "", among: Sequence[OtherWorld] = WORLDS) -> Refusal | None:
+def unsteadiness(played: Played, which: str = "", among: Sequence[OtherWorld] = WORLDS) -> RefusedGolden | None:
     """How the output varies, if it does. It tries no cure."""
     if found := _repeated(played, 2, which):
         return found
@@ -86,13 +86,13 @@ def unsteadiness(played: Played, which: str = "", among: Sequence[OtherWorld] = 
     return _without_worlds(played, any(doubt.varies for doubt in doubts), which, reads_text=among is WORLDS)
 
 
-def _repeated(played: Played, number: int, which: str) -> Refusal | None:
+def _repeated(played: Played, number: int, which: str) -> RefusedGolden | None:
     result = play_again(played, number)
     if result == played.result:
         return None
     if any("setup" in run.reasons for run in result.runs):
-        return Refusal(result, f"the setup{which} has to be mended first")
-    return Refusal(result, f"a {'second' if number == 2 else 'later'} run{which} did not give the same result")
+        return RefusedGolden(result, f"the setup{which} has to be mended first")
+    return RefusedGolden(result, f"a {'second' if number == 2 else 'later'} run{which} did not give the same result")
 
 
 def _hurried(case: Case, played: Played) -> Case:
@@ -117,7 +117,7 @@ def _in_other_worlds(
     return worlds.examine(real, play_in, frozenset(["pid"] if "system" in case.pin else get_args(Fact)), among)
 
 
-def _dependent(played: Played, implementation: Implementation, found: Dependence, which: str) -> Refusal:
+def _dependent(played: Played, implementation: Implementation, found: Dependence, which: str) -> RefusedGolden:
     cause = " and ".join(_FACTS[fact] for fact in found.facts) or "the day, the machine or chance"
     shown = verdict.between("repeat", ("one trial", "another"), found.one, found.other, played.case)
     problem = Problem("unstable", f"trials that differed in {cause} did not give the same result")
@@ -129,10 +129,12 @@ def _dependent(played: Played, implementation: Implementation, found: Dependence
         problems=(*runs[index].problems, problem),
         differences=(shown, *runs[index].differences) if shown else runs[index].differences,
     )
-    return Refusal(played.result._replace(status="failed", runs=tuple(runs)), f"the output{which} depends on {cause}")
+    return RefusedGolden(
+        played.result._replace(status="failed", runs=tuple(runs)), f"the output{which} depends on {cause}"
+    )
 
 
-def _without_worlds(played: Played, varies: bool, which: str, reads_text: bool) -> Refusal | None:
+def _without_worlds(played: Played, varies: bool, which: str, reads_text: bool) -> RefusedGolden | None:
     """Goes by real runs in another second, and by the text."""
     is_pinned = "system" in played.case.pin
     repeats = REAL_REPEATS if varies else 0
@@ -144,7 +146,7 @@ def _without_worlds(played: Played, varies: bool, which: str, reads_text: bool) 
         if time.monotonic() < deadline and (found := _repeated(played, number, which)):
             return found
     if reads_text and not is_pinned and (local := next(_local_words(played), None)):
-        return Refusal(played.result, f"the output{which} holds {local}")
+        return RefusedGolden(played.result, f"the output{which} holds {local}")
     return None
 
 

@@ -201,4 +201,4 @@ def test_clock_includes_random(environment):
 
 @pytest.mark.parametrize("pin", [("system",), ("pid",), ("random", "clock", "system", "pid")])
 def test_system_and_pid_give_no_note(tmp_path, pin):
-    assert pins.notes(CASE._replace(pin=pin), str(tmp_path / "absent")) == []
+    assert pins.clock_note(CASE._replace(pin=pin), str(tmp_path / "absent")) is None

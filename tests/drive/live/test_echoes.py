@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.drive.live.echoes import Character, Moment, told_apart
+from harness.drive.live.echoes import AtKey, Character, told_apart
 from harness.model.improvising import View
 from harness.model.steps import Key, Pause, Scroll, Text, Type
 from harness.workflows.recording.shortening import with_keys_merged
@@ -13,7 +13,7 @@ TAB = Key("tab")
 def saved(typed, draw, cursor_row=9):
     """`draw` gives the screen after the keys so far."""
     moments = [
-        Moment(View(draw(typed[:at]), is_screen=True, cursor_row=cursor_row), b"") for at in range(len(typed) + 1)
+        AtKey(View(draw(typed[:at]), is_screen=True, cursor_row=cursor_row), b"") for at in range(len(typed) + 1)
     ]
     steps = [TAB if key == "\t" else Character(key, moment=at) for at, key in enumerate(typed)]
     return with_keys_merged(told_apart(steps, moments), last_ends_it=False)

@@ -57,6 +57,12 @@ def test_where_nothing_can_be_traced_it_says_so_and_goes_on(suite):
     assert outcome.says("recording without pin: system").status == 0 and chosen(suite) == {}
 
 
+def test_a_fault_that_only_reads_like_a_refused_pin_is_none(suite):
+    suite.write("cases/t.yaml", """{command: echo hi, setup: "false 'pin: system cannot be applied: x'"}""")
+    outcome = suite.harness("record", "cases/t.yaml", "--name", "a")
+    assert outcome.status != 0 and "recording without" not in outcome.text, outcome.text
+
+
 def test_a_program_that_draws_names_the_missing_extra(suite):
     outcome = record(suite, python(DRAWS), launcher=[sys.executable, "-c", WITHOUT_EMULATOR])
     assert outcome.says("not saved", "pip install").status == 1 and not suite.has("cases")

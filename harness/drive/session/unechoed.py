@@ -9,7 +9,7 @@ from harness.model.improvising import View
 from harness.model.steps import Line, Step, Text, Type
 
 
-def unseen_lines(
+def unechoed_lines(
     steps: Sequence[Step],
     sent: Sequence[tuple[int, int, Modes | None]],
     printed: bytes | bytearray,

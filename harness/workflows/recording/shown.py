@@ -19,7 +19,7 @@ _MASKS = re.compile("(?:\\*|•|●)+".encode())
 _COLOUR = re.compile(r"=\S+")
 
 
-class Sight(NamedTuple):
+class Shown(NamedTuple):
     """What a session showed, with its folders named, its secrets hidden and the case's filters applied."""
 
     lines: bytes
@@ -42,7 +42,7 @@ def printed(transcript: Transcript) -> bytes:
     return transcript.timeline.output if transcript.timeline else b""
 
 
-def sight_of(transcript: Transcript, case: Case) -> Sight:
+def shown_by(transcript: Transcript, case: Case) -> Shown:
     """For a normalised transcript that kept its timeline."""
     lines, screen = edited(printed(transcript)), transcript.screen
     if transcript.secrets:
@@ -51,7 +51,7 @@ def sight_of(transcript: Transcript, case: Case) -> Sight:
     text = Transcript(lines, folders=transcript.folders, secrets=transcript.secrets)
     frames = read_frames(Excerpt(screen, size=len(screen))) if transcript.header else []
     filters = case.implementations[0].filters + case.filters
-    return Sight(normalised(text, case._replace(mode="pty", filters=filters)).screen, frames, transcript.exit)
+    return Shown(normalised(text, case._replace(mode="pty", filters=filters)).screen, frames, transcript.exit)
 
 
 def edited(output: bytes) -> bytes:
@@ -85,7 +85,7 @@ def _edited_line(line: str) -> str:
     return "".join(cells).rstrip()
 
 
-def shows(replay: Sight, seen: Sight) -> bool:
+def shows(replay: Shown, seen: Shown) -> bool:
     """Whether the replay ends as the session did, and has its lines or else only screens of it, in their order."""
     if replay.exit != seen.exit:
         return False
@@ -100,14 +100,14 @@ def shows(replay: Sight, seen: Sight) -> bool:
     )
 
 
-def same_frames(one: Sight, other: Sight) -> bool:
+def same_frames(one: Shown, other: Shown) -> bool:
     """Whether two replays have the same frames, but for a cursor that blinks."""
     pairs = zip(one.frames, other.frames, strict=True)
     return len(one.frames) == len(other.frames) and all(_but_for_a_blink(a.picture, b.picture) for a, b in pairs)
 
 
-def _scrolled(sight: Sight) -> list[str]:
-    return [row for frame in sight.frames for row in frame.scrolled]
+def _scrolled(shown: Shown) -> list[str]:
+    return [row for frame in shown.frames for row in frame.scrolled]
 
 
 def _alike(one: Picture, other: Picture) -> bool:

@@ -1,7 +1,7 @@
-"""Runs a command that takes no input, such as `after`, by the run's own clock."""
+"""Waits for `setup` or `after` to end, by the run's own clock."""
 
 from harness.drive.capture.stream import Stream
-from harness.drive.launch import builds
+from harness.drive.launch import batch
 from harness.drive.program.connection import Connection
 from harness.drive.program.process import inspector_of
 from harness.drive.session.parts import pinned_time
@@ -10,17 +10,17 @@ from harness.model.case import Case
 from harness.model.timing import Timing
 
 
-def await_exit(case: Case, connection: Connection, with_leftovers: bool = False) -> None:
+def await_exit(case: Case, connection: Connection, lingers: bool = False) -> None:
     """Wait for a command that `launching.Starter.beside` has started. A pinned clock moves whenever all is at rest.
 
-    `with_leftovers`: it also moves for a moment after the exit, so that what the command left can finish.
+    `lingers`: it also moves for a moment after the exit, so that what the command left can finish.
     """
     if not case.owns_clock:
-        builds.await_exit(connection)
+        batch.await_exit(connection)
         return
     connection.inspector = inspector_of(connection.process.pid)
     observer = Observer(connection, Stream(on_terminal=False), Timing(case.settle), None)
     time = pinned_time(case, connection.channel, observer)
     time.await_exit()
-    if with_leftovers:
+    if lingers:
         time.collect_last_output(None)

@@ -4,7 +4,7 @@ import pytest
 
 from harness.model.areas import Area
 from harness.model.screens import Picture, StoredFrame
-from harness.workflows.recording.sight import Sight, edited, same_frames, shows
+from harness.workflows.recording.shown import Shown, edited, same_frames, shows
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ def test_a_line_counts_as_it_was_left(output, text):
 
 def screens(*texts, style="inverse", width=0, status=0):
     styles = (Area(1, 1, 1, width, style),) if width else ()
-    return Sight(b"", [StoredFrame("", 1, Picture((text,), styles)) for text in texts], status)
+    return Shown(b"", [StoredFrame("", 1, Picture((text,), styles)) for text in texts], status)
 
 
 @pytest.mark.parametrize(
