@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.model.case import Case, Implementation
+from harness.model.paths import upwards
 from harness.model.variables import VARIABLE
 
 MAX_PATTERN = 4096
@@ -77,4 +78,4 @@ def named_in_script(path: str, text: str, case: Case) -> set[str]:
 
 def within(path: str, places: frozenset[str] | set[str]) -> bool:
     """Whether it is one of the places, or lies under one."""
-    return path in places or (path != (parent := os.path.dirname(path)) and within(parent, places))
+    return not places.isdisjoint(upwards(path))

@@ -10,6 +10,7 @@ import os
 from harness.drive.launch.scratch import Scratch
 from harness.model.case import Case
 from harness.model.command import Command
+from harness.model.paths import is_within
 from harness.model.text import quoted
 from harness.model.transcript import Transcript
 
@@ -88,7 +89,7 @@ def _original(path: str, case: Case, work: str) -> str | None:
     """The file that `files` copied to this path, unless the copy has been changed."""
     for fixture in reversed(case.files or ()):
         copy = os.path.normpath(os.path.join(work, fixture.name))
-        if fixture.source and (path + os.sep).startswith(copy + os.sep):
+        if fixture.source and is_within(path, copy):
             original = os.path.realpath(fixture.source + path.removeprefix(copy))
             try:
                 return original if filecmp.cmp(original, path) else None

@@ -7,6 +7,7 @@ import stat
 from typing import NamedTuple
 
 from harness.model.case import FILE_AGE, Fixture
+from harness.model.paths import is_within
 
 
 class _Task(NamedTuple):
@@ -73,7 +74,7 @@ def _copy_link(link: str, target: str, copies: dict[str, str]) -> list[_Task]:
     named = os.path.normpath(os.path.join(os.path.realpath(folder), name))
     for reached in (named, os.path.realpath(link)):
         for original, copy in copies.items():
-            if os.path.commonpath((original, reached)) == original:
+            if is_within(reached, original):
                 wanted = os.path.normpath(os.path.join(copy, os.path.relpath(reached, original)))
                 as_written = os.path.normpath(os.path.join(os.path.dirname(target), text)) == wanted
                 os.symlink(text if as_written else os.path.relpath(wanted, os.path.dirname(target)), target)

@@ -12,6 +12,7 @@ from harness.load.project import suite_root
 from harness.load.resolve import Loader
 from harness.load.suite import is_case_file, walk
 from harness.model.case import Case
+from harness.model.paths import is_within
 from harness.model.steps import Line, Pause, Secret, Step, Text, Type
 
 
@@ -20,7 +21,7 @@ def names_in_use(path: str, recorded: Case) -> set[str]:
     names = set(recorded.pass_env)
     folder, root = os.path.dirname(path), suite_root(path)
     suite = os.path.join(root, "cases")
-    top = suite if os.path.commonpath([folder, suite]) == suite else folder
+    top = suite if is_within(folder, suite) else folder
     for file in walk(top, lambda inner: top != suite or os.path.basename(inner).startswith("."), strict=False):
         for case in Loader().cases(file) if is_case_file(os.path.basename(file)) else ():
             if (file, case.name) != (path, recorded.name):

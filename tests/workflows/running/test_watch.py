@@ -7,6 +7,7 @@ import watchfiles
 from support import linux_only
 
 from harness.drive import temporary
+from harness.load.usage import within
 from harness.workflows.running.watch import _files
 
 
@@ -20,5 +21,6 @@ def test_a_new_folder_may_be_deeper_than_python_can_recurse(tmp_path):
         os.mknod(folder)
         os.symlink(tmp_path, top + "/link")
         assert _files(watchfiles.Change.added, top) == [folder]
+        assert within(folder, {top}) and not within(folder, {top + "er"})
     finally:
         temporary.remove(top)
