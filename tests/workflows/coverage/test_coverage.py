@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from support import HOME_ELSEWHERE, python, sh, traces
+from support import python, sh, traces
 
 QUIZ = 'if input() == "a":\n    print("A")\nelse:\n    print("B")\ninput()\n'
 COMMAND = "$HARNESS_PYTHON p.py"
@@ -51,7 +51,7 @@ def test_the_program_sees_the_same_python(suite, pin):
     source = "import json, os, sys\nprint(sorted(sys.modules), sys.path, json.OWN, MARK, os.dup(0))\n1 / 0\n"
     suite.write("cases/p.py", source)
     suite.case(command=COMMAND, exit=1, pin=pin, env={"PYTHONPATH": "$HARNESS_DIR/site"})
-    suite.run("--update", env=HOME_ELSEWHERE).passes()
+    suite.save().passes()
     assert undisturbed(suite.run("--coverage")) == {"cases/json.py": [], "cases/p.py": []}
 
 

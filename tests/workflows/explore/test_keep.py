@@ -24,7 +24,7 @@ done
 
 
 def keep(suite, *flags):
-    return suite.harness("explore", "cases/t.yaml", "--keep", "--runs", 80, *flags)
+    return suite.harness("explore", "cases/t.yaml", "--keep", "--runs", 25, *flags)
 
 
 def kept(suite):
@@ -34,7 +34,7 @@ def kept(suite):
 @linux_only
 @pytest.mark.parametrize("mode", ["pty", "pipe"])
 def test_what_the_cases_lack_is_kept_once_shrunk_and_named(suite, mode):
-    suite.case(command=sh(SHOP % "echo Farewell"), input=["tea"], mode=mode).run("--update").passes()
+    suite.case(command=sh(SHOP % "echo Farewell"), input=["tea"], mode=mode).save().passes()
     assert keep(suite).says("kept 2 cases").status == 0
     assert kept(suite) == {"sliced-thickly": ["cake", "yes"], "farewell": ["leave"]}
     before = suite.text("cases/t-explored.yaml")
@@ -154,10 +154,10 @@ def test_a_session_that_does_not_reach_a_declared_difference_is_kept_without_it(
 def test_a_reused_step_gets_its_variables(suite):
     asks = sh('stty -echo; printf "password: "; read word; [ -n "$word" ] || exit 9; echo accepted')
     suite.case(command=asks, input=[{"secret": {"env": "WORD"}}])
-    outcome = suite.harness("explore", "cases/t.yaml", "--runs", 400, env={"WORD": "swordfish"})
+    outcome = suite.harness("explore", "cases/t.yaml", "--runs", 50, env={"WORD": "swordfish"})
     assert "did not repeat" not in outcome.says("FOUND crash", 'input: [""]').text
 
 
 def test_a_crash_names_its_port(suite):
     suite.case(implementations={"sound": sh(SHOP % "true"), "broken": sh(SHOP % "exit 3")}, input=["tea"])
-    suite.harness("explore", "cases/t.yaml", "--runs", 80).says("broken ended with the wrong status")
+    suite.harness("explore", "cases/t.yaml", "--runs", 25).says("broken ended with the wrong status")

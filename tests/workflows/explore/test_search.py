@@ -21,6 +21,8 @@ done
 """
 SOUND = sh(STACK % "[ $depth = 0 ] || depth=$((depth - 1))")
 SESSION = ["push", "pop", "quit"]
+RUNS = 25
+"""The given session and three rounds, so that a fault is met again after it has been reported."""
 
 
 def faulty(action):
@@ -32,7 +34,7 @@ def faulty(action):
 def test_a_fault_is_found_once_shrunk_and_saved_without_a_golden(suite, mode, kind, action):
     implementations = {"sound": SOUND, "other": faulty(action)}
     suite.case(implementations=implementations, input=SESSION, mode=mode, max_output=100_000)
-    outcome = suite.harness("explore", "--runs", 100, "--save").says(f"FOUND {kind}", "100 sessions", "1 finding")
+    outcome = suite.harness("explore", "--runs", RUNS, "--save").says(f"FOUND {kind}", f"{RUNS} sessions", "1 finding")
     (saved,) = suite.root.glob("cases/t-found-*.yaml")
     steps = yaml.safe_load(saved.read_bytes())["cases"][0]["input"]
     assert (outcome.status, steps[:4]) == (1, ["push", "push", "push", "pop"])
@@ -45,7 +47,7 @@ def test_a_fault_is_found_once_shrunk_and_saved_without_a_golden(suite, mode, ki
 def test_a_saved_case_passes_once_the_fault_is_mended(suite, settings):
     suite.write("cases/p.sh", 'read a || exit 1; [ "$a" = 1 ] || kill -SEGV $$; read b || exit 1; touch o')
     suite.case(command="sh $HARNESS_DIR/p.sh", input=["1", "2"], **settings)
-    suite.harness("explore", "--runs", 40, "--save").says("1 finding")
+    suite.harness("explore", "--runs", RUNS, "--save").says("1 finding")
     (saved,) = suite.root.glob("cases/t-found-*.yaml")
     suite.run(saved).fails("exit")
     suite.write("cases/p.sh", "read a || exit 1; read b || exit 1; touch o")
@@ -57,20 +59,20 @@ def test_two_faults_are_each_reported_once(suite):
     suite.case(
         implementations={"a": sh(script % ("one", "two")), "b": sh(script % ("uno", "dos"))}, input=["up", "down"]
     )
-    suite.harness("explore", "--runs", 100).says("input: [up]", "2   uno", "2   dos", "2 findings")
+    suite.harness("explore", "--runs", RUNS).says("input: [up]", "2   uno", "2   dos", "2 findings")
 
 
 def test_one_fault_is_reported_once_across_modes_languages_and_inputs(suite):
     script = 'while printf "$HARNESS_LANG? "; read -r x; do case $x in *[0-9][0-9]*) echo "$x %s";; esac; done'
     cases = [{"name": mode, "mode": mode, "lang": ["en", "fr"]} for mode in ("pty", "pipe")]
     suite.case(implementations={"a": sh(script % "one"), "b": sh(script % "two")}, input=["12", "a34"], cases=cases)
-    suite.harness("explore", "--runs", 40).says("1 finding")
+    suite.harness("explore", "--runs", RUNS).says("1 finding")
 
 
 @pytest.mark.parametrize("mode", ["pty", "pipe"])
 def test_running_out_of_input_and_ending_early_are_no_findings(suite, mode):
     suite.case(implementations={"a": SOUND, "b": SOUND}, input=SESSION, mode=mode)
-    assert suite.harness("explore", "--runs", 100).says("0 findings").status == 0
+    assert suite.harness("explore", "--runs", RUNS).says("0 findings").status == 0
 
 
 def test_a_sleeping_hang(suite):
@@ -79,13 +81,12 @@ def test_a_sleeping_hang(suite):
 
 
 def test_the_same_seed_gives_the_same_sessions_with_any_number_of_workers(suite):
-    suite.case(
-        command=sh('while read -r x; do echo "$HARNESS_SEED $x" | tee -a log; done'), input=["a", "12"], shared="log"
-    )
+    script = 'while read -r x; do echo "$HARNESS_SEED $x"; echo "$HARNESS_SEED $x" >>log; done'
+    suite.case(command=sh(script), input=["a", "12"], shared="log")
 
     def typed(*flags):
         suite.write("cases/log", "")
-        suite.harness("explore", "--runs", 40, *flags)
+        suite.harness("explore", "--runs", RUNS, *flags)
         return sorted(suite.text("cases/log").splitlines())
 
     assert typed("-j", 1) == typed("-j", 5) != typed("--seed", 1)

@@ -60,7 +60,7 @@ def test_a_person_may_refuse_the_keys(suite):
 def framework(suite, source):
     suite.write("cases/list.py", LIST % "react vue svelte")
     suite.write("cases/t.yaml", "command: python3 list.py\nmode: screen\ninput: [{key: down}, {key: enter}]\n")
-    assert suite.run("--update").status == 0
+    suite.save().passes()
     suite.write("cases/list.py", source)
     return suite
 
