@@ -42,7 +42,8 @@ def test_any_text_survives_as_input(suite):
         "no",
         "---",
     ]
-    text = "first\n" + "".join("".join(chance.choices(alphabet, k=chance.randrange(6))) + "\n" for _ in range(400))
+    mixed = ("".join(chance.choices(alphabet, k=chance.randrange(6))) for _ in range(80))
+    text = "".join(f"{line}\n" for line in ("first", *alphabet, *mixed))
     assert record(suite, stdin=text.encode(), command=["cat"]).status == 0
     assert suite.text("cases/t.screen") == "".join(f"{line}\n" * 2 for line in text.split("\n")[:-1])
     suite.run().passes()
@@ -108,7 +109,8 @@ def by_hand(suite, source, steps, *flags):
     suite.write("prog.py", source)
     recording = shlex.join([*HARNESS, "record", "made/t.yaml", *flags, "--", "python3", "prog.py"])
     script = f'before=$(stty -g); {recording}; test "$before" = "$(stty -g)"'
-    outcome = suite.case("", command=["sh", "-c", script], cwd="..", shared=[".."], input=steps).run()
+    # The recorder polls, so each key costs a `settle`. It holds back a key that comes early.
+    outcome = suite.case("", command=["sh", "-c", script], cwd="..", shared=[".."], input=steps, settle=0.05).run()
     assert outcome.run["reasons"] == ["mismatch"], outcome.text
     saved = yaml.safe_load(suite.read("made/t.yaml")) if suite.has("made/t.yaml") else None
     if saved:

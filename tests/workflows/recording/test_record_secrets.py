@@ -72,7 +72,8 @@ def piped(suite, source, typed, *flags, file="made/t.yaml", **variables):
 def play(suite, source, steps, *flags):
     suite.write("prog.py", source)
     command = shlex.join([*HARNESS, "record", "made/t.yaml", *flags, "--", "python3", "prog.py"])
-    suite.case("", command=command, cwd="..", shared=[".."], input=steps).run()
+    # The recorder polls, so each key costs a `settle`. It holds back a key that comes early.
+    suite.case("", command=command, cwd="..", shared=[".."], input=steps, settle=0.05).run()
 
 
 def by_hand(suite, source, steps, *flags, **variables):
