@@ -42,12 +42,11 @@ def test_different_changes(one, other):
 
 
 def test_one_changed_value_is_one_change_in_files_that_differ_elsewhere(suite):
-    def saving(name):
-        script = f"""echo '{{"name": "{name}", "seed": '$HARNESS_SEED'}}' >o.json"""
-        return suite.case(command=sh(script), outputs=["o.json"], seed=[1, 2])
-
-    saving("Shop").run("--update").passes(2)
-    saving("Store").run().says("the same change as in")
+    for seed in (1, 2):
+        suite.write(f"cases/t.{seed}.screen", "")
+        suite.write(f"cases/t.{seed}.o.json.golden", f'{{"name": "Shop", "seed": {seed}}}\n')
+    script = """echo '{"name": "Store", "seed": '$HARNESS_SEED'}' >o.json"""
+    suite.case(command=sh(script), outputs=["o.json"], seed=[1, 2]).run().says("the same change as in", '"Shop"')
 
 
 def test_the_offered_commands_keep_the_flags_of_the_run(suite):

@@ -69,7 +69,7 @@ def test_the_whole_folder_is_no_file(suite):
 
 def test_a_folder_named_like_data_is_compared_as_a_listing(suite):
     script = "mkdir conf.yaml a.json; echo 'a  b' >conf.yaml/f"
-    suite.case(command=sh(script), outputs=["conf.yaml", "a.json"]).run("--update").passes()
+    suite.case(command=sh(script), outputs=["conf.yaml", "a.json"]).save().passes()
     suite.case(command=sh(script.replace("b'", "b '")), outputs=["conf.yaml", "a.json"]).run().fails("mismatch")
 
 

@@ -57,7 +57,8 @@ def test_goldens_from_a_reference(suite):
 
 def test_a_reference_writes_only_its_own_golden(suite):
     differs = {"old": "it rounds up"}
-    ports(suite, differs=differs, new=2.5, old=3).run("--update").passes()
+    suite.write("cases/t.screen", "2.5\n")
+    suite.write("cases/t.differs-old.screen", "3\n")
     ports(suite, differs=differs, new=2.6, old="broken").run("--update", "--from", "new").fails()
     assert (first_line(suite), first_line(suite, "t.differs-old")) == ("2.6", "3")
     outcome = ports(suite, differs=differs, new="wrong", old=4).run("--update", "--from", "old")
@@ -85,7 +86,7 @@ def test_with_no_golden_the_odd_one_out_fails(suite):
 
 
 def test_nothing_changes_a_locked_golden(suite):
-    suite.case(command="echo old", locked=True).run("--update").passes()
+    suite.case(command="echo old", locked=True).save().passes()
     suite.case(stem="u", command="echo new", transcript="t.screen").case(command="echo new", locked=True)
     text = suite.run().text + suite.run("cases/u.yaml").text
     assert "locked" in text and "--update" not in text and "harness review" not in text
@@ -105,7 +106,7 @@ def test_nothing_changes_a_locked_golden(suite):
     ("before", "after", "old", "new"), [("fr", ["fr", "en"], "t", "t.fr"), (["fr"], "fr", "t.fr", "t")]
 )
 def test_a_lock_holds_when_the_goldens_name_changes(suite, before, after, old, new):
-    suite.case(command="echo published", locked=True, lang=before).run("--update").passes()
+    suite.case(command="echo published", locked=True, lang=before).save().passes()
     text = suite.case(command="echo wrong", locked=True, lang=after).run().text
     assert "accept:" not in text and "delete" not in text
     suite.run("--update").fails().says(f"cases/{old}.screen is locked")

@@ -30,7 +30,7 @@ def test_stderr_has_its_own_golden(suite):
         command = sh(f"seq 50000 >&2; echo out; echo {word} >&2")
         return suite.case(command=command, mode="pipe", stderr="separate", filters={"replace": r"\d+\n", "with": ""})
 
-    saying("old").run("--update").passes()
+    saying("old").save().passes()
     saying("new").run().fails("mismatch").says("in (stderr)")
     assert suite.harness("review", stdin=b"a\n").status == suite.harness("check", "--prune").status == 0
     assert (suite.text("cases/t.screen"), suite.text("cases/t.stderr.golden")) == ("out\n", "new\n")
@@ -56,6 +56,15 @@ def test_wrong_settings(suite, settings, words):
     suite.case(command="cat", **settings).run().refuses("t.yaml:", words)
 
 
+SITE = "mkdir -p site/a site/e; cd site; echo 1 >a/b; ln -s a l"
+SITE_LISTING = "harness folder, format 2\n== a/b\n|1\n== e/\n== l -> a\n"
+
+
+def test_a_folders_golden_is_its_listing(suite):
+    suite.case(command=sh(SITE), outputs="site").run("--update").passes()
+    assert suite.text("cases/t.site.golden") == SITE_LISTING
+
+
 @pytest.mark.parametrize(
     ("change", "words"),
     [
@@ -67,10 +76,8 @@ def test_wrong_settings(suite, settings, words):
     ],
 )
 def test_any_change_in_a_folder_fails(suite, change, words):
-    script = "mkdir -p site/a site/e; cd site; echo 1 >a/b; ln -s a l"
-    suite.case(command=sh(script), outputs="site").run("--update").passes()
-    assert suite.text("cases/t.site.golden") == "harness folder, format 2\n== a/b\n|1\n== e/\n== l -> a\n"
-    suite.case(command=sh(f"{script}; {change}"), outputs="site").run().fails("mismatch").says(words)
+    suite.case("", command=sh(f"{SITE}; {change}"), outputs="site").write("cases/t.site.golden", SITE_LISTING)
+    suite.run().fails("mismatch").says(words)
 
 
 def test_a_secret_from_the_environment_is_in_no_report(suite):

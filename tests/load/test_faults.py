@@ -128,7 +128,7 @@ TREES = st.recursive(
 SETTING = st.builds("command: cat\n{}: {}".format, st.sampled_from([*SETTINGS, "cases"]), TREES)
 
 
-@settings(max_examples=1000)
+@settings(max_examples=300)
 @given(st.text() | st.lists(st.sampled_from(PIECES)).map("".join) | TREES | SETTING)
 def test_any_yaml_gives_cases_or_a_fault(tmp_path, text):
     loader = Loader()

@@ -84,7 +84,7 @@ cases:
         done
       cases/stuck.yaml: |
         command: [sh, -c, "echo working; exec sleep 600"]
-        timeout: 5
+        timeout: 2
 
   - name: wrong-exit
     files:

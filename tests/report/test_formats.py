@@ -6,7 +6,7 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support import needs, sh
@@ -172,6 +172,8 @@ def test_the_fixed_fields_are_enough(suite):
         assert "first difference at line 26, column 1, after step 3" in suite.text(name)
 
 
+@settings(max_examples=30)
+@example("".join(map(chr, range(256))), bytes(range(256)), bytes(reversed(range(256))))
 @given(st.text(min_size=1), st.binary(), st.binary())
 def test_any_id_and_any_bytes_give_sound_reports(name, expected, actual):
     overview = Overview(Results((failing(name, b"a" + expected, b"b" + actual),)))

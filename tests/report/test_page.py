@@ -19,6 +19,12 @@ print(*range(20), sep="\n")
 while (name := input("名字? ")) != "bye":
     print(f"hello {name}, you have {sys.argv[1] if name == 'bo' else 3} lives")
 """
+GAME_SCREEN = (
+    "\x1b[38;2;0;200;0;48;5;16mwelcome\x1b[0m\n"
+    + "".join(f"{number}\n" for number in range(20))
+    + "".join(f"名字? {name}\nhello {name}, you have 3 lives\n" for name in ("ann", "bo", "cy"))
+    + "名字? bye\n"
+)
 MENU = r"printf '\033[1;44m菜单\033[0m menu\n'; read key; printf '\033[%sm中文 ready\033[0m' $0; read key"
 
 
@@ -26,10 +32,9 @@ MENU = r"printf '\033[1;44m菜单\033[0m menu\n'; read key; printf '\033[%sm中�
 def played(tmp_path_factory):
     suite = Suite(tmp_path_factory.mktemp("played"))
     game = {"input": ["ann", "bo", "cy", "bye"], "tags": ["game"]}
-    suite.case(stem="a", implementations={"old": [*python(GAME), "3"], "new": [*python(GAME), "3"]}, **game)
+    suite.case(GAME_SCREEN, "a", implementations={"old": [*python(GAME), "3"], "new": [*python(GAME), "3"]}, **game)
     suite.case("|中文|\n|abcd|\n\x1b[32mend\x1b[0m\n", stem="b", command="true")
     suite.case("1\n", stem="gone", command="echo 1").case("1\n", stem="passes", command="echo 1", lang="fr")
-    suite.run("--update", "cases/a.yaml")
     suite.run("--reports", "old")
     (suite.root / "cases/gone.yaml").unlink()
     suite.case(stem="a", implementations={"old": [*python(GAME), "3"], "new": [*python(GAME), "4"]}, **game)
@@ -155,7 +160,7 @@ def test_without_scripts_the_failures_are_still_there(visit, played):
 def test_two_screens_with_their_colours_styles_and_cursor(visit, suite):
     pytest.importorskip("pyghostty")
     settings = {"mode": "screen", "size": "30x5", "input": ["a", "b"]}
-    suite.case(command=[*sh(MENU), "32"], **settings).run("--update").passes()
+    suite.case(command=[*sh(MENU), "32"], **settings).save().passes()
     suite.case(command=[*sh(MENU), "4;31"], **settings).run("--html", "page.html").fails("mismatch")
     page = visit(suite, "page.html")
     expect(page.locator("output")).to_have_text('after "a"')
@@ -234,8 +239,8 @@ def test_every_kind_of_failure_is_drawn(visit, suite):
     suite.case("", stem="b-launch", command="./absent")
     suite.case("", stem="c-unstable", command=sh("echo $$"))
     suite.case("0\n", stem="d-peers", implementations={"one": "echo 1", "two": "echo 2"})
-    suite.case(stem="e-data", command=sh("echo [1] > out.json"), outputs=["out.json"]).run("--update", "-k", "data")
-    suite.case(stem="e-data", command=sh("echo [2] > out.json"), outputs=["out.json"])
+    suite.write("cases/e-data.out.json.golden", "[1]\n")
+    suite.case("", stem="e-data", command=sh("echo [2] > out.json"), outputs=["out.json"])
     suite.case("0\n", stem="f-long", command=python("print('x' * 5000, *range(50000), sep='\\n')"))
     suite.run("--repeat", 2, "--html", "page.html")
     page = visit(suite, "page.html")

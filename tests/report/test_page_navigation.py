@@ -99,8 +99,8 @@ def test_a_closed_card_shows_its_change(visit, suite, expected, actual, shown, o
 
 
 def test_a_closed_card_shows_a_changed_value_or_a_problem(visit, suite):
-    suite.case(stem="a", command=sh("""echo '{"score": 1}' > o.json"""), outputs=["o.json"]).run("--update")
-    suite.case(stem="a", command=sh("""echo '{"score": 2}' > o.json"""), outputs=["o.json"])
+    suite.write("cases/a.o.json.golden", '{"score": 1}\n')
+    suite.case("", stem="a", command=sh("""echo '{"score": 2}' > o.json"""), outputs=["o.json"])
     suite.case("", stem="b", command=sh("exit 3")).run("--html", "reports/index.html")
     expect(visit(suite).locator(".gist")).to_contain_text(['["score"]: 12', "status 3"])
 
@@ -154,7 +154,7 @@ def test_a_passing_case_opens_on_its_transcript_and_closes_again(visit, shop):
 
 def test_a_passing_screen_case_shows_its_screens(visit, suite):
     pytest.importorskip("pyghostty")
-    suite.case(command=python(GREETER), input=NAMES, mode="screen", size="20x6").run("--update")
+    suite.case(command=python(GREETER), input=NAMES, mode="screen", size="20x6").save()
     suite.run("--html", "reports/index.html").passes()
     passed = open_from_grid(visit(suite), "t.yaml")
     passed.get_by_role("slider").fill("1")

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from support import python
 
 from harness.compare.diff import difference
 from harness.model.results import CaseResult, Results, RunResult, SentStep
@@ -78,10 +77,10 @@ def contrast(one, other):
 
 def saved(suite, old, new):
     """Runs a case whose JSON output has changed."""
-    for data, flags in [(old, ["--update"]), (new, ["--html", "reports/index.html"])]:
-        source = f"open('out.json', 'w', encoding='utf-8').write({json.dumps(data, indent=1, ensure_ascii=False)!r})"
-        outcome = suite.case(command=python(source), outputs=["out.json"]).run(*flags)
-    outcome.fails("mismatch")
+    suite.write("cases/t.out.json.golden", json.dumps(old, indent=1, ensure_ascii=False))
+    suite.write("cases/new.json", json.dumps(new, indent=1, ensure_ascii=False))
+    suite.case("", command="cp $HARNESS_DIR/new.json out.json", outputs=["out.json"])
+    suite.run("--html", "reports/index.html").fails("mismatch")
 
 
 def test_a_json_output_shows_its_values_where_they_differ_and_its_text(visit, suite):

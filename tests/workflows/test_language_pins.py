@@ -10,7 +10,7 @@ GAME = "import random, time; time.sleep(600); print(random.random(), int(time.ti
 
 @pytest.mark.parametrize("more", [{}, {"setup": "true", "after": "echo done"}])
 def test_the_same_numbers_and_times_pass(suite, more):
-    suite.case(command=python(GAME), input=["a"], pin="system", seed=7, **more).run("--update").passes()
+    suite.case(command=python(GAME), input=["a"], pin="system", seed=7, **more).save().passes()
     call = suite.run("--repeat", 2, launcher=NO_PTRACE).passes()
     call.says("tracing is forbidden", "played with pin: [random, clock] instead")
 
@@ -33,7 +33,7 @@ def test_no_first_golden_is_written(suite):
 
 
 def test_an_older_golden_passes_and_is_not_rewritten(suite):
-    suite.case(command=sh("echo hi"), pin="system", mode="screen").run("--update").passes()
+    suite.case(command=sh("echo hi"), pin="system", mode="screen").save().passes()
     older = suite.text("cases/t.screen").replace("format 3", "format 2")
     suite.write("cases/t.screen", older)
     suite.run("--update", launcher=NO_PTRACE).passes()

@@ -74,5 +74,5 @@ def test_the_users_terminal_gets_no_question_and_is_restored(suite):
     suite.case(stem="inner", command=python(draws), mode="screen", end="stop")
     show = shlex.join([*HARNESS, "show", "cases/inner.yaml"])
     script = f'before=$(stty -g); {show} 2>/dev/null; test "$before" = "$(stty -g)"'
-    suite.case(command=sh(script), cwd="..").run("cases/t.yaml", "--update").passes()
-    assert suite.text("cases/t.screen") == "\x1b[H\x1b[2J\x1b[?1049;1002hhere\x1b[0m\x1b[?1049l\x1b[?1002l\r\n"
+    shown = "\x1b[H\x1b[2J\x1b[?1049;1002hhere\x1b[0m\x1b[?1049l\x1b[?1002l\r\n"
+    suite.case(shown, command=sh(script), cwd="..").run("cases/t.yaml").passes()

@@ -18,7 +18,7 @@ def test_an_emptied_screen_is_refused_and_its_cure_works(suite):
     settings = {"command": python(MENU), "input": [{"text": "j"}], "end": "wait"}
     suite.case(**settings).run("--update").fails().says("emptied", "item 1", "set mode: screen")
     assert not suite.has("cases/t.screen")
-    suite.case(**settings, mode="screen").run("--update").passes()
+    suite.case(**settings, mode="screen").update_briefly().passes()
 
 
 def test_a_screen_that_has_become_one_long_line_is_refused(suite):
@@ -48,14 +48,14 @@ def test_a_garbled_line_is_refused(suite):
     ],
 )
 def test_an_output_that_the_terminal_did_not_spoil_is_saved(suite, program):
-    suite.case(command=python(program), input=["6*7"]).run("--update").passes()
+    suite.case(command=python(program), input=["6*7"]).update_briefly().passes()
 
 
 @needs("node")
 def test_a_node_prompt_is_saved(suite):
     program = "const r = require('readline').createInterface(process.stdin, process.stdout);"
     program += "r.question('> ', line => { console.log(line); r.close() })"
-    suite.case(command=["node", "-e", program], input=["6*7"]).run("--update").passes()
+    suite.case(command=["node", "-e", program], input=["6*7"]).update_briefly().passes()
 
 
 @pytest.mark.parametrize("name", ["LANG", "LC_ALL", "LC_TIME"])

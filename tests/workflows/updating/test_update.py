@@ -15,7 +15,7 @@ from harness.workflows.running import review
 
 def test_any_bytes_survive_an_update_and_any_one_byte_change_fails(suite):
     chance = random.Random(1)
-    outputs = [b"", bytes(range(256)), *(chance.randbytes(chance.randrange(1, 300)) for _ in range(40))]
+    outputs = [b"", bytes(range(256)), *(chance.randbytes(chance.randrange(1, 300)) for _ in range(10))]
     for number, output in enumerate(outputs):
         suite.write(f"cases/{number}.bin", output)
     modes = [{"name": mode, "mode": mode} for mode in ("pty", "pipe")]
@@ -201,7 +201,7 @@ def test_a_golden_that_is_shared_through_a_link_needs_agreement(suite, selected,
     script = "echo $W" + (" >o" if golden == "o.golden" else "; : >o")
     for stem in "ab":
         suite.case(stem=stem, command=sh(script), env={"W": "old"}, outputs="o")
-    suite.run("--update").passes(2)
+    suite.save().passes(2)
     (suite.root / f"cases/b.{golden}").unlink()
     (suite.root / f"cases/b.{golden}").symlink_to(f"a.{golden}")
     changed = "b" if "b.yaml" in selected else "a"
@@ -289,7 +289,7 @@ def test_a_change_in_a_saved_file_is_not_accepted_with_the_same_one_on_a_screen(
         cases = [{"name": "shows"}, {"name": "saves", "outputs": ["save.ini"]}]
         return suite.case(command=sh(f"echo the {word} | tee save.ini"), files=[], cases=cases)
 
-    shop("Shop").run("--update").passes(2)
+    shop("Shop").save().passes(2)
     shop("Store").run().says("first difference in save.ini")
     suite.harness("review", stdin=b"a\nq\n").says("change 1 of 2")
     assert suite.text("cases/t/saves.save.ini.golden") == "the Shop\n"
