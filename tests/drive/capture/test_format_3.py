@@ -82,7 +82,7 @@ def test_a_column_mask_covers_the_same_in_a_scrolled_row_as_on_the_screen(shown,
 )
 def test_only_a_program_that_exits_leaves_something(suite, settings, left):
     settings = {"command": sh(r"stty -echo; printf '\033[?1000h'"), **settings}
-    suite.case(mode="screen", **settings).run("--update").passes()
+    suite.case(mode="screen", **settings).save().passes()
     assert [line[5:] for line in suite.text("cases/t.screen").splitlines() if line.startswith("left ")] == left
 
 
@@ -95,7 +95,7 @@ def test_a_path_in_a_link_or_the_clipboard_is_named(suite):
     script = (
         r"""printf '\033]8;;file://%s/a\007a\033]52;c;%s\007' "$PWD" "$(printf %s "$PWD" | base64 | tr -d '\n')" """
     )
-    suite.case(command=sh(f"cd $HARNESS_WORK; {script}"), mode="screen").run("--update").passes()
+    suite.case(command=sh(f"cd $HARNESS_WORK; {script}"), mode="screen").save().passes()
     assert 'clipboard "$HARNESS_WORK"\n|a\nlink "file://$HARNESS_WORK/a": 1,1\n' in suite.text("cases/t.screen")
 
 

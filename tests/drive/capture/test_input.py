@@ -108,7 +108,7 @@ def test_the_steps_reach_a_program(suite, screen):
         "open('got', 'wb').write(got)"
     )
     steps = [{"key": "Shift+Enter", "times": 2}, {"paste": "p"}, {"drag": [[1, 1], [1, 2]]}, {"text": "q"}]
-    suite.case(command=python(source), mode="screen", input=steps, shared=".").run("--update").passes()
+    suite.case(command=python(source), mode="screen", input=steps, shared=".").save().passes()
     assert suite.read("cases/got") == b"\x1b[13;2u" * 2 + b"\x1b[200~p\x1b[201~\x1b[<0;1;1M\x1b[<32;2;1M\x1b[<0;2;1mq"
 
 

@@ -77,7 +77,7 @@ def test_the_next_row_is_not_taken_for_the_rest_of_a_path(shown):
 def test_a_golden_passes_from_another_checkout_and_under_a_longer_tmpdir(suite, screen):
     source = 'echo "in $HARNESS_DIR"; echo "$PWD" | cut -c 1-20; printf "%030d %s> " 0 "$PWD"; read a'
     suite.root /= "a"
-    suite.case(command=sh(source), mode="screen", size="40x5", files={"f": ""}, end="stop").run("--update").passes()
+    suite.case(command=sh(source), mode="screen", size="40x5", files={"f": ""}, end="stop").save().passes()
     assert "|in $HARNESS_DIR\n" in suite.text("cases/t.screen")
     suite.root = suite.root.rename(suite.root.with_name("another-checkout-with-a-longer-name"))
     (temporary := suite.root.with_name("a-longer-place-for-temporary-files")).mkdir()
@@ -87,5 +87,5 @@ def test_a_golden_passes_from_another_checkout_and_under_a_longer_tmpdir(suite, 
 @pytest.mark.parametrize("cut", ["tail -c 12", "tail -c 30", "tail -c 40", "fold -w 7"])
 def test_a_piece_of_the_build_path_is_the_same_in_every_call(suite, cut):
     shows = sh(f"echo $HARNESS_BUILD | {cut}")
-    suite.case(build="true", command=shows, mode="screen", size="80x40").run("--update").passes()
+    suite.case(build="true", command=shows, mode="screen", size="80x40").save().passes()
     suite.run().passes()

@@ -61,13 +61,13 @@ def test_equal_pictures_give_equal_frames(suite):
 @pytest.mark.parametrize(("query", "answer"), [("6n", "[1;3R"), ("c", "[?")])
 def test_queries_are_answered(suite, query, answer):
     source = f"import os, tty; tty.setraw(0); os.write(1, b'ab\\x1b[{query}'); print(os.read(0, 99)[1:].decode())"
-    suite.case(command=python(source), mode="screen").run("--update").passes()
+    suite.case(command=python(source), mode="screen").save().passes()
     assert frames(suite)[0][0].startswith(f"|ab{answer}")
 
 
 def test_a_failure_shows_both_screens_and_names_the_step(suite):
     settings = {"mode": "screen", "size": "20x6", "input": [{"key": "down"}, {"resize": "16x5"}], "end": "stop"}
-    suite.case(command=python(MENU), **settings).run("--update").passes()
+    suite.case(command=python(MENU), **settings).save().passes()
     assert frames(suite)[2][-1].startswith("size 16x5")
     outcome = suite.case(
         command=python(MENU.replace("key == curses", "2 * (key == curses").replace("DOWN", "DOWN)")), **settings
@@ -97,7 +97,7 @@ def test_without_the_extra(suite):
 def test_frames_match_tmux(suite, command, keys):
     suite.write("cases/text", "".join(f"line {n} 你好\n" for n in range(40)))
     steps = [{"text" if len(key) == 1 else "key": key} for key in keys]
-    suite.case(command=command, mode="screen", size="40x10", input=steps, end="stop").run("--update").passes()
+    suite.case(command=command, mode="screen", size="40x10", input=steps, end="stop").save().passes()
 
     def tmux(*words):
         call = ["tmux", "-u", "-f", "/dev/null", "-S", suite.root / "socket", *words]

@@ -15,7 +15,7 @@ PYTHONS = {"own": sys.executable} | {
 
 
 def output(suite, **settings):
-    suite.case(**settings).run("--update", env=HOME_ELSEWHERE).passes()
+    suite.case(**settings).save("--repeat", 2, env=HOME_ELSEWHERE).passes()
     return suite.text("cases/t.screen")
 
 

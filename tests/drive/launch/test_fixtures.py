@@ -69,7 +69,7 @@ def test_a_read_only_fixture_gives_a_writable_copy(suite, copy_of):
 @pytest.mark.parametrize("mode", ["pty", "pipe"])
 def test_the_callers_umask_reaches_the_golden_and_not_the_program(suite, mode):
     source = "import os; print(oct(os.umask(0)), *(oct(os.stat(name).st_mode)[-3:] for name in ('a', '.')))"
-    suite.case(command=python(source), files={"a": ""}, mode=mode).run("--update", umask=0o007).passes()
+    suite.case(command=python(source), files={"a": ""}, mode=mode).save(umask=0o007).passes()
     assert suite.text("cases/t.screen") == "0o22 644 755\n"
     assert stat.S_IMODE((suite.root / "cases/t.screen").stat().st_mode) == 0o660
 

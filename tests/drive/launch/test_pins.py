@@ -30,8 +30,8 @@ def gives(suite, golden, command, pin=BOTH, **settings):
 
 
 def recorded(suite, command, pin=BOTH, **settings):
-    """The output, which an update saves only if a second run repeats it."""
-    outcome = suite.case(command=command, pin=pin, **settings).run("--update")
+    """The output, which is saved only if a second run repeats it."""
+    outcome = suite.case(command=command, pin=pin, **settings).save("--repeat", 2)
     assert outcome.status == 0, outcome.text
     return suite.text("cases/t.screen")
 
@@ -260,7 +260,7 @@ def test_clock_includes_random_but_not_the_reverse(suite, command, pin):
 def test_node_random_takes_any_integer(suite):
     seeds = [0, 1, -1, 2**64, 2**64 + 1]
     source = "const all = Array.from({length: 9999}, Math.random); console.log(`${all[0]} ${all.sort()[5000]}`)"
-    assert suite.case(command=node(source), pin="random", seed=seeds).run("--update").status == 0
+    assert suite.case(command=node(source), pin="random", seed=seeds).save("--repeat", 2).status == 0
     lines = [path.read_text().split() for path in suite.root.glob("cases/*.screen")]
     assert len({first for first, _ in lines}) == len(seeds)
     assert all(0.47 < float(median) < 0.53 for _, median in lines)

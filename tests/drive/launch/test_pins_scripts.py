@@ -61,7 +61,7 @@ def pinned(environment, tmp_path):
 @each(*DRAW)
 def test_every_integer_seed_has_its_own_numbers(suite, runtime):
     seeds = [0, 1, 2, -1, 2**31, 2**32, 2**32 + 1, 2**64, 2**64 + 1, -(10**40)]
-    outcome = suite.case(command=[runtime, "-e", DRAW[runtime]], pin="random", seed=seeds).run("--update")
+    outcome = suite.case(command=[runtime, "-e", DRAW[runtime]], pin="random", seed=seeds).save("--repeat", 2)
     assert outcome.status == 0 and "took no effect" not in outcome.text, outcome.text
     assert len({float(path.read_text()) for path in suite.root.glob("cases/*.screen")}) == len(seeds)
 

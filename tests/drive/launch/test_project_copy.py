@@ -155,7 +155,7 @@ def test_a_fresh_folder_finds_no_repository_above_it(suite):
 def test_a_golden_holds_nothing_of_where_the_project_lies(suite, mode):
     script = "pwd; echo $HARNESS_ROOT/x; cat path; echo ${#PWD}"
     suite.write("cases/path", f"{suite.root}/y\n")
-    suite.case(command=sh(script), mode=mode, size="200x8").run("--update").passes()
+    suite.case(command=sh(script), mode=mode, size="200x8").save().passes()
     assert all(name in suite.text("cases/t.screen") for name in ("$HARNESS_DIR", "$HARNESS_ROOT/x", "$HARNESS_ROOT/y"))
     (deeper := suite.root.parent / "a/b/c/d/e/f/g").mkdir(parents=True)
     suite.root = suite.root.rename(deeper / "another-name")

@@ -34,7 +34,7 @@ def test_a_fork_is_as_a_cold_launch(suite, mode, program):
     suite.write("cases/prog.py", INSIDES)
     settings = {"mode": mode, "seed": [1, 2, 3], "input": ["a"], "exit": 1, "warm": True}
     suite.case(command=f"$HARNESS_PYTHON {program} $HARNESS_SEED", **settings)
-    assert not any(case["runs"][0]["warm"] for case in suite.run("--update", env=HOME_ELSEWHERE).passes(3).cases)
+    assert not any(case["runs"][0]["warm"] for case in suite.save(env=HOME_ELSEWHERE).passes(3).cases)
     assert all(case["runs"][0]["warm"] for case in suite.run("-j1").passes(3).cases)
 
 
@@ -256,7 +256,7 @@ if not os.isatty(0):
 @pytest.mark.parametrize("mode", ["pty", "pipe"])
 def test_what_a_fork_shares_with_a_job_keeps_it_warm(suite, mode):
     suite.write("cases/prog.py", JOB)
-    suite.case(command="$HARNESS_PYTHON prog.py", mode=mode, warm=True).run("--update").passes()
+    suite.case(command="$HARNESS_PYTHON prog.py", mode=mode, warm=True).save().passes()
     assert suite.run().passes().run["warm"]
 
 
@@ -275,7 +275,7 @@ def test_each_fork_is_confined_to_its_own_run(suite, tmp_path_factory, mode):
     outside = tmp_path_factory.mktemp("outside") / "file"
     suite.write("cases/prog.py", WRITES)
     suite.case(command=["$HARNESS_PYTHON", "prog.py", str(outside)], mode=mode, confined=True, warm=True)
-    suite.run("--update").passes()
+    suite.save().passes()
     assert suite.text("cases/t.screen").startswith("wrote\nwrote\nrefused\n")
     run = suite.run("--repeat", 3).passes().run
     assert (run["warm"], run["notes"], outside.exists()) == (True, [], False)
