@@ -7,7 +7,7 @@ SAVES = sh("read name; echo $name >name")
 
 
 def test_its_output_has_a_golden(suite):
-    suite.case(command=SAVES, input=["ann"], after=sh("cat name; echo in $PWD >&2")).run("--update").passes()
+    suite.case(command=SAVES, input=["ann"], after=sh("cat name; echo in $PWD >&2")).save().passes()
     assert suite.text("cases/t.after.golden") == "ann\nin $HARNESS_DIR\n"
     assert not suite.has("cases/name")
     suite.case(command=SAVES, input=["ann"], after=sh("echo bob")).run().fails("mismatch").says("in (after)", "bob")
@@ -21,7 +21,7 @@ def test_no_update_accepts_its_failure(suite):
 
 def test_it_has_the_folder_and_the_variables_of_the_program(suite):
     settings = {"files": {"given": "1\n"}, "env": {"COLOUR": "red"}, "seed": 7}
-    suite.case(command="true", after=sh("cat given; echo $COLOUR $HARNESS_SEED"), **settings).run("--update").passes()
+    suite.case(command="true", after=sh("cat given; echo $COLOUR $HARNESS_SEED"), **settings).save().passes()
     assert suite.text("cases/t.after.golden") == "1\nred 7\n"
 
 
@@ -31,7 +31,7 @@ def test_it_cannot_make_up_an_output(suite):
 
 def test_it_runs_when_the_program_was_stopped_and_is_filtered(suite):
     program = sh("echo SAVED >state; read a")
-    suite.case(command=program, end="wait", after="cat state", filters="lowercase").run("--update").passes()
+    suite.case(command=program, end="wait", after="cat state", filters="lowercase").save().passes()
     assert suite.text("cases/t.after.golden") == "saved\n"
 
 
@@ -65,11 +65,11 @@ def test_it_shows_no_secret(suite, status):
 def test_a_generated_case_does_not_inherit_it(suite):
     program = 'command: [sh, -c, "read a; echo got $a; test x$a != xq || touch done"]\nafter: test -e done\n'
     suite.write("programs/p/program.yaml", program)
-    suite.case(program="p", input=["q"]).run("--update").passes()
+    suite.case(program="p", input=["q"]).save().passes()
     suite.write(
         "programs/p/program.yaml", program.replace("read a;", "echo y/n; read a; case $a in y) echo yes;; esac;")
     )
-    suite.run("--update").passes()
+    suite.save().passes()
     assert suite.harness("explore", "cases", "--keep", "--runs", 12, "--seed", 1, "--unconfined").status == 0
     assert "after: []" in suite.text("cases/t-explored.yaml")
     assert suite.run().status == 0

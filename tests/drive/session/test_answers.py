@@ -49,12 +49,12 @@ def test_however_a_line_is_sent_its_echo_is_no_answer(suite, editor, mode):
 def test_an_old_row_meets_a_wait_only_once_no_answer_is_due(suite):
     source = RAW + 'say("job 0 done")\nwhile os.read(0, 1): threading.Timer(0.3, say, ["\\rjob 1 done"]).start()'
     suite.case(command=python(source), mode="screen", input=[{"text": "r"}, {"wait": "done"}], end="stop")
-    assert suite.run("--update").passes() and "job 1 done" in suite.text("cases/t.screen")
+    assert suite.update_briefly().passes() and "job 1 done" in suite.text("cases/t.screen")
 
 
 def test_no_frame_is_taken_inside_a_synchronised_update(suite):
     source = RAW + r'say("\x1b[?2026hLoaded"); threading.Timer(0.3, say, [" all\x1b[?2026l"]).start(); os.read(0, 1)'
-    suite.case(command=python(source), mode="screen", end="stop").run("--update").passes()
+    suite.case(command=python(source), mode="screen", end="stop").update_briefly().passes()
     assert "Loaded all" in suite.text("cases/t.screen")
 
 
@@ -70,7 +70,7 @@ def test_no_frame_is_taken_inside_a_synchronised_update(suite):
 def test_a_golden_that_misses_a_late_answer_is_refused(suite, source, end):
     suite.waits(1.5)
     suite.case(command=python(source), input=["go"], end=end).run("--update").fails("unstable").says("add a wait step")
-    suite.case(command=python(source), input=["go", {"wait": "late"}], end=end).run("--update").passes()
+    suite.case(command=python(source), input=["go", {"wait": "late"}], end=end).update_briefly().passes()
 
 
 QUEUES = "import threading; input(); print('queued'); threading.Timer(1, print, ['late']).start(); input()"
@@ -99,7 +99,7 @@ def test_no_last_step_hides_a_late_answer(suite, settings):
     ids=["works-on", "ticks", "ends"],
 )
 def test_a_last_wait_may_choose_when_to_stop(suite, source):
-    suite.case(command=python(source), input=[{"wait": "first"}], end="stop").run("--update").passes()
+    suite.case(command=python(source), input=[{"wait": "first"}], end="stop").update_briefly().passes()
     assert suite.text("cases/t.screen") == "first\n"
 
 
@@ -111,7 +111,7 @@ def test_a_query_is_answered_only_once_the_program_rests(suite):
 say("\x1b[6n"); sum(range(200_000)); early = select.select([0], [], [], 0)[0]
 say(f"{early} {os.read(0, 9)}")"""
     )
-    suite.case(command=python(source), mode="screen").run("--update").passes()
+    suite.case(command=python(source), mode="screen").save().passes()
     assert "[] b'\\x1b[1;1R'" in suite.text("cases/t.screen")
 
 
@@ -139,11 +139,11 @@ ASKS = RAW + 'say("\\x1b[6n")\nwhile os.read(0, 1) != b"R": pass\nsys.stdin.read
 def test_a_program_that_needs_screen_mode_is_told_so_and_works_there(suite, source, cause):
     outcome = suite.case(command=python(source), input=["ann"]).run().fails("needs-input").says(cause, "mode: screen")
     assert "add steps" not in outcome.text
-    suite.case(command=python(source), input=["ann"], mode="screen").run("--update").passes()
+    suite.case(command=python(source), input=["ann"], mode="screen").save().passes()
 
 
 @pytest.mark.parametrize("mode", ["pty", "screen"])
 def test_end_wait_fails_a_program_that_has_exited(suite, mode):
-    suite.case(command=sh("read a; read b"), input=["a"], mode=mode, end="wait").run("--update").passes()
+    suite.case(command=sh("read a; read b"), input=["a"], mode=mode, end="wait").save().passes()
     outcome = suite.case(command=sh("read a"), input=["a"], mode=mode, end="wait").run().says("still running")
     assert outcome.fails().run["reasons"] == ["exit"]

@@ -47,7 +47,7 @@ def test_a_pinned_answer_may_take_longer_than_the_pace(suite):
 def test_the_server_the_program_and_after_share_a_pinned_clock(suite):
     server = python("import time; time.sleep(60)\n" + LISTEN + "server.accept()")
     suite.case(server=server, command=sh("date +%T; sleep 5"), after=sh("sleep 60; date +%T"), pin="system")
-    suite.run("--update").passes()
+    suite.update_briefly().passes()
     assert (suite.text("cases/t.screen"), suite.text("cases/t.after.golden")) == ("12:01:00\n", "12:02:05\n")
 
 
@@ -61,7 +61,7 @@ def test_a_unix_socket_in_a_child(suite):
 def test_the_port_is_named_in_goldens(suite, mode):
     script = "echo :$HARNESS_PORT. | tee out"
     suite.case(server=python(LISTEN + "server.accept()"), command=sh(script), outputs="out", mode=mode)
-    suite.run("--update").passes()
+    suite.update_briefly().passes()
     assert ":$HARNESS_PORT.\n" in suite.text("cases/t.screen")
     assert suite.text("cases/t.out.golden") == ":$HARNESS_PORT.\n"
 
@@ -93,7 +93,7 @@ def test_its_output_never_blocks_it_and_shows_only_in_a_failure_without_secrets(
         "import os; print('x\\n' * 99999, 'key', os.environ['API_TOKEN'], flush=True)\n" + LISTEN + "input()"
     )
     assert "key" not in plays(suite, "", server=server, command="true", pass_env="API_TOKEN").passes().text
-    assert "key" not in suite.case(server=server, command="echo new", pass_env="API_TOKEN").run("--update").text
+    assert "key" not in suite.case(server=server, command="echo new", pass_env="API_TOKEN").update_briefly().text
     outcome = plays(suite, "other", server=server, command="true", pass_env="API_TOKEN").fails("mismatch")
     assert "hunter2" not in outcome.says("the server printed:  key").text
 
@@ -102,7 +102,7 @@ def test_an_implementation_has_its_own_and_a_case_can_have_none(suite):
     own = {"command": "true", "server": python(LISTEN + "input()")}
     plays(suite, "", server="false", implementations={"own": own}).passes()
     suite.write("cases/t.yaml", "{server: 'false', command: 'true', cases: [{name: a, server: []}]}")
-    suite.run("--update").passes()
+    suite.save().passes()
 
 
 def test_no_golden_comes_from_a_setup_that_leaves_a_process(suite):
@@ -114,7 +114,7 @@ def test_no_golden_comes_from_a_setup_that_leaves_a_process(suite):
 
 
 def test_a_setup_may_leave_a_process_that_soon_ends(suite):
-    suite.case(setup=sh("sleep 0.1 &"), command="true").run("--update").passes()
+    suite.case(setup=sh("sleep 0.1 &"), command="true").update_briefly().passes()
 
 
 @needs("redis-server")
@@ -122,7 +122,7 @@ def test_a_setup_may_leave_a_process_that_soon_ends(suite):
 def test_redis(suite, pin):
     client = "redis-cli -p $HARNESS_PORT"
     settings = {"command": client, "input": ["set a 1", "incr a"], "end": "eof", "after": f"{client} get a"}
-    suite.case(server="redis-server --port $HARNESS_PORT --daemonize yes", **settings, **pin).run("--update").passes()
+    suite.case(server="redis-server --port $HARNESS_PORT --daemonize yes", **settings, **pin).update_briefly().passes()
     assert "127.0.0.1:$HARNESS_PORT> incr a\n(integer) 2\n" in suite.text("cases/t.screen")
     assert suite.text("cases/t.after.golden") == "2\n"
 

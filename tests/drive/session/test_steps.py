@@ -89,7 +89,7 @@ def test_an_escaped_secret_is_a_secret(suite, spelling):
 
 def test_a_secret_is_not_shown_in_part_or_when_it_is_typed_again(suite):
     steps = [{"secret": "hunter2"}, "hunter2"]
-    suite.case(command=python(PASSWORD * 2), input=steps, mode="screen").run("--update").passes()
+    suite.case(command=python(PASSWORD * 2), input=steps, mode="screen").save().passes()
     assert "hunt" not in suite.text("cases/t.screen")
     outcome = suite.case(command=python(PASSWORD + "print(word)"), input=steps[:1], max_output=10).run()
     assert "hunt" not in json.dumps(outcome.fails("output-limit").results)
@@ -109,7 +109,7 @@ def test_the_environment_is_built_from_nothing(suite):
         pin="none",
     )
     callers = {"B": "through", "LEAK": "1", "USER": "me", "TERMINFO_DIRS": "/terminals"}
-    suite.run("--update", env=callers | HOME_ELSEWHERE).passes()
+    suite.save(env=callers | HOME_ELSEWHERE).passes()
     found = dict(line.split("=", 1) for line in suite.text("cases/t.screen").splitlines())
     assert found.pop("PATH") and found.pop("HARNESS_PYTHON") and found.pop("LANG").endswith(".UTF-8")
     assert found == {

@@ -87,7 +87,7 @@ def test_absent_does_not_quote_part_of_a_secret(suite):
 
 def test_absent_changes_no_frame(suite):
     settings = {"command": sh("read a; echo fine; read a"), "mode": "screen"}
-    assert suite.case(input=["1", "2"], **settings).run("--update").status == 0
+    assert suite.case(input=["1", "2"], **settings).save().status == 0
     suite.case(input=[{"absent": "x"}, "1", {"absent": "x"}, "2", {"absent": "x"}], **settings).run().passes()
 
 

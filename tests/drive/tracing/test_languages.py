@@ -69,7 +69,8 @@ def test_one_transcript_for_each_seed(suite, built, language):
     suite.case(stem="pty", command=command, seed=1, **common)
     suite.case(stem="pipe", command=command, seed=2, mode="pipe", **common)
     suite.case(stem="screen", command=WRAPPER + command, seed=3, mode="screen", **common)
-    suite.run("--update").passes(3)
+    suite.update_briefly("cases/pty.yaml").passes()
+    suite.save("cases/pipe.yaml", "cases/screen.yaml").passes(2)
     suite.run(launcher=IN_DOCKER).passes(3)
     goldens = [suite.text(f"cases/{stem}.screen") for stem in ("pty", "pipe", "screen")]
     # On a terminal, a second of `pace` passes before the line is typed.
@@ -90,7 +91,7 @@ def test_as_a_user_other_than_root(suite, built, as_nobody):
     timers = shutil.copy(built("timers"), suite.root)
     suite.case("1@2000 3@5500 1@6000 0@9000 ", "timerfd", command=[timers, "timerfd"], pin=["system", "pid"])
     suite.case(command=command_for("bash", built, suite), pin="system", input=["ann"])
-    suite.run("--update", "cases/t.yaml", "--reports", "by-root")
+    suite.save("cases/t.yaml", "--reports", "by-root")
     suite.run("--repeat", 2, **as_nobody).passes(2)
 
 
@@ -106,7 +107,7 @@ def test_a_program_that_forbids_inspection_does_not_run_unpinned(suite, as_nobod
 def test_entropy_read_at_an_offset_follows_the_seed(suite):
     source = "import os; f = os.open('/dev/urandom', 0); b = bytearray(8); os.preadv(f, [b], 0); "
     suite.case(command=["$HARNESS_PYTHON", "-c", source + "print(b.hex(), os.pread(f, 8, 0).hex())"], pin="system")
-    suite.run("--update")
+    suite.save()
     suite.run().passes()
 
 
@@ -118,9 +119,8 @@ console.log(randomBytes(8).toString("hex"), ...crypto.getRandomValues(new Uint32
 console.log(...randomFillSync(new Uint32Array(3), 1, 1));
 randomFill(Buffer.alloc(9), 1, (_, bytes) => randomInt(1e9, (_, number) => console.log(bytes[0], number, ...bytes)));
 try { randomInt(-1) } catch (error) { console.log(error.code) }"""
-    suite.case(command=["node", "--input-type=module", "-e", source], pin="system", seed=[1, 2]).run("--update").passes(
-        2
-    )
+    suite.case(command=["node", "--input-type=module", "-e", source], pin="system", seed=[1, 2])
+    suite.save("--repeat", 2).passes(2)
     one, two = (suite.text(f"cases/t.{seed}.screen").split() for seed in (1, 2))
     same = [word for word, other in zip(one[:12], two, strict=False) if word == other]
     assert same == ["5", "0", "0", "ERR_OUT_OF_RANGE", "0"] and uuid.UUID(one[0]).version == 4

@@ -71,7 +71,7 @@ def test_ctrl_z_and_fg(suite, pin):
     steps += ["sleep 50 &", "kill %1; wait $!; echo status $?", "exit"]
     shell = ["bash", "--norc", "--noediting", "-i"]
     ids = [] if "pid" in pin else [{"replace": r"(?<=\[1\] )\d+", "with": "ID"}]
-    suite.case(command=shell, env={"PS1": "> "}, pin=pin, input=steps, seed=0, filters=ids).run("--update")
+    suite.case(command=shell, env={"PS1": "> "}, pin=pin, input=steps, seed=0, filters=ids).save()
     suite.run("--repeat", 3).passes()
     for text in ("Stopped", "\n12:00:07\n", "\n12:00:22\n", "status 143"):
         assert text in suite.text("cases/t.screen")
@@ -159,7 +159,7 @@ def test_pinned_ids_work_as_ids(suite):
     for seed in (1, 2):
         command = ["bash", str(suite.write("ids.sh", script))]
         suite.case(stem=f"s{seed}", command=command, pin=["system", "pid"], seed=seed)
-    suite.run("--update")
+    suite.save()
     suite.run("--repeat", 3).passes(2)
     first, second = (suite.text(f"cases/s{seed}.screen").split() for seed in (1, 2))
     assert (first[2], first[4], first[-1]) == ("bash", "3", "143")
@@ -176,7 +176,7 @@ def test_games_that_seed_from_their_id(suite, game, keys):
     command = [path, "-d", str(words)] if game == "hangman" else [path]
     steps = [{"text": key} for key in keys]
     suite.case(command=command, mode="screen", pin=["system", "pid"], input=steps, end="wait")
-    suite.run("--update", "--repeat", 4).passes()
+    suite.save("--repeat", 4).passes()
 
 
 def test_an_unstable_run_suggests_pid(suite):
@@ -194,4 +194,4 @@ def test_a_pause_without_the_pin_lets_real_time_pass(suite, mode):
     source = "import time; began = time.monotonic(); print('ready', flush=True); input(); "
     source += "exit(time.monotonic() - began < 0.3)"
     suite.case(command=python(source), mode=mode, input=[{"wait": "ready"}, {"pause": 0.3}, "go"])
-    suite.run("--update").passes()
+    suite.save().passes()

@@ -30,7 +30,7 @@ def test_the_machine_is_a_fixed_one(suite, pin):
 @traces
 def test_a_wrapper_does_not_change_entropy(suite):
     ways = {"direct": DRAW, "env": f"env {DRAW}", "script": ["sh", "-c", f"({DRAW} >/dev/null); exec {DRAW}"]}
-    suite.case(implementations=ways, pin="system").run("--update").passes()
+    suite.case(implementations=ways, pin="system").save().passes()
 
 
 @traces

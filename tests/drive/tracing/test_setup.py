@@ -29,7 +29,7 @@ def test_the_programs_entropy_and_ids_do_not_depend_on_the_setup(suite):
         "none": {"command": command},
         "busy": {"command": command, "setup": sh(f"for n in 1 2 3; do {DRAW}; done")},
     }
-    suite.case(implementations=ways, files={}, pin=["system", "pid"]).run("--update").passes()
+    suite.case(implementations=ways, files={}, pin=["system", "pid"]).save().passes()
     suite.run().passes()
 
 
