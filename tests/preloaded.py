@@ -6,7 +6,7 @@ and pipes, and from `harness.cli.main` on it does all that the command does.
 
 import atexit
 import contextlib
-import importlib
+import importlib.util
 import json
 import os
 import selectors
@@ -22,7 +22,7 @@ MODULES = (
     "harness.workers.worker",
     "harness.drive.session.driver",
 )
-"""Every run imports these. What only some runs need is left for the fork to import."""
+"""Every run imports these. Apart from the emulator, what only some runs need is left for the fork to import."""
 LONGEST_REQUEST = 1 << 17
 
 
@@ -102,9 +102,20 @@ def _serve(client):
         client.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
 
 
+def _load_emulator():
+    """pyghostty parses its C declarations as it is imported and first used, which takes longer than all the rest."""
+    from harness.drive.capture.screen import Layout, Screen
+
+    with contextlib.closing(Screen((9, 2), False, Layout())) as screen:
+        screen.feed(b"a")
+        screen.transcript()
+
+
 def _main():
     for name in MODULES:
         importlib.import_module(name)
+    if importlib.util.find_spec("pyghostty"):
+        _load_emulator()
     with socket.socket(fileno=int(sys.argv[1])) as client:
         (source, arguments, cwd), streams = _serve(client)
     for number, descriptor in enumerate(streams):

@@ -42,11 +42,15 @@ from harness.model.policy import Policy
 from harness.model.timing import Timing
 Policy.__new__.__defaults__ = tuple(Policy(timing=Timing(**%r)))
 """
-_WITHOUT_TRIALS = """
+_WITHOUT_PIN_HINTS = """
 from harness.workflows.updating import update
-assert update.steadiness.refusal and update.surroundings.refusal and update.with_pin_hints
-update.steadiness.refusal = update.surroundings.refusal = lambda *_: None
+assert update.with_pin_hints
 update.with_pin_hints = lambda played: played
+"""
+_WITHOUT_TRIALS = """
+from harness.workflows.updating import steadiness, surroundings
+assert steadiness.refusal and surroundings.refusal
+steadiness.refusal = surroundings.refusal = lambda *_: None
 """
 _IN_TWO_WORLDS = """
 from harness.workflows.updating import worlds
@@ -221,11 +225,13 @@ class Suite:
 
         For a test that needs a golden or a transcript, and is not about what an update accepts.
         """
-        return self.run("--update", *arguments, launcher=_adjusted(_WITHOUT_TRIALS, self.launcher), **options)
+        launcher = _adjusted(_WITHOUT_TRIALS + _WITHOUT_PIN_HINTS, self.launcher)
+        return self.run("--update", *arguments, launcher=launcher, **options)
 
     def update_briefly(self, *arguments, **options):
-        """`run --update` with every kind of trial, but in two other worlds where it might take twelve."""
-        return self.run("--update", *arguments, launcher=_adjusted(_IN_TWO_WORLDS, self.launcher), **options)
+        """`run --update` with every rule for a refusal, but in two other worlds and not twelve, and with no pin hint."""
+        launcher = _adjusted(_IN_TWO_WORLDS + _WITHOUT_PIN_HINTS, self.launcher)
+        return self.run("--update", *arguments, launcher=launcher, **options)
 
     def start(self, *arguments, env=None, **options):
         """The command in the background, with its output piped."""

@@ -83,6 +83,6 @@ while True:
 def test_redrawing_in_a_mask_does_not_hold_up_typing(suite, screen, mask, pin):
     steps = [{"text": "a"}, {"text": "b"}]
     suite.case(command=python(CLOCK), mode="screen", size="20x3", input=steps, mask=[mask], end="stop", **pin)
-    suite.update_briefly().passes()
+    suite.waits(3.5, confirmation=0.5).update_briefly().passes()
     rows = [line for line in suite.text("cases/t.screen").splitlines() if line.startswith("|") and "▒" not in line]
     assert rows == ["|", "|", "|A", "|", "|AB", "|"]

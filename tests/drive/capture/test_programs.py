@@ -43,7 +43,10 @@ class Frame:
 
 def play(suite, command, steps, **settings):
     """Make the golden, see a further run pass against it, and give its frames."""
-    suite.case(mode="screen", command=command, input=steps, **{"timeout": 120} | settings).update_briefly().passes()
+    suite.case(mode="screen", command=command, input=steps, **{"timeout": 120} | settings)
+    # Under the tracer these programs are slow, and other worlds would differ in nothing but the process id.
+    update = suite.save if settings.get("pin") == "system" else suite.update_briefly
+    update().passes()
     suite.run("--repeat", REPEAT).passes()
     return [Frame(text) for text in re.split(r"^== ", suite.text("cases/t.screen"), flags=re.MULTILINE)[1:]]
 

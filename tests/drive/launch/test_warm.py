@@ -141,13 +141,15 @@ def test_a_program_that_leaves_a_printing_child_is_judged_cold(suite):
 
 
 def both_ways(suite, source, golden, **settings):
-    """The run with `warm: true`, which must have the verdict of the run without."""
+    """The outcome whose first run has `warm: true`. That must have the verdict of the run without, beside it."""
     suite.write("cases/prog.py", source)
     settings = {"command": "$HARNESS_PYTHON prog.py", **settings}
-    cold, warm = (suite.case(golden, warm=warm, **settings).run() for warm in (False, True))
+    suite.case(golden, "1-warm", warm=True, **settings).case(golden, "2-cold", warm=False, **settings)
+    outcome = suite.run("-j", 2)
+    warm, cold = (case["runs"][0] for case in outcome.cases)
     for field in ("status", "reasons", "exit"):
-        assert warm.run[field] == cold.run[field], warm.text
-    return warm
+        assert warm[field] == cold[field], outcome.text
+    return outcome
 
 
 @pytest.mark.parametrize(
@@ -223,7 +225,7 @@ if not os.fork():
     while time.process_time() < 0.1: pass
     print("late")
 """
-    both_ways(suite, source, "").fails("mismatch").says("late")
+    assert both_ways(suite, source, "").fails("mismatch").run["differences"][0]["actual"]["data"] == "late\n"
 
 
 def test_a_fork_that_gives_up_fails_a_case_that_expects_a_kill(suite):

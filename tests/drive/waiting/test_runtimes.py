@@ -112,7 +112,7 @@ def test_java(suite):
     ],
 )
 def test_repls(suite, command, steps, exchange):
-    suite.case(command=command, input=steps, env={"PYTHON_BASIC_REPL": 1}).run("--update", "--repeat", REPEAT).passes()
+    suite.case(command=command, input=steps, env={"PYTHON_BASIC_REPL": 1}).update_briefly("--repeat", REPEAT).passes()
     assert exchange in suite.text("cases/t.screen")
 
 

@@ -126,14 +126,14 @@ def test_a_failure_says_when_a_polling_loop_showed_no_prompt(suite):
 
 @pytest.mark.parametrize("remedy", [{"prompt": "name\\? "}, {"settle": 3}])
 def test_the_remedies_for_a_chain_of_silent_timers(suite, remedy):
-    suite.case(command=python(CHAIN), input=["ann"], **remedy).run("--update").passes()
+    suite.case(command=python(CHAIN), input=["ann"], **remedy).update_briefly().passes()
     assert suite.text("cases/t.screen") == "name? ann\nhello ann\n"
 
 
 @linux_only
 def test_a_true_polling_loop_gets_its_golden_within_a_short_timeout(suite):
     source = "import select\nfor _ in 'abc':\n while not select.select([0], [], [], 0.05)[0]: pass\n print(input() * 2)"
-    suite.waits(2).case(command=python(source), input=list("abc"), timeout=1.9, settle=0.1).run("--update").passes()
+    suite.waits(2).case(command=python(source), input=list("abc"), timeout=1.9, settle=0.1).update_briefly().passes()
     assert suite.text("cases/t.screen") == "a\naa\nb\nbb\nc\ncc\n"
 
 
