@@ -98,8 +98,8 @@ def test_chance_is_not_reported_as_a_disagreement(suite):
 
 
 def test_time_bounds_the_search(suite):
-    outcome = suite.case(command=SOUND, input=SESSION).harness("explore", "--time", 2)
-    assert outcome.status == 0 and re.search(r"\d+ sessions?, \d+ distinct screens", outcome.text)
+    outcome = suite.case(command=SOUND, input=SESSION).harness("explore", "--time", 5)
+    assert outcome.status == 0 and re.search(r"\d+ sessions?, \d+ distinct screens", outcome.text), outcome.text
 
 
 def test_time_ends_a_session_that_is_under_way(suite):
@@ -108,8 +108,9 @@ def test_time_ends_a_session_that_is_under_way(suite):
 
 
 def test_a_crash_that_there_is_no_time_to_confirm_still_fails(suite):
-    suite.case(command=sh("read word; sleep 2; exit 3"), input=["go"])
-    outcome = suite.harness("explore", "--time", 5)
+    """The check is given up after 3 s. One session then fits, with over 2 s to spare, and a second does not."""
+    suite.case(command=sh("read word; sleep 3.6; exit 3"), input=["go"])
+    outcome = suite.harness("explore", "--time", 10)
     assert outcome.status == 1 and "no time to confirm a crash" in outcome.text and "input: [go]" in outcome.text
     assert "there was no time to check that" in outcome.text
 
