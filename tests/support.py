@@ -81,6 +81,11 @@ def waiting(seconds, **others):
     return _adjusted(_WITH_TIMING % (dict.fromkeys(fields, seconds) | others))
 
 
+def brief(launcher=HARNESS):
+    """A launcher that tries a new golden in two other worlds of twelve, and looks for no pin hint."""
+    return _adjusted(_IN_TWO_WORLDS + _WITHOUT_PIN_HINTS, launcher)
+
+
 def needs(*programs):
     missing = [name for name in programs if not shutil.which(name)]
     return pytest.mark.skipif(bool(missing), reason=f"not installed: {', '.join(missing)}")
@@ -229,9 +234,8 @@ class Suite:
         return self.run("--update", *arguments, launcher=launcher, **options)
 
     def update_briefly(self, *arguments, **options):
-        """`run --update` with every rule for a refusal, but in two other worlds and not twelve, and with no pin hint."""
-        launcher = _adjusted(_IN_TWO_WORLDS + _WITHOUT_PIN_HINTS, self.launcher)
-        return self.run("--update", *arguments, launcher=launcher, **options)
+        """`run --update` with every rule for a refusal, but in fewer worlds. See `brief`."""
+        return self.run("--update", *arguments, launcher=brief(self.launcher), **options)
 
     def start(self, *arguments, env=None, **options):
         """The command in the background, with its output piped."""

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 import yaml
-from support import HARNESS, linux_only
+from support import brief, linux_only
 
 from harness.drive.live.protocols import KEYSTROKE, Mouse, Pasted, Press, stroke
 from harness.model.escapes import undoing
@@ -24,7 +24,7 @@ while (data := os.read(0, 99)) != b"q":
 def recorded(suite, steps, modes=b"", kept="data", mode="screen"):
     """The outer case is the user's terminal. Gives its last output, and the case that was recorded on it."""
     suite.write("prog.py", SHOWS.replace("MODES", repr(modes)).replace("KEPT", kept))
-    recording = shlex.join([*HARNESS, "record", "made/t.yaml", "--mode", mode, "--", "python3", "prog.py"])
+    recording = shlex.join([*brief(), "record", "made/t.yaml", "--mode", mode, "--", "python3", "prog.py"])
     after = "python3 -c 'import os, tty; tty.setraw(0); print(\"then\", os.read(0, 99))'"
     suite.case(
         command=["sh", "-c", f"{recording}; {after}"], cwd="..", shared=[".."], mode="screen", timeout=120, input=steps
