@@ -9,7 +9,7 @@ run: $(VENV)/.installed-run
 	$(BIN)/harness run cases/
 
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -n auto $(TESTS)
+	$(BIN)/pytest -n auto --dist worksteal $(TESTS)
 
 lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 	$(BIN)/ruff check .

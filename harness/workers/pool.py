@@ -278,7 +278,8 @@ class Pool:
         for worker in busy:
             poller.register(worker.results, select.POLLIN)
         left = min([until, self.deadline, *(worker.deadline for worker in busy)]) - time.monotonic()
-        patience = None if left == math.inf else 1000 * max(0, min(left, TICK if self._tick else 3600))
+        longest = TICK if self._tick else 3600
+        patience = None if left == math.inf else 1000 * max(0, min(left, longest))
         ready = {descriptor for descriptor, _ in poller.poll(patience)}
         if self._tick:
             self._tick()

@@ -5,7 +5,7 @@ import os
 from typing import Self
 
 from harness.drive import temporary
-from harness.drive.launch.fixtures import place, set_times
+from harness.drive.launch.fresh_folders import FreshFolders
 from harness.drive.launch.pins import shims_folder
 from harness.drive.launch.project_copy import copy
 from harness.drive.launch.project_copy.scope import scope_of
@@ -19,13 +19,11 @@ UMASK = 0o022
 
 
 class Scratch:
-    """HOME and TMPDIR lie beside the work folder, so it holds only the case's files; its name starts theirs."""
-
-    def __init__(self, case: Case, implementation: Implementation, moves_copy: bool = False) -> None:
-        """`moves_copy`: the copy must not have the path that it had in the last run."""
-        self._case, self._implementation, self._moves_copy = case, implementation, moves_copy
-        self._parent = temporary.new_path("scratch", case.mode == "screen")
-        self.work, self.home, self.temporary = (f"{self._parent}/{name}" for name in ("work", "work.home", "work.tmp"))
+    def __init__(self, case: Case, implementation: Implementation, confirming: bool = False) -> None:
+        """`confirming`: the folders must be new, and the copy must not have the path that it had in the last run."""
+        self._case, self._implementation, self._confirming = case, implementation, confirming
+        self._fresh = FreshFolders(case)
+        self.work, self.home, self.temporary = self._fresh.paths
         self.pin_log = self.work + ".pins"
         self.draw_log = self.work + ".draws"
         self.build = temporary.build_folder(implementation.build) if implementation.build else None
@@ -46,7 +44,7 @@ class Scratch:
         self._reservation.close()
         self.put_back()
         os.umask(self._callers_umask)
-        temporary.remove(self._parent)
+        self._fresh.remove()
 
     def make(self, built_at: float) -> None:
         """Make the folders. The copy shows the project as it stood after that time, by the monotonic clock."""
@@ -59,15 +57,9 @@ class Scratch:
         if (scope := scope_of(self._case, self._implementation)).roots:
             self._copy = copy.take(scope, self._case.mode == "screen", built_at)
         try:
-            if self._copy and self._moves_copy:
+            if self._copy and self._confirming:
                 self._copy.move()
-            # Others can write in /tmp, so this must be a new folder, and a private one.
-            os.mkdir(self._parent, 0o700)
-            for folder in (self.work, self.home, self.temporary):
-                os.mkdir(folder)
-            for fixture in self._case.files or ():
-                place(fixture, self.work)
-            set_times(self._parent, self._case.now)
+            self._fresh.make(may_reuse=not self._confirming)
         except OSError as error:
             where = f": {error.filename}" if error.filename else ""
             raise LaunchError(f"cannot set up the run's folder: {cause(error)}{where}") from None
@@ -95,13 +87,13 @@ class Scratch:
     @property
     def own_folders(self) -> tuple[str, ...]:
         copies = [self._copy.top] if self._copy else []
-        return self._parent, *copies
+        return self._fresh.parent, *copies
 
     @property
     def writable(self) -> tuple[str, ...]:
         """All that a confined program may write to."""
         copies = [self._copy.top] if self._copy else []
-        return self._parent, *copies, *self._case.shared
+        return self._fresh.parent, *copies, *self._case.shared
 
     @property
     def names(self) -> dict[str, str]:

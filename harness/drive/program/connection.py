@@ -121,6 +121,8 @@ class Connection:
     def send(self, data: bytes) -> None:
         self.unsent = memoryview(bytes(self.unsent) + data if self.unsent else data)
         self._flush()
+        # If the program runs first, one read takes both the echo and its answer.
+        os.sched_yield()
 
     def discard_unsent(self) -> None:
         self.unsent = memoryview(b"")

@@ -48,7 +48,7 @@ def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcr
 
 def _drive_once(case: Case, implementation: Implementation, policy: Policy) -> Transcript:
     started = time.monotonic()
-    with Scratch(case, implementation, moves_copy=policy.confirming) as scratch:
+    with Scratch(case, implementation, confirming=policy.confirming) as scratch:
         steps: list[Step] = []
         try:
             with contextlib.closing(launching.Starter(case, scratch)) as starter:
