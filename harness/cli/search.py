@@ -9,11 +9,13 @@ from harness.load import writing
 from harness.load.values import regex_problem
 from harness.model.case import Case, relative_path
 from harness.model.policy import Policy
+from harness.model.results import CaseResult
 from harness.model.steps import Secret
 from harness.model.text import counted, visible
 from harness.report.text.console import Console
 from harness.report.text.failure import details, headline
 from harness.report.text.lines import command
+from harness.workers.answers import OUT_OF_TIME
 from harness.workers.pool import Pool
 from harness.workflows.explore import repeatability, saving
 from harness.workflows.explore.keeping import Keeper, Kept, with_explored
@@ -115,6 +117,8 @@ def explore(
         console.say(visible(f"there was no time to check that {case.id} repeats; raise --time"), "warn")
     if search.unplayed:
         console.say(f"there was no time to play {search.unplayed} of the given cases; raise --time", "warn")
+    elif seconds and not interrupted and search.sessions == len(search.written) != runs:
+        console.say("there was no time for any session beyond the given cases; raise --time", "warn")
     for kind, case in search.suspects:
         console.say(visible(f"no time to confirm a {kind} from {case.id}, seed {case.seed}; raise --time"), "warn")
         _say_input(console, case)
@@ -142,6 +146,10 @@ def _say_input(console: Console, case: Case) -> None:
     console.say(f"  input: {visible(writing.flow(writing.steps(steps)))}")
 
 
+def _is_late(case: CaseResult) -> bool:
+    return any(problem.text == OUT_OF_TIME.why for run in case.runs for problem in run.problems)
+
+
 def _say_kept(console: Console, kept: Kept) -> None:
     said: set[str] = set()
     for case in kept.written:
@@ -150,10 +158,13 @@ def _say_kept(console: Console, kept: Kept) -> None:
             if note not in said:
                 said.add(note)
                 console.say(f"  note: {visible(note)}", "warn")
-    for case in kept.refused:
+    refused = [case for case in kept.refused if not _is_late(case)]
+    for case in refused:
         console.write([[("warn", "left out "), ("", visible(f"{case.id}: {case.refusal or headline(case)}"))]])
-    if kept.refused:
-        console.write(details(kept.refused[0]))
+    if refused:
+        console.write(details(refused[0]))
+    if late := len(kept.refused) - len(refused):
+        console.say(f"there was no time to write the goldens of {counted(late, 'session')}; raise --time", "warn")
     if kept.left_unshown:
         console.say("there was more than the kept cases show; run it again to add to them", "warn")
     console.say(

@@ -73,8 +73,7 @@ class Console:
         self._bar = progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
-            progress.MofNCompleteColumn(),
-            progress.TimeElapsedColumn(),
+            *([] if total is None else [progress.MofNCompleteColumn(), progress.TimeElapsedColumn()]),
             console=console.Console(file=self._stream, color_system="standard" if self._color else None),
             # A refresh thread would make it unsafe to fork workers.
             auto_refresh=False,
@@ -92,7 +91,8 @@ class Console:
     def show_activity(self, label: str, detail: str) -> None:
         """Say what is under way: as the bar's label, or with no bar, now and then in a line on standard error."""
         if self._bar:
-            self._bar.update(self._bar.task_ids[0], description=label)
+            has_counts = self._bar.tasks[0].total is not None
+            self._bar.update(self._bar.task_ids[0], description=label if has_counts else f"{label}: {detail}")
             self.advance()
         elif (now := time.monotonic()) - self._logged >= LOG_INTERVAL:
             self._logged = now

@@ -13,10 +13,10 @@ class Stage(Enum):
     """Each with what progress calls it, and the share of the time by which it ends, without and with `--keep`."""
 
     BUILDING = "building", 0.98, 0.98
-    CHECKING = "checking that the cases repeat", 0.3, 0.25
+    CHECKING = "checking that the cases repeat", 0.3, 0.15
     FIRST_SESSIONS = "playing the given cases", 0.9, 0.9
-    EXPLORING = "exploring", 0.8, 0.5
-    SHRINKING = "shrinking", 0.85, 0.55
+    EXPLORING = "exploring", 0.8, 0.45
+    SHRINKING = "shrinking", 0.85, 0.5
     CONFIRMING = "confirming a finding", 0.98, 0.8
     KEEPING = "writing goldens", 0.98, 0.98
 
@@ -26,6 +26,11 @@ class Stage(Enum):
 
 SESSION_SHARE = 0.05
 """A player stops after this share of the time, since a session is played again to shrink, confirm or keep it."""
+SESSION_SHARE_WITH_KEEP = 0.02
+"""A golden costs many runs of its session."""
+MARGIN = 1.5
+MARGIN_SHARE = 0.1
+"""No stage takes the last seconds, or that share if it is less. Python's start and the workers' end need them."""
 
 
 class Schedule:
@@ -33,7 +38,7 @@ class Schedule:
 
     def __init__(self, seconds: float | None, keep: bool) -> None:
         self._started, self._seconds, self._keep = time.monotonic(), seconds or math.inf, keep
-        self.session_seconds = SESSION_SHARE * self._seconds
+        self.session_seconds = (SESSION_SHARE_WITH_KEEP if keep else SESSION_SHARE) * self._seconds
         self.stage = Stage.EXPLORING
 
     @property
@@ -55,4 +60,5 @@ class Schedule:
             self.stage, pool.deadline = before
 
     def _end_of(self, stage: Stage) -> float:
-        return self._started + self._seconds * (stage.share_with_keep if self._keep else stage.share)
+        share = stage.share_with_keep if self._keep else stage.share
+        return self._started + min(self._seconds * share, self._seconds - min(MARGIN, MARGIN_SHARE * self._seconds))

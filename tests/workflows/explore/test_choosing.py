@@ -4,11 +4,10 @@ from collections import Counter
 
 import pytest
 
-from harness.model.steps import Key, Line, Secret
+from harness.model.steps import Line
 from harness.workflows.explore.boundaries import Bisection
 from harness.workflows.explore.choosing import candidates, choose, subject_of
 from harness.workflows.explore.features import details_of, features_of, wording_of
-from harness.workflows.explore.naming import free_name, title_of
 from harness.workflows.explore.trial import Trial
 from harness.workflows.suite.casefile import loaded
 
@@ -71,10 +70,3 @@ def test_one_call_keeps_twenty_and_counts_the_rest():
 def test_a_number_that_is_only_said_back_is_no_detail():
     assert details_of("No room 17 here", "17", ()) == ()
     assert details_of("You have 3", "17", ()) != details_of("You have 4", "17", ())
-
-
-def test_names_say_what_a_session_does():
-    assert title_of(spend(-1), (), 1) == "spend-minus-1"
-    drawn = session([Key("down"), Secret("hunter2"), Key("enter")], ["#..", ".#.", "..#"])
-    assert title_of(drawn, (), None) == "types-down-enter"
-    assert free_name("you-win", drawn, {"you-win"}) == "you-win-in-3-steps"

@@ -113,6 +113,7 @@ def test_a_crash_that_there_is_no_time_to_confirm_still_fails(suite):
     outcome = suite.harness("explore", "--time", 10)
     assert outcome.status == 1 and "no time to confirm a crash" in outcome.text and "input: [go]" in outcome.text
     assert "there was no time to check that" in outcome.text
+    assert "no time for any session beyond the given cases" in outcome.text
 
 
 def test_a_program_that_cannot_start_is_no_clean_search(suite):

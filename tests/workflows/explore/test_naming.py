@@ -1,0 +1,91 @@
+"""The names of kept cases, on made-up sessions."""
+
+import pytest
+
+from harness.model.steps import Key, Line, Secret, Text
+from harness.workflows.explore.choosing import subject_of
+from harness.workflows.explore.features import END, features_of
+from harness.workflows.explore.naming import free_name, phrases_of, title_of, topic_of
+from harness.workflows.explore.trial import Trial
+from harness.workflows.suite.casefile import loaded
+
+(CASE,) = loaded("/cases/t.yaml", "command: game\n")
+
+
+def session(steps, replies, **settings):
+    screens = ["Welcome aboard", *replies]
+    return Trial(
+        CASE._replace(steps=tuple(steps), **settings),
+        prompts=("how much do you want to spend",) * len(screens),
+        features=tuple(features_of(text, ()) for text in screens),
+        wordings=(0,) * len(screens),
+    )
+
+
+def names(trial, side_at, count):
+    taken = set()
+    return [free_name(title_of(trial, (), side_at), trial, taken) for _ in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("line", "phrases"),
+    [
+        ("You retire with 1,950.25 coins.", ["you-retire-with-1950-coins"]),
+        ("Sorry, my friend, but that's too far", ["thats-too-far"]),
+        ("CLERK:  TRY HARDER.  YOU HOLD ONLY", ["try-harder"]),
+        ("The ship sinks slowly into the cold and bottomless sea", ["the-ship-sinks-slowly-into-the-cold"]),
+        ("The door opens. A tall", ["the-door-opens"]),
+        ("and two marks (+). The nearer", ["two-marks"]),
+        ("Thank you!", ["thank-you"]),
+        ("Farewell", ["farewell"]),
+        ("Another round? (yes or no)", []),
+        ("would never have guessed", []),
+        ("Here is the", []),
+        ("Saved as 7f3a9c01", []),
+        ("+---+ 12", []),
+    ],
+)
+def test_a_phrase_is_whole_or_is_not_used(line, phrases):
+    assert phrases_of(line) == phrases
+
+
+@pytest.mark.parametrize(
+    ("prompt", "topic"),
+    [
+        ("how many sheep do you wish to sell", "sell"),
+        ("what is your bid", "bid"),
+        ("enter number between and", "number"),
+        ("how many guests will you invite", "guests"),
+        ("burn rate", "burn-rate"),
+        ("> ", ""),
+    ],
+)
+def test_a_prompt_is_named_for_what_it_asks(prompt, topic):
+    assert topic_of(prompt) == topic
+
+
+def test_a_session_is_named_for_the_clause_that_it_alone_shows():
+    trial = session([Line("go")], ["You walk down the long road. Wolves attack!"])
+    assert title_of(trial, {(subject_of(trial), "wolves")}, None) == "wolves-attack"
+
+
+def test_like_sessions_are_told_apart_by_what_else_they_show():
+    trial = session([Line("go")] * 4, ["You lose 3", "Ouch", "You win 8", "You lose 5"])
+    assert names(trial, None, 5) == ["you-win-8", "you-lose-3", "ouch", "you-win-8-again", "you-win-8-take-3"]
+
+
+def test_a_boundary_keeps_its_number():
+    assert names(session([Line("-1")], ["Too little"]), 1, 2) == ["spend-minus-1", "spend-minus-1-again"]
+
+
+def test_an_ending_is_named_for_its_prompt_or_its_key():
+    for mode, title in ("pty", "ends-at-spend-prompt"), ("screen", "ends-on-q"):
+        trial = session([Text("q")], ["#"], mode=mode)
+        trial = trial._replace(prompts=(trial.prompts[0], END))
+        assert title_of(trial, {(subject_of(trial), "#")}, None) == title
+
+
+def test_a_session_with_no_words_is_named_for_its_steps_but_no_secret():
+    drawn = session([Key("down"), Secret("hunter2"), Key("enter")], ["#..", ".#.", "..#"])
+    assert title_of(drawn, (), None) == "types-down-enter"
+    assert title_of(session([Key("up")] * 9, ["#"] * 9), (), None) == "plays-9-steps"
