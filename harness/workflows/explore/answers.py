@@ -19,6 +19,9 @@ _MOVES = ("up", "down", "down", "left", "right", "enter", "enter", "tab", "space
 _MORE_KEYS = ("page-up", "home", "end", "delete", "shift-tab", "insert")
 _SIZES = ("1x1", "10x3", "20x6", "40x12", "80x24", "80x24", "132x40")
 _TOKEN = r"[^\W_][\w-]{0,19}"
+USAGE = re.compile(r"\b([^\W\d_][\w-]{0,19})((?: <[^<>\n]{1,20}>| \[[a-z_]{2,20}\])+)")
+"""A command and its placeholders, as in "move <from> <to>"."""
+_PLAIN_WORDS = ("apple", "milk", "red", "Ann", "Paris", "call home")
 
 
 def _question(view: View) -> str:
@@ -70,6 +73,35 @@ def _shown_number(view: View, chance: random.Random) -> Step | None:
     return Line(str(chance.choice(numbers) + chance.choice((-1, 0, 0, 1)))) if numbers else None
 
 
+def _fraction(view: View, chance: random.Random) -> Step | None:
+    """Only where the screen shows one."""
+    if not re.search(r"\d\.\d", view.text):
+        return None
+    return Line(f"{chance.uniform(0, chance.choice((1, 10, 100))):.{chance.randint(1, 3)}f}")
+
+
+def _argument(view: View, chance: random.Random) -> str:
+    word = chance.choice(_PLAIN_WORDS)
+    shown = _pick(re.findall(_TOKEN, view.text[-600:]), chance) or word
+    numbers = [_small(chance), _small(chance), _small(chance), chance.randint(0, chance.choice((1, 10, 100)))]
+    return chance.choice([*map(str, numbers), word, shown, " ".join([word] * chance.randint(2, 12))])
+
+
+def _command(view: View, chance: random.Random) -> Step | None:
+    """A command whose usage is shown, with its placeholders filled in."""
+    if not (usages := USAGE.findall(view.text)):
+        return None
+    name, placeholders = chance.choice(usages)
+    arguments = [_argument(view, chance) for _ in re.findall(r"[<\[]", placeholders)]
+    return Line(" ".join([name, *arguments]))
+
+
+def _option_with_argument(view: View, chance: random.Random) -> Step | None:
+    """As in "take lamp" or "buy 3"."""
+    verb = _pick([word for word in options_of(view) if word.isalpha()], chance)
+    return Line(f"{verb} {_argument(view, chance)}") if verb else None
+
+
 def _numbers(count: int, between: str) -> Way:
     def way(view: View, chance: random.Random) -> Step:
         most = chance.choice((3, 5, 8, 8, 10, 100))
@@ -90,8 +122,10 @@ def _hint(view: View, chance: random.Random) -> Step | None:
     if not found:
         return None
     control, function, character = chance.choice(found)
+    if character:
+        return Text(character)
     name = keys.usual_name(f"ctrl-{control}" if control else function)
-    return Text(character) if character else Key(name) if name and name not in ENDING_KEYS else None
+    return Key(name) if name and name not in ENDING_KEYS else None
 
 
 def _click(view: View, chance: random.Random) -> Step | None:
@@ -103,7 +137,7 @@ def _click(view: View, chance: random.Random) -> Step | None:
 ENDING_KEYS = ("ctrl-c", "ctrl-d", "ctrl-z", "ctrl-\\", "ctrl-s", "ctrl-q")
 """The terminal acts on these, so what follows them says nothing about the program."""
 
-SHOWN_NUMBER = "number on the screen"
+SHOWN_NUMBER, FRACTION, COMMAND = "number on the screen", "fraction", "command"
 LINES: dict[str, tuple[float, Way]] = {
     "option": (4, _options),
     "menu": (2, _menu),
@@ -115,6 +149,9 @@ LINES: dict[str, tuple[float, Way]] = {
     ),
     "number in range": (3, _in_range),
     SHOWN_NUMBER: (3, _shown_number),
+    FRACTION: (1.5, _fraction),
+    COMMAND: (12, _command),
+    "option with an argument": (0.7, _option_with_argument),
     "word of the question": (
         1,
         lambda view, chance: _as_said(_pick(re.findall(_TOKEN, _question(view)), chance), chance),

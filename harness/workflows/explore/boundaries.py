@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from harness.model.case import Case
@@ -61,8 +61,8 @@ class Site(NamedTuple):
 
     start: Case
     prompt: str
-    shown: tuple[int, ...]
-    """The numbers that were last on the screen."""
+    shown: list[int]
+    """The numbers that were last on the screen, and those of each new kind of reply, which may name a limit."""
     replies: dict[int, Reply]
     asked: set[int]
 
@@ -82,11 +82,13 @@ class Bisection:
         for at, place, prompt, value, reply in typed_numbers(trial):
             is_new = (prompt, reply) not in self._met
             if is_new and place not in self._sites and at <= last and self._sites_at[prompt] < MAX_SITES:
-                shown = tuple(itertools.chain(*trial.numbers[max(0, at - 3) : at + 1]))[-12:]
+                shown = list(itertools.chain(*trial.numbers[max(0, at - 3) : at + 1]))[-12:]
                 self._sites[place] = Site(trial.case._replace(steps=trial.case.steps[:at]), prompt, shown, {}, set())
                 self._sites_at[prompt] += 1
             if site := self._sites.get(place):
                 self._met.add((prompt, reply))
+                if reply not in site.replies.values():
+                    site.shown.extend(number for number in trial.numbers[at + 1][:2] if number != value)
                 site.replies.setdefault(value, reply)
                 for low, high, boundary in changes(site.replies):
                     if high - low == 1 and boundary not in self._found:
@@ -111,10 +113,10 @@ class Bisection:
             if boundary not in self._found and boundary not in searched:
                 searched.add(boundary)
                 yield between(low, high, site.shown)
-        yield from (-1, 1, 2 * max((500, *site.shown)))
+        yield from (-1, 1, 1000, 1_000_000)
 
 
-def between(low: int, high: int, shown: tuple[int, ...]) -> int:
+def between(low: int, high: int, shown: Sequence[int]) -> int:
     """The value to try next. A limit is often 0 or on the screen, and is more often small than large."""
     likely = sorted({near for number in (0, *shown) for near in (number - 1, number, number + 1) if low < near < high})
     if likely:

@@ -42,6 +42,8 @@ class Corpus:
         self._seen: Counter[str] = Counter()
         self._rejections: defaultdict[str, set[frozenset[str]]] = defaultdict(set)
         """For each prompt, what nonsense brings. Any other reply shows that an answer was taken."""
+        self._refusals: defaultdict[str, dict[frozenset[str], bool]] = defaultdict(dict)
+        """For each prompt, how the replies to nonsense open, and whether nothing new has ever followed that."""
         self._weights: list[float] = []
         self._bisection = Bisection()
         self._furthest: Case | None = None
@@ -59,6 +61,9 @@ class Corpus:
         everything = (*dict.fromkeys(feature for shown in trial.features for feature in shown), *lines)
         self._seen.update(everything)
         self.screens.update(trial.screens)
+        for shown in trial.features:
+            for line in dict.fromkeys(shown.values()):
+                self.memory.note_line(line)
         if written:
             self._written.append(planned)
             self.memory.written |= dict.fromkeys(step for step in planned.steps if step.need != "nothing")
@@ -67,9 +72,13 @@ class Corpus:
             zip(steps, trial.ways, trial.prompts, trial.prompts[1:], strict=False), 1
         ):
             reply, rejections = frozenset(trial.features[number]), self._rejections[prompt]
+            opening, refusals = _opening(trial.features[number]), self._refusals[prompt]
             if following == prompt and way == "awkward" and not step.text.strip("+- ").isdecimal():
                 rejections.add(reply)
-            is_taken = reply not in rejections and (bool(rejections) or number in news)
+                refusals.setdefault(opening, True)
+            elif number in news and opening in refusals:
+                refusals[opening] = False
+            is_taken = reply not in rejections and not refusals.get(opening) and (bool(rejections) or number in news)
             if step.need != "nothing":
                 worked = (written or following != prompt or is_taken) and number != broken_at
                 self.memory.learn(prompt, step, way, following, worked)
@@ -113,6 +122,12 @@ class Corpus:
         case, _, news = chance.choices(self._entries, self._weights)[0]
         cut = chance.choice(news) if chance.random() < 0.7 else chance.randint(0, len(case.steps))
         return SessionPlan(case._replace(steps=case.steps[:cut]), length, seed)
+
+
+def _opening(features: dict[str, str]) -> frozenset[str]:
+    """Those of a reply's first line, where a refusal stands. What follows it may change as the game goes on."""
+    first = next(iter(features.values()), "")
+    return frozenset(feature for feature, line in features.items() if line == first)
 
 
 def _proven(trial: Trial, fruitful: list[int]) -> dict[str, list[Step]]:
