@@ -58,4 +58,4 @@ class FreshFolders:
             found = [os.lstat(path) for path in (self.parent, *self.paths)]
         except OSError:
             return None
-        return [(*one, one.st_atime_ns, one.st_mtime_ns, one.st_ctime_ns) for one in found]
+        return [(one.st_ino, one.st_mode, one.st_atime_ns, one.st_mtime_ns, one.st_ctime_ns) for one in found]

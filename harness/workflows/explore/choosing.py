@@ -14,17 +14,17 @@ FULL_SUITE = 12
 RICHEST = 4
 """This many are chosen for their details before the rest take up the room."""
 
-Sights = dict[object, int]
+Shown = dict[object, int]
 """Things that a session shows, each with the number of steps that it takes."""
 
 
 class Candidate(NamedTuple):
     trial: Trial
-    kinds: Sights
+    kinds: Shown
     """Features, and lines of the source."""
-    sides: Sights
+    sides: Shown
     """Numbers typed just below or above a boundary."""
-    details: Sights
+    details: Shown
     """Lines with numbers, and drawings."""
 
     @property
@@ -36,9 +36,9 @@ def subject_of(trial: Trial) -> object:
     return program_of(trial.case), trial.case.lang
 
 
-def kinds_of(trial: Trial) -> Sights:
+def kinds_of(trial: Trial) -> Shown:
     """All the kinds of thing that a session shows before any fault."""
-    shown: Sights = {}
+    shown: Shown = {}
     subject = subject_of(trial)
     for steps, features in enumerate(trial.features[: trial.sound_steps + 1]):
         for feature in features:
@@ -48,8 +48,8 @@ def kinds_of(trial: Trial) -> Sights:
     return shown
 
 
-def _details_of(trial: Trial) -> Sights:
-    shown: Sights = {}
+def _details_of(trial: Trial) -> Shown:
+    shown: Shown = {}
     subject = hash(subject_of(trial))
     for steps, details in enumerate(trial.details[: trial.sound_steps + 1]):
         for detail in details:
@@ -86,25 +86,27 @@ def candidates(written: Sequence[Trial], played: Sequence[Trial]) -> list[Candid
     """The played sessions, each with what it shows and the written ones do not."""
     sides = _sides(written, played)
 
-    def sights(trial: Trial) -> tuple[Sights, Sights, Sights]:
+    def shown_by(trial: Trial) -> tuple[Shown, Shown, Shown]:
         subject = subject_of(trial)
-        met: Sights = {}
+        met: Shown = {}
         for at, place, prompt, value, reply in typed_numbers(trial):
             if (side := _side(subject, place, prompt, value, reply)) in sides and at < trial.sound_steps:
                 met.setdefault(side, at + 1)
         return kinds_of(trial), met, _details_of(trial)
 
-    known = {sight for trial in written for group in sights(trial) for sight in group}
+    known = {thing for trial in written for group in shown_by(trial) for thing in group}
     return [
-        Candidate(trial, *({one: steps for one, steps in group.items() if one not in known} for group in sights(trial)))
+        Candidate(
+            trial, *({one: steps for one, steps in group.items() if one not in known} for group in shown_by(trial))
+        )
         for trial in played
     ]
 
 
 def choose(offered: Sequence[Candidate], kept_before: Counter[object]) -> tuple[list[Candidate], int]:
     """The sessions to keep, and how many kinds and sides they leave out. `kept_before` counts cases by subject."""
-    musts = {sight for one in offered for sight in one.musts}
-    details = {sight for one in offered for sight in one.details}
+    musts = {thing for one in offered for thing in one.musts}
+    details = {thing for one in offered for thing in one.details}
     counts = kept_before.copy()
     chosen: list[Candidate] = []
 
@@ -131,6 +133,6 @@ def choose(offered: Sequence[Candidate], kept_before: Counter[object]) -> tuple[
     take_for_details(MAX_KEPT)
     for one in list(chosen):
         others = [other for other in chosen if other is not one]
-        if {sight for other in others for sight in (*other.musts, *other.details)} >= {*one.musts, *one.details}:
+        if {thing for other in others for thing in (*other.musts, *other.details)} >= {*one.musts, *one.details}:
             chosen = others
     return chosen, len(musts)

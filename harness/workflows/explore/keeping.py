@@ -91,16 +91,16 @@ class Keeper:
             else:
                 shown = kinds | sides | details
                 has_ended = trial.exit is not None and not trial.symptoms
-                length = len(trial.case.steps) if has_ended else max(shown[sight] for sight in own)
+                length = len(trial.case.steps) if has_ended else max(shown[thing] for thing in own)
                 trial = trial._replace(case=trial.case._replace(steps=trial.case.steps[:length]))
-            shown_by[index] = {sight for sight, steps in shown.items() if steps <= len(trial.case.steps)}
+            shown_by[index] = {thing for thing, steps in shown.items() if steps <= len(trial.case.steps)}
             side_at = max((steps for side, steps in sides.items() if side in own), default=None)
             yield trial, title_of(trial, own, side_at)
 
     def _shrunk(self, trial: Trial, own: set[object]) -> Trial:
         def needed(other: Trial) -> int | None:
             shown = kinds_of(other)
-            return max(shown[sight] for sight in own) if shown.keys() >= own and not other.is_stuck else None
+            return max(shown[thing] for thing in own) if shown.keys() >= own and not other.is_stuck else None
 
         search = self._search
         return shrunk(trial, search.origin(trial.case).seed, needed, search.task, search.pool, SHRINKING_TRIES)
@@ -139,7 +139,8 @@ class Keeper:
     ) -> dict[str, tuple[CaseResult, dict[str, bytes]]]:
         """For each new case, by its name, its result and the goldens that may be written."""
         cases = [case for case in loaded(path, _with_cases(text, path, entries)) if case.name in entries]
-        groups = Sharing(cases).groups(cases)
+        # The shortest first, so that some are ready if the time runs out.
+        groups = sorted(Sharing(cases).groups(cases), key=lambda group: len(group.cases[0].steps))
         proposals = self._search.pool.ordered(map(update.proposal_task, groups))
         return {
             case.name or "": (aborted(case, one.why), {}) if isinstance(one, Lost) else (one.results[0], one.files)
@@ -161,7 +162,9 @@ def _settings(trial: Trial, in_the_file: dict[str, Value]) -> dict[str, Value]:
     if not exited:
         settings["end"] = "stop" if any(step.need == "nothing" for step in case.steps[-1:]) else "wait"
         settings |= saving.without_outputs(case)
-    settings |= {"exit": trial.exit if exited and trial.exit else 0} if case.program or (exited and trial.exit) else {}
+    status = trial.exit if exited and trial.exit else 0
+    if case.program or status:
+        settings["exit"] = status
     return settings | saving.confined_as_played(case) | {"input": writing.steps(case.steps)}
 
 

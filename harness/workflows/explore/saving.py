@@ -58,7 +58,9 @@ def on_a_terminal(case: Case) -> dict[str, writing.Value]:
 
 def without_outputs(case: Case) -> dict[str, writing.Value]:
     """A program that is stopped has not saved its files, though it still needs its fresh folder."""
-    return {"outputs": [], **({"files": []} if case.files is None else {})} if case.outputs else {}
+    if not case.outputs:
+        return {}
+    return {"outputs": [], "files": []} if case.files is None else {"outputs": []}
 
 
 def confined_as_played(case: Case) -> dict[str, writing.Value]:

@@ -7,6 +7,7 @@ import pytest
 from harness.model.steps import Line
 from harness.workflows.explore.boundaries import Bisection
 from harness.workflows.explore.choosing import candidates, choose, subject_of
+from harness.workflows.explore.corpus import Corpus
 from harness.workflows.explore.features import details_of, features_of, wording_of
 from harness.workflows.explore.trial import Trial
 from harness.workflows.suite.casefile import loaded
@@ -51,6 +52,28 @@ def test_a_case_is_kept_on_each_side_of_each_boundary(shown, most):
     kept = chosen([], trials)
     assert sorted(int(trial.case.steps[0].text) for trial in kept) == [10, 11, 737, 738]
     assert chosen(kept, trials) == []
+
+
+def test_a_limit_that_only_its_refusal_names_is_found():
+    def deposit(value):
+        return session([Line(str(value))], ["At most 5000" if value > 5000 else "Thanks"])._replace(
+            numbers=((), (5000,) if value > 5000 else ())
+        )
+
+    bisection, tried = Bisection(), [20]
+    bisection.learn(deposit(20), 9)
+    while case := bisection.next_case():
+        tried.append(int(case.steps[-1].text))
+        bisection.learn(deposit(tried[-1]), 9)
+    assert {5000, 5001} <= set(tried) and len(tried) <= 8
+
+
+def test_nonsense_is_known_by_its_refusal_whatever_follows():
+    typed = [Line("zz"), Line("north"), Line("qq")]
+    trial = session(typed, ["Pardon?\nThe hall", "The yard", "Pardon?\nThe yard"])
+    corpus = Corpus()
+    corpus.learn(CASE, trial._replace(ways=("awkward", "option", "letters")), written=False)
+    assert list(corpus.memory.prompts["spend"].good) == [Line("north")]
 
 
 def test_long_sessions_are_kept_for_their_numbers_until_the_suite_is_full():

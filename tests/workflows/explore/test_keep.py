@@ -10,7 +10,7 @@ from harness.model.improvising import View
 from harness.model.steps import Click, Key, Line, Text
 from harness.workflows.explore import answers
 from harness.workflows.explore.auto_player import AutoPlayer, Memory
-from harness.workflows.explore.features import Vocabulary, features_of
+from harness.workflows.explore.features import END, Vocabulary, features_of
 
 SHOP = """
 while printf 'Order (tea/cake/leave)? '; read -r word || exit; do
@@ -123,7 +123,38 @@ def test_an_answer_that_moved_the_program_on_is_given_again():
     assert given["Magic word? "] > 40 and given["Name? "] == 0
 
 
-def test_details_and_what_was_typed_are_no_new_sight():
+def answers_of(memory, view, length=1):
+    return [AutoPlayer(memory, seed, length)(view) for seed in range(200)]
+
+
+def test_a_usage_that_was_shown_earlier_is_filled_in():
+    memory = Memory()
+    memory.note_line("  move <from> <to>   move a piece")
+    moves = [step.text for step in answers_of(memory, View("> ")) if step.text.startswith("move ")]
+    assert len(moves) > 30 and all(len(text.split()) >= 3 for text in moves)
+    assert any(all(map(str.isdecimal, text.split()[1:])) for text in moves)
+
+
+def test_fractions_are_typed_where_the_screen_has_one():
+    assert offered(answers.LINES, "fraction", View("You have 10. Pay? ")) == {None}
+    assert all("." in step.text for step in offered(answers.LINES, "fraction", View("You have 10.50. Pay? ")))
+
+
+def test_a_player_puts_off_a_known_exit_and_takes_it_at_the_end():
+    view, memory = View("Order (1, 2 or 3)? "), Memory()
+    for option in "123":
+        memory.learn("order or", Line(option), "option", END if option == "3" else "order or", worked=True)
+    assert answers_of(memory, view).count(Line("3")) < 5
+    player = AutoPlayer(memory, 0, 1)
+    assert [player(view), player(view)][1] == Line("3")
+    assert answers_of(memory, view, length=0) == [None] * 200
+    # An answer that ends only some games is no exit.
+    memory.learn("order or", Line("3"), "option", "order or", worked=True)
+    player = AutoPlayer(memory, 0, 1)
+    assert [player(view), player(view)][1] is None
+
+
+def test_details_and_what_was_typed_are_nothing_new():
     assert features_of("Hello ann, you have 3", {"ann"}).keys() == features_of("Hello bob, you have 14", {"bob"}).keys()
     assert features_of("You win", ()).keys() != features_of("You lose", ()).keys()
 
