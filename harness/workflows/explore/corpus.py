@@ -53,7 +53,7 @@ class Corpus:
     def learn(self, planned: Case, trial: Trial, written: bool) -> None:
         """`written`: a person wrote the session, so all its steps are meaningful."""
         steps, sound = trial.case.steps, max(0, trial.sound_steps)
-        news = [number for number, shown in enumerate(trial.features) if not self._seen.keys() >= shown.keys()]
+        news = self._news_in(trial)
         # It is not known at which step a line was reached.
         lines = [f"{path}:{number}" for path, number in sorted(trial.lines_reached)]
         if any(line not in self._seen for line in lines):
@@ -90,6 +90,15 @@ class Corpus:
         if not trial.is_stuck:
             self._bisection.learn(trial, min(last, MAX_RUN_UP))
             self._note_progress(trial, min(last, MAX_RUN_UP))
+
+    def _news_in(self, trial: Trial) -> list[int]:
+        """After how many steps the session showed each thing for the first time."""
+        news, unseen = [], {feature for shown in trial.features for feature in shown} - self._seen.keys()
+        for number, shown in enumerate(trial.features):
+            if not unseen.isdisjoint(shown):
+                news.append(number)
+                unseen -= shown.keys()
+        return news
 
     def _note_progress(self, trial: Trial, last: int) -> None:
         """A session that survives goes on showing new numbers. One that is refused or has lost does not."""
