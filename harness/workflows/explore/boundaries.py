@@ -113,7 +113,7 @@ class Bisection:
             if boundary not in self._found and boundary not in searched:
                 searched.add(boundary)
                 yield between(low, high, site.shown)
-        yield from (-1, 1, 1000, 1_000_000)
+        yield from (-1, 1, 1000, 100_000)
 
 
 def between(low: int, high: int, shown: Sequence[int]) -> int:

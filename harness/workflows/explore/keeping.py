@@ -44,6 +44,11 @@ def with_explored(cases: Sequence[Case]) -> list[Case]:
     return list({case.id: case for case in (*cases, *earlier)}.values())
 
 
+def is_near_timeout(trial: Trial) -> bool:
+    """As a case it would fail on a slower machine. One that hangs is kept only up to the step before."""
+    return not trial.symptoms and trial.seconds > trial.case.timeout / 2
+
+
 class Kept(NamedTuple):
     written: list[CaseResult]
     refused: list[CaseResult]
@@ -60,7 +65,7 @@ class Keeper:
     def note(self, trial: Trial, written: bool) -> None:
         if written:
             self._written.append(trial)
-        elif not trial.is_stuck:
+        elif not trial.is_stuck and not is_near_timeout(trial._replace(case=self._search.as_written(trial.case))):
             self._played.append(trial)
 
     def keep(self) -> Kept:
@@ -95,7 +100,8 @@ class Keeper:
                 trial = trial._replace(case=trial.case._replace(steps=trial.case.steps[:length]))
             shown_by[index] = {thing for thing, steps in shown.items() if steps <= len(trial.case.steps)}
             side_at = max((steps for side, steps in sides.items() if side in own), default=None)
-            yield trial, title_of(trial, own, side_at)
+            # A session that is kept for its details is about more than one number that it types on the way.
+            yield trial, title_of(trial, own, side_at if own.isdisjoint(details) else None)
 
     def _shrunk(self, trial: Trial, own: set[object]) -> Trial:
         def needed(other: Trial) -> int | None:

@@ -9,6 +9,7 @@ from harness.workflows.explore.boundaries import Bisection
 from harness.workflows.explore.choosing import candidates, choose, subject_of
 from harness.workflows.explore.corpus import Corpus
 from harness.workflows.explore.features import details_of, features_of, wording_of
+from harness.workflows.explore.keeping import is_near_timeout
 from harness.workflows.explore.trial import Trial
 from harness.workflows.suite.casefile import loaded
 
@@ -74,6 +75,10 @@ def test_nonsense_is_known_by_its_refusal_whatever_follows():
     corpus = Corpus()
     corpus.learn(CASE, trial._replace(ways=("awkward", "option", "letters")), written=False)
     assert list(corpus.memory.prompts["spend"].good) == [Line("north")]
+
+
+def test_a_session_that_a_slower_machine_would_fail_is_not_kept():
+    assert [is_near_timeout(spend(50)._replace(seconds=share * CASE.timeout)) for share in (0.3, 0.7)] == [False, True]
 
 
 def test_long_sessions_are_kept_for_their_numbers_until_the_suite_is_full():
