@@ -26,6 +26,7 @@ BUILD_PATIENCE = 10
 """A build may take this many times the case's timeout."""
 
 SEEDS_OF_THE_CLOCK = 10**8
+"""`pin: system` adds the seed modulo this to `now`, so that a program that seeds from the time follows the seed."""
 
 
 class Filter(NamedTuple):

@@ -290,6 +290,11 @@ class Wait(Step):
 
 
 class Absent(Step):
+    """Fails the case if the program, once it is ready or has ended, has shown a match since the last input.
+
+    In `pipe` mode the input ends before the `absent` steps that close a case, so they see the last output too.
+    """
+
     kind = "absent"
     reader = "regex"
     sends = False

@@ -1,7 +1,7 @@
 """Logs each line of the program's own files when it is first reached, so that a kill loses nothing.
 
 It runs inside the program, on Python 3.8 and later. It uses only modules that are built in or already loaded, keeps no
-file open, and reads no clock. `prepare/coverage.py` describes the log."""
+file open, and reads no clock. `launch/coverage.py` describes the log."""
 
 import os
 import sys
