@@ -34,7 +34,7 @@ LAST_LOOK = 1.5
 def show(target: str, cast: str | None, implementation: str | None, color: str) -> int:
     """Play one case on this terminal, at a pace that can be followed.
 
-    If the run fails, its report follows. The status is 0 unless the program could not be started.
+    If the run fails, its report follows, and the status is 1.
     """
     names = [implementation] if implementation else []
     (case, *others), _ = select(Selection([target], implementations=names))
@@ -61,7 +61,8 @@ def show(target: str, cast: str | None, implementation: str | None, color: str) 
             )
     if result.status == "failed":
         console.write(explain(result))
-    return int(events is None)
+        return 1
+    return 0
 
 
 @contextlib.contextmanager

@@ -63,3 +63,8 @@ def cause(error: OSError) -> str:
     """The system's words for an error, to go in the middle of a sentence."""
     text = error.strerror or str(error)
     return text[:1].lower() + text[1:]
+
+
+def needs_extra(name: str) -> str:
+    """The end of a sentence on a missing extra. Its advice holds for uv and pipx too, whose tools pip cannot reach."""
+    return f'needs the extra "{name}"; install the harness again, as "transcript-harness[screen,coverage] @ git+URL"'

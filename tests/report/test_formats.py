@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
@@ -17,12 +18,14 @@ from harness.report.formats import github, html, junit, markdown, tap
 from harness.report.overview import Overview
 
 # What Jenkins's junit-10.xsd says of the elements that we write: required attributes, optional ones, and children.
+# GitLab adds a testcase's file.
 JUNIT = {
     "testsuites": ("", "name time tests failures errors", "testsuite"),
     "testsuite": ("name tests failures errors", "time skipped timestamp hostname id package file", "testcase"),
-    "testcase": ("name", "time classname group", "skipped failure system-out system-err"),
+    "testcase": ("name", "time classname group file", "skipped failure system-out system-err"),
     "failure": ("", "type message", ""),
     "skipped": ("", "type message", ""),
+    "system-out": ("", "", ""),
 }
 FORMATS = ["--html", "out.html", "--junit", "out.xml", "--markdown", "out.md", "--tap", "out.tap"]
 
@@ -75,6 +78,29 @@ def test_junit_has_one_testcase_for_each_case(hostile):
     assert "</script><img src=x onerror=alert(1)>" in failure.text
     assert r"\x00\xff" in failure.text
     assert "[[ATTACHMENT|" not in "".join(root.itertext())
+
+
+@pytest.mark.parametrize(
+    ("file", "classname"),
+    [("cases/menu.yaml", "cases.menu"), ("a.b/v1.2.yml", "a_b.v1_2"), ("../t.yaml", "__.t"), ("/x/t.yaml", "x.t")],
+)
+def test_jenkins_gets_a_class_and_gitlab_a_file(file, classname):
+    case = valid_junit(junit.render(Overview(Results((CaseResult(f"{file}::a.b", "passed"),))))).find(".//testcase")
+    assert (case.get("classname"), case.get("file"), case.get("name")) == (classname, file, f"{file}::a.b")
+
+
+def test_gitlab_finds_each_message_in_the_text():
+    cases = failing("a", b"a\n", b"b\n"), CaseResult("b", "skipped", skip="not yet")
+    root = valid_junit(junit.render(Overview(Results(cases, interrupted=True))))
+    messages = ["it did not match the golden", "not yet", "the run was interrupted"]
+    assert [outcome.get("message") for outcome in root.findall(".//testcase/*")] == messages
+    assert [outcome.text.splitlines()[0] for outcome in root.findall(".//testcase/*")] == messages
+
+
+def test_junit_says_which_port_was_skipped_and_why(suite):
+    suite.case("1\n", implementations={"a": "echo 1", "b": {"command": "no-such-tool", "optional": True}})
+    [[said]] = valid_junit(suite.run("--junit", "-").stdout).findall(".//testcase")
+    assert said.tag == "system-out" and re.fullmatch("b was skipped: .*no-such-tool.*", said.text)
 
 
 def test_markdown_keeps_outside_text_in_code(hostile):
@@ -135,6 +161,15 @@ def test_github_sees_each_distinct_change_before_its_limit():
     assert len(errors) == 10
     assert "title=other::" in errors[1]
     assert notice.startswith("::notice::11 more cases failed")
+
+
+@pytest.mark.parametrize("letter", ["x", "%", "😀"])
+def test_an_annotation_keeps_its_commands_within_what_github_keeps(letter):
+    old, new = (f"{word} {letter * 150}\nsame {letter * 150}\n".encode() * 30 for word in ("old", "new"))
+    line = github.annotations(Overview(Results((failing("t.yaml", old, new),))), "")
+    message = unquote(line.removesuffix("\n").split("::", 2)[2])
+    assert 3700 < len(message.encode("utf-16-le")) / 2 <= 4096
+    assert message.endswith(" more lines\naccept: harness run t.yaml --update\nagain: harness run t.yaml")
 
 
 @pytest.mark.parametrize(("name", "words"), [("full.md", "summary is full"), ("absent/x.md", "cannot write")])

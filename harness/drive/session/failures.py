@@ -8,6 +8,7 @@ from harness.drive.session.activity import Doing, activity_of
 from harness.drive.waiting.observer import Observer
 from harness.drive.waiting.readiness.types import Decision
 from harness.model.case import Case
+from harness.model.errors import needs_extra
 from harness.model.escapes import QUERY
 from harness.model.status import Status, ending
 from harness.model.steps import Pause
@@ -17,7 +18,7 @@ from harness.model.transcript import Problem
 LATE_ANSWER = (
     "a timer or an alarm made it print after it had seemed ready to be stopped; add a wait step for that answer"
 )
-NO_EMULATOR = "mode: screen needs the extra \"screen\"; run: pip install 'pyghostty>=0.1.3,<0.2'"
+NO_EMULATOR = f"mode: screen {needs_extra('screen')}"
 _CHECK_REGEX = "check the regex against the output"
 _REDRAWS = rb"\x1b\[(?:\?25l|2K)|\r\x1b\[0?K"
 

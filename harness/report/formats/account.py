@@ -1,5 +1,7 @@
 """A failed case as plain lines of bounded size, for the formats that other tools read."""
 
+from collections.abc import Iterator
+
 from harness.model.results import CaseResult, RunResult
 from harness.model.text import counted, visible
 from harness.report.text.failure import details, next_commands
@@ -30,8 +32,15 @@ def bare_account(run: RunResult) -> str:
 
 def account(case: CaseResult, limit: int = MAX_LINES) -> list[str]:
     """The details and the commands. Each line is visible text, and a line of output has its number before it."""
+    return next(shrinking_accounts(case, limit))
+
+
+def shrinking_accounts(case: CaseResult, limit: int) -> Iterator[list[str]]:
+    """The account with at most `limit` lines of details, and then with one fewer each time. All have the commands."""
     lines = (plain([line]).removeprefix("  ") for line in details(case))
     body = list(map(clipped, lines)) or [clipped(bare_account(run)) for run in case.runs if run.status == "failed"]
-    if len(body) > limit:
-        body[limit:] = [f"... {counted(len(body) - limit, 'more line')}"]
-    return body + [f"{label}: {text}" for label, text in next_commands(case).items()]
+    commands = [f"{label}: {text}" for label, text in next_commands(case).items()]
+    if len(body) <= limit:
+        yield body + commands
+    for kept in reversed(range(min(limit + 1, len(body)))):
+        yield [*body[:kept], f"... {counted(len(body) - kept, 'more line')}", *commands]

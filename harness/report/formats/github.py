@@ -4,12 +4,14 @@ import os
 
 from harness.model.results import CaseResult, same_changes
 from harness.model.text import counted, visible
-from harness.report.formats.account import account, clipped, source_file
+from harness.report.formats.account import clipped, shrinking_accounts, source_file
 from harness.report.overview import Overview
 from harness.report.text.failure import headline
 
 MAX_ERRORS = 10
 """GitHub shows this many errors of one step, and drops the rest without a word."""
+MAX_LENGTH = 4096
+"""GitHub's runner cuts a message after this many UTF-16 code units."""
 MAX_LINES = 40
 
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -31,8 +33,16 @@ def annotations(overview: Overview, folder: str) -> str:
 
 def _error(case: CaseResult, folder: str) -> str:
     file = os.path.normpath(os.path.join(folder, source_file(case)))
-    message = "\n".join([clipped(headline(case)), *account(case, MAX_LINES)])
-    return _command("error", message, file=file, line=str(case.line), title=case.id)
+    return _command("error", _message(case), file=file, line=str(case.line), title=case.id)
+
+
+def _message(case: CaseResult) -> str:
+    """The longest account that GitHub keeps whole, so that the commands at its end are not lost."""
+    for lines in shrinking_accounts(case, MAX_LINES):
+        message = "\n".join([clipped(headline(case)), *lines])
+        if len(message.encode("utf-16-le")) // 2 <= MAX_LENGTH:
+            break
+    return message
 
 
 def _command(name: str, message: str, **properties: str) -> str:

@@ -1,10 +1,12 @@
-"""JUnit XML, as Jenkins's junit-10 schema has it: a testsuite for each case file, and a testcase for each case."""
+"""JUnit XML for Jenkins and GitLab: a testsuite for each case file, and a testcase for each case."""
 
+from collections.abc import Sequence
+from pathlib import PurePosixPath
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from harness.model.results import CaseResult
+from harness.model.results import CaseResult, RunResult
 from harness.model.text import visible
-from harness.report.formats.account import account, reasons, source_file
+from harness.report.formats.account import account, clipped, reasons, source_file
 from harness.report.overview import Overview
 from harness.report.text.failure import headline
 
@@ -35,20 +37,45 @@ def render(overview: Overview) -> str:
 
 
 def _testcase(case: CaseResult) -> Element:
-    element = Element("testcase", name=visible(case.id), classname=visible(source_file(case)))
+    file = visible(source_file(case))
+    element = Element("testcase", name=visible(case.id), classname=_class_name(file), file=file)
     element.set("time", f"{case.seconds:.3f}")
     if case.status == "failed":
-        failure = SubElement(element, "failure", message=headline(case), type=", ".join(reasons(case)) or "failed")
-        # Jenkins and GitLab attach the file that such a marker names.
-        failure.text = "\n".join(account(case)).replace("[[ATTACHMENT|", r"[\x5bATTACHMENT|")
+        _add_outcome(element, "failure", headline(case), account(case)).set(
+            "type", ", ".join(reasons(case)) or "failed"
+        )
     elif case.status == "skipped":
-        SubElement(element, "skipped", message=visible(case.skip or ""))
+        _add_outcome(element, "skipped", visible(case.skip or "skipped"))
+    if skipped := [_why_skipped(run) for run in case.runs if run.status == "skipped"]:
+        SubElement(element, "system-out").text = _body(skipped)
     return element
+
+
+def _class_name(file: str) -> str:
+    """Such as cases.menu. Jenkins takes what follows the last dot as the class, and the rest as its package."""
+    parts = PurePosixPath(file.removesuffix(".yaml").removesuffix(".yml")).parts
+    return ".".join(part.replace(".", "_") for part in parts if part != "/")
+
+
+def _why_skipped(run: RunResult) -> str:
+    return clipped(visible(": ".join([f"{run.implementation} was skipped", *(one.text for one in run.problems)])))
+
+
+def _add_outcome(testcase: Element, tag: str, message: str, lines: Sequence[str] = ()) -> Element:
+    """Adds a failure or a skip. Its text starts with its message, since GitLab shows only the text."""
+    outcome = SubElement(testcase, tag, message=message)
+    outcome.text = _body([message, *lines])
+    return outcome
+
+
+def _body(lines: Sequence[str]) -> str:
+    """The lines as an element's text, without the marker by which Jenkins and GitLab attach a file."""
+    return "\n".join(lines).replace("[[ATTACHMENT|", r"[\x5bATTACHMENT|")
 
 
 def _incomplete(gaps: tuple[str, ...]) -> Element:
     """CI services count failed testcases and nothing else, so only one of those keeps them from showing green."""
     suite = Element("testsuite", name="harness", time="0.000")
     case = SubElement(suite, "testcase", name="the run is complete", classname="harness", time="0.000")
-    SubElement(case, "failure", message="; ".join(gaps), type="incomplete")
+    _add_outcome(case, "failure", "; ".join(gaps)).set("type", "incomplete")
     return suite

@@ -1,8 +1,8 @@
 """`--coverage`: from the lines that each case reached to the lines that none did."""
 
-from harness.model.errors import HarnessError
+from harness.model.errors import HarnessError, needs_extra
 
-NO_EXTRA = "--coverage needs the extra \"coverage\"; run: pip install 'coverage>=7.6'"
+NO_EXTRA = f"--coverage {needs_extra('coverage')}"
 
 
 def require() -> None:

@@ -77,7 +77,9 @@ def test_a_failure_shows_both_screens_and_names_the_step(suite):
 
 def test_without_the_extra(suite):
     without = [sys.executable, "-c", "import sys; sys.modules['pyghostty'] = None; import harness.cli as c; c.main()"]
-    suite.case("", command="true", mode="screen").run(launcher=without).fails("launch").says("pip install")
+    suite.case("", command="true", mode="screen").run(launcher=without).fails("launch").says(
+        "install the harness again"
+    )
 
 
 @needs("tmux")

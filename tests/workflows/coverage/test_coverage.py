@@ -134,7 +134,7 @@ def test_the_extra_is_needed_only_with_the_flag(suite):
     source = "import sys; sys.modules['coverage'] = None; from harness.cli import main; main()"
     launcher = [sys.executable, "-c", source]
     suite.case("", command=sh('test -z "$HARNESS_COVERAGE$PYTHONPATH"'), pin="none")
-    suite.run("--coverage", launcher=launcher).refuses('needs the extra "coverage"', "pip install")
+    suite.run("--coverage", launcher=launcher).refuses('needs the extra "coverage"', "install the harness again")
     suite.run(launcher=launcher).passes()
     assert json.loads(suite.read("reports/results.json"))["coverage"] is None
     assert not suite.has("reports/coverage.lcov")

@@ -65,7 +65,7 @@ def test_a_fault_that_only_reads_like_a_refused_pin_is_none(suite):
 
 def test_a_program_that_draws_names_the_missing_extra(suite):
     outcome = record(suite, python(DRAWS), launcher=[sys.executable, "-c", WITHOUT_EMULATOR])
-    assert outcome.says("not saved", "pip install").status == 1 and not suite.has("cases")
+    assert outcome.says("not saved", "install the harness again").status == 1 and not suite.has("cases")
 
 
 def test_a_listing_of_the_project_passes_once_the_case_exists(suite):

@@ -7,8 +7,9 @@ import pytest
 from support import GREETED, GREETER, HARNESS, NAMES, linux_only, python, sh, traces
 
 
-def cast_of(suite, *flags):
-    assert suite.harness("show", "cases/t.yaml", "--cast", "t.cast", *flags).status == 0
+def cast_of(suite, *flags, status=1):
+    """The header and the events. A case with no golden fails, and still gets its cast."""
+    assert suite.harness("show", "cases/t.yaml", "--cast", "t.cast", *flags).status == status
     header, *events = map(json.loads, suite.text("t.cast").splitlines())
     return header, events
 
@@ -19,7 +20,7 @@ def output(events):
 
 def test_a_cast_has_the_output_and_a_marker_for_each_step(suite):
     steps = [*NAMES[:2], {"resize": "50x10"}, "bye"]
-    header, events = cast_of(suite.case(GREETED, command=python(GREETER), input=steps, size="60x20"))
+    header, events = cast_of(suite.case(GREETED, command=python(GREETER), input=steps, size="60x20"), status=0)
     assert (header["version"], header["width"], header["height"]) == (2, 60, 20)
     assert output(events) == GREETED.replace("\n", "\r\n")
     marks = [(kind, text) for _, kind, text in events if kind != "o"]
@@ -51,7 +52,7 @@ def test_a_cast_holds_no_secret(suite, mode, answer):
 
 def test_a_failure_is_shown_and_then_reported(suite):
     shown = suite.case("other", command=sh("echo mine")).harness("show", "cases/t.yaml")
-    assert (shown.status, shown.stdout) == (0, "mine\r\n") and "other" in shown.text
+    assert (shown.status, shown.stdout) == (1, "mine\r\n") and "other" in shown.text
     assert suite.text("cases/t.screen") == "other" and not suite.has("reports")
 
 
@@ -63,8 +64,8 @@ def test_what_cannot_be_shown(suite):
 
 
 def test_an_implementation_can_be_named(suite):
-    suite.case(implementations={"a": {"command": "./absent", "optional": True}, "b": "echo b", "c": "echo c"})
-    assert output(cast_of(suite)[1]) == "b\r\n"
+    suite.case("b\n", implementations={"a": {"command": "./absent", "optional": True}, "b": "echo b", "c": "echo c"})
+    assert output(cast_of(suite, status=0)[1]) == "b\r\n"
     assert output(cast_of(suite, "--implementation", "c")[1]) == "c\r\n"
 
 
