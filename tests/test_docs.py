@@ -52,11 +52,9 @@ def test_the_github_recipe_is_a_valid_workflow():
 def test_a_ci_recipes_commands_merge_the_shards_and_annotate_once(suite, recipe, on_github):
     run, report = re.findall(r"(?m)- (?:run: )?((?:\S+=\S+ )?harness .*)", blocks(DOCS / "ci.md", "yaml")[recipe])
     shard = run.replace("${{ matrix.shard }}", "$CI_NODE_INDEX")
-    script = (
-        f"export GITHUB_ACTIONS={on_github}; CI_NODE_TOTAL=3; for CI_NODE_INDEX in 1 2 3; do {shard}; done; {report}"
-    )
+    script = f"CI_NODE_TOTAL=3; for CI_NODE_INDEX in 1 2 3; do {shard}; done; {report}"
     suite.case("1\n", stem="good", command="echo 1").case("1\n", stem="bad", command="echo 2")
-    env = {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.defpath])}
+    env = {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.defpath]), "GITHUB_ACTIONS": on_github}
     done = subprocess.run(script, shell=True, cwd=suite.root, env=env, capture_output=True, text=True)
     assert (done.returncode, done.stdout.count("::error")) == (1, int(on_github == "true"))
     assert "Transcripts failed: 1 passed, 1 failed" in suite.text("reports/index.html")

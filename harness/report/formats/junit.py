@@ -41,9 +41,8 @@ def _testcase(case: CaseResult) -> Element:
     element = Element("testcase", name=visible(case.id), classname=_class_name(file), file=file)
     element.set("time", f"{case.seconds:.3f}")
     if case.status == "failed":
-        _add_outcome(element, "failure", headline(case), account(case)).set(
-            "type", ", ".join(reasons(case)) or "failed"
-        )
+        failure = _add_outcome(element, "failure", headline(case), account(case))
+        failure.set("type", ", ".join(reasons(case)) or "failed")
     elif case.status == "skipped":
         _add_outcome(element, "skipped", visible(case.skip or "skipped"))
     if skipped := [_why_skipped(run) for run in case.runs if run.status == "skipped"]:
