@@ -1,5 +1,6 @@
 """The verdict is byte equality, and the diff that explains it is right."""
 
+import re
 import unicodedata
 
 import pytest
@@ -46,6 +47,20 @@ def test_the_caret_lines_up_under_wide_and_invisible_characters():
         "  +   1   你好\\t2\\r",
         "                ^",
     ]
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "codes"),
+    [
+        ("1 cat - dog", "22 c\u0430t \u2013 d\u03bfg", ["0430", "2013", "03BF"]),
+        ("1\ncop, cop", "2\n\u0441\u043e\u0440, \u0441op", ["0441", "043E", "0440"]),
+        ("1 caf\xe9 ...", "2 cafe\u0301 \u2026", ["0065", "2026"]),
+        ("jou\xe9, \u0434\u043e\u043c, \u4e2d", "joua, \u043a\u043e\u0442, \u6587", []),
+    ],
+    ids=["on-a-line", "once-each", "other-lengths", "plainly-different"],
+)
+def test_every_look_alike_is_named(expected, actual, codes):
+    assert re.findall(r"got U\+(\w+)", plain(diff_lines(diff(expected.encode(), actual.encode())))) == codes
 
 
 def test_characters_that_look_alike_are_named():

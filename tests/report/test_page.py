@@ -163,7 +163,7 @@ def test_two_screens_with_their_colours_styles_and_cursor(visit, suite):
     suite.case(command=[*sh(MENU), "32"], **settings).save().passes()
     suite.case(command=[*sh(MENU), "4;31"], **settings).run("--html", "page.html").fails("mismatch")
     page = visit(suite, "page.html")
-    expect(page.locator("output")).to_have_text('after "a"')
+    expect(page.locator("output")).to_have_text('step 1: after "a"')
     expect(page.locator("h4")).to_contain_text("at row 3, column 1, after step 1")
     expect(page.locator(".frame-changes")).to_contain_text("columns 1-10 is underline fg=red, expected fg=green")
     old, new = page.locator(".expected .screen"), page.locator(".actual .screen")

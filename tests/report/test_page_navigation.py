@@ -1,5 +1,6 @@
 """Finding one's way in the HTML report: cards, passing cases, links, the search and the keys."""
 
+import re
 import shlex
 import shutil
 import socket
@@ -158,7 +159,7 @@ def test_a_passing_screen_case_shows_its_screens(visit, suite):
     suite.run("--html", "reports/index.html").passes()
     passed = open_from_grid(visit(suite), "t.yaml")
     passed.get_by_role("slider").fill("1")
-    expect(passed.locator("output")).to_have_text('after "ann"')
+    expect(passed.locator("output")).to_have_text('step 1: after "ann"')
     expect(passed.locator(".screen")).to_contain_text("hello ann")
     expect(passed.locator(".screen")).not_to_contain_text("hello bo")
 
@@ -229,9 +230,48 @@ def test_enter_in_the_search_box_opens_the_case_found(visit, shop, words, name):
 
 
 def test_enter_prefers_the_case_that_the_search_names(visit, suite):
-    page = page_of(visit, suite, failure("a", "you win\n", "b\n"), passing("win-twice", ""), passing("win", ""))
-    page.keyboard.type("/win\n")
-    expect(page.locator("summary:focus .id")).to_have_text("win")
+    names = ["g.yaml::big-win", "g.yaml::win-twice", "g.yaml::win", "g.yaml::no-tie", "g.yaml::tie[seed=1]"]
+    names += ["a/big-loss.yaml", "a/loss.yaml", "b/a/loss.yaml"]
+    page = page_of(visit, suite, failure("a", "you win\n", "b\n"), *(passing(name, "") for name in names))
+    for words, index in [("WIN", 2), ("g.yaml win", 2), ("tie", 4), ("loss", 6), ("b/a/loss.yaml", 7), ("twice", 1)]:
+        page.get_by_role("searchbox").fill(words)
+        page.keyboard.press("Enter")
+        expect(page.locator("summary:focus .id")).to_have_text(names[index])
+
+
+def test_a_search_says_which_cases_it_could_not_read(visit, suite):
+    cases = passing("whole", "one\n"), passing("cut", "two\n", lacking=9), CaseResult("absent", "passed")
+    page = page_of(visit, suite, *cases)
+    expect(page.locator("#unread")).to_be_hidden()
+    page.get_by_role("searchbox").fill("three")
+    expect(page.locator("#unread")).to_contain_text("2 cases may match too")
+    expect(page.locator(".empty")).to_have_text("Nothing that this page holds matches.")
+    page.get_by_role("searchbox").fill("two")
+    expect(page.locator("#unread")).to_contain_text("1 case may match too")
+
+
+def test_the_address_follows_the_card_that_is_clicked_or_scrolled_to(visit, suite):
+    lengths = {"a": 1, "b": 30, "c": 30}
+    cases = [failure(name, f"{name} old\n" * count, f"{name}{name}\n" * count) for name, count in lengths.items()]
+    page = page_of(visit, suite, *cases)
+    page.keyboard.press("j")
+    assert page.url.endswith("#case=a")
+    page.locator(".card h4").nth(1).click()
+    expect(page).to_have_url(re.compile("#case=b$"))
+    page.locator(".card").nth(2).evaluate("(card) => card.scrollIntoView()")
+    expect(page).to_have_url(re.compile("#case=c$"))
+    page.keyboard.press("k")
+    expect(page.locator("summary:focus .id")).to_have_text("b")
+
+
+def test_a_phone_shows_every_port_of_the_grid_by_its_name(visit, suite):
+    ports = ["python", "javascript", "interpreter", "rust", "haskell", "java"]
+    runs = tuple(RunResult(name, "passed") for name in ports)
+    suite.write("page.html", html.render(Overview(Results((CaseResult("t", "passed", runs=runs, file="t.yaml"),)))))
+    page = visit(suite, "page.html", viewport={"width": 360, "height": 700})
+    for name, cell in zip(ports, page.locator("td.verdict").all(), strict=True):
+        expect(cell).to_be_in_viewport(ratio=0.99)
+        assert cell.evaluate("(cell) => getComputedStyle(cell, '::before').content") == f'"{name}"'
 
 
 def test_keys_act_on_the_card_last_clicked(visit, shop):

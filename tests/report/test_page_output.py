@@ -1,6 +1,7 @@
 """What the HTML report shows of an output is enough to decide on it: values, long lines, replays and screens."""
 
 import json
+import re
 
 import pytest
 
@@ -80,7 +81,9 @@ def saved(suite, old, new):
     suite.write("cases/t.out.json.golden", json.dumps(old, indent=1, ensure_ascii=False))
     suite.write("cases/new.json", json.dumps(new, indent=1, ensure_ascii=False))
     suite.case("", command="cp $HARNESS_DIR/new.json out.json", outputs=["out.json"])
-    suite.run("--html", "reports/index.html").fails("mismatch")
+    outcome = suite.run("--html", "reports/index.html")
+    outcome.fails("mismatch")
+    return outcome
 
 
 def test_a_json_output_shows_its_values_where_they_differ_and_its_text(visit, suite):
@@ -123,6 +126,20 @@ def test_a_look_alike_is_named_once_and_as_in_the_terminal(show):
     names = "expected U+0061 LATIN SMALL LETTER A, got U+0430 CYRILLIC SMALL LETTER A"
     assert f"^ {names}\n" in plain(diff_lines(found))
     expect(show(found).locator(".lookalikes")).to_have_text([names])
+
+
+def test_every_look_alike_is_named_on_a_line_and_on_a_screen(show):
+    old, new = "1 cat - dog", "2 c\u0430t \u2013 d\u03bfg"
+    names = ["CYRILLIC SMALL LETTER A", "EN DASH", "GREEK SMALL LETTER OMICRON"]
+    expect(show(compared(old, new)).locator(".lookalikes")).to_contain_text(names)
+    expect(show(screens([old], [new], 20), "screen").locator(".frame-changes li")).to_contain_text(names)
+
+
+def test_a_look_alike_in_a_key_is_named(visit, suite):
+    outcome = saved(suite, {"name": 1, "gone": 2}, {"n\u0430me": 1, "come": 2})
+    names = "expected U+0061 LATIN SMALL LETTER A, got U+0430 CYRILLIC SMALL LETTER A"
+    outcome.says(names)
+    expect(visit(suite).locator(".lookalikes")).to_have_text([names])
 
 
 @pytest.mark.parametrize("between", [" word" * 600 + " ", "x" * 3001], ids=["words", "one-word"])
@@ -183,6 +200,43 @@ def test_the_replay_marks_where_a_line_was_removed(replay, rest):
     assert page.locator(".terminal .text").all_text_contents()[:3] == ["? go", "first", "You win"]
     page.get_by_label("Previous step").click()
     expect(page.locator(".gone")).to_have_count(0)
+
+
+def test_the_replay_goes_from_each_change_to_the_next(replay):
+    page = replay(*(f"{first} lives\n" + "z\n" * 400 + f"{second} coins\n" for first, second in ("15", "26")))
+    for number, mark in [(1, "2"), (2, "6"), (1, "2")]:
+        expect(page.locator(".terminal mark", has_text=mark)).to_be_in_viewport(ratio=0.9)
+        page.get_by_role("button", name=f"Change {number} of 2").click()
+
+
+def test_a_changed_prompt_does_not_hide_the_change_in_its_answer(show):
+    found = compared(
+        *(f"{prompt}? go\n" + "z\n" * 60 + f"{coins} coins\n" for prompt, coins in ("a5", "b6")), marks=[3]
+    )
+    page = show(found, sent=(SentStep(1, '"go"', 3, 2),))
+    page.get_by_role("button", name="Replay").click()
+    page.get_by_label("Next step").click()
+    expect(page.locator(".terminal mark", has_text="6")).to_be_in_viewport(ratio=0.9)
+
+
+def test_the_arrow_keys_leave_a_stacked_screen_where_it_is_and_frames_name_their_step(show):
+    def golden(word):
+        titles = ["start", 'after "a"', 'after "a"']
+        return "".join(f"== {title}\n|{word} {at}\nsize 80x50 cursor hidden\n" for at, title in enumerate(titles))
+
+    starts = [found.start() for found in re.finditer("== after", golden("new"))]
+    sent = tuple(SentStep(number, '"a"', start) for number, start in zip((1, 3), starts, strict=True))
+    page = show(compared(golden("old"), golden("new"), has_frames=True), "screen", sent, **PHONE)
+    screen = page.locator(".actual .screen")
+    screen.evaluate("(screen) => screen.scrollIntoView()")
+    screen.click(position={"x": 9, "y": 9})
+    top = screen.bounding_box()["y"]
+    for key, text, step in [("ArrowRight", "new 1", 1), ("ArrowRight", "new 2", 3), ("ArrowLeft", "new 1", 1)]:
+        page.keyboard.press(key)
+        expect(screen).to_have_text(text)
+        assert screen.bounding_box()["y"] == pytest.approx(top, abs=1)
+        expect(page.locator(".actual figcaption")).to_contain_text(f'step {step}: after "a"')
+    expect(page.locator("figcaption mark")).to_have_count(0)
 
 
 def test_outlines_leave_underscores_to_be_seen_and_can_be_turned_off(show):

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from harness.model.results import Difference, Edit, Excerpt
 from harness.model.screens import Pair, StoredFrame, differing_cells, pair_at, paired_frames, read_frames
 from harness.model.text import common_ends, counted, decode, split_lines, visible
-from harness.report.text.lines import Line, Style, columns, far_change, lookalikes, plain, visible_line
+from harness.report.text import lookalikes
+from harness.report.text.lines import Line, Style, columns, far_change, plain, visible_line
 
 CONTEXT = 3
 MAX_LINES_IN_EDIT = 8
@@ -25,6 +26,7 @@ class _Table:
     def __init__(self, excerpt: Excerpt, count: int) -> None:
         self.first = excerpt.line
         self.digits = max(3, len(str(excerpt.line + count)))
+        self._named: set[str] = set()
 
     def gutter(self, sign: str, index: int | None) -> str:
         return f"  {sign} {'' if index is None else self.first + index:>{self.digits}}   "
@@ -35,6 +37,12 @@ class _Table:
 
     def aside(self, text: str) -> Line:
         return [("dim", self.gutter(" ", None) + text)]
+
+    def new_lookalikes(self, old: str, new: str) -> list[str]:
+        """The look-alikes in two lines that this table has not named yet."""
+        names = [name for name in lookalikes.in_lines(old, new) if name not in self._named]
+        self._named.update(names)
+        return names
 
 
 def diff_lines(difference: Difference, whole: bool = False) -> list[Line]:
@@ -85,7 +93,10 @@ def _edit_lines(
             yield row
             if first and not index and (sign == "+" or not added):
                 caret = " " * columns(table.gutter(sign, start) + before) + "^"
-                yield [("bold", caret), ("dim", f" {lookalikes(*pairs[0])}".rstrip())]
+                at_caret = table.new_lookalikes(*(one[ends[0][0] :][:1] for one in pairs[0]))
+                yield [("bold", caret), ("dim", "".join(f" {name}" for name in at_caret))]
+            if sign == "+":
+                yield from map(table.aside, table.new_lookalikes(*pairs[index]))
             # Lines that the results cut short may differ at the cut only because of where it fell.
             is_cut = difference.partial and not all(one.endswith("\n") for one in pairs[index])
             if all(pairs[index]) and not is_cut and (far := far_change(line, ends[index])):
@@ -208,6 +219,7 @@ def screen_lines(difference: Difference) -> list[Line]:
     if not pairs:
         return out
     index = pair_at(pairs, frame.line if frame else difference.line)
+    out += [[("dim", f"    {name}")] for name in lookalikes.in_frames(pairs[index])]
     out += _two_screens(*pairs[index], (frame and frame.row) or 1)
     if later := sum(_differs(pair, difference.partial) for pair in pairs[index + 1 :]):
         out.append(_aside(f"and differences in {_at_least(later, 'later frame', difference)}"))

@@ -1,10 +1,12 @@
 """Explains one failed case in lines of text. The terminal, pytest and the text formats all show these."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 from harness.model.case import output_title
 from harness.model.results import CaseResult, Contrast, Difference, RunResult
 from harness.model.text import visible
+from harness.report.text import lookalikes
 from harness.report.text.diff import diff_lines, screen_lines, tail_lines
 from harness.report.text.lines import Line, as_argument, command
 
@@ -104,8 +106,10 @@ def _difference_lines(difference: Difference, mode: str, run: RunResult | None, 
         return
     sides = "" if difference.kind == "golden" else f"{old} (-) against {new} (+): "
     yield [("", f"  {sides}{location(difference, run)}")]
-    for path in difference.paths:
+    for path, value in itertools.zip_longest(difference.paths, difference.values):
         yield [("", f"    at {visible(path)}")]
+        if value:
+            yield from ([("dim", f"      {name}")] for name in lookalikes.in_value(value, difference.values))
     if mode == "screen" and difference.output is None:
         yield from screen_lines(difference)
     if not difference.paths and (whole or not difference.frame):

@@ -3,7 +3,7 @@
 import shlex
 from typing import Literal, NamedTuple
 
-from harness.model.text import character_name, common_ends, visible, visible_character
+from harness.model.text import visible, visible_character
 
 Style = Literal["", "dim", "bold", "good", "bad", "warn", "removed", "added", "removed-part", "added-part"]
 Line = list[tuple[Style, str]]
@@ -87,17 +87,3 @@ def far_change(line: str, ends: tuple[int, int]) -> tuple[int, VisibleLine] | No
     rest = line[end - FAR_WIDTH :]
     _, changed, after = visible_line(rest, (0, len(rest) - FAR_WIDTH))
     return end, VisibleLine("...", changed, after)
-
-
-def lookalikes(old: str, new: str) -> str:
-    """Names the first two characters in which the lines differ, if the eye might not tell them apart."""
-    at, _ = common_ends(old, new)
-    pair = old[at : at + 1] + new[at : at + 1]
-    if (
-        len(pair) < 2
-        or (pair.isascii() and "\\" not in pair)
-        or "\n" in pair
-        or (pair.isalpha() and columns(pair) == 4)
-    ):
-        return ""
-    return f"expected {character_name(pair[0])}, got {character_name(pair[1])}"

@@ -79,7 +79,7 @@ function sideNames(panel, implementations) {
     : [name("expected", old), name("actual", now)];
 }
 
-const drawLookalikes = (names) => names && el("div.lookalikes", names);
+const drawLookalikes = (names = []) => names.map((name) => el("div.lookalikes", name));
 
 /** What lies after the last row. For a JSON or YAML output, `partial` tells of its values and not of its text. */
 function restOf({ values, partial, expected, actual }) {

@@ -18,6 +18,12 @@ const grouped = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
 const range = (start, end) => Array.from({ length: Math.max(0, end - start) }, (_, index) => start + index);
 
+/** From 0 to 1: how much of a node is in the window, or how much of the window a taller node fills. */
+function shareInView(node) {
+  const { top, bottom, height } = node.getBoundingClientRect();
+  return height && Math.max(0, Math.min(bottom, innerHeight) - Math.max(top, 0)) / Math.min(height, innerHeight);
+}
+
 /** Draws a long list a page at a time, with a button for the next page after `end`. */
 function paged(items, size, draw, parent, end = parent) {
   let shown = 0;

@@ -8,6 +8,12 @@ function drawVerdict(status, [kind, sentence] = []) {
   return el(`td.verdict.${status ?? "none"}`, status && sign(status), contrast);
 }
 
+/** A narrow window has no room for columns, so there the style sheet puts its label before each cell. */
+function labelled(label, cell) {
+  cell.dataset.label = label;
+  return cell;
+}
+
 /** `rowOf` on the grid gives the row of a case, and turns to its page if need be. */
 function drawGrid(found, implementation, onChoose) {
   const names = implementation ? [implementation] : [...new Set(found.flatMap(FILTERS.implementation))];
@@ -23,11 +29,11 @@ function drawGrid(found, implementation, onChoose) {
     const row = el(
       "tr",
       el("th", sign(one.status), el("span.id", name), changeBadges(one), tags, remark),
-      names.map((name) => drawVerdict(runs.get(name), contrasts.get(name))),
+      names.map((name) => labelled(name, drawVerdict(runs.get(name), contrasts.get(name)))),
       el(one.equal === false ? "td.failed" : "td", EQUALITY[one.equal]),
-      el("td.figure", one.seed),
-      el("td", one.lang),
-      el("td.figure", one.time),
+      labelled("seed", el("td.figure", one.seed)),
+      labelled("lang", el("td", one.lang)),
+      labelled("seconds", el("td.figure", one.time)),
     );
     rows.set(one, row);
     return row;
@@ -50,8 +56,7 @@ function drawGrid(found, implementation, onChoose) {
     return rows.get(one);
   }
 
-  if (found.length) drawFrom(0);
-  else grid.append(el("p.empty", "No case matches."));
+  drawFrom(0);
   return withProperties(grid, { rowOf });
 }
 

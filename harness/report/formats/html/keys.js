@@ -15,7 +15,9 @@ function press(...selectors) {
   card.reveal();
   const scopes = current.panel?.isConnected ? [current.panel, card] : [card];
   const node = scopes.flatMap((scope) => selectors.map((selector) => scope.querySelector(selector))).find(Boolean);
-  node?.focus();
+  // A player's buttons stand above screens that may be taller than the window.
+  const player = node?.closest(".player");
+  node?.focus({ preventScroll: Boolean(player && shareInView(player)) });
   node?.click();
 }
 

@@ -12,7 +12,7 @@ const cards = () => [...byId("cards").querySelectorAll(".card")];
 
 /** `leaders` has the first case found of each failure's card, and `others` the cases that have no such card. */
 const listing = { found: [], leaders: [], others: [], moreCards: null, grid: null };
-/** The card last used, and the panel within it. The focus cannot tell, since a click on text takes it away. */
+/** The card last used or scrolled to, and the panel within it. The focus cannot tell, since a click on text takes it away. */
 const current = { card: null, panel: null };
 
 function refresh() {
@@ -21,7 +21,9 @@ function refresh() {
   const fails = (one) => one.failure && statusUnder(one, implementation) === "failed";
   const failed = found.filter(fails);
   const leaders = [...Map.groupBy(failed, (one) => one.failure.group).values()].map(([first]) => first);
-  const grid = drawGrid(found, implementation, visit);
+  const unread = casesUnread(query());
+  const nothing = unread.length ? "Nothing that this page holds matches." : "No case matches.";
+  const grid = found.length ? drawGrid(found, implementation, visit) : el("p.empty", nothing);
   byId("cards").replaceChildren();
   const draw = (one) => drawGroup(GROUPS.get(one.failure.group), one);
   const moreCards = paged(leaders, CARDS_PER_PAGE, draw, byId("cards"));
@@ -33,6 +35,8 @@ function refresh() {
   const distinct = leaders.length < failed.length ? `, ${grouped(leaders.length)} distinct` : "";
   const part = found.length < DATA.cases.length ? `${grouped(found.length)} of ` : "";
   byId("unknown").hidden = true;
+  byId("unread").hidden = !unread.length;
+  byId("unread").replaceChildren(...drawUnread(unread));
   byId("failures").hidden = !failed.length;
   byId("failure-count").textContent = counted(failed.length, "case") + distinct;
   byId("case-count").textContent = part + counted(DATA.cases.length, "case");
@@ -71,7 +75,19 @@ function visitNeighbour(direction) {
 
 function onUse({ target }) {
   const card = target.closest(".card");
-  if (card) Object.assign(current, { card, panel: target.closest(".panel") });
+  if (!card) return;
+  Object.assign(current, { card, panel: target.closest(".panel") });
+  remember();
+}
+
+/** Once the current card is mostly out of view, an open one that is mostly in view takes over. */
+function onScroll() {
+  const isRead = (card) => shareInView(card) >= 0.5;
+  if (current.card && isRead(current.card)) return;
+  const card = [...document.querySelectorAll(".card[open]")].find(isRead);
+  if (!card) return;
+  Object.assign(current, { card, panel: null });
+  remember();
 }
 
 function followAddress() {
@@ -122,6 +138,7 @@ for (const type of ["pointerdown", "focusin"]) byId("app").addEventListener(type
 // A click may show another case of a card. A toggle does not bubble, and also comes from cards that open by themselves.
 byId("app").addEventListener("click", ({ target }) => target.matches(".member") && remember());
 byId("app").addEventListener("toggle", ({ target }) => target === current.card && remember(), true);
+addEventListener("scroll", onScroll);
 addEventListener("hashchange", followAddress);
 // The address says where to be, and the browser's own memory of the scrolling would move away from it.
 history.scrollRestoration = "manual";

@@ -10,9 +10,9 @@ from harness.model.results import Difference, Excerpt, RunResult, SentStep, Valu
 from harness.model.screens import MAX_SIDE, Pair, Picture, StoredFrame, pair_at, paired_frames, read_frames
 from harness.model.text import decode, split_lines, visible
 from harness.report.formats.html.marks import differing, paired
+from harness.report.text import lookalikes
 from harness.report.text.diff import lines_of
 from harness.report.text.failure import location
-from harness.report.text.lines import lookalikes
 
 Data = dict[str, Any]
 
@@ -45,7 +45,7 @@ class Panels:
         panel: Data = {"title": location(difference, run), "hint": visible(difference.hint or "")}
         if difference.paths:
             panel["paths"] = list(map(visible, difference.paths))
-            panel["values"] = list(map(self._value, difference.values))
+            panel["values"] = [self._value(change, difference.values) for change in difference.values]
             if not difference.edits:
                 return panel | {"kind": "paths"}
         return panel | {
@@ -61,14 +61,14 @@ class Panels:
             "frames": frames and self._compared_frames(difference),
         }
 
-    def _value(self, change: ValueChange) -> Data:
+    def _value(self, change: ValueChange, changes: Sequence[ValueChange]) -> Data:
         """A side that lacks the value has no line."""
         old, new = change.expected, change.actual
         lines = [None if side is None else self._numbered([side])[0] for side in (old, new)]
-        value: Data = {"path": visible(change.path), "lines": lines}
+        value: Data = {"path": visible(change.path), "lines": lines, "lookalikes": lookalikes.in_value(change, changes)}
         if old is None or new is None:
             return value
-        return value | {"marks": differing(old, new), "lookalikes": lookalikes(old, new)}
+        return value | {"marks": differing(old, new)}
 
     def _output(self, title: str, excerpt: Excerpt, frames: bool, sent: Sequence[SentStep]) -> Data:
         steps = _steps(excerpt, sent)
@@ -78,7 +78,8 @@ class Panels:
     def _compared_frames(self, difference: Difference) -> Data:
         pairs, frame = paired_frames(difference.expected, difference.actual), difference.frame
         first = pair_at(pairs, frame.line if frame else difference.line)
-        return self._frames(pairs) | {"first": first, "changes": list(map(visible, frame.changes if frame else ()))}
+        changes = [*map(visible, frame.changes), *lookalikes.in_frames(pairs[first])] if frame and pairs else []
+        return self._frames(pairs) | {"first": first, "changes": changes}
 
     def _frames(self, pairs: Sequence[Pair]) -> Data:
         """Each distinct picture is numbered, since most frames repeat another's."""
@@ -87,6 +88,7 @@ class Panels:
         def of_frame(frame: StoredFrame) -> Data:
             return {
                 "title": visible(frame.title),
+                "line": frame.line,
                 "picture": pictures.setdefault(frame.picture, len(pictures)),
                 "scrolled": self._numbered(frame.scrolled),
                 "bells": frame.bells,
@@ -127,7 +129,8 @@ def _edits(difference: Difference) -> list[Data]:
     Each pair of look-alikes is named once.
     """
     old, new = lines_of(difference.expected), lines_of(difference.actual)
-    edits, marked, named = [], 0, {""}
+    edits, marked = [], 0
+    named: set[str] = set()
     for edit in difference.edits:
         rows = []
         removed, added = old[edit.expected_start : edit.expected_end], new[edit.actual_start : edit.actual_end]
@@ -137,8 +140,8 @@ def _edits(difference: Difference) -> list[Data]:
             if a is not None and b is not None and marked < MAX_MARKED:
                 marked += 1
                 row += differing(removed[a], added[b])
-                if (names := lookalikes(removed[a], added[b])) not in named:
-                    named.add(names)
+                if names := [name for name in lookalikes.in_lines(removed[a], added[b]) if name not in named]:
+                    named.update(names)
                     row.append(names)
             rows.append(row)
         edits.append({"bounds": edit, "rows": rows})

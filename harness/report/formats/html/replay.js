@@ -46,6 +46,21 @@ function scrollerOf(terminal, change) {
   return scroller;
 }
 
+/** Where each run of changed or missing lines starts: its scene `at`, and its `line`. A new scene starts a new run. */
+function changesIn(changed, removed, steps) {
+  const places = [...removed.keys()].map((line) => [line, -1]);
+  for (const [line, marks = [[0, 1]]] of changed) {
+    // A line on which a step was typed lies in two scenes. An empty mark belongs to the text before it.
+    if (line !== null) places.push(...marks.map(([, end]) => [line, end - 1]));
+  }
+  const sceneOf = (line, column) =>
+    steps.findLastIndex((step) => step.line < line || (step.line === line && step.column <= column)) + 1;
+  return places
+    .sort(([a, b], [c, d]) => a - c || b - d)
+    .map(([line, column]) => ({ at: sceneOf(line, column), line }))
+    .filter(({ at, line }, index, all) => at !== all[index - 1]?.at || line > all[index - 1].line + 1);
+}
+
 /** Scene 0 is the screen before the first step. Each later one adds a step, and the program's answer to it. */
 function sessionScenes(panel) {
   const pane = opened(panel.actual);
@@ -56,10 +71,12 @@ function sessionScenes(panel) {
   const expected = removed.size && opened(panel.expected);
   const cuts = [{ line: 0, column: 0 }, ...steps, { line: pane.lines.length, column: 0 }];
   const titles = steps.map((step) => `after step ${step.number}: ${step.label}`);
+  const changes = changesIn(changed, removed, steps);
   return {
+    changes,
     titles: [steps[0].number === 1 ? "start" : `before step ${steps[0].number}`, ...titles],
     start: panel.kind === "diff" ? steps.findIndex((step) => step.number === panel.step) + 1 : steps.length,
-    draw(at) {
+    draw(at, change) {
       const [since, until] = [cuts[at], cuts[at + 1]];
       function drawRow(index) {
         const gone = removed.has(index) && drawRemoved(expected, removed.get(index));
@@ -73,9 +90,6 @@ function sessionScenes(panel) {
         const cursor = at < steps.length && index === until.line && el("span.cursor", " ");
         return el("div", gone, cell(changed.has(index) ? "actual.differs" : "actual", pane, index, options, cursor));
       }
-      // What is missing before the line on which a step was typed belongs to the scene before.
-      const isNew = (index) => changed.has(index) || (removed.has(index) && (!at || index > since.line));
-      const change = range(since.line, until.line + 1).find(isNew);
       const first = Math.max(0, Math.min(until.line - SCROLLBACK, (change ?? Infinity) - CONTEXT));
       const lines = range(first, until.line + 1);
       const rows = lines.slice(0, SCROLLBACK + 1).map(drawRow);
@@ -86,6 +100,15 @@ function sessionScenes(panel) {
   };
 }
 
+/** Redraws a player's stage. If its controls are scrolled out of view, the screen being read keeps its place. */
+function keepingPlace(stage, redraw) {
+  const tops = () => [...stage.querySelectorAll(".screen")].map((screen) => screen.getBoundingClientRect().top);
+  const before = stage.isConnected && stage.getBoundingClientRect().top < 0 ? tops() : [];
+  const read = before.findLastIndex((top) => top < innerHeight / 2);
+  redraw();
+  if (read >= 0) scrollBy(0, (tops()[read] ?? before[read]) - before[read]);
+}
+
 /** `state.at` is the scene on show. It outlives the player, which is drawn anew on coming back to its tab. */
 function drawPlayer(scenes, state) {
   const last = scenes.titles.length - 1;
@@ -93,12 +116,18 @@ function drawPlayer(scenes, state) {
   const title = el("output");
   const slider = withProperties(el("input"), { type: "range", min: 0, max: last, ariaLabel: "Step" });
   const play = button("play", "Play", () => (timer ? pause() : start()));
-  let timer;
+  const { changes = [] } = scenes;
+  const onward = withProperties(button("onward", "", () => go(upcoming.at, upcoming)), { title: "Go to the next change" });
+  let timer, upcoming;
 
-  function show(at) {
+  /** Shows a scene with one of its changes in view: the one given, or else its first. */
+  function show(at, wanted) {
     state.at = slider.value = Math.max(0, Math.min(at, last));
     title.textContent = slider.ariaValueText = scenes.titles[state.at];
-    stage.replaceChildren(scenes.draw(state.at));
+    const change = wanted ?? changes.find((one) => one.at === state.at);
+    upcoming = (change ? changes[changes.indexOf(change) + 1] : changes.find((one) => one.at > state.at)) ?? changes[0];
+    onward.textContent = change ? `Change ${changes.indexOf(change) + 1} of ${changes.length} ↓` : "Next change ↓";
+    keepingPlace(stage, () => stage.replaceChildren(scenes.draw(state.at, change?.line)));
   }
   function pause() {
     timer = clearInterval(timer);
@@ -112,14 +141,15 @@ function drawPlayer(scenes, state) {
       if (state.at === last || !stage.checkVisibility()) pause();
     }, PLAY_MILLISECONDS);
   }
-  function go(at) {
+  function go(at, change) {
     pause();
-    show(at);
+    show(at, change);
   }
 
   slider.oninput = () => go(slider.valueAsNumber);
   show(state.at ?? scenes.start);
   const back = withProperties(button("back", "←", () => go(state.at - 1)), { ariaLabel: "Previous step" });
   const next = withProperties(button("next", "→", () => go(state.at + 1)), { ariaLabel: "Next step" });
-  return el("div.player", el("div.controls", back, next, play, slider, title, scenes.switches), stage);
+  const controls = el("div.controls", back, next, play, slider, title, changes.length > 1 && onward, scenes.switches);
+  return el("div.player", controls, stage);
 }

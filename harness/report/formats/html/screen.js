@@ -150,8 +150,11 @@ function outlineSwitch() {
 /** The screens of a panel, as the scenes of a replay: one for each frame, opening on the one that matters. */
 function screenScenes(panel, implementations) {
   const { pictures, first, changes } = panel.frames;
-  const withPicture = (frame) => frame && { ...frame, name: frame.title, ...pictures[frame.picture] };
-  const pairs = panel.frames.pairs.map((pair) => pair.map(withPicture));
+  const steps = new Map(panel.steps.map(({ line, number }) => [panel.actual.number + line, number]));
+  const pairs = panel.frames.pairs.map(([old, now]) => {
+    const step = steps.has(now?.line) ? `step ${steps.get(now.line)}: ` : "";
+    return [old, now].map((frame) => frame && { ...frame, name: step + frame.title, ...pictures[frame.picture] });
+  });
   const lacking = (at) => [
     at === 0 && !panel.actual.starts && el("p.cut", "The results lack what came before this."),
     at === pairs.length - 1 && !panel.actual.ends && el("p.cut", "The results lack what came after this."),

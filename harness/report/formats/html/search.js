@@ -15,6 +15,7 @@ const FILTERS = {
 const LINE_FIELDS = new Set(["lines", "rows", "scrolled"]);
 const SILENT_FIELDS = new Set(["kind", "lack", "time"]);
 const UNUSUAL = /[^\n -~]/gu;
+const MAX_UNREAD_NAMED = 3;
 
 const searchTexts = new Map();
 
@@ -45,6 +46,12 @@ function searchText(one) {
   return texts.join("\n").toLowerCase();
 }
 
+/** Whether some data holds an excerpt that is not the whole of its output, or says that it lacks one. */
+function isPartial(data) {
+  if (!data || typeof data !== "object") return false;
+  return "ends" in data ? !(data.starts && data.ends) : Boolean(data.lack) || Object.values(data).some(isPartial);
+}
+
 /** How a case ended under one implementation, if one is given, or else as a whole. */
 function statusUnder(one, implementation) {
   const status = implementation ? new Map(one.runs).get(implementation) : one.status;
@@ -64,11 +71,35 @@ function casesFound({ search, status, ...filters }) {
   });
 }
 
+/** The cases that the filters leave and the search did not find, though it could not read all of their output. */
+function casesUnread(query) {
+  if (!wordsOf(query.search).length) return [];
+  const found = new Set(casesFound(query));
+  return casesFound({ ...query, search: "" }).filter((one) => !found.has(one) && (one.partial ??= isPartial(one)));
+}
+
+function drawUnread(unread) {
+  const names = unread.slice(0, MAX_UNREAD_NAMED).map((one) => one.id);
+  if (unread.length > names.length) names.push(`and ${grouped(unread.length - names.length)} more`);
+  const why = `, since some output was left out of this page: ${names.join(", ")}. Search the goldens for the rest.`;
+  return [el("b", `${counted(unread.length, "case")} may match too`), why];
+}
+
 /** The case that a search is most likely after: one that it names, rather than one that only prints its words. */
 function bestFound(found, search) {
   const words = wordsOf(search);
+  if (!words.length) return found[0];
   const named = found.filter((one) => words.every((word) => one.id.toLowerCase().includes(word)));
-  return named.find((one) => words.length && one.id.toLowerCase().endsWith(words.at(-1))) ?? named[0] ?? found[0];
+  const whose = (fits) => named.find((one) => fits(one.id.toLowerCase()));
+  /** Whether the last part of an id, after its folders or its file, is what was typed. */
+  const isCalled = (text) => [words.join(" "), words.at(-1)].some((name) => text.split(/::|\//).at(-1) === name);
+  return (
+    whose((id) => id === words.join(" ")) ??
+    whose(isCalled) ??
+    whose((id) => isCalled(id.replace(/(\.ya?ml)?(\[.*\])?$/, ""))) ??
+    named[0] ??
+    found[0]
+  );
 }
 
 /** A filter that could change nothing is left out. That of implementations also picks whose results are shown. */
