@@ -53,4 +53,4 @@ def report(results: tuple[str, ...], against: tuple[str, ...], color: str, repor
         Console(color, errors=True).say(f"harness: {gap}", "bad")
     if overview.verdict == "skipped":
         Console(color, errors=True).say(f"harness: {NOTHING_TESTED}", "bad")
-    return 2 if overview.faults else {"passed": 0, "skipped": 2, "failed": 1, "incomplete": 2}[overview.verdict]
+    return 2 if overview.faults else {"passed": 0, "failed": 1}.get(overview.verdict, 2)

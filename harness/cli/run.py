@@ -8,6 +8,7 @@ import click
 from harness.cli import options
 from harness.cli.report import flags as report_flags
 from harness.model.case import Case
+from harness.model.errors import HarnessError
 from harness.model.results import Results, Shard
 from harness.model.text import visible
 from harness.report.overview import NOTHING_TESTED, Overview
@@ -66,28 +67,33 @@ def run(
     With no path, it runs cases/. The status is 0 if all passed or were updated, 1 if a case failed, 2 for a wrong
     call, an invalid file or a run that skipped every case, and 130 if interrupted.
     """
-    if watch and update:
-        raise click.UsageError("--watch with --update would accept every change unseen; use `harness review`")
-    if reference is not None and not update:
-        raise click.UsageError("--from says where --update takes its goldens from; add --update")
-    if coverage:
-        require()
-    plan = reporting.plan({"html": html, "junit": junit, "markdown": markdown, "tap": tap}, against, [reports])
+    files = {"html": html, "junit": junit, "markdown": markdown, "tap": tap}
+    with reporting.Record(files, reports) as record:
+        if watch and update:
+            raise click.UsageError("--watch with --update would accept every change unseen; use `harness review`")
+        if reference is not None and not update:
+            raise click.UsageError("--from says where --update takes its goldens from; add --update")
+        if coverage:
+            require()
+        plan = reporting.plan(files, against, [reports])
     console = Console(color, errors=plan.takes_stdout)
     # The watcher has a thread, so its workers cannot be forks.
-    with Pool(jobs, fork=not watch, tick=console.advance) as pool:
+    with record, Pool(jobs, fork=not watch, tick=console.advance) as pool:
         pool.prepare()
         # Late: PyYAML is slow to import, and the worker loads pexpect meanwhile.
         from harness.workflows.running import runner as running
+        from harness.workflows.running.earlier import still_failing
         from harness.workflows.running.select import Selection, require_reference, select
         from harness.workflows.suite import drafts
 
         selection = Selection(**chosen)
         for note in drafts.notes(selection.targets):
             console.say(note, "warn")
-        failed: list[str] = []
+        takes_every_failure = last_failed and not (selection.targets or selection.flags or selection.shard or watch)
         if last_failed:
             if not (failed := stored.read(reports).failing):
+                if stored.read_latest(reports).refusal:
+                    raise HarnessError("the last run stopped with no results; run again without --last-failed")
                 console.say("no case failed in the last run, so there is nothing to run")
                 return 0
             selection = selection.only(failed)
@@ -107,11 +113,15 @@ def run(
             results = _with_coverage(results, reports, console) if coverage else results
             # The workers clear up while the results are saved. Under --watch, their warm interpreters would miss edits.
             pool.dismiss()
-            earlier = failed or (stored.last_failures(reports) if results.not_run else [])
-            reached = {case.id for case in results.cases}
-            results = results._replace(shard=shard, still_failing=tuple(one for one in earlier if one not in reached))
+            earlier = stored.last_run(reports) if last_failed or results.not_run else Results()
+            results = results._replace(
+                shard=shard,
+                still_failing=still_failing(earlier, results.cases, takes_every_failure and not results.not_run),
+                targets=tuple(case.id for case in cases) if last_failed or watch else selection.places,
+                narrowed_by=selection.flags,
+            )
             try:
-                stored.save(results, reports)
+                record.save(results)
             finally:
                 reporter.finish(results)
             overview = Overview(results)
@@ -129,7 +139,7 @@ def run(
         from harness.workflows.running.watch import watch as watch_cases
 
         written = [path for path in (reports, html, junit, markdown, tap) if path]
-        watch_cases(selection, written, lambda cases: once(cases, None) != 130, console)
+        watch_cases(selection, written, lambda cases: once(cases, None) != 130, record.refuse, console)
         return 130
 
 

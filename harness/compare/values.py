@@ -1,14 +1,14 @@
 """Finds the values in which two saved JSON or YAML files differ, and shows each where it differs."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from deepdiff import DeepDiff
 
 from harness.compare.changes import edits_between
 from harness.compare.data import Data
-from harness.model.results import ValueChange
+from harness.model.results import Edit, ValueChange
 from harness.model.text import common_ends
 
 MAX_VALUES = 50
@@ -55,13 +55,27 @@ def _entries(old: dict[str, Data], new: dict[str, Data]) -> Iterator[tuple[objec
 
 
 def _items(old: list[Data], new: list[Data]) -> Iterator[tuple[object, Data | None, Data | None]]:
-    """Aligned, so that one item removed is one change. An index is the expected one, unless the item was added."""
-    edits: Any = [(0, len(old), 0, len(new))]
-    if len(old) + len(new) <= MAX_ALIGNED:
-        edits = edits_between([_text(item, sort=True) for item in old], [_text(item, sort=True) for item in new])
-    for old_start, old_end, new_start, new_end in edits:
+    """Each value goes by its index in its own list. Where the two of a pair have different ones, both are given."""
+    for old_start, old_end, new_start, new_end in _edits(old, new):
         for at, (gone, come) in enumerate(itertools.zip_longest(old[old_start:old_end], new[new_start:new_end])):
-            yield (new_start if gone is None else old_start) + at, gone, come
+            if gone is None:
+                yield new_start + at, gone, come
+            elif come is None or old_start == new_start:
+                yield old_start + at, gone, come
+            else:
+                yield f"{old_start + at}, now {new_start + at}", gone, come
+
+
+def _edits(old: list[Data], new: list[Data]) -> Sequence[Edit]:
+    """Aligned, so that one item removed is one change. Lists in which an item has moved are taken index by index."""
+    by_index = [Edit(0, len(old), 0, len(new))]
+    if len(old) + len(new) > MAX_ALIGNED:
+        return by_index
+    before, after = ([_text(item, sort=True) for item in side] for side in (old, new))
+    edits = edits_between(before, after)
+    gone = {item for edit in edits for item in before[edit.expected_start : edit.expected_end]}
+    has_moved = any(item in gone for edit in edits for item in after[edit.actual_start : edit.actual_end])
+    return by_index if has_moved else edits
 
 
 def _text(value: Data, sort: bool = False) -> str:

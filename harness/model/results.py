@@ -1,6 +1,7 @@
 """The outcome of a run. These records are results.json, field for field, and every report is drawn from them."""
 
 import re
+import time
 from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -195,6 +196,8 @@ class CaseResult(NamedTuple):
     """The steps within it."""
     written: tuple[str, ...] = ()
     """The goldens that an update wrote."""
+    left_out: tuple[str, ...] = ()
+    """Its implementations that --implementation did not choose."""
 
     @property
     def written_goldens(self) -> str:
@@ -291,6 +294,12 @@ class Results(NamedTuple):
     timeout: float | None = None
     """This and `sync` are the flags of the run, which `review` repeats."""
     coverage: Coverage | None = None
+    targets: tuple[str, ...] = ()
+    """The paths and ids among which the cases were selected. Empty if they are not known."""
+    narrowed_by: tuple[str, ...] = ()
+    """The flags that selected among those, each with its value."""
+    refusal: str | None = None
+    """Why the run stopped before it had any results."""
 
     @property
     def summary(self) -> dict[str, int]:
@@ -324,6 +333,11 @@ class Results(NamedTuple):
     def failing(self) -> list[str]:
         """The ids that --last-failed takes."""
         return [*(case.id for case in self.failed), *self.still_failing]
+
+
+def timestamp() -> str:
+    """The present, as `Results.started` gives it."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
 def same_changes(cases: list[CaseResult]) -> list[list[CaseResult]]:

@@ -1,7 +1,7 @@
 """Joins the results of several runs, and says where they do not add up to one."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from harness.model.results import CaseResult, Coverage, FileCoverage, Results, Shard
 from harness.model.text import counted, visible
@@ -28,10 +28,26 @@ def merge(parts: Sequence[Part]) -> Overview:
         seconds=max(run.seconds for run in runs),
         interrupted=any(run.interrupted for run in runs),
         not_run=sum(run.not_run for run in runs),
+        still_failing=_still_failing(runs),
         coverage=_coverage(runs),
+        targets=_joined(run.targets for run in runs) if all(run.targets for run in runs) else (),
+        narrowed_by=_joined(run.narrowed_by for run in runs),
+        refusal=next((run.refusal for run in runs if run.refusal), None),
     )
     faults = list(_shard_faults(parts)) or list(_repeated_cases(parts))
     return Overview(merged, tuple(map(visible, faults)))
+
+
+def _joined(lists: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    return tuple(sorted(set(itertools.chain.from_iterable(lists))))
+
+
+def _still_failing(runs: Sequence[Results]) -> tuple[str, ...]:
+    """The earlier failures that none of the runs tried again."""
+    tried: set[str] = set()
+    for run in runs:
+        tried |= {case.id for case in run.cases} - set(run.still_failing)
+    return tuple(name for name in _joined(run.still_failing for run in runs) if name not in tried)
 
 
 def _coverage(runs: Sequence[Results]) -> Coverage | None:

@@ -1,6 +1,9 @@
 """Saved files are held to goldens: JSON and YAML as data, and others as bytes."""
 
+import itertools
 import json
+import random
+import re
 
 import pytest
 from support import sh
@@ -72,12 +75,24 @@ def paths(old, new):
         (list(range(60)), list(range(1, 60)), ["[0]: removed, was 0"]),
         ([{"a": 1, "b": 2}], [{"c": [3]}, {"b": 2, "a": 1}], ['[0]: added, {"c": [3]}']),
         ([0] * 11, [1] * 11, [f"[{index}]: expected 0, got 1" for index in range(11)]),
+        ([1, 2, 3], [3, 1, 2], ["[0]: expected 1, got 3", "[1]: expected 2, got 1", "[2]: expected 3, got 2"]),
+        ([0, 1, 2, {"a": 3}], [1, 2, {"a": 4}], ["[0]: removed, was 0", '[3, now 2]["a"]: expected 3, got 4']),
         ({"z": 1, "a": 1}, {"z": 2, "a": 2}, ['["z"]: expected 1, got 2', '["a"]: expected 1, got 2']),
         ("x" * 500 + "a", "x" * 500 + "b", [f'the whole: expected ...{"x" * 60}a", got ...{"x" * 60}b"']),
     ],
 )
 def test_values_are_shown_in_order_and_where_they_differ(old, new, expected):
     assert list(paths(json.dumps(old).encode(), json.dumps(new).encode())) == expected
+
+
+def test_every_index_is_one_at_which_its_file_holds_the_value():
+    lists = [list(items) for size in range(5) for items in itertools.permutations("0123", size)]
+    for old, new in random.Random(1).sample(list(itertools.product(lists, lists)), 300):
+        for path, expected, actual in differing_values(old, new):
+            indexes = [int(index) for index in re.findall(r"\d+", path)]
+            assert expected is None or old[indexes[0]] == expected
+            assert actual is None or new[indexes[-1]] == actual
+            assert sorted(old) != sorted(new) or None not in (expected, actual)
 
 
 def test_differences_are_named_by_path_with_no_key_ignored():

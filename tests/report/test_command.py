@@ -143,7 +143,7 @@ STATUSES = st.dictionaries(
 @given(STATUSES, STATUSES)
 def test_against_misses_no_change(old, new):
     before, after = (Results(tuple(CaseResult(*item) for item in cases.items())) for cases in (old, new))
-    changes = compare(before, Overview(after))
+    changes = compare(Overview(before), Overview(after))
     assert set(changes.newly_failing) == {name for name in new if new[name] == "failed" != old.get(name)}
     assert set(changes.fixed) == {name for name in new if (old.get(name), new[name]) == ("failed", "passed")}
     assert (set(changes.added), set(changes.removed)) == (new.keys() - old.keys(), old.keys() - new.keys())

@@ -13,7 +13,7 @@ LIMIT = 60_000
 MAX_LINES = 60
 MAX_LISTED = 10
 
-_MARKS = {"passed": "✅", "failed": "❌", "incomplete": "⚠️", "skipped": "⚠️"}
+_MARKS = {"passed": "✅", "failed": "❌", "incomplete": "⚠️", "skipped": "⚠️", "not run": "⚠️"}
 
 
 def render(overview: Overview) -> str:
@@ -69,6 +69,8 @@ def _standings(results: Results) -> str:
 
 def _changes(changes: Changes) -> Iterator[str]:
     yield f"Against the older results: {changes.summary}."
+    if changes.older_gaps:
+        yield f"**The older results are incomplete.**\n\n{_list(changes.older_gaps)}"
     for label, ids in changes.labelled.items():
         if ids:
             yield f"**{label.capitalize()}**\n\n{_list(ids)}"

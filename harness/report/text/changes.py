@@ -4,7 +4,7 @@ from harness.model.text import visible
 from harness.report.overview import Changes
 from harness.report.text.lines import Line, Style
 
-_STYLES: dict[str, Style] = {"newly failing": "bad", "fixed": "good", "newly skipped": "warn"}
+_STYLES: dict[str, Style] = {"newly failing": "bad", "fixed": "good", "newly skipped": "warn", "not compared": "warn"}
 
 
 def change_lines(changes: Changes) -> list[Line]:
@@ -14,4 +14,5 @@ def change_lines(changes: Changes) -> list[Line]:
         for label, ids in changes.labelled.items()
         for case in ids
     ]
+    lines += [[("warn", f"the older results are incomplete: {gap}")] for gap in changes.older_gaps]
     return [*lines, [("bold", f"against the older results: {changes.summary}")]]

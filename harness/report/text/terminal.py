@@ -2,7 +2,7 @@
 
 from harness.model.results import STANDINGS, CaseResult, Results
 from harness.model.text import counted, visible
-from harness.report.overview import summary
+from harness.report.overview import Overview, not_run_again, summary
 from harness.report.text.console import Console
 from harness.report.text.failure import accepted_changes, explain
 from harness.report.text.lines import Line
@@ -76,7 +76,12 @@ class Reporter:
         lines = standings(results)
         for name, counts in lines.items():
             self.console.say(f"  {name + ':':<{max(map(len, lines)) + 1}} {counts}")
-        self.console.say(text, "bad" if failed or results.interrupted else "good")
+        if results.still_failing and not results.not_run and results.shard is None:
+            self.console.say(not_run_again(results.still_failing), "warn")
+        if failed or results.interrupted:
+            self.console.say(text, "bad")
+        else:
+            self.console.say(text, "good" if Overview(results).verdict == "passed" else "warn")
         if (count := sum(bool(case.slides) and not case.locked for case in failed)) > 1:
             self.console.say(f"next: harness mend, to fit {counted(count, 'case')} to the program's prompts")
         if (count := sum(case.acceptable and not case.obstacle for case in failed)) > 1:

@@ -16,9 +16,9 @@ HEAD_BYTES = 4096
 
 # What each kind of report is called, and how it has begun in every release.
 _KINDS = {
-    "html": ("HTML report", rb"(?s)<!doctype html>.*<title>Transcripts (passed|failed|incomplete|skipped): "),
+    "html": ("HTML report", rb"(?s)<!doctype html>.*<title>Transcripts (passed|failed|incomplete|skipped|not run): "),
     "junit": ("JUnit report", rb'<\?xml [^>]*>\s*<testsuites name="harness"'),
-    "markdown": ("Markdown report", rb"## \S+ Transcripts (passed|failed|incomplete|skipped): "),
+    "markdown": ("Markdown report", rb"## \S+ Transcripts (passed|failed|incomplete|skipped|not run): "),
     "tap": ("TAP report", rb"TAP version 13\r?\n1\.\.\d+\r?\n"),
     "cast": ("cast", rb'\{"version": 2, "width": \d+, "height": \d+, "title": '),
     "lcov": ("LCOV report", rb"SF:.*\nDA:"),
@@ -46,6 +46,12 @@ def is_free(kind: str, path: str) -> bool:
     except OSError:
         return False
     return not head or bool(re.match(_KINDS[kind][1], head.removeprefix(codecs.BOM_UTF8).lstrip()))
+
+
+def holds_report(kind: str, path: str) -> bool:
+    """Whether an earlier report of this kind is there, which a new one would replace."""
+    is_file = _is_replaced(path) and os.path.isfile(path) and not is_step_summary(path)
+    return is_file and os.path.getsize(path) > 0 and is_free(kind, path)
 
 
 def _require_plain_name(path: str, flag: str) -> None:

@@ -1,13 +1,14 @@
 """Writes the reports that a call asks for. A format's module is imported only when it is wanted."""
 
+import contextlib
 import importlib
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from harness.model.case import Case
 from harness.model.errors import HarnessError, cause
-from harness.model.results import Results
+from harness.model.results import Results, timestamp
 from harness.model.text import visible
 from harness.report.formats import github
 from harness.report.merge import merge
@@ -18,6 +19,7 @@ from harness.workflows.reporting import destinations
 from harness.workflows.reporting import results as stored
 
 PAGE = "index.html"
+MAX_REFUSAL_LINES = 20
 SUMMARY_LIMIT = 1 << 20
 """GitHub drops a step's whole summary if it is larger."""
 
@@ -25,7 +27,7 @@ SUMMARY_LIMIT = 1 << 20
 class ReportPlan(NamedTuple):
     files: Mapping[str, str]
     """The file for each format, by the name of its module in `harness.report.formats`."""
-    old: Results | None = None
+    old: Overview | None = None
 
     @property
     def takes_stdout(self) -> bool:
@@ -34,7 +36,7 @@ class ReportPlan(NamedTuple):
 
 
 def read(paths: Sequence[str]) -> Overview:
-    return merge([(path, stored.read(path)) for path in paths])
+    return merge([(path, stored.read_latest(path)) for path in paths])
 
 
 def plan(files: Mapping[str, str | None], against: Sequence[str], results: Sequence[str]) -> ReportPlan:
@@ -49,7 +51,7 @@ def plan(files: Mapping[str, str | None], against: Sequence[str], results: Seque
             raise HarnessError(f"--{name} and {taken[place]} would both be in {visible(path)}; give another file")
         taken[place] = f"--{name}"
         destinations.require_free(name, path, f"--{name}")
-    old = read(against).results if against else None
+    old = merge([(path, stored.read(path)) for path in against]) if against else None
     return ReportPlan(wanted, old)
 
 
@@ -95,6 +97,37 @@ def publish(plan: ReportPlan, overview: Overview, console: Console) -> None:
             _add_to_summary(path, _rendered(name, overview), console)
         else:
             destinations.write(path, _rendered(name, overview))
+
+
+class Record:
+    """Keeps a run's results. If it stops with none, an earlier run's results and reports must not pass for them."""
+
+    def __init__(self, files: Mapping[str, str | None], folder: str) -> None:
+        self._files, self._folder = files, folder
+        self._is_saved = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if error is not None and not self._is_saved:
+            self.refuse("it was interrupted" if isinstance(error, KeyboardInterrupt) else str(error) or repr(error))
+
+    def save(self, results: Results) -> None:
+        stored.save(results, self._folder)
+        self._is_saved = True
+        stored.forget_refusal(self._folder)
+
+    def refuse(self, why: str) -> None:
+        """It raises no error of its own, which would hide the one that stopped the run."""
+        refused = Results(started=timestamp(), refusal="\n".join(why.split("\n")[:MAX_REFUSAL_LINES]))
+        with contextlib.suppress(HarnessError, OSError):
+            stored.save_refusal(refused, self._folder)
+        for name, path in self._files.items():
+            with contextlib.suppress(HarnessError, OSError):
+                if path and destinations.holds_report(name, path):
+                    prepare(plan({name: path}, (), [self._folder]), self._folder, [], filter(os.path.exists, ["cases"]))
+                    destinations.write(path, _rendered(name, Overview(refused)))
 
 
 def _rendered(name: str, overview: Overview) -> bytes:

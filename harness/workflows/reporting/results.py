@@ -15,6 +15,8 @@ from harness.workflows.reporting import destinations
 FOLDER = "reports"
 NAME = "results.json"
 LCOV = "coverage.lcov"
+REFUSED = "refused.json"
+"""Stands for a run that stopped with no results. Those of the run before stay, for `review` and `--last-failed`."""
 _OWN_FILES = {"results": NAME, "lcov": LCOV}
 
 
@@ -45,6 +47,19 @@ def save(results: Results, folder: str) -> None:
     hide_from_git(folder)
 
 
+def save_refusal(refused: Results, folder: str) -> None:
+    """Only beside earlier results, which would otherwise pass for those of this run."""
+    path = os.path.join(folder, REFUSED)
+    if destinations.holds_report("results", os.path.join(folder, NAME)) and destinations.is_free("results", path):
+        write({path: results_file.dumps(refused)}, durable=False)
+        hide_from_git(folder, [path])
+
+
+def forget_refusal(folder: str) -> None:
+    if destinations.holds_report("results", path := os.path.join(folder, REFUSED)):
+        os.remove(path)
+
+
 def save_lcov(content: bytes, folder: str) -> None:
     write({os.path.join(folder, LCOV): content}, durable=False)
 
@@ -59,8 +74,20 @@ def read(path: str) -> Results:
         raise HarnessError(f"cannot read {visible(path)}: {cause(error)}; `harness run` writes it") from None
 
 
-def last_failures(folder: str) -> list[str]:
+def read_latest(path: str) -> Results:
+    """The same, unless a later run into that folder stopped with no results."""
+    results = read(path)
+    folder, name = (path, NAME) if os.path.isdir(path) else os.path.split(path)
+    if name == NAME and destinations.holds_report("results", beside := os.path.join(folder, REFUSED)):
+        refused = read(beside)
+        if refused.refusal and refused.started >= results.started:
+            return refused
+    return results
+
+
+def last_run(folder: str) -> Results:
+    """Empty if there are no results to read."""
     try:
-        return read(os.path.join(folder, NAME)).failing
+        return read(os.path.join(folder, NAME))
     except HarnessError:
-        return []
+        return Results()

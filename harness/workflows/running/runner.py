@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from harness.model.case import Case
 from harness.model.policy import Policy, Sync
-from harness.model.results import CaseResult, Results
+from harness.model.results import CaseResult, Results, timestamp
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
 from harness.workflows.play import aborted, build_tasks, longest_seconds
@@ -39,6 +39,10 @@ class Options(NamedTuple):
     def applied(self, case: Case) -> Case:
         case = case if self.update else narrowed(case, self.implementations)
         return case._replace(timeout=self.timeout) if self.timeout else case
+
+    def left_out(self, case: Case) -> tuple[str, ...]:
+        chosen = {one.name for one in self.applied(case).implementations}
+        return tuple(one.name for one in case.implementations if one.name not in chosen)
 
     @property
     def policy(self) -> Policy:
@@ -109,7 +113,7 @@ class Advisor:
 
 def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[CaseResult], None]) -> Results:
     """Calls `report` for each result in turn. After Ctrl-C, it still gives the results so far."""
-    started, clock = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), time.monotonic()
+    started, clock = timestamp(), time.monotonic()
     planned = batches(cases, options)
     finished: dict[str, CaseResult] = {}
     results: list[CaseResult] = []
@@ -119,7 +123,7 @@ def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[C
 
     def release(case: Case) -> None:
         nonlocal room
-        result = later_notes.added(case, advisor.advised(case, finished))
+        result = later_notes.added(case, advisor.advised(case, finished))._replace(left_out=options.left_out(case))
         size = len(result.transcript.data) + STEP_BYTES * len(result.sent or result.input) if result.transcript else 0
         if result.status == "failed":
             finished[case.id] = finished[case.id].without_session()

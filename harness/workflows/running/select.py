@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from harness.load.suite import DEFAULT_TARGET, load, split_target
-from harness.model.case import Case
+from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError, suggestion
 from harness.model.results import Shard
 from harness.model.text import quoted, visible
@@ -26,6 +26,24 @@ class Selection(NamedTuple):
         """Narrowed to these ids. With no targets of its own, it looks in their files."""
         files = sorted(filter(os.path.exists, {split_target(one)[0] for one in ids}))
         return self._replace(targets=self.targets or files, ids=frozenset(ids))
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        """Its targets, written as ids are."""
+        targets = map(split_target, self.targets or [DEFAULT_TARGET])
+        return tuple(relative_path(path) + rest for path, rest in targets)
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """Those that select by a property of the case, each with its value."""
+        values = {
+            "-k": self.keywords,
+            "--tag": self.tags,
+            "--implementation": self.implementations,
+            "--lang": self.langs,
+            "--seed": self.seeds,
+        }
+        return tuple(sorted({f"{flag} {value}" for flag in values for value in values[flag]}))
 
 
 def select(selection: Selection) -> tuple[list[Case], Shard | None]:

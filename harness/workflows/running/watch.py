@@ -44,8 +44,14 @@ def touched(cases: Sequence[Case], known: set[str], changes: set[str]) -> list[C
     ]
 
 
-def watch(selection: Selection, ignored: Sequence[str], run: Callable[[list[Case]], bool], console: Console) -> None:
-    """Goes on until it is interrupted, or `run` gives False."""
+def watch(
+    selection: Selection,
+    ignored: Sequence[str],
+    run: Callable[[list[Case]], bool],
+    refuse: Callable[[str], None],
+    console: Console,
+) -> None:
+    """Goes on until it is interrupted, or `run` gives False. `refuse` is told why a round could not be run."""
     cases = select(selection)[0]
     roots = {suite_root(split_target(target)[0]) for target in selection.targets or [DEFAULT_TARGET]}
     roots = set(map(os.path.realpath, roots))
@@ -87,6 +93,7 @@ def watch(selection: Selection, ignored: Sequence[str], run: Callable[[list[Case
             cases = select(selection)[0]
             chosen, known = touched(cases, known, changes), {case.id for case in cases}
         except HarnessError as error:
+            refuse(str(error))
             console.say(str(error), "bad")
             chosen, known = [], set()
 
