@@ -110,7 +110,7 @@ def run(
             reporter = Reporter(console, verbose - quiet)
             with console.progress("running", len(cases)):
                 results = running.run(cases, settings, pool, reporter.case)
-            results = _with_coverage(results, reports, console) if coverage else results
+            results = _with_coverage(results, cases, reports, console) if coverage else results
             # The workers clear up while the results are saved. Under --watch, their warm interpreters would miss edits.
             pool.dismiss()
             earlier = stored.last_run(reports) if last_failed or results.not_run else Results()
@@ -143,12 +143,13 @@ def run(
         return 130
 
 
-def _with_coverage(results: Results, reports: str, console: Console) -> Results:
+def _with_coverage(results: Results, cases: Sequence[Case], reports: str, console: Console) -> Results:
     """Also prints the table, and writes the LCOV file."""
     # Late: coverage.py is an extra.
     from harness.workflows.coverage.analysis import analyse
 
-    found = analyse(case.id for case in results.cases)
+    played = {case.id for case in results.cases}
+    found = analyse([case for case in cases if case.id in played])
     console.write(table(found.coverage, found.stretches))
     stored.save_lcov(found.lcov, reports)
     return results._replace(coverage=found.coverage)

@@ -10,7 +10,7 @@ from harness.compare.secrets import hide, hide_in_message, holds_secret
 from harness.model.case import Case, relative_path
 from harness.model.folders import entry_at
 from harness.model.policy import Policy
-from harness.model.results import CaseResult, Difference, Excerpt, RunResult, SentStep, Verdict
+from harness.model.results import CaseResult, Difference, Excerpt, RunResult, SavedOutput, SentStep, Verdict
 from harness.model.status import ending
 from harness.model.steps import Line, Step, Text, Type
 from harness.model.text import decode, encode, quoted
@@ -23,8 +23,10 @@ Goldens = Mapping[str | None, bytes | None]
 
 MAX_INPUT = 200
 """How many steps of a piped case its result names."""
+MAX_STDIN = 64 << 10
+"""How much of their text it holds."""
 MAX_TRANSCRIPT = 32 << 10
-"""How much of a passing transcript its result holds."""
+"""How much of a passing transcript, and of each output, its result holds."""
 
 
 def contents(transcript: Transcript) -> dict[str | None, bytes]:
@@ -239,11 +241,24 @@ def with_session(result: CaseResult, case: Case, transcript: Transcript) -> Case
     """With what a reader needs to follow the session: a pipe's input, and the transcript if that is or may be right."""
     if case.mode == "pipe":
         labels = tuple(_label(step, transcript) for step in case.steps[:MAX_INPUT])
-        result = result._replace(input=labels, input_steps=len(case.steps))
+        result = result._replace(
+            input=labels, input_steps=len(case.steps), stdin=_stdin(case.steps, transcript.secrets)
+        )
     if result.status != "passed" and not result.acceptable:
         return result
     excerpt = diff.head(transcript.screen, MAX_TRANSCRIPT)
-    return result._replace(transcript=excerpt, sent=_sent(case, transcript, excerpt))
+    outputs = tuple(SavedOutput(name, diff.head(content, MAX_TRANSCRIPT)) for name, content in transcript.outputs)
+    return result._replace(transcript=excerpt, sent=_sent(case, transcript, excerpt), outputs=outputs)
+
+
+def _stdin(steps: Sequence[Step], secrets: tuple[str, ...]) -> Excerpt | None:
+    """What a pipe was given, if that is plain text which the labels of the steps cut short."""
+    if not all(isinstance(step, (Line, Text)) and step.times == 1 for step in steps):
+        return None
+    if len(steps) <= MAX_INPUT and not any(step.label.endswith('..."') or "\n" in step.text[:-1] for step in steps):
+        return None
+    text = "".join(f"{step.text}\n" if isinstance(step, Line) else step.text for step in steps)
+    return diff.head(hide(encode(text), secrets), MAX_STDIN)
 
 
 def outline(case: Case, status: Verdict, runs: Sequence[RunResult] = ()) -> CaseResult:

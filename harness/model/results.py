@@ -108,6 +108,11 @@ class SentStep(NamedTuple):
     """How many bytes from `offset` on are the echo of what was typed."""
 
 
+class SavedOutput(NamedTuple):
+    name: str
+    content: Excerpt
+
+
 class Contrast(NamedTuple):
     """How a port's output differs from the one that it is held to."""
 
@@ -190,6 +195,10 @@ class CaseResult(NamedTuple):
     """In pipe mode, whose transcript does not show them, the first steps."""
     input_steps: int = 0
     """How many such steps there are."""
+    stdin: Excerpt | None = None
+    """The text of those steps, where their labels do not hold it all, as with an `input_file`."""
+    outputs: tuple[SavedOutput, ...] = ()
+    """The start of each of a passing case's outputs. They are kept when its transcript is."""
     transcript: Excerpt | None = None
     """The start of a passing case's transcript, unless the run's budget for those is spent."""
     sent: tuple[SentStep, ...] = ()
@@ -236,7 +245,8 @@ class CaseResult(NamedTuple):
         return tuple(sorted({f"{name} {change}" if self.equal is False else change for name, change in changes}))
 
     def without_session(self) -> "CaseResult":
-        return self._replace(transcript=None, sent=(), input=self.input if self.status == "failed" else ())
+        bare = self._replace(transcript=None, sent=(), outputs=())
+        return bare if self.status == "failed" else bare._replace(input=(), stdin=None)
 
     def without_goldens(self) -> "CaseResult":
         """For a session that was never meant to have a golden: the same, with the lack of one no fault."""
@@ -256,11 +266,23 @@ class Shard(NamedTuple):
     """A digest of the ids of all shards together, which tells shards of different selections apart."""
 
 
+class SourceLine(NamedTuple):
+    number: int
+    text: str
+
+
 class FileCoverage(NamedTuple):
     path: str
     lines: int
     reached: int
     missed: tuple[int, ...] = ()
+    source: tuple[SourceLine, ...] = ()
+    """Its `lines_to_show`, unless the run's budget for those is spent."""
+
+    @property
+    def lines_to_show(self) -> set[int]:
+        """The numbers of the missed lines, and of the two on each side."""
+        return {near for number in self.missed for near in range(number - 2, number + 3)}
 
 
 class Unmeasured(NamedTuple):

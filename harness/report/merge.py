@@ -57,8 +57,11 @@ def _coverage(runs: Sequence[Results]) -> Coverage | None:
         return None
     files: dict[str, FileCoverage] = {}
     for file in sorted(file for part in parts for file in part.files):
-        missed = tuple(sorted(set(file.missed).intersection(files.get(file.path, file).missed)))
-        files[file.path] = file._replace(reached=file.lines - len(missed), missed=missed)
+        earlier = files.get(file.path, file)
+        missed = tuple(sorted(set(file.missed).intersection(earlier.missed)))
+        joined = file._replace(reached=file.lines - len(missed), missed=missed)
+        source, shown = {line.number: line for line in (*earlier.source, *file.source)}, joined.lines_to_show
+        files[file.path] = joined._replace(source=tuple(source[number] for number in sorted(shown & source.keys())))
     return Coverage.of(list(files.values()), sorted({gap for part in parts for gap in part.unmeasured}))
 
 

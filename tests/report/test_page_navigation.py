@@ -133,6 +133,24 @@ def test_a_piped_case_shows_its_input_whether_it_fails_or_passes(visit, shop):
     expect(passed.locator(".text")).to_have_text(["2"])
 
 
+def test_a_case_shows_all_of_its_input_file_and_a_passing_one_its_outputs(visit, suite):
+    lines = [f"line {number}" for number in range(300)]
+    suite.write("cases/in.txt", "\n".join(lines))
+    suite.write("cases/good.last.txt.golden", "LINE 299\n")
+    settings = {"mode": "pipe", "input_file": "in.txt", "command": sh("tail -n 1 | tr a-z A-Z > last.txt")}
+    suite.case("", stem="good", outputs=["last.txt"], **settings)
+    suite.case("other\n", stem="bad", **settings).run("--html", "reports/index.html")
+    page = visit(suite)
+    for _ in range(2):
+        card(page, "bad").locator(".excerpt .fold").click()
+    assert card(page, "bad").locator(".excerpt .text").all_text_contents() == lines
+    passed = open_from_grid(page, "good")
+    expect(passed.locator("h4")).to_have_text(["piped input", "output: last.txt"])
+    expect(passed.locator(".excerpt").last.locator(".text")).to_have_text(["LINE 299"])
+    page.get_by_role("searchbox").fill("line 250")
+    expect(page.locator("#case-count")).to_have_text("2 cases")
+
+
 def test_a_run_of_skipped_cases_is_not_headed_as_passed(visit, suite):
     suite.case(command="true", skip="not today").run("--html", "reports/index.html")
     page = visit(suite)

@@ -1,17 +1,20 @@
 """Sets the lines that were reached against those that could be. coverage.py knows Python's, and the toolchain EML's."""
 
 import itertools
+import os
 import warnings
-from collections.abc import Iterable, Set
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 import coverage
 
+from harness.drive.launch import secrets
 from harness.eml.api import EmlError, statement_lines
-from harness.model.case import relative_path
+from harness.model.case import Case, relative_path
 from harness.model.results import Coverage, FileCoverage, Unmeasured
 from harness.report.formats import lcov
 from harness.workflows.coverage import ledger
+from harness.workflows.coverage.source import with_source
 
 
 class Analysis(NamedTuple):
@@ -21,9 +24,9 @@ class Analysis(NamedTuple):
     lcov: bytes
 
 
-def analyse(ids: Iterable[str]) -> Analysis:
-    """For the cases with these ids, which have been played with `Policy(coverage=True)`."""
-    reach = ledger.total(ids)
+def analyse(cases: Sequence[Case]) -> Analysis:
+    """For cases that have been played with `Policy(coverage=True)`."""
+    reach = ledger.total(case.id for case in cases)
     gaps = [Unmeasured(*gap) for gap in dict.fromkeys(reach.gaps)]
     # A project's own settings for coverage.py describe its unit tests, and may name plugins and data files.
     python = coverage.Coverage(data_file=None, config_file=False)
@@ -42,7 +45,13 @@ def analyse(ids: Iterable[str]) -> Analysis:
             files.append(FileCoverage(name, len(lines), len(lines) - len(missed), tuple(missed)))
             stretches[name] = _stretches(lines, set(missed))
             records.append(lcov.record(name, lines, set(missed)))
-    return Analysis(Coverage.of(files, gaps), stretches, b"".join(records))
+    return Analysis(Coverage.of(with_source(files, _secrets(cases)), gaps), stretches, b"".join(records))
+
+
+def _secrets(cases: Sequence[Case]) -> tuple[str, ...]:
+    """Those of the whole suite, since a line that these cases miss may be one that another case's password is for."""
+    known = (secrets.of_run(case, (*case.steps, *case.suite_secrets), os.environ) for case in cases)
+    return tuple(dict.fromkeys(itertools.chain.from_iterable(known)))
 
 
 def _of_eml(path: str, reached: Set[int]) -> tuple[list[int], list[int]]:

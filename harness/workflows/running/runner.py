@@ -111,6 +111,14 @@ class Advisor:
         return result._replace(obstacle=self._sharing.obstacle(case, finished))
 
 
+def _session_bytes(result: CaseResult) -> int:
+    """About how much of the results a passing case's session takes."""
+    if result.transcript is None:
+        return 0
+    excerpts = [result.transcript, result.stdin, *(output.content for output in result.outputs)]
+    return sum(len(one.data) for one in excerpts if one) + STEP_BYTES * len(result.sent or result.input)
+
+
 def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[CaseResult], None]) -> Results:
     """Calls `report` for each result in turn. After Ctrl-C, it still gives the results so far."""
     started, clock = timestamp(), time.monotonic()
@@ -124,7 +132,7 @@ def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[C
     def release(case: Case) -> None:
         nonlocal room
         result = later_notes.added(case, advisor.advised(case, finished))._replace(left_out=options.left_out(case))
-        size = len(result.transcript.data) + STEP_BYTES * len(result.sent or result.input) if result.transcript else 0
+        size = _session_bytes(result)
         if result.status == "failed":
             finished[case.id] = finished[case.id].without_session()
             result = result.without_session()._replace(flags=options.flags)

@@ -6,6 +6,10 @@ import sys
 import pytest
 from support import python, sh, traces
 
+from harness.model.results import Coverage, FileCoverage, Results, SourceLine
+from harness.report.merge import merge
+from harness.workflows.coverage import source
+
 QUIZ = 'if input() == "a":\n    print("A")\nelse:\n    print("B")\ninput()\n'
 COMMAND = "$HARNESS_PYTHON p.py"
 
@@ -31,6 +35,34 @@ def test_a_stopped_program_keeps_its_counts(suite, settings):
     outcome.says("cases/p.py      4      75%  4\n", "the cases reach 3 of 4 lines (75%)")
     lcov = "SF:cases/p.py\nDA:1,1\nDA:2,1\nDA:4,0\nDA:5,1\nLF:4\nLH:3\nend_of_record\n"
     assert suite.text("reports/coverage.lcov") == lcov
+
+
+def test_the_results_hold_the_source_around_missed_lines_without_its_secrets(suite):
+    program = "# coding: latin-1\r\n\x0c\r\npass\r\n"
+    program += "word = input()\r\nif not word:\r\n    print('\xe9', word == 'hunter22')\r\n"
+    suite.write("cases/p.py", program.encode("latin-1"))
+    outcome = suite.case("", command=COMMAND, mode="pipe", input=[{"secret": "hunter22"}]).run("--coverage")
+    [file] = outcome.passes().results["coverage"]["files"]
+    texts = {4: "word = input()", 5: "if not word:", 6: "    print('\xe9', word == '<secret>')"}
+    assert {line["number"]: line["text"] for line in file["source"]} == texts
+
+
+def test_the_source_stays_within_its_budget(tmp_path):
+    path = tmp_path / "p.py"
+    path.write_text(("x" * 1000 + "\n") * 4000)
+    file = FileCoverage(str(path), 4000, 0, tuple(range(1, 4001)))
+    first, second = source.with_source([file, file], ())
+    assert {line.text for line in first.source} == {"x" * 300 + "..."}
+    assert source.BUDGET * 0.9 < sum(len(line.text) for line in first.source) <= source.BUDGET
+    assert (second.source, second.missed) == ((), file.missed)
+
+
+def test_merged_shards_keep_the_source_of_what_all_of_them_miss():
+    def shard(*numbers):
+        file = FileCoverage("p.py", 50, 48, numbers, tuple(SourceLine(number, "pass") for number in numbers))
+        return "results.json", Results(coverage=Coverage.of([file], []))
+
+    assert merge([shard(1, 20), shard(20, 40)]).results.coverage.files[0].source == (SourceLine(20, "pass"),)
 
 
 def test_shards_add_up_on_the_page(suite):

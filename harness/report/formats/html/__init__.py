@@ -29,6 +29,7 @@ SCRIPTS = (
     "search.js",
     "address.js",
     "grid.js",
+    "coverage.js",
     "page.js",
     "keys.js",
 )
@@ -46,6 +47,7 @@ def render(overview: Overview) -> str:
         overview=overview,
         standings=standings(overview.results),
         coverage=measured and coverage.totals(measured),
+        has_files=bool(measured and measured.files),
         unmeasured=measured and coverage.gaps(measured),
         counts=overview.results.summary,
         started=visible(overview.results.started).replace("T", " ").replace("Z", " UTC"),

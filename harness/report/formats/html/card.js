@@ -17,7 +17,9 @@ function groupBadges(group) {
   return [count && el("span.badge.newly-failing", label), el("span.badge.same", sameChange(group))];
 }
 
-function drawInput({ labels, more }) {
+function drawInput(input) {
+  if (!input.labels) return drawExcerpt(input);
+  const { labels, more } = input;
   const rest = more && el("span", `and ${counted(more, "more step")}`);
   return el("p.input", el("span", "Piped input"), labels.map((label) => el("code", label)), rest);
 }
@@ -43,6 +45,7 @@ function drawRecord(one) {
     ...(one.transcript ?? []).map(drawTranscript),
     one.lack && el("p.note", `${DATA.lacks[one.lack]} Run the case alone to see it.`),
     empty && el("p.note", "The program printed nothing."),
+    ...(one.outputs ?? []).map(drawExcerpt),
   ];
 }
 

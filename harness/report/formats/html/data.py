@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from wcwidth import wcwidth
 
-from harness.model.results import STANDINGS, CaseResult, Difference, same_changes
+from harness.model.results import STANDINGS, CaseResult, Coverage, Difference, same_changes
 from harness.model.text import ANSI, visible, visible_character
 from harness.report.formats.account import bare_account, reasons
 from harness.report.formats.html.gist import gist
@@ -34,7 +34,7 @@ def page_data(overview: Overview, groups: list[list[CaseResult]]) -> Data:
         return {key: value for key, value in row.items() if value not in (None, "", [])}
 
     cases = [
-        entry(case, {"failure": _failure(case, panels) | {"group": number}, "input": piped(case)})
+        entry(case, {"failure": _failure(case, panels) | {"group": number}, "input": piped(case, panels)})
         for number, group in enumerate(groups)
         for case in group
     ]
@@ -42,8 +42,10 @@ def page_data(overview: Overview, groups: list[list[CaseResult]]) -> Data:
     cases += [{"id": visible(name), "status": "removed", "changes": ["removed"]} for name in removed]
     cases += [entry(case, {}) for case in overview.results.cases if case.status == "skipped"]
     cases += [entry(case, transcripts.of_case(case)) for case in overview.results.cases if case.status == "passed"]
+    measured = overview.results.coverage or Coverage()
     return {
         "cases": cases,
+        "coverage": list(map(panels.of_file, measured.files)),
         "groupCommands": list(map(_group_commands, groups)),
         "lacks": LACKS,
         "lines": list(panels.lines),

@@ -150,6 +150,15 @@ function drawValues(panel, implementations) {
   );
 }
 
+/** A text that is read from its start, such as a saved file, with the rest folded. */
+function drawExcerpt({ title, actual }) {
+  const pane = opened(actual);
+  const draw = (index) => cell("actual", pane, index);
+  const rows = range(0, pane.lines.length);
+  const lines = [rows.slice(0, TAIL).map(draw), fold(rows.slice(TAIL), "more line", draw)];
+  return el("div.panel.excerpt", el("h4", title), el("div.output", rows.length ? lines : omitted("empty")));
+}
+
 /** An output that has nothing to stand beside: its end, with the rest folded. */
 function drawOutput(panel) {
   const pane = opened(panel.actual);

@@ -143,6 +143,7 @@ addEventListener("hashchange", followAddress);
 // The address says where to be, and the browser's own memory of the scrolling would move away from it.
 history.scrollRestoration = "manual";
 new ResizeObserver(clearToolbar).observe(document.querySelector("nav"));
+if (DATA.coverage.length) drawCoverage();
 byId("plain").remove();
 byId("app").hidden = false;
 clearToolbar();

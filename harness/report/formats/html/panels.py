@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from harness.model.case import output_title
-from harness.model.results import Difference, Excerpt, RunResult, SentStep, ValueChange
+from harness.model.results import Difference, Excerpt, FileCoverage, RunResult, SentStep, ValueChange
 from harness.model.screens import MAX_SIDE, Pair, Picture, StoredFrame, pair_at, paired_frames, read_frames
 from harness.model.text import decode, split_lines, visible
 from harness.report.formats.html.marks import differing, paired
 from harness.report.text import lookalikes
+from harness.report.text.coverage import percent
 from harness.report.text.diff import lines_of
 from harness.report.text.failure import location
 
@@ -59,6 +60,21 @@ class Panels:
             "step": difference.step,
             "steps": _steps(difference.actual, sent),
             "frames": frames and self._compared_frames(difference),
+        }
+
+    def of_text(self, title: str, excerpt: Excerpt) -> Data:
+        """The start of a text that is no session, such as a saved file."""
+        return {"title": visible(title) + how_cut(excerpt), "actual": self._pane(excerpt)}
+
+    def of_file(self, file: FileCoverage) -> Data:
+        return {
+            "path": visible(file.path),
+            "total": file.lines,
+            "reached": file.reached,
+            "percent": percent(file.reached, max(1, file.lines)),
+            "missed": file.missed,
+            "numbers": [line.number for line in file.source],
+            "lines": self._numbered([line.text.expandtabs(4) for line in file.source]),
         }
 
     def _value(self, change: ValueChange, changes: Sequence[ValueChange]) -> Data:
@@ -121,6 +137,11 @@ class Panels:
             "starts": excerpt.offset == 0,
             "ends": excerpt.reaches_end,
         }
+
+
+def how_cut(start: Excerpt) -> str:
+    """What to add to the title of an output's start."""
+    return "" if start.reaches_end else f", cut to the first {len(start.data):,} of its {start.size:,} bytes"
 
 
 def _edits(difference: Difference) -> list[Data]:

@@ -2,10 +2,11 @@
 
 import itertools
 
+from harness.model.case import output_title
 from harness.model.results import CaseResult, RunResult
 from harness.model.text import visible
 from harness.report.formats.html.embedding import embedded
-from harness.report.formats.html.panels import Data, Panels
+from harness.report.formats.html.panels import Data, Panels, how_cut
 
 BUDGET_MIB = 3
 """No transcript is added once they take this much of the page. Each run has a budget too, but shards add up."""
@@ -16,8 +17,10 @@ LACKS = {
 }
 
 
-def piped(case: CaseResult) -> Data | None:
+def piped(case: CaseResult, panels: Panels) -> Data | None:
     """A pipe echoes nothing, so the transcript does not show the input."""
+    if case.stdin:
+        return panels.of_text("piped input", case.stdin)
     if not case.input:
         return None
     return {"labels": list(map(visible, case.input)), "more": max(0, case.input_steps - len(case.input))}
@@ -37,8 +40,13 @@ class Transcripts:
             return {"lack": "page"}
         known = len(lines)
         panels = self._panels.of_run(RunResult("", "passed", screen=excerpt, sent=case.sent), case.mode)
-        cut = "" if excerpt.reaches_end else f", cut to the first {len(excerpt.data):,} of its {excerpt.size:,} bytes"
-        fields = {"transcript": [panel | {"title": f"transcript{cut}"} for panel in panels], "input": piped(case)}
+        fields = {
+            "transcript": [panel | {"title": f"transcript{how_cut(excerpt)}"} for panel in panels],
+            "input": piped(case, self._panels),
+            "outputs": [
+                self._panels.of_text(f"output: {output_title(name)}", content) for name, content in case.outputs
+            ],
+        }
         added = list(itertools.islice(reversed(lines), len(lines) - known))
         self._room -= len(embedded([fields, added]).encode())
         return fields
