@@ -21,8 +21,16 @@ def conclude(
     """`transcripts` holds those of the implementations that ran, and `goldens` the common ones."""
     groups = _groups(transcripts)
     common = [names for group in groups if (names := [name for name in group if name not in case.differing])]
-    # The largest group comes first. With no golden, it is the one that the others are held to.
-    common.sort(key=len, reverse=True)
+    faulty = {run.implementation for run in runs if run.problems}
+
+    def rank(group: list[str]) -> tuple[bool, int]:
+        return faulty.isdisjoint(group), len(group)
+
+    # With no golden, the others are held to the largest sound group. In a tie, that is itself held to the next.
+    common.sort(key=rank, reverse=True)
+    held_to = {name: common[0] for group in common for name in group}
+    if not case.has_golden and common[1:] and rank(common[0]) == rank(common[1]) and faulty.isdisjoint(common[0]):
+        held_to |= dict.fromkeys(common[0], common[1])
     numbers = {name: number for number, group in enumerate(groups) for name in group}
     reasons = {one.name: one.differs for one in case.implementations}
     runs = [run._replace(group=numbers.get(run.implementation), differs=reasons[run.implementation]) for run in runs]
@@ -34,10 +42,13 @@ def conclude(
     own = {name: contents(transcripts[name]) for name in case.differing if name in transcripts}
     runs = [_still_differing(run, own.get(run.implementation), agreed) for run in runs]
     if not case.has_golden:
-        runs = [_against_peers(case, run, transcripts, common) for run in runs]
+        runs = [_against_peers(case, run, transcripts, common, held_to) for run in runs]
     # Where several ports all agree, it is the golden that is behind.
     if len(common) > 1 or sum(map(len, common)) == 1:
-        runs = [_with_contrast(case, run, transcripts, goldens, common[0][0]) for run in runs]
+        runs = [
+            _with_contrast(case, run, transcripts, goldens, held_to.get(run.implementation, common[0])[0])
+            for run in runs
+        ]
     result = verdict.outline(case, "failed" if any(run.status == "failed" for run in runs) else "passed", runs)
     if case.locked and any(one.kind == "golden" for run in runs for one in run.differences):
         result = result._replace(locked=True)
@@ -85,17 +96,21 @@ def _between(case: Case, transcripts: Mapping[str, Transcript], one: list[str], 
 
 
 def _against_peers(
-    case: Case, run: RunResult, transcripts: Mapping[str, Transcript], common: list[list[str]]
+    case: Case,
+    run: RunResult,
+    transcripts: Mapping[str, Transcript],
+    common: list[list[str]],
+    held_to: Mapping[str, list[str]],
 ) -> RunResult:
-    own = next((group for group in common[1:] if run.implementation in group), None)
-    if own is None:
+    own = next((group for group in common if run.implementation in group), None)
+    if own is None or (peers := held_to[run.implementation]) == own:
         return run
     transcript = transcripts[run.implementation]
-    if found := _between(case, transcripts, common[0], own):
+    if found := _between(case, transcripts, peers, own):
         run = run._replace(status="failed", reasons=("mismatch", *run.reasons), differences=(found, *run.differences))
     elif run.status == "passed":
-        theirs = transcripts[common[0][0]].exit
-        run = _failed(run, Problem("exit", f"{ending(transcript.exit)}, and {common[0][0]} {ending(theirs)}"))
+        theirs = transcripts[peers[0]].exit
+        run = _failed(run, Problem("exit", f"{ending(transcript.exit)}, and {peers[0]} {ending(theirs)}"))
     return verdict.with_screen(run, case, transcript)
 
 

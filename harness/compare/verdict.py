@@ -10,7 +10,16 @@ from harness.compare.secrets import hide, hide_in_message, holds_secret
 from harness.model.case import Case, relative_path
 from harness.model.folders import entry_at
 from harness.model.policy import Policy
-from harness.model.results import CaseResult, Difference, Excerpt, RunResult, SavedOutput, SentStep, Verdict
+from harness.model.results import (
+    CaseResult,
+    Difference,
+    Excerpt,
+    PortTranscript,
+    RunResult,
+    SavedOutput,
+    SentStep,
+    Verdict,
+)
 from harness.model.status import ending
 from harness.model.steps import Line, Step, Text, Type
 from harness.model.text import decode, encode, quoted
@@ -237,18 +246,30 @@ def _label(step: Step, transcript: Transcript) -> str:
     return "secret" if transcript.secrets and holds_secret(encode(step.text), transcript.secrets) else step.label
 
 
-def with_session(result: CaseResult, case: Case, transcript: Transcript) -> CaseResult:
-    """With what a reader needs to follow the session: a pipe's input, and the transcript if that is or may be right."""
+def with_session(result: CaseResult, case: Case, transcripts: Mapping[str, Transcript]) -> CaseResult:
+    """With what a reader needs to follow the session: a pipe's input, and each transcript that is or may be right."""
+    transcript = transcripts[result.groups[0][0]]
     if case.mode == "pipe":
         labels = tuple(_label(step, transcript) for step in case.steps[:MAX_INPUT])
         result = result._replace(
             input=labels, input_steps=len(case.steps), stdin=_stdin(case.steps, transcript.secrets)
         )
-    if result.status != "passed" and not result.acceptable:
+    if result.status == "skipped":
         return result
+    first, *others = (_start_of(case, names, transcripts[names[0]]) for names in result.groups)
+    return result._replace(
+        transcript=first.transcript,
+        sent=first.sent,
+        outputs=first.outputs,
+        transcript_of=first.implementations,
+        more_transcripts=tuple(others),
+    )
+
+
+def _start_of(case: Case, implementations: tuple[str, ...], transcript: Transcript) -> PortTranscript:
     excerpt = diff.head(transcript.screen, MAX_TRANSCRIPT)
     outputs = tuple(SavedOutput(name, diff.head(content, MAX_TRANSCRIPT)) for name, content in transcript.outputs)
-    return result._replace(transcript=excerpt, sent=_sent(case, transcript, excerpt), outputs=outputs)
+    return PortTranscript(implementations, excerpt, _sent(case, transcript, excerpt), outputs)
 
 
 def _stdin(steps: Sequence[Step], secrets: tuple[str, ...]) -> Excerpt | None:

@@ -113,6 +113,15 @@ class SavedOutput(NamedTuple):
     content: Excerpt
 
 
+class PortTranscript(NamedTuple):
+    """The start of what some implementations of a case printed alike."""
+
+    implementations: tuple[str, ...]
+    transcript: Excerpt | None = None
+    sent: tuple[SentStep, ...] = ()
+    outputs: tuple[SavedOutput, ...] = ()
+
+
 class Contrast(NamedTuple):
     """How a port's output differs from the one that it is held to."""
 
@@ -155,6 +164,10 @@ class RunResult(NamedTuple):
     def standing(self) -> str:
         """One of STANDINGS."""
         return {"passed": STANDINGS[bool(self.differs)], "failed": STANDINGS[2], "skipped": STANDINGS[3]}[self.status]
+
+    @property
+    def why_skipped(self) -> str:
+        return "; ".join(problem.text for problem in self.problems) or "it is not installed"
 
     @property
     def acceptable(self) -> bool:
@@ -207,6 +220,53 @@ class CaseResult(NamedTuple):
     """The goldens that an update wrote."""
     left_out: tuple[str, ...] = ()
     """Its implementations that --implementation did not choose."""
+    transcript_of: tuple[str, ...] = ()
+    """The implementations that printed `transcript`. In older results, they are the first of `groups`."""
+    more_transcripts: tuple[PortTranscript, ...] = ()
+    """Those of the implementations that gave another output."""
+
+    @property
+    def groups(self) -> list[tuple[str, ...]]:
+        """The implementations that ran, with those that agree together. Those that differ as declared come last."""
+        groups: dict[object, list[str]] = {}
+        for run in sorted(self.runs, key=lambda run: bool(run.differs)):
+            if run.group is not None or run.status == "passed":
+                groups.setdefault((run.group, run.differs), []).append(run.implementation)
+        return list(map(tuple, groups.values()))
+
+    @property
+    def passing_transcripts(self) -> list[PortTranscript]:
+        """One for each of `groups` that passed, even if the results do not hold its text."""
+        groups = self.groups
+        if not groups:
+            return [PortTranscript((), self.transcript, self.sent, self.outputs)] if self.status == "passed" else []
+        first = PortTranscript(self.transcript_of or groups[0], self.transcript, self.sent, self.outputs)
+        held = {name: one for one in (first, *self.more_transcripts) for name in one.implementations}
+        passed = {run.implementation for run in self.runs if run.status == "passed"}
+        passing = (tuple(name for name in group if name in passed) for group in groups)
+        return [held.get(names[0], PortTranscript(()))._replace(implementations=names) for names in passing if names]
+
+    @property
+    def explained(self) -> list[RunResult]:
+        """The failed runs, without those whose only fault is a later one's difference from them, seen in reverse."""
+        failed = [run for run in self.runs if run.status == "failed"]
+        sides = [
+            (one.expected_name, one.actual_name) for run in failed for one in run.differences if one.kind == "peer"
+        ]
+
+        def is_reversed_later(run: RunResult) -> bool:
+            if run.reasons != ("mismatch",) or not run.differences:
+                return False
+            own = run.differences[0].expected_name, run.differences[0].actual_name
+            return own in sides and own[::-1] in sides and sides.index(own) < sides.index(own[::-1])
+
+        return [run for run in failed if not is_reversed_later(run)]
+
+    @property
+    def is_tied(self) -> bool:
+        """Whether it has no golden, and its implementations disagree with none of them left to be held to."""
+        common = [run for run in self.runs if run.group is not None and not run.differs]
+        return not self.golden and self.equal is False and all(run.status == "failed" for run in common)
 
     @property
     def written_goldens(self) -> str:
@@ -245,8 +305,15 @@ class CaseResult(NamedTuple):
         return tuple(sorted({f"{name} {change}" if self.equal is False else change for name, change in changes}))
 
     def without_session(self) -> "CaseResult":
-        bare = self._replace(transcript=None, sent=(), outputs=())
+        bare = self._replace(transcript=None, sent=(), outputs=(), more_transcripts=())
         return bare if self.status == "failed" else bare._replace(input=(), stdin=None)
+
+    def without_failed_sessions(self) -> "CaseResult":
+        """A failed run holds its own excerpts."""
+        passed = {run.implementation for run in self.runs if run.status == "passed"}
+        more = tuple(one for one in self.more_transcripts if passed.intersection(one.implementations))
+        kept = self._replace(more_transcripts=more)
+        return kept if passed.intersection(self.transcript_of) else kept._replace(transcript=None, sent=(), outputs=())
 
     def without_goldens(self) -> "CaseResult":
         """For a session that was never meant to have a golden: the same, with the lack of one no fault."""

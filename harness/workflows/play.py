@@ -106,8 +106,8 @@ def _play(case: Case, policy: Policy, repeat: int, read: Callable[[Case], verdic
             absent.add(name)
     result = ports.conclude(case, _skipping(absent, runs), transcripts, common)
     result = result._replace(runs=tuple(draws.noted(result.runs, transcripts)))
-    if shown := min(transcripts, key=case.differing.__contains__, default=None):
-        result = verdict.with_session(result, case, transcripts[shown])
+    if transcripts:
+        result = verdict.with_session(result, case, transcripts)
     return Played(case, result, transcripts, goldens, policy)
 
 

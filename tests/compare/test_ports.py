@@ -85,6 +85,40 @@ def test_with_no_golden_the_odd_one_out_fails(suite):
     assert not list(suite.root.glob("cases/*.screen"))
 
 
+def statuses(case):
+    return {run["implementation"]: run["status"] for run in case["runs"]}
+
+
+def without_golden(suite, commands):
+    suite.write("cases/a.yaml", json.dumps({"golden": False, "implementations": commands}))
+    return suite
+
+
+def test_with_no_golden_a_port_that_crashes_is_not_the_one_that_others_are_held_to(suite):
+    outcome = without_golden(suite, {"broken": "false", "twin": "false", "sound": "echo 1"}).run()
+    assert statuses(outcome.cases[0]) == {"broken": "failed", "twin": "failed", "sound": "passed"}
+
+
+def test_with_no_golden_neither_side_of_a_tie_passes(suite):
+    commands = {"a": "echo 1", "b": "echo 2", "c": "echo 1", "d": "echo 2"}
+    outcome = without_golden(suite, commands).run().says("a, b, c and d disagree, and no golden says which is right")
+    assert set(statuses(outcome.cases[0]).values()) == {"failed"}
+    assert outcome.text.count("first difference") == 1
+
+
+@pytest.mark.parametrize("order", [["broken", "sound"], ["sound", "broken"]])
+def test_the_goldens_of_other_cases_settle_a_tie(suite, order):
+    commands = {name: f"echo You are {name}" for name in order}
+    without_golden(suite, commands).case("You are sound\n", stem="b", implementations=commands)
+    outcome = suite.run().says("cases/a.yaml  broken differs from sound", "sound:  2 conform, 0 fail")
+    assert statuses(outcome.cases[0]) == {"broken": "failed", "sound": "passed"}
+
+
+def test_another_program_with_the_same_names_settles_no_tie(suite):
+    without_golden(suite, {"a": "echo 1", "b": "echo 2"})
+    suite.case("3\n", stem="b", implementations={"a": "echo 3", "b": "echo 4"}).run().says("a and b disagree")
+
+
 def test_nothing_changes_a_locked_golden(suite):
     suite.case(command="echo old", locked=True).save().passes()
     suite.case(stem="u", command="echo new", transcript="t.screen").case(command="echo new", locked=True)

@@ -31,3 +31,6 @@ def _point(number: int, case: CaseResult) -> Iterator[str]:
         yield f"ok {number} - {name} # SKIP {visible(case.skip or '')}".rstrip()
     else:
         yield f"ok {number} - {name}"
+    for run in case.runs:
+        if run.status == "skipped":
+            yield f"# {visible(run.implementation)} was skipped: {visible(run.why_skipped)}"

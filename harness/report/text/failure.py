@@ -51,6 +51,8 @@ def headline(case: CaseResult) -> str:
     passed = [run for run in case.runs if run.status == "passed" and not run.differs]
     reasons = {reason for run in failed for reason in run.reasons}
     if reasons == {"mismatch"} and all(one.kind == "peer" for run in failed for one in run.differences):
+        if not passed:
+            return f"{_names(failed)} disagree, and no golden says which is right"
         return f"{_names(failed)} {'differs' if len(failed) == 1 else 'differ'} from {_names(passed)}"
     if passed and reasons == {"mismatch"} and not any(run.differs for run in failed):
         verbs = "differs" if len(failed) == 1 else "differ", "matches" if len(passed) == 1 else "match"
@@ -184,14 +186,13 @@ def details(case: CaseResult, whole: bool = False) -> list[Line]:
     """Implementations that failed alike are explained once. `whole` leaves out no change."""
     groups: list[tuple[list[RunResult], list[Line]]] = []
     brief = not whole and len({run.group for run in case.runs if run.contrast}) > MAX_DIFFS
-    for run in case.runs:
-        if run.status == "failed":
-            lines = _run_lines(run, case.mode, whole, brief)
-            same = (runs for runs, theirs in groups if theirs == lines and (brief or runs[0].group == run.group))
-            if alike := next(same, None):
-                alike.append(run)
-            else:
-                groups.append(([run], lines))
+    for run in case.explained:
+        lines = _run_lines(run, case.mode, whole, brief)
+        same = (runs for runs, theirs in groups if theirs == lines and (brief or runs[0].group == run.group))
+        if alike := next(same, None):
+            alike.append(run)
+        else:
+            groups.append(([run], lines))
     out: list[Line] = [[("", f"  {text}")] for text in filter(None, [agreement(case), piped_input(case)])]
     for runs, lines in groups:
         out += [[("bold", f"  under {_names(runs)}:")], *lines] if len(groups) > 1 else lines

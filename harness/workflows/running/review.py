@@ -94,5 +94,5 @@ class Review:
         time.sleep(max(0, second_after(self._began) - time.time()))
         for group, value in zip(groups, self._pool.ordered(tasks), strict=True):
             done += outcome(group.cases, value)
-        self._cases |= {case.id: case for case in done}
+        self._cases |= {case.id: case.without_failed_sessions() for case in done}
         return done

@@ -15,6 +15,7 @@ from harness.workflows.play import aborted, build_tasks, longest_seconds
 from harness.workflows.running.later_notes import LaterNotes
 from harness.workflows.running.repeating import result_of
 from harness.workflows.running.select import narrowed
+from harness.workflows.running.ties import Ties
 from harness.workflows.suite.renamed import Renames
 from harness.workflows.updating import update
 from harness.workflows.updating.sharing import Sharing
@@ -78,7 +79,7 @@ def outcome(cases: Sequence[Case], value: list[CaseResult] | Lost) -> list[CaseR
 
 
 class Advisor:
-    """Finds out whether a failure's output could really be accepted, and which golden a renamed case had.
+    """Finds out whether a failure could really be accepted, which golden a renamed case had, and who wins a tie.
 
     A run that passes pays nothing for it.
     """
@@ -86,6 +87,7 @@ class Advisor:
     def __init__(self, cases: Sequence[Case], updating: bool = False) -> None:
         self._cases = cases
         self._renames = Renames(cases, updating)
+        self._ties = Ties(cases)
 
     @functools.cached_property
     def _sharing(self) -> Sharing:
@@ -97,12 +99,16 @@ class Advisor:
 
     def awaits_others(self, case: Case, finished: Mapping[str, CaseResult]) -> bool:
         """Whether the advice on this case depends on a result that is still to come."""
+        if finished[case.id].is_tied:
+            return len(finished) < len(self._cases)
         if not finished[case.id].acceptable:
             return False
         return any(one.id in self._selected and one.id not in finished for one in self._sharing.sharers(case))
 
     def advised(self, case: Case, finished: Mapping[str, CaseResult]) -> CaseResult:
         result = self._renames.shown(case, finished[case.id])
+        if result.is_tied:
+            return self._ties.settled(case, result, finished)
         if not result.acceptable:
             return result
         if len(result.runs) < len(case.implementations):
@@ -112,11 +118,13 @@ class Advisor:
 
 
 def _session_bytes(result: CaseResult) -> int:
-    """About how much of the results a passing case's session takes."""
-    if result.transcript is None:
+    """About how much of the results the sessions of a case's passing runs take."""
+    held = [one for one in result.passing_transcripts if one.transcript]
+    if not held:
         return 0
-    excerpts = [result.transcript, result.stdin, *(output.content for output in result.outputs)]
-    return sum(len(one.data) for one in excerpts if one) + STEP_BYTES * len(result.sent or result.input)
+    excerpts = [result.stdin, *(one.transcript for one in held), *(out.content for one in held for out in one.outputs)]
+    steps = sum(len(one.sent) for one in held) or len(result.input)
+    return sum(len(one.data) for one in excerpts if one) + STEP_BYTES * steps
 
 
 def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[CaseResult], None]) -> Results:
@@ -132,12 +140,11 @@ def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[C
     def release(case: Case) -> None:
         nonlocal room
         result = later_notes.added(case, advisor.advised(case, finished))._replace(left_out=options.left_out(case))
-        size = _session_bytes(result)
         if result.status == "failed":
-            finished[case.id] = finished[case.id].without_session()
-            result = result.without_session()._replace(flags=options.flags)
-        elif size > room:
-            result = finished[case.id] = result.without_session()
+            result = result.without_failed_sessions()._replace(flags=options.flags)
+        finished[case.id] = finished[case.id].without_session()
+        if (size := _session_bytes(result)) > room:
+            result = result.without_session()
         else:
             room -= size
         results.append(result)

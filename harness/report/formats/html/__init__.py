@@ -25,6 +25,7 @@ SCRIPTS = (
     "screen.js",
     "replay.js",
     "failure.js",
+    "ports.js",
     "card.js",
     "search.js",
     "address.js",

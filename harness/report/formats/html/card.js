@@ -24,17 +24,9 @@ function drawInput(input) {
   return el("p.input", el("span", "Piped input"), labels.map((label) => el("code", label)), rest);
 }
 
-/** A transcript is read from its start, so nothing in it stays folded. */
-function drawTranscript(panel) {
-  const node = drawPanel(panel, "");
-  for (let folded; (folded = node.querySelector(".fold")); ) folded.click();
-  return node;
-}
-
 /** The body for a case that did not fail. Like that of a failure, it starts with the facts. */
 function drawRecord(one) {
   const facts = one.seed ? [`seed ${one.seed}`, `lang ${one.lang}`] : [];
-  const empty = one.status === "passed" && !one.lack && !one.transcript;
   return [
     el(
       "p.facts",
@@ -42,17 +34,13 @@ function drawRecord(one) {
       facts.map((fact) => el("span", fact)),
       (one.tags ?? []).map((tag) => el("span.badge", tag)),
     ),
-    ...(one.transcript ?? []).map(drawTranscript),
-    one.lack && el("p.note", `${DATA.lacks[one.lack]} Run the case alone to see it.`),
-    empty && el("p.note", "The program printed nothing."),
-    ...(one.outputs ?? []).map(drawExcerpt),
   ];
 }
 
 function drawBody(one) {
   const [facts, ...rest] = one.failure ? drawCase(one) : drawRecord(one);
   facts.append(withProperties(el("a", "Link to this case"), { href: addressOf({ case: one.id }) }));
-  return [facts, one.input && drawInput(one.input), ...rest].filter(Boolean);
+  return [facts, one.input && drawInput(one.input), one.ports && drawPorts(one), ...rest].filter(Boolean);
 }
 
 /** `shown` on the card is the case on show. `reveal` opens the card, on that case or on another of its own. */

@@ -33,15 +33,18 @@ def page_data(overview: Overview, groups: list[list[CaseResult]]) -> Data:
         row = _row(case) | {"changes": changes.get(case.id)} | fields
         return {key: value for key, value in row.items() if value not in (None, "", [])}
 
-    cases = [
-        entry(case, {"failure": _failure(case, panels) | {"group": number}, "input": piped(case, panels)})
+    failures = [
+        (case, {"failure": _failure(case, panels) | {"group": number}, "input": piped(case, panels)})
         for number, group in enumerate(groups)
         for case in group
     ]
+    # Passing cases have nothing else to show, so they come first in the budget for transcripts.
+    passed = [entry(case, transcripts.of_case(case)) for case in overview.results.cases if case.status == "passed"]
+    cases = [entry(case, transcripts.of_case(case) | fields) for case, fields in failures]
     removed = overview.changes.removed if overview.changes else ()
     cases += [{"id": visible(name), "status": "removed", "changes": ["removed"]} for name in removed]
     cases += [entry(case, {}) for case in overview.results.cases if case.status == "skipped"]
-    cases += [entry(case, transcripts.of_case(case)) for case in overview.results.cases if case.status == "passed"]
+    cases += passed
     measured = overview.results.coverage or Coverage()
     return {
         "cases": cases,
@@ -70,6 +73,7 @@ def _row(case: CaseResult) -> Data:
     known = {"seed": str(case.seed), "lang": visible(case.lang)} if case.file else {}
     notes = [visible(note) for run in case.runs if run.status != "failed" for note in run.notes]
     notes += [visible(f"{run.implementation} differs: {run.differs}") for run in case.runs if run.differs]
+    notes += [visible(f"{run.implementation} was skipped") for run in case.runs if run.status == "skipped"]
     remarks = [visible(case.skip or ""), *notes]
     if case.updated:
         remarks.insert(0, f"wrote {visible(case.written_goldens)}")
@@ -95,9 +99,7 @@ def _row(case: CaseResult) -> Data:
 def _failure(case: CaseResult, panels: Panels) -> Data:
     """Implementations that failed alike share one part."""
     parts: list[tuple[list[str], Data]] = []
-    for run in case.runs:
-        if run.status != "failed":
-            continue
+    for run in case.explained:
         part: Data = {
             "group": run.group,
             "problems": [[visible(reason), visible(text)] for reason, text in run.problems],

@@ -60,7 +60,7 @@ function drawCase(one) {
     ...parts.map(({ names, problems, contrast, panels, notes }) =>
       el(
         "div.part",
-        parts.length > 1 && el("h3", `under ${names.join(", ")}`),
+        (parts.length > 1 || one.ports) && el("h3", `under ${names.join(", ")}`),
         problems.map(problem),
         contrast && el("p.note", contrast),
         panels.map((panel) => drawPanel(panel, runs.length > 1 ? names.join(", ") : "")),

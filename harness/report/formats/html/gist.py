@@ -22,7 +22,7 @@ def gist(case: CaseResult) -> Data:
     for run in case.runs:
         for _, text in run.problems:
             return {"before": _start(text, MAX_SENTENCE)}
-    differences = [*(one for run in case.runs for one in run.differences), case.conflict]
+    differences = [*(one for run in case.explained for one in run.differences), case.conflict]
     first = next((one for one in differences if one and one.kind != "missing"), None)
     return _of_difference(first) if first else {}
 

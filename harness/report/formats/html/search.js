@@ -42,7 +42,7 @@ function searchText(one) {
   for (const number of lines) texts.push(asShown(DATA.lines[number]));
   const group = GROUPS.get(one.failure?.group);
   if (group?.length > 1) texts.push(sameChange(group));
-  texts.push(DATA.lacks[one.lack], ...Object.keys(one.failure?.commands ?? {}));
+  texts.push(...(one.ports ?? []).map(({ lack }) => DATA.lacks[lack]), ...Object.keys(one.failure?.commands ?? {}));
   return texts.join("\n").toLowerCase();
 }
 

@@ -1,9 +1,9 @@
-"""The transcripts of passing cases as data for the page, as many as its budget allows."""
+"""The transcripts of passing runs as data for the page, as many as its budget allows."""
 
 import itertools
 
 from harness.model.case import output_title
-from harness.model.results import CaseResult, RunResult
+from harness.model.results import SOLE_IMPLEMENTATION, CaseResult, PortTranscript, RunResult
 from harness.model.text import visible
 from harness.report.formats.html.embedding import embedded
 from harness.report.formats.html.panels import Data, Panels, how_cut
@@ -32,21 +32,35 @@ class Transcripts:
         self._room = BUDGET_MIB << 20
 
     def of_case(self, case: CaseResult) -> Data:
-        """The fields to add to a passing case. `lack` is a key of LACKS, which many cases share."""
-        excerpt, lines = case.transcript, self._panels.lines
-        if excerpt is None:
-            return {"lack": "results"}
-        if self._room <= 0:
-            return {"lack": "page"}
+        """`ports` has the runs that passed or were skipped. `lack` is a key of LACKS, which many cases share."""
+        lines = self._panels.lines
         known = len(lines)
-        panels = self._panels.of_run(RunResult("", "passed", screen=excerpt, sent=case.sent), case.mode)
-        fields = {
-            "transcript": [panel | {"title": f"transcript{how_cut(excerpt)}"} for panel in panels],
-            "input": piped(case, self._panels),
+        ports = [self._of_port(one, case.mode) for one in case.passing_transcripts]
+        is_shown = any("panels" in port for port in ports)
+        fields: Data = {
+            "ports": ports,
+            "input": piped(case, self._panels) if is_shown and case.status == "passed" else None,
+        }
+        if is_shown:
+            added = list(itertools.islice(reversed(lines), len(lines) - known))
+            self._room -= len(embedded([fields, added]).encode())
+        skipped = (run for run in case.runs if run.status == "skipped")
+        ports += [{"names": [visible(run.implementation)], "skipped": visible(run.why_skipped)} for run in skipped]
+        return fields
+
+    def _of_port(self, port: PortTranscript, mode: str) -> Data:
+        names = [visible(name) for name in port.implementations if port.implementations != (SOLE_IMPLEMENTATION,)]
+        excerpt = port.transcript
+        if excerpt is None:
+            return {"names": names, "lack": "results"}
+        if self._room <= 0:
+            return {"names": names, "lack": "page"}
+        whose = f" of {', '.join(names)}" if names else ""
+        panels = self._panels.of_run(RunResult("", "passed", screen=excerpt, sent=port.sent), mode)
+        return {
+            "names": names,
+            "panels": [panel | {"title": f"transcript{whose}{how_cut(excerpt)}"} for panel in panels],
             "outputs": [
-                self._panels.of_text(f"output: {output_title(name)}", content) for name, content in case.outputs
+                self._panels.of_text(f"output{whose}: {output_title(name)}", text) for name, text in port.outputs
             ],
         }
-        added = list(itertools.islice(reversed(lines), len(lines) - known))
-        self._room -= len(embedded([fields, added]).encode())
-        return fields

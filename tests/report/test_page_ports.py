@@ -1,0 +1,62 @@
+"""The page shows each port's own output, under that port's name."""
+
+import json
+
+import pytest
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+ABSENT = {"command": "no-such-tool", "optional": True}
+
+
+@pytest.fixture
+def tie(suite):
+    """`java` differs as declared, and is listed first."""
+
+    def run(c="echo 0.2"):
+        ports = {"java": "echo 0.3", "python": "echo 0.2", "c": c, "lua": ABSENT}
+        suite.write("cases/t.differs-java.screen", "0.3\n")
+        suite.case("0.2\n", implementations=ports, differs={"java": "it rounds up"})
+        return suite.run("--html", "reports/index.html", "--tap", "out.tap")
+
+    return run
+
+
+def opened(page, implementation):
+    page.get_by_label("Implementation").select_option(implementation)
+    page.locator("tbody .id button").click()
+    return page.locator(".card .ports")
+
+
+def test_a_card_opens_on_the_chosen_port_and_offers_the_others(visit, suite, tie):
+    tie().passes()
+    page = visit(suite)
+    ports = opened(page, "java")
+    expect(ports.locator("h4")).to_have_text("transcript of java")
+    expect(ports.locator(".text")).to_have_text(["0.3"])
+    ports.get_by_role("button", name="python, c").click()
+    expect(ports.locator("h4")).to_have_text("transcript of python, c")
+    expect(ports.locator(".text")).to_have_text(["0.2"])
+    ports = opened(page, "lua")
+    expect(ports.locator(".note")).to_contain_text("lua was skipped: ")
+    expect(ports.locator(".note")).to_contain_text("no-such-tool")
+    expect(ports.locator(".text")).to_have_count(0)
+    assert "# lua was skipped: " in suite.text("out.tap")
+
+
+def test_a_failed_case_has_the_output_of_its_passing_ports(visit, suite, tie):
+    assert tie(c="echo 0.9").status == 1
+    page = visit(suite)
+    expect(page.locator(".ports .text")).to_have_count(0)
+    expect(opened(page, "java").locator(".text")).to_have_text(["0.3"])
+    expect(page.locator(".card h3")).to_have_text(["under c"])
+
+
+def test_older_results_lend_no_port_the_transcript_of_another(visit, suite, tie):
+    results = tie().results
+    del results["cases"][0]["more_transcripts"], results["cases"][0]["transcript_of"]
+    suite.write("reports/results.json", json.dumps(results))
+    suite.harness("report")
+    page = visit(suite)
+    expect(opened(page, "java")).to_contain_text("java: The results do not hold this transcript")
+    expect(opened(page, "c").locator(".text")).to_have_text(["0.2"])
