@@ -26,6 +26,7 @@ print("Right!")
 ''',
     "programs/guess/program.yaml": """\
 # How to launch the program. Any setting here is a default for its cases.
+# $HARNESS_PYTHON is the harness's own Python. If a program needs your project's packages, write python3.
 command: $HARNESS_PYTHON $HARNESS_DIR/guess.py
 env: {GUESS_SEED: $HARNESS_SEED}
 """,
