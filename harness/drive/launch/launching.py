@@ -1,9 +1,11 @@
 """Makes a case's command, and starts it on a terminal or on pipes."""
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal
 
+import harness
 from harness.drive.launch import pins, warm
 from harness.drive.launch.environment import Environment
 from harness.drive.launch.scratch import Scratch
@@ -23,12 +25,18 @@ if TYPE_CHECKING:
     from harness.drive.tracing.tracer import Tracer
 
 Start = Callable[[Stdio], Process]
+_INSTALLED_IN = os.path.dirname(os.path.realpath(harness.__path__[0]))
 _STOPS_A_JOB = {Key("ctrl-z"), Signal("SIGTSTP"), Signal("SIGTTIN"), Signal("SIGTTOU")}
 
 
 def pinned_command(case: Case, implementation: Implementation, scratch: Scratch, words: Sequence[str]) -> Command:
     command = Environment(case, implementation, scratch).command(words)
-    return pins.pinned(command, case, scratch.pin_log) if case.pin else command
+    if not case.pin:
+        return command
+    # Where the project is the harness itself, its installed code is a tool of the run, and stays where it is.
+    if scratch.path_of(case.root) != case.root and case.root != _INSTALLED_IN:
+        command = command._replace(env=command.env | {"HARNESS_REAL_ROOT": case.root})
+    return pins.pinned(command, case, scratch.pin_log)
 
 
 class Starter:

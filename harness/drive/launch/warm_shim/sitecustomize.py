@@ -230,7 +230,7 @@ def take_pins() -> "Any":
     folder = next((entry for entry in sys.path if entry.endswith("-0shims/python")), None)
     if folder is None:
         return None
-    package = __import__("_harness_pin", fromlist=["imports", "seeds"])
+    package = __import__("_harness_pin", fromlist=["editable", "imports", "seeds"])
     sys.path.remove(folder)
     sys.path_importer_cache.pop(folder, None)
     return package

@@ -17,8 +17,10 @@ def install() -> None:
 
 
 def _apply() -> None:
-    from . import imports, seeds
+    from . import editable, imports, seeds
 
+    if (real := os.environ.get("HARNESS_REAL_ROOT")) and (copied := os.environ.get("HARNESS_ROOT")):
+        editable.lead_into_copy(real, copied)
     patcher = imports.Patcher()
     if state := os.environ.get("HARNESS_PIN_COMMON"):
         from . import common
