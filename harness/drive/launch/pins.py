@@ -40,7 +40,7 @@ def shims_folder() -> str:
     for inner, _, names in os.walk(folder):
         os.chmod(inner, 0o755)
         for name in names:
-            os.chmod(os.path.join(inner, name), 0o644)
+            os.chmod(os.path.join(inner, name), 0o755 if os.path.basename(inner) == "bin" else 0o644)
     return folder
 
 
@@ -62,6 +62,7 @@ def pinned(command: Command, case: Case, log_path: str) -> Command:
     env["PYTHONPATH"] = _joined(os.pathsep, os.path.join(shims_folder(), "python"), own.get("PYTHONPATH"))
     env |= _for_perl(own) | _for_ruby(own) | _for_lua(own)
     command = preloads.for_bash(command._replace(env=env), os.path.join(shims_folder(), "startup.bash"))
+    command = preloads.for_java(command, os.path.join(shims_folder(), "java", "bin"))
     return preloads.for_node(command, os.path.join(shims_folder(), "node"))
 
 

@@ -1,7 +1,8 @@
-"""Has Node and bash load their shims, unless the way in which they are started would let a shim do harm."""
+"""Has Node, bash and Java use their shims, unless the way in which they are started would let a shim do harm."""
 
 import os
 import re
+import shutil
 
 from harness.model.command import Command
 
@@ -9,6 +10,7 @@ _PERMISSION = re.compile(r"(?<![\w-])--(?:experimental-)?permission(?![\w-])")
 _NODE = re.compile(r"node(?:js)?[\d.-]*")
 _RUNS_A_PACKAGE = {"npm", "pnpm", "yarn", "--run"}
 _VERBOSE_BASH = re.compile(r"\bbash(?: +-\S+)* +(?:-[a-zA-Z]*v|--verbose|-o +verbose)")
+_JAVA = re.compile(r"\bjava\b")
 _MOST_READ = 1 << 16
 
 
@@ -38,6 +40,18 @@ def for_node(command: Command, folder: str) -> Command:
     elif any(_PERMISSION.search(text) for text in (*argv, *_wrappers(command, b"node"))):
         return command
     return command._replace(argv=argv, env=command.env | {"NODE_OPTIONS": " ".join([*options, own]).strip()})
+
+
+def for_java(command: Command, folder: str) -> Command:
+    """A confined script that starts Java finds a stand-in for it first, which sends its temporary files to TMPDIR."""
+    if command.writable is None or os.path.basename(command.argv[0]) == "java":
+        return command
+    path = command.env.get("PATH", os.defpath)
+    found = command._replace(argv=[shutil.which(command.argv[0], path=path) or "", *command.argv[1:]])
+    scripts = _wrappers(command if os.sep in command.argv[0] else found, b"java")
+    if not any(map(_JAVA.search, (*command.argv, *scripts))) or not (java := shutil.which("java", path=path)):
+        return command
+    return command._replace(env=command.env | {"PATH": folder + os.pathsep + path, "HARNESS_PIN_JAVA": java})
 
 
 def _place_of_the_flag(argv: list[str]) -> int | None:

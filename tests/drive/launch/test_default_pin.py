@@ -87,7 +87,7 @@ def test_no_stack_trace_holds_its_path(suite, command, error):
 @linux_only
 def test_a_confined_python_finds_the_bytecode(suite):
     command = sh('"$HARNESS_PYTHON" -v -c pass 2>&1 | grep -c "code object from .*0shims.*pyc"')
-    suite.case("4\n", command=command, confined=True).run().passes()
+    suite.case("5\n", command=command, confined=True).run().passes()
 
 
 @needs("bash")

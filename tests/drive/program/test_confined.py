@@ -140,11 +140,13 @@ def test_a_new_golden_that_shows_a_refusal_is_pointed_out(suite, outside):
 
 
 @needs("java", "javac")
-def test_java_has_a_place_for_temporary_files(suite):
+@pytest.mark.parametrize("command", ["java A.java", "sh start.sh"])
+def test_java_has_a_place_for_temporary_files(suite, command):
     source = (
         'class A { public static void main(String[] a) throws Exception { java.io.File.createTempFile("abc", ""); } }'
     )
-    suite.case("", command="java A.java", files={"A.java": source}, confined=True).run().passes()
+    files = {"A.java": source, "start.sh": "exec java A.java"}
+    suite.case("", command=command, files=files, confined=True).run().passes()
 
 
 @whole
