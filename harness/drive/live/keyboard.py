@@ -18,6 +18,21 @@ _CURSOR_REPORT = re.compile(rb"\x1b\[\d+;\d+R")
 _ASK_CELL_SIZE = b"\x1b[16t"
 _CELL_SIZE = re.compile(rb"\x1b\[6;(\d{1,5});(\d{1,5})t")
 _WINDOW_SIZE = re.compile(rb"\x1b\[48" + rb";(\d{1,5})(?::[\d:]*)?" * 4 + rb"t")
+_TEXT_AREA = re.compile(rb"\x1b\[([89]);\d+;\d+t")
+_CURSOR_PLACE = re.compile(rb"\x1b\[(\d{1,5});(\d{1,5})R")
+
+
+def for_size(answer: bytes, columns: int, rows: int) -> bytes:
+    """An answer of the person's terminal, as one of the case's size would give it."""
+    if found := _TEXT_AREA.fullmatch(answer):
+        return b"\x1b[%s;%d;%dt" % (found[1], rows, columns)
+    if found := _WINDOW_SIZE.fullmatch(answer):
+        width, height = _cell_size(*map(int, found.groups())) or (0, 0)
+        return b"\x1b[48;%d;%d;%d;%dt" % (rows, columns, rows * height, columns * width)
+    # A program also measures its terminal by sending the cursor to the far corner, and asking where it is.
+    if (found := _CURSOR_PLACE.fullmatch(answer)) and int(found[2]) >= columns:
+        return b"\x1b[%d;%dR" % (min(int(found[1]), rows), columns)
+    return answer
 
 
 def _cell_size(rows: int, columns: int, height: int, width: int) -> CellSize | None:

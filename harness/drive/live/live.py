@@ -13,7 +13,7 @@ from typing import NamedTuple
 from harness.drive.capture.stream import Stream
 from harness.drive.launch import launching
 from harness.drive.launch.scratch import Scratch
-from harness.drive.live.keyboard import Keyboard, cell_size_of
+from harness.drive.live.keyboard import Keyboard, cell_size_of, for_size
 from harness.drive.live.keystrokes import StepWriter
 from harness.drive.live.pacer import Pacer
 from harness.drive.live.protocols import KEYSTROKE, Mouse, Press
@@ -137,7 +137,7 @@ class _Recorder:
         self._terminal = launching.on_terminal(case, start)
         self._connection = launching.connect(case._replace(timeout=math.inf), self._terminal, "auto", self._display)
         self._timing = Timing(case.settle)
-        self._erase = erase
+        self._erase, self._size = erase, case.size
         observer = Observer(self._connection, Stream(), self._timing, None)
         self._pacer = Pacer(pinned_time(case, self._terminal, observer)) if case.owns_clock else None
         self._timers_before = self._pacer.time.timers_fired if self._pacer else 0
@@ -237,8 +237,11 @@ class _Recorder:
         if keystroke == modes.characters[termios.VSUSP] and modes.flags & termios.ISIG:
             return
         act = self._keyboard.stroke(keystroke)
+        is_answer = self._keyboard.is_answer(keystroke)
         if not self._keyboard.take(keystroke):
             return
+        if is_answer:
+            keystroke = for_size(keystroke, *self._size)
         if act and not (isinstance(act, Mouse) and act.event == "motion"):
             # A release belongs to the step of its press.
             if not (isinstance(act, Mouse) and act.event == "release"):

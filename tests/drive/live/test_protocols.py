@@ -7,7 +7,7 @@ import pytest
 
 from harness.drive.capture import encoders
 from harness.drive.capture.emulator import Emulator
-from harness.drive.live.keyboard import Keyboard
+from harness.drive.live.keyboard import Keyboard, for_size
 from harness.drive.live.protocols import KEYSTROKE, CellSize, Mouse, Press
 from harness.model import keys
 from harness.model.steps import Unsendable
@@ -164,3 +164,16 @@ def test_every_click_is_read_back_at_its_cell(protocol):
             at = chance.randint(1, 50), chance.randint(1, 200)
             click = Mouse("press", chance.choice(["left", "middle", "right"]), at)
             assert read(size, encoders.mouse(emulator, *click), output=output) == [click]
+
+
+@pytest.mark.parametrize(
+    ("given", "passed_on"),
+    [
+        (b"\x1b[8;60;110t", b"\x1b[8;24;80t"),
+        (b"\x1b[48;60;110;1200;1100t", b"\x1b[48;24;80;480;800t"),
+        (b"\x1b[60;110R", b"\x1b[24;80R"),
+        (b"\x1b[40;1R", b"\x1b[40;1R"),
+    ],
+)
+def test_the_program_is_told_the_size_of_the_case(given, passed_on):
+    assert for_size(given, 80, 24) == passed_on
