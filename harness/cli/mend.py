@@ -87,6 +87,9 @@ class _Person:
         self._console.write(account.screen(prompt, cases[0]))
         self._console.say('Type a line, or a list such as [{key: enter}] or [""]. Enter alone adds no step.', "dim")
         while text := self._line("answer: "):
+            if "\x1b" in text:
+                self._console.say("an arrow or another special key got into that; type it again", "bad")
+                continue
             try:
                 return _steps_in(text)
             except HarnessError as error:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from harness.compare.prompts import Prompt
 from harness.model.case import Case
+from harness.model.steps import Secret
 from harness.model.text import counted, quoted, visible
 from harness.report.text.lines import Line, command
 from harness.workflows.mending.fitter import Fit
@@ -27,7 +28,13 @@ def account(outcome: Outcome) -> list[Line]:
     for group in alike.values():
         lines += [[("bad", "left "), ("", visible(case.id))] for case, _ in group]
         lines += _why_left(*group[0])
-    return [*lines, [("bold", _summary(outcome))]]
+    return [*lines, *_variables_to_set(outcome), [("bold", _summary(outcome))]]
+
+
+def _variables_to_set(outcome: Outcome) -> list[Line]:
+    added = (step for one in outcome.mended for step in one.plan if isinstance(step, Secret))
+    variables = dict.fromkeys(step.variable for step in added if step.variable)
+    return [[("", f"the password is not saved; before a run, set it: export {name}=...")] for name in variables]
 
 
 def names(cases: Sequence[Case]) -> str:

@@ -1,24 +1,27 @@
 """Replays one case to fit its input, and once more to prove the fit. It runs in a worker."""
 
+import os
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from harness.compare import verdict
 from harness.compare.normalise import normalised
 from harness.compare.prompts import Prompt, answered, met, prompt_of
 from harness.compare.secrets import hide_in_message
+from harness.drive.capture.prompts import secret_asked
 from harness.model.case import Case
 from harness.model.improvising import View
 from harness.model.policy import Policy
 from harness.model.results import CaseResult
-from harness.model.steps import Step
+from harness.model.steps import Line, Step, Text, Type
 from harness.model.text import decode, encode
 from harness.model.transcript import Transcript
 from harness.workflows.mending.choices import Choices, missed
 from harness.workflows.mending.fitter import Fit, Fitter, Knowledge
-from harness.workflows.mending.pages import steps_of
+from harness.workflows.mending.pages import Plan, steps_of
 from harness.workflows.play import no_goldens, play
+from harness.workflows.recording import secret_steps
 from harness.workflows.transcribing import transcribe_any
 
 
@@ -74,8 +77,35 @@ def fit(case: Case, prompts: Sequence[Prompt], known: Knowledge, choices: Choice
         return Fit(reason=run.problems[0].text)
     found = fitter.fit(_prompt_in(run.views[-1].text, case))
     if found.plan is not None and steps_of(found.plan, case.steps) != case.steps:
-        found = _proved(case, found, run)
+        texts = _new_passwords(case, found, run)
+        with secret_steps.exported(texts):
+            found = _proved(case, _with_variables(found, texts), run)
     return _without_secrets(found, run.secrets)
+
+
+def _new_passwords(case: Case, found: Fit, run: Transcript) -> dict[str, str]:
+    """The new answers that the program read as it would a password, each by the variable that is to hold it."""
+    added = {step.value for step in found.plan or () if isinstance(step, Step) and step.types_text}
+    unseen = ((run.improvised[index].value, prompt) for index, prompt in reversed(run.unechoed))
+    prompts = {text: prompt for text, prompt in unseen if text in added and (case.echo or secret_asked(prompt))}
+    if not prompts:
+        return {}
+    return secret_steps.named(prompts, secret_steps.names_in_use(case.sources[0], case), os.environ)
+
+
+def _with_variables(found: Fit, texts: Mapping[str, str]) -> Fit:
+    """The fit, with a secret step wherever a new answer would type one of the texts."""
+
+    def without_texts(plan: Plan) -> Plan:
+        steps: list[int | Step] = []
+        for item in plan:
+            steps += secret_steps.without_texts([item], texts) if isinstance(item, Line | Text | Type) else [item]
+        return tuple(steps)
+
+    if not texts or found.plan is None:
+        return found
+    visits = tuple(visit._replace(plan=without_texts(visit.plan)) for visit in found.visits)
+    return found._replace(plan=without_texts(found.plan), visits=visits)
 
 
 def _proved(case: Case, found: Fit, fitting: Transcript) -> Fit:

@@ -20,7 +20,7 @@ from harness.model.paths import upwards
 from harness.model.results import CaseResult
 from harness.model.status import ending
 from harness.model.steps import Pause
-from harness.model.text import visible
+from harness.model.text import quoted, visible
 from harness.model.transcript import Transcript
 from harness.report.text.console import Console
 from harness.workers.pool import Pool
@@ -34,6 +34,10 @@ from harness.workflows.suite.casefile import CaseFile
 from harness.workflows.updating import update
 
 SHOWS_ITSELF = "the output changes once {} exists, as the program sees that file; set files to give it a fresh folder"
+IN_SIGHT = (
+    "the answer to {} showed as it was typed, and is saved as it is; "
+    "if it is a real secret, record again with --force and a made-up one"
+)
 
 
 class Request(NamedTuple):
@@ -123,6 +127,10 @@ def record(request: Request, console: Console) -> Recorded:
         console.say(f"warning: the program is not confined here, since {why}", "warn")
     with _folder_made(os.path.dirname(file.path)):
         session = (sessions.by_hand if is_by_hand else sessions.from_lines)(case, given, console)
+        session = sessions.with_echoed_hidden(session, given)
+        if session.played.echo != case.echo:
+            flags["echo"] = False
+            console.say("the program lets a secret show as it is typed, so the case gets echo: false")
         in_use = secret_steps.names_in_use(file.path, case) if session.prompts else ()
         edit = _Edit(file, launch, flags, case, session, secret_steps.named(session.prompts, in_use, os.environ))
         has_pauses = session.timed_steps is not None
@@ -201,6 +209,7 @@ def _save(edit: _Edit, choice: Choice, facts: Facts) -> Recorded:
         warnings.append(f"the program {ending(session.exit)}, so the case expects that")
     if case.mode == "pty" and any(map(moves_cursor, proposal.files.values())):
         warnings.append("the program draws with cursor movements, so its golden is hard to read; set mode: screen")
+    warnings += [IN_SIGHT.format(quoted(prompt.strip())) for prompt in dict.fromkeys(session.echoed.values())]
     warnings += confined.hints(case.confined, *proposal.files.values())
     return Recorded(
         [update.accepted(result) for result in proposal.results],

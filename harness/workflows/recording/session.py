@@ -29,6 +29,7 @@ from harness.report.text.console import Console
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
 from harness.workflows.play import longest_seconds
+from harness.workflows.recording import echoed_secrets
 from harness.workflows.recording.candidates import ALL_PINS
 from harness.workflows.recording.shortening import with_keys_merged
 from harness.workflows.recording.shown import Shown, printed, shown_by, why_a_screen
@@ -36,6 +37,10 @@ from harness.workflows.transcribing import transcribe_any
 
 MAX_CUE = 60
 """How much of its last line a replay waits for, before it stops a program that was not reading."""
+MAX_ASKED_LINES = 200
+"""More piped lines than this are data, and no answers to questions."""
+TERMINAL_TRIAL = 10.0
+"""The most seconds that a piped program gets on a terminal, to show what it asks."""
 
 _CRASH = rb"\(most recent call last\)|Exception in thread|panicked at|\n +at .*:\d+"
 _SIGNAL_KEYS = {"SIGINT": Key("ctrl-c"), "SIGQUIT": Key("ctrl-\\")}
@@ -62,6 +67,8 @@ class Session(NamedTuple):
     used_timers: bool = False
     has_fault: bool = False
     """It crashed or failed, as every replay of it will."""
+    echoed: Mapping[str, str] = {}  # A record's default, which nothing changes.
+    """For each text that is still in the steps, though it answered a prompt for a secret, that prompt."""
 
 
 def has_emulator() -> bool:
@@ -100,7 +107,8 @@ def by_hand(case: Case, given: Collection[str], console: Console) -> Session:
     session = _ended(recording, played)
     last_ends_it = session.end == "exit"
     return session._replace(
-        steps=with_keys_merged(session.steps, last_ends_it),
+        steps=(steps := with_keys_merged(session.steps, last_ends_it)),
+        echoed=echoed_secrets.echoed(printed(recording.seen), steps),
         timed_steps=session.timed_steps and with_keys_merged(session.timed_steps, last_ends_it),
         prompts=recording.prompts,
         port=recording.port,
@@ -168,7 +176,7 @@ def from_lines(case: Case, given: Collection[str], console: Console) -> Session:
             first = _trial(played := played._replace(pin=case.pin), lines, pool)
         why = why_a_screen(printed(first))
         if case.mode == "pipe":
-            session = Session(played, lines, case.end)
+            session = _piped(played, lines, pool)
         elif why or "mode" in given:
             session = _with_secrets(played, lines, first, pool)
         else:
@@ -189,6 +197,40 @@ def from_lines(case: Case, given: Collection[str], console: Console) -> Session:
     )
 
 
+def _piped(case: Case, lines: list[Step], pool: Pool) -> Session:
+    """A pipe does not show which question a line answers, so a run on a terminal does."""
+    if not 0 < len(lines) <= MAX_ASKED_LINES:
+        return Session(case, lines, case.end)
+    on_terminal = case._replace(mode="pty", stderr="merged", timeout=min(case.timeout, TERMINAL_TRIAL))
+    seen = _trial(on_terminal, lines, pool)
+    prompts = {lines[index].value: prompt for index, prompt in reversed(seen.unechoed)}
+    steps = echoed_secrets.as_secrets(lines, prompts)
+    return Session(case, steps, case.end, prompts=prompts, echoed=echoed_secrets.echoed(printed(seen), steps))
+
+
+def with_echoed_hidden(session: Session, given: Collection[str]) -> Session:
+    """Make secrets of the echoed texts that look real, if the session plays well without the terminal's echo."""
+    case = session.played
+    prompts = {text: prompt for text, prompt in session.echoed.items() if echoed_secrets.looks_real(text)}
+    if not prompts or session.has_fault or "echo" in given:
+        return session
+    steps = echoed_secrets.as_secrets(session.steps, prompts)
+    timed = session.timed_steps and echoed_secrets.as_secrets(session.timed_steps, prompts)
+    quiet = case if case.mode == "pipe" else case._replace(echo=False)
+    with Pool(1) as pool:
+        run = _trial(quiet._replace(end=session.end), timed or steps, pool, Policy(cold=True, keeps_timeline=True))
+    if run.problems or not set(prompts) <= set(run.secrets) or (session.seen and run.exit != session.seen.exit):
+        return session
+    return session._replace(
+        played=quiet,
+        steps=steps,
+        timed_steps=timed,
+        prompts={**session.prompts, **prompts},
+        seen=session.seen and shown_by(run, quiet),
+        echoed={text: prompt for text, prompt in session.echoed.items() if text not in prompts},
+    )
+
+
 def _with_secrets(case: Case, steps: list[Step], seen: Transcript, pool: Pool) -> Session:
     """A trial run shows which lines are secrets, and whether the program reads on to the end of its input."""
     steps = list(steps)
@@ -206,10 +248,11 @@ def _with_secrets(case: Case, steps: list[Step], seen: Transcript, pool: Pool) -
     if steps[-2:] == [Key("tab"), Key("enter")] and len(seen.marks) == len(steps) - 1:
         # The Tab ended the program, and the end of the line was only that of the input.
         steps.pop()
+    echoed = echoed_secrets.echoed(printed(seen), steps)
     if seen.exit is None and case.is_stopped:
-        return Session(case, steps, case.end, 0, prompts)
+        return Session(case, steps, case.end, 0, prompts, echoed=echoed)
     reads_on = seen.exit is None and not seen.problems and case.end == "exit"
-    return Session(case, steps, "eof" if reads_on else case.end, prompts=prompts)
+    return Session(case, steps, "eof" if reads_on else case.end, prompts=prompts, echoed=echoed)
 
 
 def _split_at_tabs(line: str) -> list[Step]:

@@ -129,3 +129,22 @@ def test_an_empty_answer_is_not_put_down_to_the_next_question(suite):
     suite.write("cases/t.screen", "Hint?\n7\nGuess:\n\nHint?\n7\nGuess:\n2\nHint?\n7\nGuess:\n")
     assert suite.harness("mend").status == 0
     assert '["", 2]' in suite.text("cases/t.yaml")
+
+
+def test_the_answer_to_a_new_password_prompt_is_not_saved(suite):
+    suite.write("cases/login.py", "import getpass; input('User? '); getpass.getpass(); input('Room? ')")
+    suite.write("cases/t.yaml", "command: python3 login.py\ninput: [ann, hall]\n")
+    suite.write("cases/t.screen", "User? ann\nRoom? hall\n")
+    call = suite.harness("mend", "--answer", "Password", "zq7-hunter").says("export PASSWORD=")
+    assert call.status == 0 and "zq7" not in call.text
+    assert suite.text("cases/t.yaml").endswith("input: [ann, {secret: {env: PASSWORD}}, hall]\n")
+    suite.run(env={"PASSWORD": "zq7-hunter"}).fails("mismatch")
+
+
+def test_an_answer_with_an_arrow_key_in_it_is_asked_for_again(suite):
+    child = on_a_terminal(shop(suite, "abp"))
+    for line in ("y\x1b[Dx", "x"):
+        child.expect_exact("answer: ")
+        child.sendline(line)
+    assert status_of(child) == 0
+    assert "[5, x, 6]" in suite.text("cases/t.yaml")

@@ -6,7 +6,8 @@ import pytest
 import yaml
 from support import HARNESS, linux_only
 
-from harness.model.steps import Pause, Secret, Text
+from harness.model.steps import Line, Pause, Secret, Text
+from harness.workflows.recording.echoed_secrets import echoed
 from harness.workflows.recording.secret_steps import without_texts
 
 WORD = "zq7-hunter"
@@ -157,3 +158,41 @@ def test_a_draft_holds_no_secret_though_it_was_typed_again_in_sight(suite):
 def test_pauses_between_its_keys_do_not_let_a_secret_into_the_steps():
     keys = [step for key in "hunter2" for step in (Pause("0.1"), Text(key))]
     assert without_texts(keys, {"PASSWORD": "hunter2"}) == [Secret("", variable="PASSWORD", enter=False)]
+
+
+ASKS_IN_SIGHT = "user = input('User: '); token = input('API token [none]: '); print(user, len(token))"
+
+
+@pytest.mark.parametrize("source", [ASKS_IN_SIGHT, "import getpass; input(); getpass.getpass('API token: ')"])
+def test_a_pipe_has_secrets_too(suite, source):
+    quiet = "import warnings; warnings.simplefilter('ignore'); "
+    assert piped(suite, quiet + source, f"ann\n{WORD}\n", "--mode", "pipe", API_TOKEN=WORD) == [
+        "ann",
+        secret("API_TOKEN"),
+    ]
+
+
+def test_a_piped_token_is_not_saved_though_it_was_echoed(suite):
+    assert piped(suite, ASKS_IN_SIGHT, f"ann\n{WORD}\n", API_TOKEN=WORD) == ["ann", secret("API_TOKEN")]
+    assert suite.text("made/t.screen") == "User: API token [none]: ann 10\n"
+
+
+@linux_only
+def test_a_typed_token_is_not_saved_though_it_was_echoed(suite):
+    assert by_hand(suite, ASKS_IN_SIGHT, ["ann", WORD], API_TOKEN=WORD) == ["ann", secret("API_TOKEN")]
+
+
+@pytest.mark.parametrize(("source", "text"), [("input('PIN: ')", "1234"), ("print(input('Password: '))", WORD)])
+def test_an_answer_that_must_stay_in_sight_is_pointed_out(suite, source, text):
+    outcome = suite.harness("record", "made/t.yaml", "--", "python3", "-c", source, stdin=text.encode())
+    assert outcome.says("is saved as it is").status == 0
+    assert text in suite.text("made/t.screen")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_secret"),
+    [("Token for example.org: ", True), ("Secret Access Key [None]: ", True), ("Token name: ", False), ("> ", False)],
+)
+def test_only_a_prompt_for_the_secret_itself_counts(prompt, is_secret):
+    found = echoed(f"hello\r\n{prompt}{WORD}\r\n".encode(), [Line("r"), Line(WORD)])
+    assert found == ({WORD: prompt} if is_secret else {})

@@ -1,0 +1,41 @@
+"""Finds the secrets that a program asked for with the echo on, as `input("API key: ")` does. It does no I/O."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from harness.drive.capture.prompts import secret_asked
+from harness.model.steps import Line, Secret, Step, Type
+from harness.model.text import decode
+from harness.workflows.recording.shown import edited
+
+MAX_ROW = 1000
+_ASIDE = re.compile(r"(?i)\(.*?\)|\[.*?\]|\b(?:for|of|here|again)\b.*|\b(?:access|key|token|code)\b")
+_REAL = re.compile(r"(?![/~.])(?=.*\d)\S{8,}|[^\W_]{20,}")
+
+
+def echoed(output: bytes, steps: Sequence[Step]) -> dict[str, str]:
+    """For each typed text that stands after a prompt for a secret, that prompt."""
+    typed = {step.value for step in steps if isinstance(step, Line | Type) and step.value.strip()}
+    found: dict[str, str] = {}
+    for raw in output.split(b"\n"):
+        if len(raw) > MAX_ROW or not secret_asked(row := decode(edited(raw))):
+            continue
+        text = max(filter(row.endswith, typed), key=len, default="")
+        if text and _names_the_secret_itself(prompt := row.removesuffix(text)):
+            found.setdefault(text, prompt)
+    return found
+
+
+def _names_the_secret_itself(prompt: str) -> bool:
+    """True for "Token for example.org:", and false for "Token name:"."""
+    asked = secret_asked(prompt)
+    return bool(asked) and not any(map(str.isalpha, _ASIDE.sub("", prompt.removeprefix(asked))))
+
+
+def looks_real(text: str) -> bool:
+    """Whether it is more like a key than like a game's password, a short PIN or a path."""
+    return _REAL.fullmatch(text) is not None
+
+
+def as_secrets(steps: Sequence[Step], texts: Collection[str]) -> list[Step]:
+    return [Secret(step.value) if isinstance(step, Line) and step.value in texts else step for step in steps]
