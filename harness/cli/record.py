@@ -80,7 +80,7 @@ def record(
             named += f" and {len(program_wrote) - MAX_NAMED:,} more"
         console.say(f"the program wrote {named}, in its own copy of the project; to check a file, list it in outputs")
     if variables:
-        console.say("what you typed unseen is not saved; before a run, set each of these to its text:")
+        console.say("the secrets that you typed are not saved; before a run, set each of these to its text:")
         for variable in variables:
             console.say(f"  export {variable}=...")
     if written:
@@ -120,6 +120,8 @@ def _review(session: Review, console: Console) -> int:
             for case in session.accept(cases):
                 _say_outcome(console, case)
     left = len(session.results.failed)
+    if not pending:
+        console.say("review goes by the last run; if you have changed anything since, `harness run` comes first", "dim")
     console.say(f"{'' if pending else 'nothing to review; '}{counted(left, 'failed case')} left")
     return 1 if left else 0
 

@@ -96,7 +96,11 @@ def next_commands(*cases: CaseResult) -> dict[str, str]:
     commands = {"accept": run(mendable, "--update")} if mendable else {}
     if slid := [case for case in cases if case.slides and not case.locked]:
         commands["mend"] = command("mend", *dict.fromkeys(as_argument(case.file) for case in slid))
-    return commands | {"again": run(cases, *(["--repeat", "10"] if unstable else []))}
+    if not unstable:
+        return commands | {"again": run(cases)}
+    # Only an update tries other days and machines, which no number of repeats would show.
+    flags = ["--update"] if any(case.refusal for case in cases) else ["--repeat", "10"]
+    return commands | {"again": run(cases, *flags)}
 
 
 def _difference_lines(difference: Difference, mode: str, run: RunResult | None, whole: bool = False) -> Iterator[Line]:
