@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from harness.compare.added_pages import added_rows
-from harness.compare.changes import edits_between, essence
+from harness.compare.changes import edits_between, screen_wordings, stream_wordings
 from harness.compare.frames import frame_difference
 from harness.compare.hints import editor_hint
 from harness.model.results import Difference, Excerpt
-from harness.model.screens import read_frames
+from harness.model.screens import paired_frames, read_frames
 from harness.model.text import decode, split_lines
+from harness.model.wordings import Wording
 
 CONTEXT_BYTES = 32 << 10
 """How much of what matched is kept on each side of the differences."""
@@ -20,6 +21,8 @@ CHANGED_BYTES = 64 << 10
 CHANGED_LINES = 2000
 FRAME_BYTES = 128 << 10
 """How much further an excerpt of screens may reach at each end, to hold whole frames."""
+MAX_WORDINGS = 100
+"""A difference with more distinct changes is the same as another only if the likeliest readings all agree."""
 
 _BLOCK = 1 << 16
 
@@ -115,8 +118,9 @@ def difference(
     actual: bytes,
     marks: Sequence[int] | None = None,
     has_frames: bool = False,
+    typed: Sequence[str] = (),
 ) -> Difference:
-    """`marks` are the offsets of the steps in `actual`."""
+    """`marks` are the offsets of the steps in `actual`, and `typed` their texts."""
     shorter = min(len(expected), len(actual))
     first = _common(shorter, lambda a, b: expected[a:b] == actual[a:b])
     offset = min(_character_start(expected, first), _character_start(actual, first))
@@ -138,10 +142,15 @@ def difference(
     old_lines, new_lines = split_lines(old.data), split_lines(new.data)
     edits = edits_between(old_lines, new_lines, new.data.count(b"\n", 0, offset - start))
     digests = digest(expected), digest(actual)
-    whole = partial or kind == "missing"
-    change = digests if whole else essence(edits, old_lines, new_lines, (mark - start for mark in marks or ()))
-    if has_frames and not whole and len(new_lines) > len(old_lines):
-        change = added_rows(read_frames(old), read_frames(new)) or change
+    change: object = digests
+    wordings: list[Wording] = []
+    if not partial and kind != "missing":
+        change = has_frames and len(new_lines) > len(old_lines) and added_rows(read_frames(old), read_frames(new))
+    if not change:
+        wordings = screen_wordings(paired_frames(old, new), typed) if has_frames else []
+        sent = [mark - start for mark in marks or ()]
+        wordings = wordings or stream_wordings(edits, old_lines, new_lines, sent, typed)
+        change = sorted({wording.readings[0] for wording in wordings})
     line, column = _place(actual, offset)
     frame = None
     if has_frames and kind != "missing":
@@ -163,4 +172,5 @@ def difference(
         expected_digest=None if kind == "missing" else digests[0],
         actual_digest=digests[1],
         frame=frame,
+        wordings=tuple(wordings) if len(wordings) <= MAX_WORDINGS else (),
     )

@@ -77,7 +77,8 @@ def difference(
     marks = transcript.marks if output is None and case.mode != "pipe" else None
     hidden = hide(expected, transcript.secrets)
     has_frames = output is None and case.mode == "screen"
-    found = diff.difference(kind, names, hidden, actual, marks, has_frames)._replace(output=output)
+    typed = [step.value if isinstance(step, (Line, Text, Type)) else step.label for step in case.steps]
+    found = diff.difference(kind, names, hidden, actual, marks, has_frames, typed)._replace(output=output)
     if output is not None:
         found = found._replace(signature=diff.digest(ascii((output, found.signature)).encode())[:32])
     if hidden is not expected:
@@ -106,6 +107,7 @@ def _as_data(found: Difference, expected: data.Data, actual: data.Data) -> Diffe
         paths=tuple(sentences) or ("the data differs",),
         hint=None,
         partial=has_more,
+        wordings=(),
         signature=diff.digest(repr((found.kind, found.output, change)).encode())[:32],
     )
 
@@ -172,6 +174,8 @@ def judge(case: Case, implementation: str, transcript: Transcript, goldens: Gold
         problems=tuple(one._replace(text=hide_in_message(one.text, transcript.secrets)) for one in problems),
         differences=tuple(differences),
     )
+    if transcript.has("build"):
+        result = result._replace(failed_build=diff.digest(ascii((problems, transcript.screen)).encode())[:32])
     if reasons and transcript.too_early and not policy.confirming:
         result = result._replace(notes=(*result.notes, transcript.too_early))
     return with_screen(result, case, transcript) if reasons else result

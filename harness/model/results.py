@@ -1,5 +1,6 @@
 """The outcome of a run. These records are results.json, field for field, and every report is drawn from them."""
 
+import hashlib
 import re
 import time
 from collections import Counter
@@ -8,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from harness.model.status import Status
 from harness.model.transcript import Problem
+from harness.model.wordings import Wording, identify
 
 Verdict = Literal["passed", "failed", "skipped"]
 STANDINGS = ("conform", "differ as declared", "fail", "skipped")
@@ -95,6 +97,8 @@ class Difference(NamedTuple):
     """In screen mode, unless the first difference is only in how the golden is written."""
     values: tuple[ValueChange, ...] = ()
     """What `paths` says, as data."""
+    wordings: tuple[Wording, ...] = ()
+    """Each distinct change of a line. If there are any, `with_signatures` settles the signature from them."""
 
 
 class SentStep(NamedTuple):
@@ -159,6 +163,8 @@ class RunResult(NamedTuple):
     group: int | None = None
     """The same for the runs of a case that printed, saved and ended alike. None if it did not run."""
     contrast: Contrast | None = None
+    failed_build: str | None = None
+    """Equal for runs that the same failed build has stopped."""
 
     @property
     def standing(self) -> str:
@@ -292,17 +298,18 @@ class CaseResult(NamedTuple):
 
     @property
     def signature(self) -> tuple[str, ...]:
-        """Equal for failed cases that show the same change or slide, and no other fault; empty for any other case."""
+        """Equal for failed cases that show the same change, slide or failed build, and no other fault; else empty."""
         failed = [run for run in self.runs if run.status == "failed"]
         if self.slides and all(
             "wrong-prompt" in run.reasons and set(run.reasons) <= _EFFECTS_OF_A_SLIDE for run in failed
         ):
             return tuple(sorted({re.sub(r"\d+", "0", text) for text in self.slides}))
-        if self.refusal or self.conflict or not all(run.acceptable for run in self.runs):
+        if self.refusal or self.conflict or not all(run.acceptable or run.failed_build for run in self.runs):
             return ()
         # Where the implementations disagree, it also matters which of them changed.
         changes = ((run.implementation, one.signature) for run in self.runs for one in run.differences)
-        return tuple(sorted({f"{name} {change}" if self.equal is False else change for name, change in changes}))
+        builds = {f"{run.implementation} {run.failed_build}" for run in failed if run.failed_build}
+        return tuple(sorted({f"{name} {one}" if self.equal is False else one for name, one in changes} | builds))
 
     def without_session(self) -> "CaseResult":
         bare = self._replace(transcript=None, sent=(), outputs=(), more_transcripts=())
@@ -429,9 +436,27 @@ def timestamp() -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
+def with_signatures(cases: Sequence[CaseResult]) -> list[CaseResult]:
+    """The cases, with the signature of each difference settled in the light of all the others."""
+    worded = [one for case in cases for run in case.runs for one in run.differences if one.wordings]
+    identities = iter(identify([one.wordings for one in worded]))
+
+    def signed(one: Difference) -> Difference:
+        if not one.wordings:
+            return one
+        change = ascii((one.kind, one.output, sorted(set(next(identities)))))
+        return one._replace(signature=hashlib.sha256(change.encode()).hexdigest()[:32])
+
+    def of_case(case: CaseResult) -> CaseResult:
+        runs = (run._replace(differences=tuple(map(signed, run.differences))) for run in case.runs)
+        return case._replace(runs=tuple(runs))
+
+    return [of_case(case) if any(run.differences for run in case.runs) else case for case in cases]
+
+
 def same_changes(cases: list[CaseResult]) -> list[list[CaseResult]]:
     """Failed cases, in order, with those that show the same change grouped under the first."""
     groups: dict[object, list[CaseResult]] = {}
-    for case in cases:
-        groups.setdefault(case.signature or case.id, []).append(case)
+    for case, signed in zip(cases, with_signatures(cases), strict=True):
+        groups.setdefault(signed.signature or case.id, []).append(case)
     return list(groups.values())

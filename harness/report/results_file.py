@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from harness.model.errors import HarnessError, Place, invalid
-from harness.model.results import Results, SentStep
+from harness.model.results import Results, SentStep, with_signatures
 from harness.model.text import visible
 
 VERSION = 1
@@ -15,7 +15,7 @@ def dumps(results: Results) -> bytes:
     """One case to a line, so that a large file can be searched and is never held twice as objects."""
     head = {"version": VERSION, "summary": results.summary} | _plain(results._replace(cases=()))
     del head["cases"]
-    cases = ",\n".join(json.dumps(_plain(case)) for case in results.cases)
+    cases = ",\n".join(json.dumps(_plain(case)) for case in with_signatures(results.cases))
     return f'{json.dumps(head)[:-1]}, "cases": [\n{cases}\n]}}\n'.encode()
 
 

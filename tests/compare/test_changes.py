@@ -15,8 +15,6 @@ def signature(old, new):
     [
         (("Shop\na\n", "Store\na\n"), ("Shop\n\nShop\n", "Store\n\nStore\n")),
         (("Shop   12\n", "Store  12\n"), ("Shop  345\n", "Store 345\n")),
-        (("guess> 50\n", "guess: 50\n"), ("guess> \n", "guess: \n")),
-        (("ann has won\n", "ann has not won\n"), ("bo has won\n", "bo has not won\n")),
         (("你好 1\n", "您好 1\n"), ("你好 22\n", "您好 22\n")),
         (("Hi 1\n", "Hello\nthere 1\n"), ("Hi 22\n", "Hello\nthere 22\n")),
     ],

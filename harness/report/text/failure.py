@@ -7,11 +7,13 @@ from harness.model.case import output_title
 from harness.model.results import CaseResult, Contrast, Difference, RunResult
 from harness.model.text import visible
 from harness.report.text import lookalikes
+from harness.report.text.causes import first_error
 from harness.report.text.diff import diff_lines, screen_lines, tail_lines
 from harness.report.text.lines import Line, as_argument, command
 
 LOCKED = "the golden is locked, so the program has to be mended"
-MAX_CHORE_LINES = 80
+MAX_BUILD_LINES = 80
+"""What a failed build or setup printed is shown whole if it is shorter than this."""
 MAX_INPUT_SHOWN = 20
 MAX_DIFFS = 3
 """Where ports fail in more ways than this, a sentence stands for each diff."""
@@ -45,6 +47,11 @@ def _names(runs: list[RunResult]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
+def worst_reason(case: CaseResult) -> str | None:
+    """The reason that best explains the others."""
+    return next((reason for reason in _PHRASES if any(reason in run.reasons for run in case.runs)), None)
+
+
 def headline(case: CaseResult) -> str:
     """What went wrong, in one line."""
     failed = [run for run in case.runs if run.status == "failed"]
@@ -57,7 +64,7 @@ def headline(case: CaseResult) -> str:
     if passed and reasons == {"mismatch"} and not any(run.differs for run in failed):
         verbs = "differs" if len(failed) == 1 else "differ", "matches" if len(passed) == 1 else "match"
         return f"{_names(failed)} {verbs[0]} from {_names(passed)}, which {verbs[1]} the golden"
-    worst = next((reason for reason in _PHRASES if reason in reasons), None)
+    worst = worst_reason(case)
     if worst is None:
         return "it failed"
     guilty = [run for run in failed if worst in run.reasons]
@@ -150,10 +157,10 @@ def _run_lines(run: RunResult, mode: str, whole: bool, brief: bool = False) -> l
     for difference in repeats or run.differences:
         lines += _difference_lines(difference, mode, run, whole)
     if run.screen and run.screen.data and {"build", "setup"} & set(run.reasons):
-        lines += [
-            [("", "  it printed")],
-            *tail_lines(run.screen, "", whole=run.screen.data.count(b"\n") < MAX_CHORE_LINES),
-        ]
+        is_short = run.screen.data.count(b"\n") < MAX_BUILD_LINES
+        if not is_short:
+            lines.append([("", f"  {visible(first_error(run.screen))}")])
+        lines += [[("", "  it printed")], *tail_lines(run.screen, "", whole=is_short)]
     elif run.screen and run.screen.data and run.problems:
         lines += [[("", "  the screen ended with")], *tail_lines(run.screen, mode)]
     return lines + notes
@@ -220,7 +227,7 @@ def explain(case: CaseResult, same_as: str | None = None) -> list[Line]:
     head: Line = [("bad", "FAIL "), ("bold", visible(case.id)), ("", f"  {headline(case)}")]
     if same_as is None:
         body = details(case)
-    elif case.slides:
+    elif case.slides or any(run.failed_build for run in case.runs):
         return [[*head, ("", f", as in {visible(same_as)}")]]
     else:
         run = next(run for run in case.runs if run.differences)

@@ -1,6 +1,8 @@
 """A run as it goes: a line for each case, an account of each failure, and a summary."""
 
-from harness.model.results import STANDINGS, CaseResult, Results
+from collections import deque
+
+from harness.model.results import STANDINGS, CaseResult, Results, same_changes
 from harness.model.text import counted, visible
 from harness.report.overview import Overview, not_run_again, summary
 from harness.report.text.console import Console
@@ -8,6 +10,8 @@ from harness.report.text.failure import accepted_changes, explain
 from harness.report.text.lines import Line
 
 SLOWEST = 10
+MAX_COMPARED = 20
+"""With how many of the latest distinct failures a new one is compared."""
 
 
 def standings(results: Results) -> dict[str, str]:
@@ -26,6 +30,7 @@ class Reporter:
         self.console = console
         self._verbosity = verbosity
         self._changes: dict[tuple[str, ...], str] = {}
+        self._explained: deque[CaseResult] = deque(maxlen=MAX_COMPARED)
         self._notes: set[str] = set()
 
     def case(self, case: CaseResult) -> None:
@@ -33,8 +38,17 @@ class Reporter:
         self.console.write(self._failed(case) if case.status == "failed" else self._other(case))
 
     def _failed(self, case: CaseResult) -> list[Line]:
-        first = self._changes.setdefault(case.signature, case.id) if case.signature else case.id
+        first = self._first_with_change(case) if case.signature else case.id
         return explain(case, None if first == case.id or self._verbosity > 0 else first)
+
+    def _first_with_change(self, case: CaseResult) -> str:
+        """The id of the first case that showed the same change, as far as the cases so far can tell."""
+        if case.signature not in self._changes:
+            first = next(group[0] for group in same_changes([*self._explained, case]) if group[-1] is case)
+            self._changes[case.signature] = first.id
+            if first is case:
+                self._explained.append(case)
+        return self._changes[case.signature]
 
     def _other(self, case: CaseResult) -> list[Line]:
         name = visible(case.id)

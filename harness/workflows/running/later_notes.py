@@ -9,7 +9,7 @@ from harness.model.results import CaseResult, RunResult
 
 class LaterNotes:
     def __init__(self) -> None:
-        self._failed_builds: dict[object, str] = {}
+        self._failed_builds: dict[str, str] = {}
         """The case under which each was shown."""
         self._languages: dict[tuple[str, int], Case] = {}
         """For a case with a list of languages, the first that gave each screen."""
@@ -22,9 +22,9 @@ class LaterNotes:
         return result
 
     def _build_once(self, case: Case, run: RunResult) -> RunResult:
-        if "build" not in run.reasons or not run.screen or not run.screen.data:
+        if not run.failed_build or not run.screen or not run.screen.data:
             return run
-        first = self._failed_builds.setdefault((run.problems, run.screen), case.id)
+        first = self._failed_builds.setdefault(run.failed_build, case.id)
         return run if first == case.id else run._replace(screen=None, notes=(f"its output is under {first}",))
 
     def _same_screen(self, case: Case) -> str | None:

@@ -3,11 +3,12 @@
 const MEMBERS_PER_PAGE = 12;
 
 const isNew = (one) => Boolean(one.changes?.includes("newly failing"));
-const sameChange = (group) => `same change in ${counted(group.length, "case")}`;
+const sameWhat = (group) => (group[0].failure.reasons.includes("build") ? "failure" : "change");
+const sameChange = (group) => `same ${sameWhat(group)} in ${counted(group.length, "case")}`;
 
-function drawGist({ before, old, new: now, after, more }) {
+function drawGist({ before, old, new: now, after, more, cause }) {
   const others = more > 0 && el("small", `and ${counted(more, "more change")}`);
-  return el("span.gist", before, old && el("del", old), now && el("ins", now), after, others);
+  return el("span.gist", before, old && el("del", old), now && el("ins", now), after, others, cause && el("b.cause", cause));
 }
 
 function groupBadges(group) {
@@ -63,7 +64,7 @@ function drawGroup(group, shown = group[0]) {
   function drawMembers() {
     paged(group, MEMBERS_PER_PAGE, member, list);
     const commands = Object.entries(DATA.groupCommands[shown.failure.group]).map(drawCommand);
-    return el("div.members", el("span", "The same change is in"), list, el("div.commands", commands));
+    return el("div.members", el("span", `The same ${sameWhat(group)} is in`), list, el("div.commands", commands));
   }
   function reveal(one = card.shown) {
     card.open = true;

@@ -8,7 +8,7 @@ from wcwidth import wcwidth
 from harness.model.results import STANDINGS, CaseResult, Coverage, Difference, same_changes
 from harness.model.text import ANSI, visible, visible_character
 from harness.report.formats.account import bare_account, reasons
-from harness.report.formats.html.gist import gist
+from harness.report.formats.html.gist import gists
 from harness.report.formats.html.panels import Data, Panels
 from harness.report.formats.html.transcripts import LACKS, Transcripts, piped
 from harness.report.overview import Changes, Overview
@@ -22,7 +22,7 @@ def failure_groups(overview: Overview) -> list[list[CaseResult]]:
 
 
 def page_data(overview: Overview, groups: list[list[CaseResult]]) -> Data:
-    panels = Panels()
+    panels, gist_of = Panels(), gists(groups)
     transcripts = Transcripts(panels)
     changes: dict[str, list[str]] = {}
     for label, ids in (overview.changes or Changes()).labelled.items():
@@ -34,7 +34,7 @@ def page_data(overview: Overview, groups: list[list[CaseResult]]) -> Data:
         return {key: value for key, value in row.items() if value not in (None, "", [])}
 
     failures = [
-        (case, {"failure": _failure(case, panels) | {"group": number}, "input": piped(case, panels)})
+        (case, {"failure": _failure(case, panels, number, gist_of[case.id]), "input": piped(case, panels)})
         for number, group in enumerate(groups)
         for case in group
     ]
@@ -96,7 +96,7 @@ def _row(case: CaseResult) -> Data:
     }
 
 
-def _failure(case: CaseResult, panels: Panels) -> Data:
+def _failure(case: CaseResult, panels: Panels, group: int, gist: Data) -> Data:
     """Implementations that failed alike share one part."""
     parts: list[tuple[list[str], Data]] = []
     for run in case.explained:
@@ -116,8 +116,9 @@ def _failure(case: CaseResult, panels: Panels) -> Data:
         else:
             parts.append(([visible(run.implementation)], part))
     return {
+        "group": group,
         "headline": headline(case),
-        "gist": gist(case),
+        "gist": gist,
         "reasons": reasons(case),
         "place": visible(f"{case.file}:{case.line}") if case.file else None,
         "mode": visible(case.mode),

@@ -1,52 +1,114 @@
 """A failure in one short line, for a card that is closed."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from harness.model.results import CaseResult, Difference
-from harness.model.text import ANSI, common_ends, visible
+from harness.model.results import CaseResult, Difference, Excerpt, ValueChange
+from harness.model.status import ending
+from harness.model.text import ANSI, common_ends, decode, visible
+from harness.model.wordings import Wording, identify
 from harness.report.formats.html.marks import paired
 from harness.report.formats.html.panels import Data
+from harness.report.text.causes import exception, first_error
 from harness.report.text.diff import lines_of
+from harness.report.text.failure import worst_reason
 
 MAX_CONTEXT = 30
 MAX_CHANGED = 60
 MAX_SENTENCE = 160
+MAX_CAUSE = 240
 
 _ESCAPE = re.compile(ANSI.decode())
 # What a change is widened to. Chinese has no spaces, so each of its characters stands alone.
 _WORD = re.compile(ANSI.decode() + r"|[^\W\u2e80-\U0010ffff]+")
 
 
-def gist(case: CaseResult) -> Data:
-    """`old` gave way to `new`, between `before` and `after`, and `more` other changes follow. Any may be absent."""
-    for run in case.runs:
-        for _, text in run.problems:
-            return {"before": _start(text, MAX_SENTENCE)}
+class _Change(NamedTuple):
+    identity: object
+    """Equal wherever the same change is seen."""
+    difference: Difference
+    part: Wording | ValueChange | None = None
+
+
+def gists(groups: Sequence[Sequence[CaseResult]]) -> dict[str, Data]:
+    """The gist of each case, by its id. Of several changes, it shows the one that the fewest other cards have.
+
+    `old` gave way to `new`, between `before` and `after`, and there are `more` changes. Any may be absent.
+    """
+    cases = [case for group in groups for case in group]
+    identities = iter(identify([one.wordings for case in cases for one in _differences(case)]))
+    changes = {
+        case.id: [change for one in _differences(case) for change in _changes(one, next(identities))] for case in cases
+    }
+    cards = Counter(identity for group in groups for identity in {one.identity for one in changes[group[0].id]})
+    # Only one of the cases that a build has stopped holds its output.
+    builds = {run.failed_build: run.screen for case in cases for run in case.runs if run.failed_build and run.screen}
+    found = {}
+    for case in cases:
+        rarest = min(changes[case.id], key=lambda change: cards[change.identity], default=None)
+        found[case.id] = _of_problem(case, builds) or (_of_change(rarest) if rarest else {})
+        if rarest and rarest.part and "old" in found[case.id]:
+            found[case.id]["more"] = len({change.identity for change in changes[case.id]}) - 1
+    return found
+
+
+def _differences(case: CaseResult) -> list[Difference]:
     differences = [*(one for run in case.explained for one in run.differences), case.conflict]
-    first = next((one for one in differences if one and one.kind != "missing"), None)
-    return _of_difference(first) if first else {}
+    return [one for one in differences if one and one.kind != "missing"]
 
 
-def _of_difference(difference: Difference) -> Data:
-    if difference.values:
-        path, old, new = difference.values[0]
-        return _of_lines(old or "", new or "", f"{_start(path, MAX_CHANGED)}: ") | {"more": len(difference.values) - 1}
+def _changes(difference: Difference, identities: Sequence[str]) -> list[_Change]:
+    changes = [_Change((difference.output, value), difference, value) for value in difference.values]
+    for identity, wording in zip(identities, difference.wordings, strict=True):
+        changes.append(_Change((difference.output, identity), difference, wording))
+    return changes or [_Change(difference.signature, difference)]
+
+
+def _of_problem(case: CaseResult, builds: Mapping[str, Excerpt]) -> Data:
+    """The problem that the headline names, with its cause in the program's own words."""
+    problems = [(run, problem) for run in case.runs for problem in run.problems]
+    if not problems:
+        return {}
+    worst = worst_reason(case)
+    run, (reason, text) = min(problems, key=lambda pair: pair[1].reason != worst)
+    cause = ""
+    if reason in ("build", "setup"):
+        cause = first_error(builds.get(run.failed_build or "") or run.screen or Excerpt())
+    elif reason == "exit":
+        cause = exception(run, case.mode)
+        text = ending(run.exit) if cause or len(run.problems) > 1 else text
+    return {"before": _start(text, MAX_SENTENCE), "cause": _start(cause, MAX_CAUSE)}
+
+
+def _of_change(change: _Change) -> Data:
+    match change.part:
+        case ValueChange(path, old, new):
+            return _of_lines(old or "", new or "", f"{_start(path, MAX_CHANGED)}: ")
+        case Wording(expected, actual):
+            return _of_text(decode(expected), decode(actual))
+    return _of_first_edit(change.difference)
+
+
+def _of_first_edit(difference: Difference) -> Data:
+    if difference.frame and difference.frame.changes:
+        return {"before": _start(difference.frame.changes[0], MAX_SENTENCE)}
     if not difference.edits:
         return {}
-    edit, frame = difference.edits[0], difference.frame
+    edit = difference.edits[0]
     removed = lines_of(difference.expected)[edit.expected_start : edit.expected_end]
     added = lines_of(difference.actual)[edit.actual_start : edit.actual_end]
     a, b = paired(removed, added)[0]
-    old, new = "" if a is None else removed[a], "" if b is None else added[b]
-    if frame and frame.changes:
-        if not (old.startswith("|") and new.startswith("|")):
-            return {"before": _start(frame.changes[0], MAX_SENTENCE)}
-        old, new = old[1:], new[1:]
+    lines = sum(max(end - start, last - first) for start, end, first, last in difference.edits)
+    return _of_text("" if a is None else removed[a], "" if b is None else added[b]) | {"more": lines - 1}
+
+
+def _of_text(old: str, new: str) -> Data:
     if not (old and new):
         # A line's end is spelt out only if the line holds nothing else.
         old, new = old.removesuffix("\n") or old, new.removesuffix("\n") or new
-    lines = sum(max(end - start, last - first) for start, end, first, last in difference.edits)
-    return _of_lines(old, new) | {"more": lines - 1}
+    return _of_lines(old, new)
 
 
 def _of_lines(old: str, new: str, label: str = "") -> Data:

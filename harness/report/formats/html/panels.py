@@ -31,7 +31,9 @@ class Panels:
         repeats = [difference for difference in run.differences if difference.kind == "repeat"]
         panels = [self.of_difference(difference, mode, run) for difference in repeats or run.differences]
         if run.screen and run.screen.data:
-            panels.append(self._output("the screen ended with", run.screen, mode == "screen", run.sent))
+            is_screen = {"build", "setup"}.isdisjoint(run.reasons)
+            title = "the screen ended with" if is_screen else "it printed"
+            panels.append(self._output(title, run.screen, is_screen and mode == "screen", run.sent))
         return panels
 
     def of_difference(self, difference: Difference, mode: str, run: RunResult | None = None) -> Data:

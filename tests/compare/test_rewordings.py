@@ -1,0 +1,109 @@
+"""One rewording is one card over twenty sessions, and a second change in some of them is another."""
+
+import pytest
+from made_up_sessions import BOLD, CASES, PLAIN, SENT, boxed, cards, centred, fitted
+
+REWORDINGS = {
+    "a number moves": ("You have {n} coins.", "Your balance is {n}."),
+    "a number moves to the front": ("Today we have {n} items.", "{n} items in stock today."),
+    "two numbers swap": ("{n} of {m} done", "Out of {m}, you finished {n}"),
+    "three numbers": ("HP {n} MP {m} XP {k}", "Experience {k} | Health {n} | Mana {m}"),
+    "a fixed number comes": ("Score {n}", "Score {n} out of 100"),
+    "a fixed number changes": ("Guess {n} of 10", "Try {n} of 12"),
+    "a number goes": ("Saved {n} rows in {m} ms", "Saved {n} rows"),
+    "a price": ("Total: ${price}", "You owe {price} dollars"),
+    "a time": ("[{time}] started", "Started at {time}"),
+    "only a sign": ("Level {n}.", "Level {n}!"),
+    "a name": ("Hello {name}!", "Good morning, {name}."),
+    "a name moves": ("Well done, {name}", "{name}, you did it"),
+    "a full name": ("Signed in as {full}.", "Welcome back, {full}."),
+    "two names": ("{name} hits the {foe} for {n}", "The {foe} takes {n} damage from {name}"),
+    "typed text": ("I don't know how to {typed}.", "Sorry, I cannot {typed}."),
+    "quoted typed text": ("Unknown command '{typed}', try help", "No command '{typed}'; type help"),
+    "a prompt": ("Guess {k}> " + SENT + "{typed}", "Attempt {k}: " + SENT + "{typed}"),
+    "a list": ("You carry: {bag}", "Inventory: {bag}"),
+    "a hidden word": ("Word {word} ({n} left)", "Secret {word} ({n} to go)"),
+    "a bold banner": (f"{BOLD}Shop, day {{n}}{PLAIN}", f"{BOLD}General store, day {{n}}{PLAIN}"),
+    "a bold number moves": (f"You have {BOLD}{{n}}{PLAIN} coins", f"{BOLD}{{n}}{PLAIN} coins are yours"),
+    "a centred banner": (centred("Day {n}"), centred("Morning of day {n}")),
+    "a banner between rules": (centred(" Level {n} ", "="), centred(" Dungeon {n} ", "=")),
+    "a box": (boxed(" Gold: {n}"), boxed(" Treasure: {n}")),
+    "a centred box": (boxed("{name}'s turn", align="^"), boxed("Over to {name}", align="^")),
+    "a box that fits": (fitted("Score {n}"), fitted("Your points: {n}")),
+    "columns": ("{name:<10}{n:>6} pts", "{name:<10}{n:>6} points"),
+    "a line is split": ("You won {n} and lost {m}.", "Won: {n}\nLost: {m}"),
+    "lines are joined": ("Name: {name}\nAge: {n}", "{name} is aged {n}"),
+    "a number changes lines": ("You scored {n}\nThanks", "Game over\nThanks for the {n} points"),
+    "a plural stays": ("You have {n} coin{s}.", "Your purse holds {n} coin{s}."),
+    "a plural changes": ("Found {n} file{s}", "Found {n} document{s}"),
+    "a plural and its verb": ("There {are} {n} item{s} left", "{n} item{s} {are} in stock"),
+    "Chinese": ("你有{n}个金币", "金币余额:{n}"),
+}
+
+COINS = "You have {n} coins.", "Your balance is {n}."
+TAX = "Prices include tax", "Prices do not include tax"
+HITS = "{name} hits the {foe}", "{name} strikes the {foe}"
+SECOND_CHANGES = {
+    "the same words on a second line": (TAX, (TAX[0] + "\nPayments match", TAX[1] + "\nPayments do not match")),
+    "the same words on another line": (TAX, ("Payments match the order", "Payments do not match the order")),
+    "the same words on a like line": (TAX, ("Prices include tips", "Prices do not include tips")),
+    "the same word after another label": (
+        ("Total price {n}\nUnit price {m}", "Total cost {n}\nUnit cost {m}"),
+        ("Total price {n}\nUnit price {m}\nSale price {k}", "Total cost {n}\nUnit cost {m}\nSale cost {k}"),
+    ),
+    "a like line among names": (
+        ("{name} has won", "{name} has not won"),
+        ("{name} has paid", "{name} has not paid"),
+    ),
+    "a wrong number": (COINS, (COINS[0], "Your balance is 77777.")),
+    "a lost number": (COINS, (COINS[0], "Your balance is .")),
+    "a sign": (COINS, (COINS[0], "Your balance is -{n}.")),
+    "another variable": (COINS, (COINS[0], "Your balance is {m}.")),
+    "a typo": (COINS, (COINS[0], "Your balanse is {n}.")),
+    "a lost stop": (COINS, (COINS[0], "Your balance is {n}")),
+    "a second space": (COINS, (COINS[0], "Your balance is  {n}.")),
+    "a style": (COINS, (COINS[0], f"Your balance is {BOLD}{{n}}{PLAIN}.")),
+    "a line more": (COINS, (COINS[0], COINS[1] + "\nDEBUG")),
+    "a line twice": (COINS, (COINS[0], COINS[1] + "\n" + COINS[1])),
+    "a line less": (COINS, (COINS[0] + "\nSaved", COINS[1])),
+    "a number on the next line": (COINS, (COINS[0] + "\nLives 3", COINS[1] + "\nLives 2")),
+    "swapped numbers": (("{n} of {m}", "{n} out of {m}"), ("{n} of {m}", "{m} out of {n}")),
+    "swapped names": (HITS, (HITS[0], "{foe} strikes the {name}")),
+    "a wrong name": (HITS, (HITS[0], "None strikes the {foe}")),
+    "a name in capitals": (HITS, ("max hits the {foe}", "MAX strikes the {foe}")),
+    "a wrong plural": (("{n} file{s}", "{n} document{s}"), ("{n} file{s}", "{n} document")),
+    "a box out of line": (
+        (boxed(" Gold: {n}"), boxed(" Cash: {n}")),
+        (boxed(" Gold: {n}"), lambda fields: boxed(" Cash: {n}")(fields).replace(" |", "|")),
+    ),
+    "a shorter style": (
+        (f"{BOLD}Shop {{n}}{PLAIN}", f"{BOLD}Store {{n}}{PLAIN}"),
+        (f"{BOLD}Shop {{n}}{PLAIN}", f"{BOLD}Store{PLAIN} {{n}}"),
+    ),
+    "an item lost from a list": (("Bag: {bag}", "Pack: {bag}"), ("Bag: {bag}, gem", "Pack: {bag}")),
+    "typed text that is lost": (("No {typed} here", "No {typed} there"), ("No {typed} here", "No  there")),
+}
+
+
+@pytest.mark.parametrize("mode", ["pty", "screen"])
+@pytest.mark.parametrize("name", REWORDINGS)
+def test_a_rewording_is_one_card(name, mode):
+    assert cards(mode, *REWORDINGS[name]) == [list(CASES)]
+
+
+@pytest.mark.parametrize("mode", ["pty", "screen"])
+@pytest.mark.parametrize("name", SECOND_CHANGES)
+def test_a_second_change_has_a_card_of_its_own(name, mode):
+    rewording, planted = SECOND_CHANGES[name]
+    assert cards(mode, *rewording, planted, [13]) == [[seed for seed in CASES if seed != 13], [13]]
+    assert cards(mode, *rewording, planted, [8, 13, 16])[0] == [seed for seed in CASES if seed not in (8, 13, 16)]
+
+
+def test_the_terminal_and_the_results_know_a_name_from_another_line(suite):
+    lines = {"a": "ann has won", "b": "bo has won", "c": "cy has won", "d": "di has won", "e": "Prices has gone"}
+    for stem, line in lines.items():
+        suite.case(f"{line}\n", stem=stem, command=["echo", line.replace("has", "has not")])
+    outcome = suite.run()
+    assert outcome.text.count("the same change as in cases/a.yaml") == 2
+    *names, other = (case["runs"][0]["differences"][0]["signature"] for case in outcome.cases)
+    assert len(set(names)) == 1 and other not in names
