@@ -60,3 +60,10 @@ def test_older_results_lend_no_port_the_transcript_of_another(visit, suite, tie)
     page = visit(suite)
     expect(opened(page, "java")).to_contain_text("java: The results do not hold this transcript")
     expect(opened(page, "c").locator(".text")).to_have_text(["0.2"])
+
+
+def test_two_runs_are_not_drawn_in_the_colours_of_passing_and_failing(visit, suite):
+    suite.write("cases/t.yaml", json.dumps({"golden": False, "implementations": {"a": "echo 1", "b": "echo 2"}}))
+    suite.case("1\n", stem="u", command="echo 2").run("--html", "reports/index.html")
+    colours = visit(suite).locator(".sides b").evaluate_all("all => all.map((one) => getComputedStyle(one).color)")
+    assert len(colours) == len(set(colours)) == 4

@@ -20,7 +20,7 @@ function viewsOf(panel, implementations, state) {
 
 function drawPanel(panel, implementations) {
   const views = viewsOf(panel, implementations, {});
-  const body = el("div.view");
+  const body = el(panel.golden === false ? "div.view.between-runs" : "div.view");
   const tabs = Object.keys(views).map((name) => button("tab", name, () => show(name)));
   function show(name) {
     for (const tab of tabs) tab.ariaPressed = tab.textContent === name;

@@ -11,14 +11,14 @@ function drawPort({ names, panels, outputs, lack, skipped }) {
   const who = names.join(", ");
   if (skipped) return [el("p.note", `${who} was skipped: ${skipped}`)];
   if (lack) return [el("p.note", who && el("b", `${who}: `), `${DATA.lacks[lack]} Run the case alone to see it.`)];
-  const printed = panels.length ? panels.map(drawTranscript) : [el("p.note", `${who || "The program"} printed nothing.`)];
-  return [...printed, ...outputs.map(drawExcerpt)];
+  const silence = panels.length ? [] : [el("p.note", `${who || "The program"} printed nothing.`)];
+  return [...panels.map(drawTranscript), ...silence, ...outputs.map(drawExcerpt)];
 }
 
 /** It starts on the implementation that the filter has chosen. A failure's card shows none until one is asked for. */
 function drawPorts({ ports, failure }) {
   const body = el("div.part");
-  const tabs = ports.map((port) => button("tab", port.names.join(", "), () => show(port)));
+  const tabs = ports.map((port) => button("port", port.names.join(", "), () => show(port)));
   function show(port) {
     tabs.forEach((tab, index) => (tab.ariaPressed = ports[index] === port));
     body.replaceChildren(...drawPort(port));
