@@ -10,7 +10,7 @@ from harness.compare.added_pages import added_rows
 from harness.compare.changes import edits_between, screen_wordings, stream_wordings
 from harness.compare.frames import frame_difference
 from harness.compare.hints import editor_hint
-from harness.model.results import Difference, Excerpt
+from harness.model.results import Difference, Excerpt, change_kind
 from harness.model.screens import paired_frames, read_frames
 from harness.model.text import decode, split_lines
 from harness.model.wordings import Wording
@@ -168,7 +168,7 @@ def difference(
         step=None if marks is None else bisect.bisect_right(marks, first),
         partial=partial,
         hint=editor_hint(expected, actual) if kind == "golden" else None,
-        signature=digest(repr((kind, change)).encode())[:32],
+        signature=digest(repr((change_kind(kind), change)).encode())[:32],
         expected_digest=None if kind == "missing" else digests[0],
         actual_digest=digests[1],
         frame=frame,

@@ -19,6 +19,7 @@ from harness.model.results import (
     SavedOutput,
     SentStep,
     Verdict,
+    change_kind,
 )
 from harness.model.status import ending
 from harness.model.steps import Line, Step, Text, Type
@@ -108,7 +109,7 @@ def _as_data(found: Difference, expected: data.Data, actual: data.Data) -> Diffe
         hint=None,
         partial=has_more,
         wordings=(),
-        signature=diff.digest(repr((found.kind, found.output, change)).encode())[:32],
+        signature=diff.digest(repr((change_kind(found.kind), found.output, change)).encode())[:32],
     )
 
 

@@ -436,6 +436,11 @@ def timestamp() -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
+def change_kind(kind: str) -> str:
+    """The kind of a difference, as its signature has it. A port's change is the same against a golden or a peer."""
+    return "golden" if kind == "peer" else kind
+
+
 def with_signatures(cases: Sequence[CaseResult]) -> list[CaseResult]:
     """The cases, with the signature of each difference settled in the light of all the others."""
     worded = [one for case in cases for run in case.runs for one in run.differences if one.wordings]
@@ -444,7 +449,7 @@ def with_signatures(cases: Sequence[CaseResult]) -> list[CaseResult]:
     def signed(one: Difference) -> Difference:
         if not one.wordings:
             return one
-        change = ascii((one.kind, one.output, sorted(set(next(identities)))))
+        change = ascii((change_kind(one.kind), one.output, sorted(set(next(identities)))))
         return one._replace(signature=hashlib.sha256(change.encode()).hexdigest()[:32])
 
     def of_case(case: CaseResult) -> CaseResult:

@@ -168,7 +168,7 @@ def test_a_passing_case_opens_on_its_transcript_and_closes_again(visit, shop):
     passed.locator("summary").click()
     expect(passed).to_have_count(0)
     expect(page.locator("tbody button:focus")).to_have_text("cases/ok-pty.yaml")
-    assert "case=" not in page.url
+    assert "ok-pty" not in page.url
 
 
 def test_a_passing_screen_case_shows_its_screens(visit, suite):

@@ -48,6 +48,8 @@ def test_a_failed_case_has_the_output_of_its_passing_ports(visit, suite, tie):
     assert tie(c="echo 0.9").status == 1
     page = visit(suite)
     expect(page.locator(".ports .text")).to_have_count(0)
+    expect(page.locator(".gist")).to_contain_text("9")
+    expect(page.locator(".gist")).not_to_contain_text("no-such-tool")
     expect(opened(page, "java").locator(".text")).to_have_text(["0.3"])
     expect(page.locator(".card h3")).to_have_text(["under c"])
 

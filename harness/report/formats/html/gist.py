@@ -68,7 +68,7 @@ def _changes(difference: Difference, identities: Sequence[str]) -> list[_Change]
 
 def _of_problem(case: CaseResult, builds: Mapping[str, Excerpt]) -> Data:
     """The problem that the headline names, with its cause in the program's own words."""
-    problems = [(run, problem) for run in case.runs for problem in run.problems]
+    problems = [(run, problem) for run in case.explained for problem in run.problems]
     if not problems:
         return {}
     worst = worst_reason(case)
