@@ -4,6 +4,7 @@ const CONTEXT = 3;
 const FIRST_ROWS = 30;
 const FIRST_VALUES = 12;
 const UNFOLD = 200;
+const HEAD = 5;
 const TAIL = 12;
 
 /** The steps that were sent on each line of the actual output. Those of a screen case are in its frames' titles. */
@@ -155,7 +156,7 @@ function drawExcerpt({ title, actual }) {
   const pane = opened(actual);
   const draw = (index) => cell("actual", pane, index);
   const rows = range(0, pane.lines.length);
-  const lines = [rows.slice(0, TAIL).map(draw), fold(rows.slice(TAIL), "more line", draw)];
+  const lines = [rows.slice(0, HEAD).map(draw), fold(rows.slice(HEAD), "more line", draw)];
   return el("div.panel.excerpt", el("h4", title), el("div.output", rows.length ? lines : omitted("empty")));
 }
 

@@ -80,10 +80,10 @@ function onUse({ target }) {
   remember();
 }
 
-/** Once the current card is mostly out of view, an open one that is mostly in view takes over. */
+/** Once the card that the address names is mostly out of view, an open one that is mostly in view takes over. */
 function onScroll() {
   const isRead = (card) => shareInView(card) >= 0.5;
-  if (current.card && isRead(current.card)) return;
+  if (!current.card?.open || isRead(current.card)) return;
   const card = [...document.querySelectorAll(".card[open]")].find(isRead);
   if (!card) return;
   Object.assign(current, { card, panel: null });
