@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import time
 from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -429,11 +428,6 @@ class Results(NamedTuple):
     def failing(self) -> list[str]:
         """The ids that --last-failed takes."""
         return [*(case.id for case in self.failed), *self.still_failing]
-
-
-def timestamp() -> str:
-    """The present, as `Results.started` gives it."""
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
 def change_kind(kind: str) -> str:

@@ -8,9 +8,9 @@ from harness.report.overview import Changes, Overview
 
 def compare(old: Overview, new: Overview) -> Changes:
     before, after = ({case.id: case for case in side.results.cases} for side in (old, new))
-    statuses = ({name: case.status for name, case in cases.items()} for cases in (before, after))
+    was, now = ({name: case.status for name, case in cases.items()} for cases in (before, after))
     # By default deepdiff skips keys that start with "__", and calls two mappings with few common keys one change.
-    tree = DeepDiff(*statuses, view="tree", ignore_private_variables=False, threshold_to_diff_deeper=0)
+    tree = DeepDiff(was, now, view="tree", ignore_private_variables=False, threshold_to_diff_deeper=0)
 
     def ids(kind: str) -> list[str]:
         return sorted(level.path(output_format="list")[0] for level in tree.get(kind, ()))
@@ -19,9 +19,9 @@ def compare(old: Overview, new: Overview) -> Changes:
     changed = [name for name in differing if _is_comparable(before[name], after[name])]
     added = [name for name in only_new if _would_hold(old, new, name)]
     return Changes(
-        newly_failing=tuple(name for name in sorted(changed + added) if after[name].status == "failed"),
-        fixed=tuple(name for name in changed if (before[name].status, after[name].status) == ("failed", "passed")),
-        newly_skipped=tuple(name for name in changed if after[name].status == "skipped"),
+        newly_failing=tuple(name for name in sorted(changed + added) if now[name] == "failed"),
+        fixed=tuple(name for name in changed if (was[name], now[name]) == ("failed", "passed")),
+        newly_skipped=tuple(name for name in changed if now[name] == "skipped"),
         added=tuple(added),
         removed=tuple(name for name in ids("dictionary_item_removed") if _would_hold(new, old, name)),
         not_compared=tuple(sorted({*differing, *only_new} - {*changed, *added})),

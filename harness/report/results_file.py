@@ -2,6 +2,7 @@
 
 import binascii
 import json
+import time
 from typing import Any
 
 from harness.model.errors import HarnessError, Place, invalid
@@ -9,6 +10,11 @@ from harness.model.results import Results, SentStep, with_signatures
 from harness.model.text import visible
 
 VERSION = 1
+
+
+def timestamp() -> str:
+    """The present, as `Results.started` gives it."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
 
 
 def dumps(results: Results) -> bytes:

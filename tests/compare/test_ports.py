@@ -108,8 +108,8 @@ def test_with_no_golden_neither_side_of_a_tie_passes(suite):
 
 @pytest.mark.parametrize("order", [["broken", "sound"], ["sound", "broken"]])
 def test_the_goldens_of_other_cases_settle_a_tie(suite, order):
-    commands = {name: f"echo You are {name}" for name in order}
-    without_golden(suite, commands).case("You are sound\n", stem="b", implementations=commands)
+    commands = {name: sh(f"echo You are {name}; : $HARNESS_SEED") for name in order}
+    without_golden(suite, commands).case("You are sound\n", stem="b", implementations=commands, seed=5)
     outcome = suite.run().says("cases/a.yaml  broken differs from sound", "sound:  2 conform, 0 fail")
     outcome.says("the same change as in cases/a.yaml")
     assert statuses(outcome.cases[0]) == {"broken": "failed", "sound": "passed"}

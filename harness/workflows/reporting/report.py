@@ -8,11 +8,12 @@ from typing import NamedTuple, Self
 
 from harness.model.case import Case
 from harness.model.errors import HarnessError, cause
-from harness.model.results import Results, timestamp
+from harness.model.results import Results
 from harness.model.text import visible
 from harness.report.formats import github
 from harness.report.merge import merge
 from harness.report.overview import Overview
+from harness.report.results_file import timestamp
 from harness.report.text.changes import change_lines
 from harness.report.text.console import Console
 from harness.workflows.reporting import destinations

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from harness.model.case import Case
 from harness.model.policy import Policy, Sync
-from harness.model.results import CaseResult, Results, timestamp
+from harness.model.results import CaseResult, Results
+from harness.report.results_file import timestamp
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
 from harness.workflows.play import aborted, build_tasks, longest_seconds
