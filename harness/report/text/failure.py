@@ -121,8 +121,8 @@ def _difference_lines(difference: Difference, mode: str, run: RunResult | None, 
     yield [("", f"  {sides}{location(difference, run)}")]
     for path, value in itertools.zip_longest(difference.paths, difference.values):
         yield [("", f"    at {visible(path)}")]
-        if value:
-            yield from ([("dim", f"      {name}")] for name in lookalikes.in_value(value, difference.values))
+        for name in lookalikes.in_value(value, difference.values) if value else ():
+            yield [("dim", f"      {name}")]
     if mode == "screen" and difference.output is None:
         yield from screen_lines(difference)
     if not difference.paths and (whole or not difference.frame):
