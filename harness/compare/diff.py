@@ -21,8 +21,8 @@ CHANGED_BYTES = 64 << 10
 CHANGED_LINES = 2000
 FRAME_BYTES = 128 << 10
 """How much further an excerpt of screens may reach at each end, to hold whole frames."""
-MAX_WORDINGS = 100
-"""A difference with more distinct changes is the same as another only if the likeliest readings all agree."""
+READINGS_SIZE = 64 << 10
+"""A difference whose readings take more characters is the same as another only if the likeliest readings all agree."""
 
 _BLOCK = 1 << 16
 
@@ -151,6 +151,8 @@ def difference(
         sent = [mark - start for mark in marks or ()]
         wordings = wordings or stream_wordings(edits, old_lines, new_lines, sent, typed)
         change = sorted({wording.readings[0] for wording in wordings})
+    if sum(len(reading) for wording in wordings for reading in wording.readings) > READINGS_SIZE:
+        wordings = []
     line, column = _place(actual, offset)
     frame = None
     if has_frames and kind != "missing":
@@ -172,5 +174,5 @@ def difference(
         expected_digest=None if kind == "missing" else digests[0],
         actual_digest=digests[1],
         frame=frame,
-        wordings=tuple(wordings) if len(wordings) <= MAX_WORDINGS else (),
+        wordings=tuple(wordings),
     )

@@ -14,6 +14,8 @@ from harness.model.text import ANSI, visible
 from harness.model.wordings import KEPT
 
 MAX_READINGS = 48
+MAX_CHARACTERS = 4000
+"""How much text is read over all the readings of one line, so that a long one gets fewer."""
 MAX_MATCHINGS = 6
 MAX_COUNTED_WORDS = 3
 MAX_TYPED_TOKENS = 12
@@ -63,7 +65,7 @@ def readings(old: str, new: str, typed: Typed) -> Iterator[str]:
         for sides in _with_plurals(_tokens(before), _tokens(after))
         for reading in _spellings(*sides, growth)
     )
-    return itertools.islice(found, MAX_READINGS)
+    return itertools.islice(found, min(MAX_READINGS, 1 + MAX_CHARACTERS // max(len(old), len(new))))
 
 
 def numbers_in(text: str) -> list[str]:
@@ -101,12 +103,16 @@ def _with_values_marked(old: str, new: str, typed: Typed) -> Iterator[tuple[str,
         yield _GAP.sub(_TYPED, old, count=1), _GAP.sub(_TYPED, new, count=1)
     if typed.latest and typed.latest in new and typed.latest not in old:
         yield old, _replaced(new, {typed.latest: _TYPED})
-    if was := _AFTER_LABEL.search(old):
-        value, end = was[1], old[was.end() :]
+    if label := _AFTER_LABEL.search(old):
+        value, end = label[1], old[label.end() :]
         if new.endswith(value + end):
             is_typed = not value or any(text.startswith(value.lower()) for text in typed.texts)
             mark = _TYPED if is_typed else _OPEN + value + _CLOSE
-            yield old[: was.start(1)] + mark + end, new.removesuffix(value + end) + mark + end
+            yield old[: label.start(1)] + mark + end, new.removesuffix(value + end) + mark + end
+    if "│" in old and old.count("│") == new.count("│"):
+        # The panes beside the changed one show whatever the session has put there.
+        panes = [(was, now) for was, now in zip(old.split("│"), new.split("│"), strict=True) if was != now]
+        yield "│".join(was for was, _ in panes), "│".join(now for _, now in panes)
     for pattern in _VALUES:
         if marks := {text: _OPEN + text + _CLOSE for text in pattern.findall(old) if text and text in new}:
             yield _replaced(old, marks), _replaced(new, marks)
@@ -191,7 +197,12 @@ def _matchings(old: Sequence[_Token], new: Sequence[_Token]) -> Iterator[dict[in
         for token, sides in places.items()
     ]
     for choice in itertools.islice(itertools.product(*choices), MAX_MATCHINGS):
-        yield dict(itertools.chain.from_iterable(choice))
+        matching = dict(itertools.chain.from_iterable(choice))
+        yield matching
+        # The new line may print a value more often than the old one did.
+        repeats = {index: was[0] for was, now in places.values() for index in now if was and index not in matching}
+        if repeats:
+            yield matching | repeats
 
 
 def _pairings(old: list[int], new: list[int]) -> Iterator[list[tuple[int, int]]]:
@@ -201,7 +212,7 @@ def _pairings(old: list[int], new: list[int]) -> Iterator[list[tuple[int, int]]]
 
 
 def _spelt(old: Sequence[_Token], new: Sequence[_Token], matching: dict[int, int]) -> str:
-    kept = {index: rank for rank, index in enumerate(sorted(matching.values()))}
+    kept = {index: rank for rank, index in enumerate(sorted(set(matching.values())))}
     come = {token.kind for index, token in enumerate(new) if index not in matching}
     gone = {token.kind for index, token in enumerate(old) if index not in kept}
     # The value of a number that is left out with its words does not matter, unless another may stand for it.

@@ -12,6 +12,8 @@ KEPT = "~"
 """In a reading, this starts each word that the change has left as it was."""
 MIN_VALUES = 3
 """How many words must take turns at one place of a line, before they count as values such as names."""
+RULE_SHARE = 0.75
+"""What is this common is the rule, and the rest are exceptions."""
 
 
 class Wording(NamedTuple):
@@ -39,7 +41,26 @@ def identify(differences: Sequence[Sequence[Wording]]) -> list[list[str]]:
         for reading in readings:
             holders[_outline(reading)][reading].add(number)
     general = {reading: text for alike in holders.values() for reading, text in _without_values(alike).items()}
-    return [[general[reading] for reading in readings] for readings in chosen]
+    return _but_for_surplus(chosen, general)
+
+
+def _but_for_surplus(chosen: list[list[str]], general: dict[str, str]) -> list[list[str]]:
+    """The general form of each reading. Where nearly all cases fill a form as many ways, one more way stays itself."""
+    ways: dict[str, Counter[int]] = defaultdict(Counter)
+    for readings in chosen:
+        for form, count in Counter(general[reading] for reading in set(readings)).items():
+            ways[form][count] += 1
+    usual = {form: count for form, counts in ways.items() for count in counts if _is_rule(counts[count], counts)}
+    identities = []
+    for readings in chosen:
+        met: Counter[str] = Counter()
+        own = {}
+        for reading in dict.fromkeys(readings):
+            form = general[reading]
+            met[form] += 1
+            own[reading] = reading if met[form] > usual.get(form, len(readings)) else form
+        identities.append([own[reading] for reading in readings])
+    return identities
 
 
 def _outline(reading: str) -> str:
@@ -64,4 +85,8 @@ def _without_values(holders: dict[str, set[int]]) -> dict[str, str]:
 
 def _holds_values(words: Counter[str]) -> bool:
     """Whether several words take turns, and none is so common that the others are exceptions to it."""
-    return len(words) >= MIN_VALUES and 4 * max(words.values()) <= 3 * words.total()
+    return len(words) >= MIN_VALUES and not _is_rule(max(words.values()), words)
+
+
+def _is_rule(count: int, counts: Counter[str] | Counter[int]) -> bool:
+    return count >= RULE_SHARE * counts.total()

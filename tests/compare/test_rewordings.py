@@ -37,6 +37,10 @@ REWORDINGS = {
     "a plural stays": ("You have {n} coin{s}.", "Your purse holds {n} coin{s}."),
     "a plural changes": ("Found {n} file{s}", "Found {n} document{s}"),
     "a plural and its verb": ("There {are} {n} item{s} left", "{n} item{s} {are} in stock"),
+    "values come twice": ("{name} rolls {n}", "{name} rolls {n}, so {name} moves {n}"),
+    "a receipt": ("{k} x {foe} @ {price}", "{foe} (qty {k}), {price} each"),
+    "a line of dots": ("Subtotal{price:.>20}", "Before tax{price:.>18}"),
+    "one pane of two": ("│ Saves   │ {typed:<20}│ {bag}", "│ Games   │ {typed:<20}│ {bag}"),
     "Chinese": ("你有{n}个金币", "金币余额:{n}"),
 }
 
@@ -54,6 +58,10 @@ SECOND_CHANGES = {
     "a like line among names": (
         ("{name} has won", "{name} has not won"),
         ("{name} has paid", "{name} has not paid"),
+    ),
+    "a second line of the same shape": (
+        HITS,
+        (HITS[0] + "\nNobody hits the wall", HITS[1] + "\nNobody strikes the wall"),
     ),
     "a wrong number": (COINS, (COINS[0], "Your balance is 77777.")),
     "a lost number": (COINS, (COINS[0], "Your balance is .")),

@@ -28,7 +28,8 @@ def test_a_card_shows_the_change_that_no_other_has():
 
 
 def test_a_crash_shows_its_status_and_exception_and_no_advice(suite):
-    suite.case("? 0\n? 1\n", command=python("1 / int(input('? ')); input('? ')"), input=["0", "1"]).run()
+    suite.case("? 0\n? 1\n", command=python("1 / int(input('? ')); input('? ')"), input=["0", "1"])
+    assert "remove" not in suite.run().says("1 step left").text
     assert list(gists(groups_of(suite)).values()) == [
         {"before": "exited with status 1", "cause": "ZeroDivisionError: division by zero"}
     ]
@@ -70,3 +71,10 @@ def test_the_exception_of_each_language(before, cause, after):
 )
 def test_the_first_error_of_each_compiler(before, error, after):
     assert first_error(Excerpt(f"{before}{error}{after}".encode())) == error
+
+
+def test_a_renamed_case_names_the_unused_golden(suite):
+    suite.write("cases/t/old.screen", "".join(f"{number}\n" for number in range(1, 10)))
+    for last, shown in (("9", "the unused golden cases/t/old.screen holds"), ("10", "against the unused cases/t/old")):
+        suite.case(command=["seq", last], cases=[{"name": "new"}]).run()
+        assert gists(groups_of(suite))["cases/t.yaml::new"]["before"].startswith(shown)

@@ -57,7 +57,7 @@ def needs_input(case: Case, failure: NeedsInput, better_advice: str | None) -> P
     return Problem("needs-input", f"{waits} for more after {used}; {better_advice or advice}")
 
 
-def exited_early(case: Case, number: int) -> Problem:
+def exited_early(case: Case, number: int, status: Status | None) -> Problem:
     step = case.steps[number - 1]
     if step.need == "nothing":
         text = f"exited while the case waited for the output to match step {number} ({step.label})"
@@ -65,8 +65,9 @@ def exited_early(case: Case, number: int) -> Problem:
         text = f"exited before step {number} ({step.label})"
     else:
         left = counted(len(case.steps) - number + 1, "step")
-        advice = f"if it is right to end there, remove {'it' if number == len(case.steps) else 'them'}"
-        text = f"exited with {left} left, before step {number} ({step.label}); {advice}"
+        text = f"exited with {left} left, before step {number} ({step.label})"
+        if status == case.exit:
+            text += f"; if it is right to end there, remove {'it' if number == len(case.steps) else 'them'}"
     return Problem("unread-input", text)
 
 

@@ -310,6 +310,6 @@ class Player:
         if left_unread and not is_unmatched:
             first_unsent = self._last_typed
         if first_unsent <= len(self._steps):
-            self._failures.append(failures.exited_early(self._case, first_unsent))
+            self._failures.append(failures.exited_early(self._case, first_unsent, self._connection.process.status))
         if self._case.end == "wait":
             self._failures.append(failures.did_not_wait(self._case, self._connection.process.status))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from harness.model.case import output_title
 from harness.model.results import CaseResult, Contrast, Difference, RunResult
 from harness.model.text import visible
+from harness.model.transcript import Problem
 from harness.report.text import lookalikes
 from harness.report.text.causes import first_error
 from harness.report.text.diff import diff_lines, screen_lines, tail_lines
@@ -143,10 +144,14 @@ def contrast_sentence(contrast: Contrast) -> str:
     return f"{text}; they are equal with filters: [{visible(', '.join(contrast.filters))}]"
 
 
-def _run_lines(run: RunResult, mode: str, whole: bool, brief: bool = False) -> list[Line]:
-    # After a slide, the advice to add or remove steps at the end would be wrong.
+def shown_problems(run: RunResult) -> list[Problem]:
+    """The problems worth telling. After a slide, the advice to add or remove steps at the end would be wrong."""
     unsaid = ("needs-input", "unread-input") if "wrong-prompt" in run.reasons else ()
-    problems = [one for one in run.problems if one.reason not in unsaid]
+    return [one for one in run.problems if one.reason not in unsaid]
+
+
+def _run_lines(run: RunResult, mode: str, whole: bool, brief: bool = False) -> list[Line]:
+    problems = shown_problems(run)
     lines: list[Line] = [[("bad", f"  {visible(reason)}: "), ("", visible(text))] for reason, text in problems]
     notes: list[Line] = [[("warn", f"  note: {visible(note)}")] for note in run.notes]
     if run.contrast:

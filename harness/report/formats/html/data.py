@@ -12,7 +12,7 @@ from harness.report.formats.html.gist import gists
 from harness.report.formats.html.panels import Data, Panels
 from harness.report.formats.html.transcripts import LACKS, Transcripts, piped
 from harness.report.overview import Changes, Overview
-from harness.report.text.failure import LOCKED, agreement, contrast_sentence, headline, next_commands
+from harness.report.text.failure import LOCKED, agreement, contrast_sentence, headline, next_commands, shown_problems
 
 
 def failure_groups(overview: Overview) -> list[list[CaseResult]]:
@@ -102,7 +102,7 @@ def _failure(case: CaseResult, panels: Panels, group: int, gist: Data) -> Data:
     for run in case.explained:
         part: Data = {
             "group": run.group,
-            "problems": [[visible(reason), visible(text)] for reason, text in run.problems],
+            "problems": [[visible(reason), visible(text)] for reason, text in shown_problems(run)],
             "notes": list(map(visible, run.notes)),
             "contrast": contrast_sentence(run.contrast) if run.contrast else None,
             "panels": panels.of_run(

@@ -43,14 +43,19 @@ def gists(groups: Sequence[Sequence[CaseResult]]) -> dict[str, Data]:
         case.id: [change for one in _differences(case) for change in _changes(one, next(identities))] for case in cases
     }
     cards = Counter(identity for group in groups for identity in {one.identity for one in changes[group[0].id]})
+    holders = Counter(identity for some in changes.values() for identity in {one.identity for one in some})
     # Only one of the cases that a build has stopped holds its output.
     builds = {run.failed_build: run.screen for case in cases for run in case.runs if run.failed_build and run.screen}
     found = {}
     for case in cases:
-        rarest = min(changes[case.id], key=lambda change: cards[change.identity], default=None)
-        found[case.id] = _of_problem(case, builds) or (_of_change(rarest) if rarest else {})
-        if rarest and rarest.part and "old" in found[case.id]:
-            found[case.id]["more"] = len({change.identity for change in changes[case.id]}) - 1
+        rarest = min(changes[case.id], key=lambda one: (cards[one.identity], holders[one.identity]), default=None)
+        if any(run.problems for run in case.explained):
+            found[case.id] = _of_problem(case, builds)
+        elif rarest:
+            found[case.id] = _of_change(rarest, len({change.identity for change in changes[case.id]}) - 1)
+        else:
+            notes = [note for run in case.explained for note in run.notes]
+            found[case.id] = {"before": _start(notes[0], MAX_SENTENCE)} if notes else {}
     return found
 
 
@@ -69,8 +74,6 @@ def _changes(difference: Difference, identities: Sequence[str]) -> list[_Change]
 def _of_problem(case: CaseResult, builds: Mapping[str, Excerpt]) -> Data:
     """The problem that the headline names, with its cause in the program's own words."""
     problems = [(run, problem) for run in case.explained for problem in run.problems]
-    if not problems:
-        return {}
     worst = worst_reason(case)
     run, (reason, text) = min(problems, key=lambda pair: pair[1].reason != worst)
     cause = ""
@@ -82,13 +85,18 @@ def _of_problem(case: CaseResult, builds: Mapping[str, Excerpt]) -> Data:
     return {"before": _start(text, MAX_SENTENCE), "cause": _start(cause, MAX_CAUSE)}
 
 
-def _of_change(change: _Change) -> Data:
+def _of_change(change: _Change, more: int) -> Data:
     match change.part:
         case ValueChange(path, old, new):
-            return _of_lines(old or "", new or "", f"{_start(path, MAX_CHANGED)}: ")
+            shown = _of_lines(old or "", new or "", f"{_start(path, MAX_CHANGED)}: ") | {"more": more}
         case Wording(expected, actual):
-            return _of_text(decode(expected), decode(actual))
-    return _of_first_edit(change.difference)
+            shown = _of_text(decode(expected), decode(actual)) | {"more": more}
+        case _:
+            shown = _of_first_edit(change.difference)
+    if change.difference.kind == "unused":
+        golden = _end(change.difference.expected_name, MAX_CHANGED)
+        shown["before"] = f"against the unused {golden}: {shown.get('before', '')}"
+    return shown
 
 
 def _of_first_edit(difference: Difference) -> Data:
