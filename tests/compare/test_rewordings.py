@@ -41,12 +41,29 @@ REWORDINGS = {
     "a receipt": ("{k} x {foe} @ {price}", "{foe} (qty {k}), {price} each"),
     "a line of dots": ("Subtotal{price:.>20}", "Before tax{price:.>18}"),
     "one pane of two": ("│ Saves   │ {typed:<20}│ {bag}", "│ Games   │ {typed:<20}│ {bag}"),
+    "a status line": ("[{n}/{m} HP] {foe} appears", "A wild {foe}! HP: {n} (max {m})"),
+    "a date": ("Due 2026-{m}-{k} at {time}", "Deadline: {time} on {k}/{m}/2026"),
+    "a number with a letter": ("{full} has seat {n}B", "Seat {n}B goes to {full}"),
+    "a bold name moves": (f"Hi {BOLD}{{name}}{PLAIN}, {{n}} new", f"{{n}} unread for {BOLD}{{name}}{PLAIN}"),
+    "aligned to the right": (lambda f: f"Score {f['n']}".rjust(30), lambda f: f"Points so far {f['n']}".rjust(30)),
+    "a list within a sentence": ("You see {bag} here.", "Lying around: {bag}"),
+    "three lines are joined": ("Total {n}\nTax {m}\nTip {k}", "Total {n} (tax {m}, tip {k})"),
+    "plurals with other endings": (
+        lambda f: f"{f['n']} {'try' if f['n'] == 1 else 'tries'} left",
+        lambda f: f"Only {f['n']} more {'guess' if f['n'] == 1 else 'guesses'}",
+    ),
+    "capitals": ("game over, {name}: {n}", "GAME OVER, {name}: {n}"),
+    "typed text in capitals": (
+        lambda f: f"Not found: {f['typed'].upper()}",
+        lambda f: f"No match for {f['typed'].upper()}",
+    ),
     "Chinese": ("你有{n}个金币", "金币余额:{n}"),
 }
 
 COINS = "You have {n} coins.", "Your balance is {n}."
 TAX = "Prices include tax", "Prices do not include tax"
 HITS = "{name} hits the {foe}", "{name} strikes the {foe}"
+SEAT = "Seat {n} for {name}", "{name} sits in {n}"
 SECOND_CHANGES = {
     "the same words on a second line": (TAX, (TAX[0] + "\nPayments match", TAX[1] + "\nPayments do not match")),
     "the same words on another line": (TAX, ("Payments match the order", "Payments do not match the order")),
@@ -89,6 +106,22 @@ SECOND_CHANGES = {
         (f"{BOLD}Shop {{n}}{PLAIN}", f"{BOLD}Store{PLAIN} {{n}}"),
     ),
     "an item lost from a list": (("Bag: {bag}", "Pack: {bag}"), ("Bag: {bag}, gem", "Pack: {bag}")),
+    "off by one": (SEAT, (SEAT[0], lambda f: f"{f['name']} sits in {f['n'] + 1}")),
+    "a decimal point": (SEAT, (SEAT[0], "{name} sits in {n}.0")),
+    "quotes": (SEAT, (SEAT[0], "'{name}' sits in {n}")),
+    "another name": (SEAT, (SEAT[0], "{foe} sits in {n}")),
+    "a placeholder": (SEAT, (SEAT[0], "{name} sits in %d")),
+    "a word before the name": (SEAT, (SEAT[0], "Dr {name} sits in {n}")),
+    "a longer line of the same kind": (
+        SEAT,
+        (SEAT[0] + "\nSeat {m} for staff only", SEAT[1] + "\nstaff only sits in {m}"),
+    ),
+    "an indent": (SEAT, (SEAT[0], " " + SEAT[1])),
+    "one of two lines is missed": (
+        (SEAT[0] + "\nSeat free", "{name} sits in {n}\nPlace free"),
+        (SEAT[0] + "\nSeat free", SEAT[1] + "\nSeat free"),
+    ),
+    "an empty line instead": (SEAT, (SEAT[0], "")),
     "typed text that is lost": (("No {typed} here", "No {typed} there"), ("No {typed} here", "No  there")),
 }
 
