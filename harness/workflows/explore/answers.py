@@ -21,6 +21,10 @@ _SIZES = ("1x1", "10x3", "20x6", "40x12", "80x24", "80x24", "132x40")
 _TOKEN = r"[^\W_][\w-]{0,19}"
 USAGE = re.compile(r"\b([^\W\d_][\w-]{0,19})((?: <[^<>\n]{1,20}>| \[[a-z_]{2,20}\])+)")
 """A command and its placeholders, as in "move <from> <to>"."""
+LONE_LETTER = re.compile(r"(?<![\w'])[B-HJ-Z](?![\w'])")
+"""A and I are words."""
+_FIELDS = {"YYYY": (1900, 2040), "YY": (0, 99), "MM": (1, 12), "DD": (1, 31), "HH": (0, 23), "SS": (0, 59)}
+_FIELD = "|".join(_FIELDS)
 _PLAIN_WORDS = ("apple", "milk", "red", "Ann", "Paris", "call home")
 
 
@@ -80,6 +84,31 @@ def _fraction(view: View, chance: random.Random) -> Step | None:
     return Line(f"{chance.uniform(0, chance.choice((1, 10, 100))):.{chance.randint(1, 3)}f}")
 
 
+def _in_the_form(view: View, chance: random.Random) -> Step | None:
+    """What the question shows the form of, as in "DD/MM/YYYY", or gives an example of, as in "3,24"."""
+
+    def field(found: re.Match[str]) -> str:
+        return str(chance.randint(*_FIELDS[found[0].upper()])).zfill(len(found[0]))
+
+    def near(found: re.Match[str]) -> str:
+        number = int(found[0])
+        spread = min(number, 50) + 1
+        return str(chance.choice((number, max(0, number + chance.randint(-spread, spread))))).zfill(len(found[0]))
+
+    if form := _pick(re.findall(rf"(?i)\b(?:{_FIELD})(?:[-/.,: ](?:{_FIELD}))+\b", _question(view)), chance):
+        return Line(re.sub(f"(?i){_FIELD}", field, form))
+    example = _pick(re.findall(r"\b\d{1,4}(?:[,/:]\d{1,4})+\b", _question(view)), chance)
+    return Line(re.sub(r"\d+", near, example)) if example else None
+
+
+def _code(view: View, chance: random.Random) -> Step | None:
+    """A few of the letters that stand alone, as in a table of colours. The first ones may be the only valid ones."""
+    letters = LONE_LETTER.findall(view.text)
+    if len(letters) < 2:
+        return None
+    return Line("".join(chance.choices(letters[: chance.randint(1, len(letters))], k=chance.randint(1, 5))))
+
+
 def _argument(view: View, chance: random.Random) -> str:
     word = chance.choice(_PLAIN_WORDS)
     shown = _pick(re.findall(_TOKEN, view.text[-600:]), chance) or word
@@ -137,7 +166,7 @@ def _click(view: View, chance: random.Random) -> Step | None:
 ENDING_KEYS = ("ctrl-c", "ctrl-d", "ctrl-z", "ctrl-\\", "ctrl-s", "ctrl-q")
 """The terminal acts on these, so what follows them says nothing about the program."""
 
-SHOWN_NUMBER, FRACTION, COMMAND = "number on the screen", "fraction", "command"
+SHOWN_NUMBER, FRACTION, COMMAND, CODE = "number on the screen", "fraction", "command", "code"
 LINES: dict[str, tuple[float, Way]] = {
     "option": (4, _options),
     "menu": (2, _menu),
@@ -151,6 +180,8 @@ LINES: dict[str, tuple[float, Way]] = {
     SHOWN_NUMBER: (3, _shown_number),
     FRACTION: (1.5, _fraction),
     COMMAND: (12, _command),
+    CODE: (3, _code),
+    "in the form": (20, _in_the_form),
     "option with an argument": (0.7, _option_with_argument),
     "word of the question": (
         1,

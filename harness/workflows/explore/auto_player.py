@@ -17,6 +17,7 @@ CURIOSITY = 0.4
 REUSE = 0.55
 """How often a known prompt gets an answer that has worked there."""
 MAX_USAGES = 40
+MAX_LETTERS = 10
 STEPS_TO_LEAVE = 12
 """A player whose steps are used up may take this many more to end the program, which often sums up as it ends."""
 
@@ -50,8 +51,12 @@ class Memory:
         """For each prompt, the answers that took the session that got furthest on its way."""
         self.usages: dict[str, None] = {}
         """Such as "add <text>". A program shows them seldom, and they hold at any time."""
+        self.letters: dict[str, None] = {}
+        """The first that the program showed alone."""
 
     def note_line(self, line: str) -> None:
+        if len(self.letters) < MAX_LETTERS:
+            self.letters |= dict.fromkeys(answers.LONE_LETTER.findall(line))
         for usage in answers.USAGE.finditer(line):
             if len(self.usages) < MAX_USAGES:
                 self.usages[usage[0]] = None
@@ -151,6 +156,8 @@ class AutoPlayer:
         """Some ways go by more than the last reply."""
         if way in (answers.SHOWN_NUMBER, answers.FRACTION):
             return view._replace(text=self._recent)
+        if way == answers.CODE:
+            return view._replace(text=" ".join(self._memory.letters))
         if way == answers.COMMAND:
             return view._replace(text="\n".join([*self._memory.usages, view.text]))
         return view

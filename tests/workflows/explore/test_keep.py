@@ -1,6 +1,7 @@
 """`explore --keep`, and the player that it rests on."""
 
 import random
+import re
 
 import pytest
 import yaml
@@ -138,6 +139,26 @@ def test_a_usage_that_was_shown_earlier_is_filled_in():
 def test_fractions_are_typed_where_the_screen_has_one():
     assert offered(answers.LINES, "fraction", View("You have 10. Pay? ")) == {None}
     assert all("." in step.text for step in offered(answers.LINES, "fraction", View("You have 10.50. Pay? ")))
+
+
+@pytest.mark.parametrize(
+    ("question", "form"),
+    [
+        ("Born on (DD/MM/YYYY)? ", r"[0-3]\d/(0[1-9]|1[0-2])/(19|20)\d\d"),
+        ("Time, as hh:mm: ", r"[0-2]\d:[0-5]\d"),
+        ("Row and column, such as 3,12? ", r"\d,\d\d"),
+    ],
+)
+def test_an_answer_takes_the_form_that_is_asked_for(question, form):
+    steps = offered(answers.LINES, "in the form", View(question))
+    assert len(steps) > 20 and all(re.fullmatch(form, step.text) for step in steps)
+
+
+def test_a_code_is_made_of_the_letters_that_were_listed():
+    memory = Memory()
+    memory.note_line("I have A list: R red, G green")
+    assert list(memory.letters) == ["R", "G"]
+    assert any(re.fullmatch("[RG]{3,}", step.text) for step in answers_of(memory, View("Guess: ")))
 
 
 def test_a_player_puts_off_a_known_exit_and_takes_it_at_the_end():
