@@ -140,8 +140,12 @@ def _replaced(line: str, marks: dict[str, str]) -> str:
 def _with_plurals(old: list[_Token], new: list[_Token]) -> Iterator[tuple[list[_Token], list[_Token]]]:
     """The two lines, and then as they might be if a 1 in them were another number."""
     yield old, new
+    if _has_plural_after_one(old) != _has_plural_after_one(new):
+        # "1 coin" has become "1 coins", or the reverse, which no case with another number shows.
+        return
     words = list(dict.fromkeys([*_counted(old), *_counted(new)]))
-    verbs = _VERBS if words else {}
+    texts = [{token.text for token in side} for side in (old, new)]
+    verbs = {one: many for one, many in _VERBS.items() if (many in texts[0]) == (many in texts[1])}
     for count in range(1, MAX_COUNTED_WORDS):
         for some in itertools.combinations(words[: 2 * MAX_COUNTED_WORDS], count):
             plurals = {word: _plural(word) for word in some}
@@ -156,6 +160,13 @@ def _counted(tokens: Sequence[_Token]) -> Iterator[str]:
     for index, token in enumerate(values):
         if token.text == "1":
             yield from (one.text for one in values[index + 1 : index + 3] if one.text.isalpha())
+
+
+def _has_plural_after_one(tokens: Sequence[_Token]) -> bool:
+    """Whether a word that looks like a plural directly follows a 1."""
+    bare = [token.text for token in tokens if token.text.strip()]
+    after = (word for number, word in itertools.pairwise(bare) if number == "1" and word not in _VERBS)
+    return any(re.fullmatch(r"\w+[^isu]s", word) for word in after)
 
 
 def _plural(word: str) -> str:

@@ -3,6 +3,9 @@
 import pytest
 from made_up_sessions import BOLD, CASES, PLAIN, SENT, boxed, cards, centred, fitted
 
+from harness.compare.diff import difference
+from harness.model.wordings import identify
+
 REWORDINGS = {
     "a number moves": ("You have {n} coins.", "Your balance is {n}."),
     "a number moves to the front": ("Today we have {n} items.", "{n} items in stock today."),
@@ -138,6 +141,22 @@ def test_a_second_change_has_a_card_of_its_own(name, mode):
     rewording, planted = SECOND_CHANGES[name]
     assert cards(mode, *rewording, planted, [13]) == [[seed for seed in CASES if seed != 13], [13]]
     assert cards(mode, *rewording, planted, [8, 13, 16])[0] == [seed for seed in CASES if seed not in (8, 13, 16)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("There is 1 coin left", "There is 1 coins to take"),
+        ("There is 1 coins left", "There is 1 coin to take"),
+        ("There is 1 coin left", "There are 1 coin to take"),
+    ],
+)
+def test_a_singular_that_a_rewording_gets_wrong_is_another_change(old, new):
+    lines = [(f"There are {n} coins left", f"There are {n} coins to take") for n in range(2, 6)]
+    lines += [("There is 1 coin left", "There is 1 coin to take"), (old, new)]
+    differences = [difference("golden", ("old", "new"), was.encode(), now.encode()) for was, now in lines]
+    *right, wrong = identify([one.wordings for one in differences])
+    assert right == [right[0]] * 5 and wrong != right[0]
 
 
 def test_the_terminal_and_the_results_know_a_name_from_another_line(suite):
