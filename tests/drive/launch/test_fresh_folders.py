@@ -1,7 +1,13 @@
 """A run's folders are fresh, whatever the run before it did to its own."""
 
+import os
+from types import SimpleNamespace
+
 import pytest
 from support import python
+
+from harness.drive import temporary
+from harness.drive.launch import fresh_folders
 
 LOOK = """
 import os
@@ -40,3 +46,15 @@ def test_the_next_run_gets_none_of_its_files(suite):
 
 def test_the_next_run_has_its_own_time(suite):
     in_turn(suite, command="true", pin="clock", now="2010-01-01T00:00:00Z")
+
+
+def test_the_next_run_sees_nothing_that_came_between_the_two(tmp_path, monkeypatch):
+    names = iter(["first", "second"])
+    monkeypatch.setattr(temporary, "new_path", lambda *_: str(tmp_path / next(names)))
+    monkeypatch.setattr(fresh_folders, "_spares", {})
+    first, second = (fresh_folders.FreshFolders(SimpleNamespace(mode="pty", files=None, now=1000)) for _ in range(2))
+    first.make(may_reuse=True)
+    first.remove()
+    (tmp_path / "first/work.home/late").touch()
+    second.make(may_reuse=True)
+    assert list(map(os.listdir, [*second.paths, tmp_path])) == [[], [], [], ["second"]]
