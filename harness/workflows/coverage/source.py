@@ -3,7 +3,7 @@
 import tokenize
 from collections.abc import Sequence
 
-from harness.compare.secrets import hide
+from harness.compare.secrets import MIN_PIECE, hide
 from harness.model.results import FileCoverage, SourceLine
 from harness.model.text import decode, encode
 
@@ -17,6 +17,7 @@ MAX_COLUMNS = 300
 def with_source(files: Sequence[FileCoverage], secrets: tuple[str, ...]) -> list[FileCoverage]:
     """The files, each with as much of its source as the budget still allows."""
     room, filled = BUDGET, []
+    secrets += _their_lines(secrets)
     for file in files:
         kept = []
         for line in _quotable(file, secrets) if room > 0 else ():
@@ -25,6 +26,12 @@ def with_source(files: Sequence[FileCoverage], secrets: tuple[str, ...]) -> list
                 kept.append(line)
         filled.append(file._replace(source=tuple(kept)))
     return filled
+
+
+def _their_lines(secrets: tuple[str, ...]) -> tuple[str, ...]:
+    """The lines of a secret that has several, such as a private key. Source is quoted a line at a time."""
+    lines = (line.strip() for secret in secrets if "\n" in secret for line in secret.splitlines())
+    return tuple(line for line in lines if len(line) >= MIN_PIECE)
 
 
 def _quotable(file: FileCoverage, secrets: tuple[str, ...]) -> list[SourceLine]:

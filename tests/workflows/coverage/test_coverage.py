@@ -47,6 +47,13 @@ def test_the_results_hold_the_source_around_missed_lines_without_its_secrets(sui
     assert {line["number"]: line["text"] for line in file["source"]} == texts
 
 
+def test_the_source_holds_no_line_of_a_secret_that_has_several(tmp_path):
+    path = tmp_path / "p.py"
+    path.write_text('KEY = """first-half\nsecond-half"""\n')
+    [file] = source.with_source([FileCoverage(str(path), 1, 0, (1,))], ("first-half\nsecond-half",))
+    assert [line.text for line in file.source] == ['KEY = """<secret>', '<secret>"""']
+
+
 def test_the_source_stays_within_its_budget(tmp_path):
     path = tmp_path / "p.py"
     path.write_text(("x" * 1000 + "\n") * 4000)
