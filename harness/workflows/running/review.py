@@ -12,6 +12,7 @@ from harness.model.results import CaseResult, Results, same_changes
 from harness.workers.pool import Pool, Task
 from harness.workflows.play import second_after
 from harness.workflows.reporting import results as stored
+from harness.workflows.running.budget import Budget
 from harness.workflows.running.runner import Options, outcome
 from harness.workflows.updating import update
 from harness.workflows.updating.sharing import Sharing
@@ -61,7 +62,8 @@ class Review:
 
     def __exit__(self, *_: object) -> None:
         if self.results != self._results:
-            stored.save(self.results, self._folder)
+            cases = tuple(map(Budget().fitted, self.results.cases))
+            stored.save(self.results._replace(cases=cases), self._folder)
 
     @property
     def results(self) -> Results:

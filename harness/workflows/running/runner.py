@@ -13,6 +13,7 @@ from harness.report.results_file import timestamp
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
 from harness.workflows.play import aborted, build_tasks, longest_seconds
+from harness.workflows.running.budget import Budget
 from harness.workflows.running.later_notes import LaterNotes
 from harness.workflows.running.repeating import result_of
 from harness.workflows.running.select import narrowed
@@ -20,10 +21,6 @@ from harness.workflows.running.ties import Ties
 from harness.workflows.suite.renamed import Renames
 from harness.workflows.updating import update
 from harness.workflows.updating.sharing import Sharing
-
-SESSIONS_BUDGET = 2 << 20
-"""How many bytes of passing transcripts and their steps one run's results hold."""
-STEP_BYTES = 60
 
 
 class Options(NamedTuple):
@@ -118,16 +115,6 @@ class Advisor:
         return result._replace(obstacle=self._sharing.obstacle(case, finished))
 
 
-def _session_bytes(result: CaseResult) -> int:
-    """About how much of the results the sessions of a case's passing runs take."""
-    held = [one for one in result.passing_transcripts if one.transcript]
-    if not held:
-        return 0
-    excerpts = [result.stdin, *(one.transcript for one in held), *(out.content for one in held for out in one.outputs)]
-    steps = sum(len(one.sent) for one in held) or len(result.input)
-    return sum(len(one.data) for one in excerpts if one) + STEP_BYTES * steps
-
-
 def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[CaseResult], None]) -> Results:
     """Calls `report` for each result in turn. After Ctrl-C, it still gives the results so far."""
     started, clock = timestamp(), time.monotonic()
@@ -136,18 +123,14 @@ def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[C
     results: list[CaseResult] = []
     stopping = interrupted = False
 
-    advisor, later_notes, room = Advisor(cases, options.update), LaterNotes(), SESSIONS_BUDGET
+    advisor, later_notes, budget = Advisor(cases, options.update), LaterNotes(), Budget()
 
     def release(case: Case) -> None:
-        nonlocal room
         result = later_notes.added(case, advisor.advised(case, finished))._replace(left_out=options.left_out(case))
         if result.status == "failed":
             result = result.without_failed_sessions()._replace(flags=options.flags)
         finished[case.id] = finished[case.id].without_session()
-        if (size := _session_bytes(result)) > room:
-            result = result.without_session()
-        else:
-            room -= size
+        result = budget.fitted(result)
         results.append(result)
         report(result)
 
