@@ -21,6 +21,7 @@ from harness.workers.pool import Pool
 from harness.workflows.coverage import require
 from harness.workflows.reporting import report as reporting
 from harness.workflows.reporting import results as stored
+from harness.workflows.reporting.outcome import RunOutcome
 
 
 @click.command()
@@ -68,7 +69,7 @@ def run(
     call, an invalid file or a run that skipped every case, and 130 if interrupted.
     """
     files = {"html": html, "junit": junit, "markdown": markdown, "tap": tap}
-    with reporting.Record(files, reports) as record:
+    with RunOutcome(files, reports, chosen["targets"]) as outcome:
         if watch and update:
             raise click.UsageError("--watch with --update would accept every change unseen; use `harness review`")
         if reference is not None and not update:
@@ -78,7 +79,7 @@ def run(
         plan = reporting.plan(files, against, [reports])
     console = Console(color, errors=plan.takes_stdout)
     # The watcher has a thread, so its workers cannot be forks.
-    with record, Pool(jobs, fork=not watch, tick=console.advance) as pool:
+    with outcome, Pool(jobs, fork=not watch, tick=console.advance) as pool:
         pool.prepare()
         # Late: PyYAML is slow to import, and the worker loads pexpect meanwhile.
         from harness.workflows.running import runner as running
@@ -102,6 +103,7 @@ def run(
         )
 
         def once(cases: Sequence[Case], shard: Shard | None) -> int:
+            outcome.cases = cases
             if reference is not None:
                 require_reference(reference, cases)
             shared.clear()
@@ -121,7 +123,7 @@ def run(
                 narrowed_by=selection.flags,
             )
             try:
-                record.save(results)
+                outcome.save(results)
             finally:
                 reporter.finish(results)
             overview = Overview(results)
@@ -139,7 +141,7 @@ def run(
         from harness.workflows.running.watch import watch as watch_cases
 
         written = [path for path in (reports, html, junit, markdown, tap) if path]
-        watch_cases(selection, written, lambda cases: once(cases, None) != 130, record.refuse, console)
+        watch_cases(selection, written, lambda cases: once(cases, None) != 130, outcome.refuse, console)
         return 130
 
 

@@ -32,7 +32,7 @@ def identity(case: Case) -> tuple[str, str]:
     return os.path.realpath(case.sources[0]), case.id.removeprefix(case.place.file)
 
 
-def _legible(path: str) -> str:
+def legible(path: str) -> str:
     """What can be made out in a file that did not load."""
     with contextlib.suppress(InvalidFiles):
         data = read_bytes(path, MAX_YAML_BYTES)
@@ -42,7 +42,7 @@ def _legible(path: str) -> str:
 
 def is_meant_as_cases(path: str) -> bool:
     """Tells a case file, valid or not, from another tool's YAML."""
-    text = _legible(path)
+    text = legible(path)
     try:
         root = nodes.parse(text, path, [])
     except InvalidFiles:
@@ -85,7 +85,7 @@ class Survey:
         names = {os.path.basename(path).split(".")[0]: path for path in paths}
         found = []
         for file, faults in self._invalid.items():
-            text = "".join(map(_legible, {file, *(fault.place.file for fault in faults)}))
+            text = "".join(map(legible, {file, *(fault.place.file for fault in faults)}))
             named = (path for name, path in names.items() if name in text) if re.search(r"transcript\W*:", text) else ()
             if golden := owners.get(os.path.splitext(_in_real_folder(file))[0]) or next(iter(named), None):
                 why = f"this file may use {relative_path(golden)}, so that is left alone until the file is valid"

@@ -110,3 +110,11 @@ def test_a_refused_run_keeps_the_last_failures_and_the_users_files(mixed):
     mixed.run("-k", "zzz", *FORMATS).refuses()
     assert mixed.run("--last-failed").ids == ["cases/bad.yaml"]
     assert (mixed.text("reports/refused.json"), mixed.text("out.md"), mixed.has("out.html")) == ("mine", "mine", False)
+
+
+def test_a_saved_refusal_quotes_nothing_from_a_file_with_a_secret(suite):
+    suite.case("", command="true").run(*FORMATS).passes()
+    suite.write("cases/t.yaml", "command: cat\ninput:\n - secret: *hunter22\n")
+    suite.run(*FORMATS).refuses("cases/t.yaml:3:12")
+    assert_incomplete(suite, "cases/t.yaml:3:12")
+    assert [name for name in ("reports/refused.json", *FORMATS[1::2]) if "hunter22" in suite.text(name)] == []

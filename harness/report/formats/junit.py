@@ -57,7 +57,7 @@ def _class_name(file: str) -> str:
 
 
 def _why_skipped(run: RunResult) -> str:
-    return clipped(visible(": ".join([f"{run.implementation} was skipped", *(one.text for one in run.problems)])))
+    return clipped(visible(f"{run.implementation} was skipped: {run.why_skipped}"))
 
 
 def _add_outcome(testcase: Element, tag: str, message: str, lines: Sequence[str] = ()) -> Element:

@@ -1,26 +1,22 @@
 """Writes the reports that a call asks for. A format's module is imported only when it is wanted."""
 
-import contextlib
 import importlib
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from harness.model.case import Case
 from harness.model.errors import HarnessError, cause
-from harness.model.results import Results
 from harness.model.text import visible
 from harness.report.formats import github
 from harness.report.merge import merge
 from harness.report.overview import Overview
-from harness.report.results_file import timestamp
 from harness.report.text.changes import change_lines
 from harness.report.text.console import Console
 from harness.workflows.reporting import destinations
 from harness.workflows.reporting import results as stored
 
 PAGE = "index.html"
-MAX_REFUSAL_LINES = 20
 SUMMARY_LIMIT = 1 << 20
 """GitHub drops a step's whole summary if it is larger."""
 
@@ -92,46 +88,15 @@ def publish(plan: ReportPlan, overview: Overview, console: Console) -> None:
         _annotate(overview, console)
         summary = os.environ.get("GITHUB_STEP_SUMMARY")
         if summary and not destinations.is_step_summary(plan.files.get("markdown", "-")):
-            _add_to_summary(summary, _rendered("markdown", overview), console)
+            _add_to_summary(summary, rendered("markdown", overview), console)
     for name, path in plan.files.items():
         if destinations.is_step_summary(path):
-            _add_to_summary(path, _rendered(name, overview), console)
+            _add_to_summary(path, rendered(name, overview), console)
         else:
-            destinations.write(path, _rendered(name, overview))
+            destinations.write(path, rendered(name, overview))
 
 
-class Record:
-    """Keeps a run's results. If it stops with none, an earlier run's results and reports must not pass for them."""
-
-    def __init__(self, files: Mapping[str, str | None], folder: str) -> None:
-        self._files, self._folder = files, folder
-        self._is_saved = False
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
-        if error is not None and not self._is_saved:
-            self.refuse("it was interrupted" if isinstance(error, KeyboardInterrupt) else str(error) or repr(error))
-
-    def save(self, results: Results) -> None:
-        stored.save(results, self._folder)
-        self._is_saved = True
-        stored.forget_refusal(self._folder)
-
-    def refuse(self, why: str) -> None:
-        """It raises no error of its own, which would hide the one that stopped the run."""
-        refused = Results(started=timestamp(), refusal="\n".join(why.split("\n")[:MAX_REFUSAL_LINES]))
-        with contextlib.suppress(HarnessError, OSError):
-            stored.save_refusal(refused, self._folder)
-        for name, path in self._files.items():
-            with contextlib.suppress(HarnessError, OSError):
-                if path and destinations.holds_report(name, path):
-                    prepare(plan({name: path}, (), [self._folder]), self._folder, [], filter(os.path.exists, ["cases"]))
-                    destinations.write(path, _rendered(name, Overview(refused)))
-
-
-def _rendered(name: str, overview: Overview) -> bytes:
+def rendered(name: str, overview: Overview) -> bytes:
     text: str = importlib.import_module(f"harness.report.formats.{name}").render(overview)
     return text.encode()
 

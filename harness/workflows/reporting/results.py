@@ -50,14 +50,26 @@ def save(results: Results, folder: str) -> None:
 def save_refusal(refused: Results, folder: str) -> None:
     """Only beside earlier results, which would otherwise pass for those of this run."""
     path = os.path.join(folder, REFUSED)
-    if destinations.holds_report("results", os.path.join(folder, NAME)) and destinations.is_free("results", path):
+    is_free = not os.path.lexists(path) or _refusal_in(folder)
+    if is_free and destinations.holds_report("results", os.path.join(folder, NAME)):
         write({path: results_file.dumps(refused)}, durable=False)
         hide_from_git(folder, [path])
 
 
 def forget_refusal(folder: str) -> None:
-    if destinations.holds_report("results", path := os.path.join(folder, REFUSED)):
-        os.remove(path)
+    if _refusal_in(folder):
+        os.remove(os.path.join(folder, REFUSED))
+
+
+def _refusal_in(folder: str) -> Results | None:
+    """What a refused run has left in the folder. Any other file of that name is the user's."""
+    if not destinations.holds_report("results", path := os.path.join(folder, REFUSED)):
+        return None
+    try:
+        found = read(path)
+    except HarnessError:
+        return None
+    return found if found.refusal else None
 
 
 def save_lcov(content: bytes, folder: str) -> None:
@@ -78,10 +90,8 @@ def read_latest(path: str) -> Results:
     """The same, unless a later run into that folder stopped with no results."""
     results = read(path)
     folder, name = (path, NAME) if os.path.isdir(path) else os.path.split(path)
-    if name == NAME and destinations.holds_report("results", beside := os.path.join(folder, REFUSED)):
-        refused = read(beside)
-        if refused.refusal and refused.started >= results.started:
-            return refused
+    if name == NAME and (refused := _refusal_in(folder)) and refused.started >= results.started:
+        return refused
     return results
 
 

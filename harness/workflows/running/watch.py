@@ -48,7 +48,7 @@ def watch(
     selection: Selection,
     ignored: Sequence[str],
     run: Callable[[list[Case]], bool],
-    refuse: Callable[[str], None],
+    refuse: Callable[[HarnessError], None],
     console: Console,
 ) -> None:
     """Goes on until it is interrupted, or `run` gives False. `refuse` is told why a round could not be run."""
@@ -93,7 +93,7 @@ def watch(
             cases = select(selection)[0]
             chosen, known = touched(cases, known, changes), {case.id for case in cases}
         except HarnessError as error:
-            refuse(str(error))
+            refuse(error)
             console.say(str(error), "bad")
             chosen, known = [], set()
 

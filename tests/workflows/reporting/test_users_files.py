@@ -197,3 +197,22 @@ def test_record_refuses_what_it_could_not_save_before_it_starts(suite, name, why
     suite.write(name, "cases: 5")
     call = suite.harness("record", "cases/t.yaml", "--name", "a", "--", "true", stdin=b"\xff is never read\n")
     call.refuses(why)
+
+
+@pytest.mark.parametrize("report", ["suite/sample.xml", "reports/sample.xml"])
+def test_a_refused_run_leaves_an_earlier_report_that_is_an_input(suite, report):
+    earlier = '<?xml version="1.0"?>\n<testsuites name="harness"/>\n'
+    suite.write(report, earlier)
+    suite.write("suite/t.yaml", f"command: cat\ninput_file: ../{report}\n")
+    suite.run("suite", "--junit", report).refuses("an input of suite/t.yaml")
+    suite.run("suite", "-k", "zzz", "--junit", report).refuses("no cases match")
+    assert suite.text(report) == earlier
+
+
+@pytest.mark.parametrize("mine", ['{"version": 3, "cases": ["mine"]}', '{"version": 1, "cases": []}'])
+def test_only_a_refusal_is_taken_for_one(suite, mine):
+    suite.write("reports/refused.json", mine)
+    suite.case("", command="true").run().passes()
+    assert suite.harness("report").status == 0
+    suite.run("-k", "zzz").refuses()
+    assert suite.text("reports/refused.json") == mine
