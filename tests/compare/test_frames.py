@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from harness.compare.diff import difference, tail
 from harness.model.areas import Area
-from harness.model.results import CaseResult, Excerpt, Results, RunResult
+from harness.model.results import CaseResult, Excerpt, Results, RunResult, with_signatures
 from harness.model.screens import HEADER, Picture, read_frames
 from harness.report import results_file
 from harness.report.formats.html.panels import Panels
@@ -120,7 +120,7 @@ def test_a_frame_too_large_to_hold_is_named_and_said_to_be_cut():
 
 
 def test_the_frame_survives_the_results_file():
-    results = Results((failed(ONE, ONE.replace(b"menu", b"mend")),))
+    results = Results(tuple(with_signatures([failed(ONE, ONE.replace(b"menu", b"mend"))])))
     assert results_file.loads(results_file.dumps(results), "results.json") == results
 
 

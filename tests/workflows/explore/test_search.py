@@ -36,7 +36,8 @@ def test_a_fault_is_found_once_shrunk_and_saved_without_a_golden(suite, mode, ki
     suite.case(implementations=implementations, input=SESSION, mode=mode, max_output=100_000)
     outcome = suite.harness("explore", "--runs", RUNS, "--save").says(f"FOUND {kind}", f"{RUNS} sessions", "1 finding")
     (saved,) = suite.root.glob("cases/t-found-*.yaml")
-    steps = yaml.safe_load(saved.read_bytes())["cases"][0]["input"]
+    # The shell's `read` drops the spaces that the player may put around a word.
+    steps = [step.strip() for step in yaml.safe_load(saved.read_bytes())["cases"][0]["input"]]
     assert (outcome.status, steps[:4]) == (1, ["push", "push", "push", "pop"])
     assert steps[4:] in ([], ["quit"] if mode == "pipe" else [])
     assert suite.run(saved, "--update").status == 1
