@@ -28,9 +28,8 @@ _NUMBER = r"(?:(?<!\d)-)?\d+(?:[.,]\d+)*(?:st|nd|rd|th)?"
 # Scripts that have no spaces count a word for each character.
 _WORD = rf"{_OPEN}[^{_CLOSE}]*{_CLOSE}|[^\W\d\u2e80-\U0010ffff][^\W\u2e80-\U0010ffff]*|[^\W\x00-\u2e7f]"
 _PADDING = r" +|(?P<rule>[-=*.·─━═])(?P=rule)+"
-_TOKEN = re.compile(
-    rf"(?s)(?P<escape>{_ESCAPE})|(?P<number>{_NUMBER})|(?P<word>{_WORD})|(?P<padding>{_PADDING})|(?P<sign>.)"
-)
+_TOKEN = rf"(?s)(?P<escape>{_ESCAPE})|(?P<number>{_NUMBER})|(?P<word>{_WORD})|(?P<padding>{_PADDING})|(?P<sign>.)"
+"""It is slow to compile, and a run that passes does not need it."""
 _VALUES = (
     re.compile(r"(?<=[\"'(\[])[^\"'()\[\]\n\x1b]*(?=[\"')\]])"),
     re.compile(r"\b\w+(?:, \w+)+|\b\w(?: \w\b)+"),
@@ -73,7 +72,7 @@ def numbers_in(text: str) -> list[str]:
 
 
 def _tokens(text: str) -> list[_Token]:
-    return [_Token(str(found.lastgroup), found[0]) for found in _TOKEN.finditer(text)]
+    return [_Token(str(found.lastgroup), found[0]) for found in re.finditer(_TOKEN, text)]
 
 
 def _width(text: str) -> int:
@@ -120,7 +119,7 @@ def _with_values_marked(old: str, new: str, typed: Typed) -> Iterator[tuple[str,
 
 def _typed_in(line: str, typed: Typed) -> list[str]:
     """The stretches of the line that a step has typed."""
-    words = [token for token in _TOKEN.finditer(line) if not token[0].isspace()] if typed.texts else []
+    words = [token for token in re.finditer(_TOKEN, line) if not token[0].isspace()] if typed.texts else []
     found = []
     for index, first in enumerate(words):
         for last in words[index : index + MAX_TYPED_TOKENS]:

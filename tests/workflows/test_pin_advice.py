@@ -8,9 +8,7 @@ KEY = [{"text": "x"}]
 
 
 def test_a_new_golden_says_what_the_pin_would_save(suite):
-    suite.case(command=python(RAW + "time.sleep(2)"), input=KEY).update_briefly().passes().says(
-        "pin: system would save"
-    )
+    suite.case(command=python(RAW + "time.sleep(2)"), input=KEY).run("--update").passes().says("pin: system would save")
     assert "pin: system" not in suite.run().passes().text
 
 
