@@ -61,9 +61,8 @@ class Corpus:
         everything = (*dict.fromkeys(feature for shown in trial.features for feature in shown), *lines)
         self._seen.update(everything)
         self.screens.update(trial.screens)
-        for shown in trial.features:
-            for line in dict.fromkeys(shown.values()):
-                self.memory.note_line(line)
+        for line in dict.fromkeys(line for shown in trial.features for line in shown.values()):
+            self.memory.note_line(line)
         if written:
             self._written.append(planned)
             self.memory.written |= dict.fromkeys(step for step in planned.steps if step.need != "nothing")
