@@ -3,7 +3,8 @@
 import random
 
 from harness.compare.diff import difference
-from harness.model.results import CaseResult, RunResult, same_changes
+from harness.model.grouping import same_changes
+from harness.model.results import CaseResult, RunResult
 
 CASES = range(20)
 NAMES = [

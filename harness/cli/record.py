@@ -9,7 +9,8 @@ from harness.cli import options
 from harness.load.values import integer
 from harness.load.writing import Value
 from harness.model.case import relative_path
-from harness.model.results import CaseResult, same_changes
+from harness.model.grouping import same_changes
+from harness.model.results import CaseResult
 from harness.model.text import counted, visible
 from harness.report.text.console import Console
 from harness.report.text.failure import details, explain, headline, next_commands

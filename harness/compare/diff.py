@@ -10,7 +10,8 @@ from harness.compare.added_pages import added_rows
 from harness.compare.changes import edits_between, screen_wordings, stream_wordings
 from harness.compare.frames import frame_difference
 from harness.compare.hints import editor_hint
-from harness.model.results import Difference, Excerpt, change_kind
+from harness.model.grouping import change_kind
+from harness.model.results import Difference, Excerpt
 from harness.model.screens import paired_frames, read_frames
 from harness.model.text import decode, split_lines
 from harness.model.wordings import Wording

@@ -9,6 +9,7 @@ from harness.compare import data, diff, slides
 from harness.compare.secrets import hide, hide_in_message, holds_secret
 from harness.model.case import Case, relative_path
 from harness.model.folders import entry_at
+from harness.model.grouping import change_kind
 from harness.model.policy import Policy
 from harness.model.results import (
     CaseResult,
@@ -19,7 +20,6 @@ from harness.model.results import (
     SavedOutput,
     SentStep,
     Verdict,
-    change_kind,
 )
 from harness.model.status import ending
 from harness.model.steps import Line, Step, Text, Type

@@ -6,7 +6,8 @@ import time
 from typing import Any
 
 from harness.model.errors import HarnessError, Place, invalid
-from harness.model.results import Results, SentStep, with_signatures
+from harness.model.grouping import with_signatures
+from harness.model.results import Results, SentStep
 from harness.model.text import visible
 
 VERSION = 1

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from harness.compare.diff import difference, tail
 from harness.model.areas import Area
-from harness.model.results import CaseResult, Excerpt, Results, RunResult, with_signatures
+from harness.model.grouping import with_signatures
+from harness.model.results import CaseResult, Excerpt, Results, RunResult
 from harness.model.screens import HEADER, Picture, read_frames
 from harness.report import results_file
 from harness.report.formats.html.panels import Panels

@@ -4,7 +4,8 @@ import pytest
 from support import python, sh
 
 from harness.compare.diff import difference
-from harness.model.results import CaseResult, Excerpt, RunResult, same_changes
+from harness.model.grouping import same_changes
+from harness.model.results import CaseResult, Excerpt, RunResult
 from harness.report import results_file
 from harness.report.formats.html.gist import gists
 from harness.report.text.causes import exception, first_error

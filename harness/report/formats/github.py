@@ -2,7 +2,8 @@
 
 import os
 
-from harness.model.results import CaseResult, same_changes
+from harness.model.grouping import same_changes
+from harness.model.results import CaseResult
 from harness.model.text import counted, visible
 from harness.report.formats.account import clipped, shrinking_accounts, source_file
 from harness.report.overview import Overview

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from harness.model.results import STANDINGS, CaseResult, Results, same_changes
+from harness.model.grouping import same_changes
+from harness.model.results import STANDINGS, CaseResult, Results
 from harness.model.text import counted, visible
 from harness.report.formats.account import account, clipped
 from harness.report.overview import Changes, Overview

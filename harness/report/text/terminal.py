@@ -2,7 +2,8 @@
 
 from collections import deque
 
-from harness.model.results import STANDINGS, CaseResult, Results, same_changes
+from harness.model.grouping import same_changes
+from harness.model.results import STANDINGS, CaseResult, Results
 from harness.model.text import counted, visible
 from harness.report.overview import Overview, not_run_again, summary
 from harness.report.text.console import Console

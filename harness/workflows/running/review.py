@@ -8,7 +8,8 @@ from typing import Self
 from harness.compare.diff import digest
 from harness.goldens import store
 from harness.load.suite import load
-from harness.model.results import CaseResult, Results, same_changes
+from harness.model.grouping import same_changes
+from harness.model.results import CaseResult, Results
 from harness.workers.pool import Pool, Task
 from harness.workflows.play import second_after
 from harness.workflows.reporting import results as stored

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from wcwidth import wcwidth
 
-from harness.model.results import STANDINGS, CaseResult, Coverage, Difference, same_changes
+from harness.model.grouping import same_changes
+from harness.model.results import STANDINGS, CaseResult, Coverage, Difference
 from harness.model.text import ANSI, visible, visible_character
 from harness.report.formats.account import bare_account, reasons
 from harness.report.formats.html.gist import gists
