@@ -10,7 +10,8 @@ cases:
         echo $$ $RANDOM $SRANDOM $(shuf -n1 -i1-999999) $(od -An -N8 -tx1 /dev/urandom)
         read -t 0.5 || read name; sleep 90; date +%FT%T.%N
         timeout 5 sleep 9; echo $? $EPOCHREALTIME
-        sleep 9 & kill $!; wait $!; echo $! $?
+        # After `read -t`, bash catches SIGTERM, and a child loses one that comes just before its exec. So let it start.
+        sleep 9 & sleep 1; kill $!; wait $!; echo $! $?
     input: [ann]
   - name: machine
     command: [sh, -c, "uname -n; nproc; sleep 3; touch b c; sleep 2; echo >a; ls -U; stat -c '%n %y' a b fixture"]
