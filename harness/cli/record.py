@@ -69,7 +69,7 @@ def record(
         if case.status == "failed":
             console.write([[("bad", "not saved "), ("bold", visible(case.id)), ("", f"  {headline(case)}")]])
             console.write(details(case))
-            if any("exit" in run.reasons for run in case.runs):
+            if "exit" in case.reasons:
                 console.say("  if that ending is right, record again with --exit")
     for path in written:
         console.write([[("good", "wrote "), ("", visible(relative_path(path)))]])

@@ -9,13 +9,11 @@ from harness.load import writing
 from harness.load.values import regex_problem
 from harness.model.case import Case, relative_path
 from harness.model.policy import Policy
-from harness.model.results import CaseResult
 from harness.model.steps import Secret
 from harness.model.text import counted, visible
 from harness.report.text.console import Console
 from harness.report.text.failure import details, headline
 from harness.report.text.lines import command
-from harness.workers.answers import OUT_OF_TIME
 from harness.workers.pool import Pool
 from harness.workflows.explore import repeatability, saving
 from harness.workflows.explore.keeping import Keeper, Kept, with_explored
@@ -24,7 +22,6 @@ from harness.workflows.explore.search import Search, require_confinement
 from harness.workflows.explore.trial import Trial
 from harness.workflows.running.select import Selection, select
 from harness.workflows.suite import seeds as seeding
-from harness.workflows.updating import steadiness
 
 DEFAULT_RUNS = 200
 
@@ -107,7 +104,7 @@ def explore(
             if keep:
                 with search.during(Stage.KEEPING):
                     kept = keeper.keep()
-                is_unsteady |= not kept.written and any(map(steadiness.is_unstable, kept.refused))
+                is_unsteady |= not kept.written and any("unstable" in case.reasons for case in kept.refused)
                 _say_kept(console, kept)
         except KeyboardInterrupt:
             interrupted = True
@@ -146,10 +143,6 @@ def _say_input(console: Console, case: Case) -> None:
     console.say(f"  input: {visible(writing.flow(writing.steps(steps)))}")
 
 
-def _is_late(case: CaseResult) -> bool:
-    return any(problem.text == OUT_OF_TIME.why for run in case.runs for problem in run.problems)
-
-
 def _say_kept(console: Console, kept: Kept) -> None:
     said: set[str] = set()
     for case in kept.written:
@@ -158,13 +151,12 @@ def _say_kept(console: Console, kept: Kept) -> None:
             if note not in said:
                 said.add(note)
                 console.say(f"  note: {visible(note)}", "warn")
-    refused = [case for case in kept.refused if not _is_late(case)]
-    for case in refused:
+    for case in kept.refused:
         console.write([[("warn", "left out "), ("", visible(f"{case.id}: {case.refusal or headline(case)}"))]])
-    if refused:
-        console.write(details(refused[0]))
-    if late := len(kept.refused) - len(refused):
-        console.say(f"there was no time to write the goldens of {counted(late, 'session')}; raise --time", "warn")
+    if kept.refused:
+        console.write(details(kept.refused[0]))
+    if kept.late:
+        console.say(f"there was no time to write the goldens of {counted(kept.late, 'session')}; raise --time", "warn")
     if kept.left_unshown:
         console.say("there was more than the kept cases show; run it again to add to them", "warn")
     console.say(

@@ -17,7 +17,7 @@ def noted(runs: Sequence[RunResult], transcripts: Mapping[str, Transcript]) -> l
 
     def with_note(run: RunResult) -> RunResult:
         if run.status == "failed" and run in counted and (note := _note(run.implementation, reference, counts)):
-            return run._replace(notes=(*run.notes, note))
+            return run.noted(note)
         return run
 
     return list(map(with_note, runs))

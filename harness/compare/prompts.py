@@ -9,7 +9,7 @@ from harness.model.areas import Area
 from harness.model.case import Case
 from harness.model.common_random import first_state
 from harness.model.results import Excerpt
-from harness.model.screens import Picture, read_frames
+from harness.model.screens import AFTER_END_OF_INPUT, Picture, read_frames
 from harness.model.steps import Absent, Key, Line, Secret, Step
 from harness.model.text import ANSI, decode
 from harness.model.transcript import Transcript
@@ -156,7 +156,7 @@ def _pictures(case: Case, screen: bytes) -> list[Picture] | None:
         elif not isinstance(step, Absent):
             titles[-1] = f"after {step.label}"
     frames = read_frames(Excerpt(screen, size=len(screen)))
-    found = [_folded(frame.title) for frame in frames if _folded(frame.title) != "after the end of input"]
+    found = [_folded(frame.title) for frame in frames if _folded(frame.title) != AFTER_END_OF_INPUT]
     if [re.sub(r"^after step \d+:", "after", title) for title in found] != list(map(_folded, titles)):
         return None
     return [frames[index].picture for index in (*before, len(titles) - 1)]

@@ -21,10 +21,10 @@ from harness.model.results import (
     SentStep,
     Verdict,
 )
-from harness.model.status import ending
+from harness.model.status import can_be_expected, ending
 from harness.model.steps import Line, Step, Text, Type
-from harness.model.text import decode, encode, quoted
-from harness.model.transcript import FROM_THE_SERVER, Problem, Transcript
+from harness.model.text import MAX_QUOTED, decode, encode, quoted
+from harness.model.transcript import Problem, Transcript
 
 SERVER_LINES, SERVER_COLUMNS = 12, 300
 
@@ -133,8 +133,8 @@ def _own_problems(case: Case, transcript: Transcript) -> list[Problem]:
     if stopped or (transcript.exit not in (None, case.exit) and not transcript.has("exit")):
         expected = f"status {case.exit}" if isinstance(case.exit, int) else case.exit
         # Beside another fault, the status is most likely its effect.
-        is_sole = not problems and transcript.exit is not None and not str(transcript.exit).startswith("signal")
-        advice = f"; if that is right, set exit: {transcript.exit}" if is_sole else ""
+        may_be_right = not problems and can_be_expected(transcript.exit)
+        advice = f"; if that is right, set exit: {transcript.exit}" if may_be_right else ""
         problems.append(Problem("exit", f"{ending(transcript.exit)}, and the case expects {expected}{advice}"))
     for output, content in transcript.outputs:
         try:
@@ -171,15 +171,20 @@ def judge(case: Case, implementation: str, transcript: Transcript, goldens: Gold
         exit=transcript.exit,
         sync=transcript.sync,
         warm=transcript.warm,
-        notes=transcript.notes + ((*transcript.hints, *_server_notes(transcript)) if reasons else ()),
+        notes=transcript.notes,
         problems=tuple(one._replace(text=hide_in_message(one.text, transcript.secrets)) for one in problems),
         differences=tuple(differences),
     )
+    if transcript.clock_note:
+        result = result.noted(transcript.clock_note)
+    if not reasons:
+        return result
+    result = result.noted(*transcript.hints)._replace(server_lines=_server_lines(transcript))
     if transcript.has("build"):
         result = result._replace(failed_build=diff.digest(ascii((problems, transcript.screen)).encode())[:32])
-    if reasons and transcript.too_early and not policy.confirming:
-        result = result._replace(notes=(*result.notes, transcript.too_early))
-    return with_screen(result, case, transcript) if reasons else result
+    if transcript.too_early and not policy.confirming:
+        result = result.noted(transcript.too_early)
+    return with_screen(result, case, transcript)
 
 
 def unstable(
@@ -210,14 +215,15 @@ def unstable(
         notes=tuple(dict.fromkeys((*run.notes, *later.notes))),
         differences=differences,
         screen=None,
+        server_lines=later.server_lines or run.server_lines,
     )
     return with_screen(result, case, again)
 
 
-def _server_notes(transcript: Transcript) -> list[str]:
+def _server_lines(transcript: Transcript) -> tuple[str, ...]:
     """The last lines that the run's server printed."""
     lines = [line.rstrip() for line in decode(transcript.server_output).splitlines() if line.strip()]
-    return [FROM_THE_SERVER + line[:SERVER_COLUMNS] for line in lines[-SERVER_LINES:]]
+    return tuple(line[:SERVER_COLUMNS] for line in lines[-SERVER_LINES:])
 
 
 def with_screen(result: RunResult, case: Case, transcript: Transcript) -> RunResult:
@@ -281,7 +287,7 @@ def _stdin(steps: Sequence[Step], secrets: tuple[str, ...]) -> Excerpt | None:
     """What a pipe was given, if that is plain text which the labels of the steps cut short."""
     if not all(isinstance(step, (Line, Text)) and step.times == 1 for step in steps):
         return None
-    if len(steps) <= MAX_INPUT and not any(step.label.endswith('..."') or "\n" in step.text[:-1] for step in steps):
+    if len(steps) <= MAX_INPUT and all(len(step.text) <= MAX_QUOTED and "\n" not in step.text[:-1] for step in steps):
         return None
     text = "".join(f"{step.text}\n" if isinstance(step, Line) else step.text for step in steps)
     return diff.head(hide(encode(text), secrets), MAX_STDIN)

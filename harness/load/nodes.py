@@ -207,6 +207,7 @@ class _Builder:
 
 
 def _syntax_fault(error: yaml.MarkedYAMLError, builder: _Builder) -> Fault:
+    """The likely place and cure of a syntax error. PyYAML gives its errors no kinds, so this goes by their words."""
     mark = error.problem_mark or error.context_mark
     place = builder.place(mark) if mark else Place(builder.file)
     problem, context = error.problem or "this is not valid YAML", error.context or ""

@@ -134,7 +134,7 @@ def moment(node: Node) -> int:
     """In Unix time. A moment with no zone is in UTC."""
     wanted = "a moment in ISO 8601, such as 2031-05-06T07:08:00Z"
     try:
-        given = datetime.fromisoformat(values.text(node, wanted))
+        given = datetime.fromisoformat(values.scalar(node, wanted))
     except ValueError:
         raise values.wrong(node, wanted) from None
     seconds = given.replace(tzinfo=given.tzinfo or UTC).timestamp()
@@ -148,7 +148,7 @@ def moment(node: Node) -> int:
 
 def status(node: Node) -> Status:
     wanted = "a status from 0 to 255, or a signal's name"
-    number = values.integer(values.text(node, wanted))
+    number = values.integer(values.scalar(node, wanted))
     if number is None:
         return values.signal_name(node)
     if not 0 <= number <= 255:

@@ -233,7 +233,7 @@ class Loader:
 
     def seeds(self, path: str, text: str | None = None) -> dict[str, int]:
         def one(entry: tuple[Scalar, Node]) -> tuple[str, int]:
-            number = values.integer(values.text(entry[1], "an integer"))
+            number = values.integer(values.scalar(entry[1], "an integer"))
             if number is None:
                 raise values.wrong(entry[1], "an integer")
             return entry[0].text, number

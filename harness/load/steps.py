@@ -20,7 +20,7 @@ BUTTONS = ("left", "right", "middle")
 
 
 def _key(node: Node) -> str:
-    written = values.text(node, "a key's name")
+    written = values.scalar(node, "a key's name")
     if name := keys.usual_name(written):
         return name
     otherwise = "use a name such as enter, up, f1 or ctrl-c, or {text: ...} for characters"

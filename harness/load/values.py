@@ -24,7 +24,8 @@ TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "of
 _UNITS = {"": 1, "b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
 
 
-def wrong(node: Node, wanted: str) -> InvalidFiles:
+def wrong(node: Node, wanted: str, if_nested: str = "") -> InvalidFiles:
+    """The fault of a node that is not what is wanted. `if_nested` ends its message for a list or a mapping."""
     if isinstance(node, Refused):
         return InvalidFiles([])
     if isinstance(node, Scalar) and is_blank(node):
@@ -33,8 +34,7 @@ def wrong(node: Node, wanted: str) -> InvalidFiles:
     if isinstance(node, Scalar):
         return invalid(node.place, f"expected {wanted}, found {quoted(node.text)}")
     found = "a list" if isinstance(node, Sequence) else "a mapping"
-    advice = "; if it is meant as text, put it in quotes" if "text" in wanted else ""
-    return invalid(node.place, f"expected {wanted}, found {found}{advice}")
+    return invalid(node.place, f"expected {wanted}, found {found}{if_nested}")
 
 
 def is_blank(node: Node) -> bool:
@@ -79,10 +79,16 @@ def unknown_key(key: Scalar, known: Iterable[str]) -> Fault:
     return Fault(key.place, f"unknown key {quoted(key.text)}; {suggestion(key.text, known)}")
 
 
-def text(node: Node, wanted: str = "text") -> str:
+def scalar(node: Node, wanted: str, if_nested: str = "") -> str:
+    """One value as it is written, such as a number or a name."""
     if not isinstance(node, Scalar) or is_blank(node):
-        raise wrong(node, wanted)
+        raise wrong(node, wanted, if_nested)
     return node.text
+
+
+def text(node: Node, wanted: str = "text") -> str:
+    """Free text, which YAML may have taken for a list or a mapping."""
+    return scalar(node, wanted, "; if it is meant as text, put it in quotes")
 
 
 def argument(node: Node, wanted: str = "text") -> str:
@@ -94,14 +100,14 @@ def argument(node: Node, wanted: str = "text") -> str:
 
 
 def matching(node: Node, pattern: str, wanted: str) -> re.Match[str]:
-    if found := re.fullmatch(pattern, text(node, wanted), re.ASCII):
+    if found := re.fullmatch(pattern, scalar(node, wanted), re.ASCII):
         return found
     raise wrong(node, wanted)
 
 
 def choice(what: str, *words: str) -> Read[str]:
     def read(node: Node) -> str:
-        word = text(node, "one of " + ", ".join(words))
+        word = scalar(node, "one of " + ", ".join(words))
         if word not in words:
             raise invalid(node.place, f"unknown {what} {quoted(word)}; {suggestion(word, words)}")
         return word
@@ -110,7 +116,7 @@ def choice(what: str, *words: str) -> Read[str]:
 
 
 def boolean(node: Node) -> bool:
-    truth = TRUTH.get(text(node, "true or false").lower())
+    truth = TRUTH.get(scalar(node, "true or false").lower())
     if truth is None:
         raise wrong(node, "true or false")
     return truth
@@ -122,7 +128,7 @@ def integer(word: str) -> int | None:
 
 def count(node: Node, most: int) -> int:
     wanted = f"a whole number from 1 to {most:,}"
-    number = integer(text(node, wanted))
+    number = integer(scalar(node, wanted))
     if number is None or not 1 <= number <= most:
         raise wrong(node, wanted)
     return number
@@ -154,7 +160,7 @@ def size(node: Node) -> tuple[int, int]:
 
 
 def signal_name(node: Node) -> str:
-    word = text(node, "a signal's name")
+    word = scalar(node, "a signal's name")
     names = signal.Signals.__members__
     name = "SIG" + word.upper().removeprefix("SIG")
     if name not in names:
@@ -179,7 +185,7 @@ def regex_problem(pattern: str) -> str | None:
 
 
 def name(node: Node) -> str:
-    value = text(node, "a name")
+    value = scalar(node, "a name")
     if problem := name_problem(value):
         raise invalid(node.place, problem)
     return value

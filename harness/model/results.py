@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from harness.model.status import Status
@@ -10,10 +11,20 @@ from harness.model.transcript import Problem
 from harness.model.wordings import Wording
 
 Verdict = Literal["passed", "failed", "skipped"]
-STANDINGS = ("conform", "differ as declared", "fail", "skipped")
 CONTRASTS = ("layout", "words", "numbers")
 SOLE_IMPLEMENTATION = "default"
+OUTPUT_FAULTS = frozenset({"mismatch", "no-transcript"})
+"""The reasons that a new golden cures."""
 _EFFECTS_OF_A_SLIDE = {"wrong-prompt", "mismatch", "needs-input", "unread-input", "exit"}
+
+
+class Standing(StrEnum):
+    """How an implementation did in one case. Each value is its wording."""
+
+    CONFORM = "conform"
+    DIFFER = "differ as declared"
+    FAIL = "fail"
+    SKIPPED = "skipped"
 
 
 class Excerpt(NamedTuple):
@@ -163,11 +174,19 @@ class RunResult(NamedTuple):
     contrast: Contrast | None = None
     failed_build: str | None = None
     """Equal for runs that the same failed build has stopped."""
+    server_lines: tuple[str, ...] = ()
+    """For a failed run, the last lines that its server printed."""
 
     @property
-    def standing(self) -> str:
-        """One of STANDINGS."""
-        return {"passed": STANDINGS[bool(self.differs)], "failed": STANDINGS[2], "skipped": STANDINGS[3]}[self.status]
+    def standing(self) -> Standing:
+        if self.status == "passed":
+            return Standing.DIFFER if self.differs else Standing.CONFORM
+        return Standing.FAIL if self.status == "failed" else Standing.SKIPPED
+
+    @property
+    def shown_notes(self) -> tuple[str, ...]:
+        """Its notes, and one for each of its server's lines."""
+        return *self.notes, *(f"the server printed: {line}" for line in self.server_lines)
 
     @property
     def why_skipped(self) -> str:
@@ -176,7 +195,25 @@ class RunResult(NamedTuple):
     @property
     def acceptable(self) -> bool:
         """Whether its output is the run's only fault, so that it could become a golden."""
-        return set(self.reasons) <= {"mismatch", "no-transcript"}
+        return OUTPUT_FAULTS.issuperset(self.reasons)
+
+    def noted(self, *notes: str) -> "RunResult":
+        """The run with those of the notes that it does not have yet."""
+        return self._replace(notes=(*self.notes, *(note for note in notes if note not in self.notes)))
+
+    def as_passed(self) -> "RunResult":
+        """The run once its output has been found right, without all that explained its failure."""
+        return RunResult(
+            self.implementation,
+            "passed",
+            seconds=self.seconds,
+            exit=self.exit,
+            sync=self.sync,
+            warm=self.warm,
+            notes=self.notes,
+            differs=self.differs,
+            group=self.group,
+        )
 
 
 class CaseResult(NamedTuple):
@@ -228,6 +265,11 @@ class CaseResult(NamedTuple):
     """The implementations that printed `transcript`. In older results, they are the first of `groups`."""
     more_transcripts: tuple[PortTranscript, ...] = ()
     """Those of the implementations that gave another output."""
+
+    @property
+    def reasons(self) -> set[str]:
+        """Those of all its runs."""
+        return {reason for run in self.runs for reason in run.reasons}
 
     @property
     def groups(self) -> list[tuple[str, ...]]:
@@ -410,9 +452,9 @@ class Results(NamedTuple):
         return [case for case in self.cases if case.status == "failed"]
 
     @property
-    def standings(self) -> dict[str, Counter[str]]:
-        """For each named implementation, how many cases have each of STANDINGS."""
-        counts: dict[str, Counter[str]] = {}
+    def standings(self) -> dict[str, Counter[Standing]]:
+        """For each named implementation, how many cases have each standing."""
+        counts: dict[str, Counter[Standing]] = {}
         for run in (run for case in self.cases for run in case.runs if run.implementation != SOLE_IMPLEMENTATION):
             counts.setdefault(run.implementation, Counter())[run.standing] += 1
         return counts

@@ -12,6 +12,8 @@ from harness.model.text import decode, quoted, visible
 
 HEADER = b"harness screens, format 3\n"
 """The first line of a screen golden in the current format."""
+AFTER_END_OF_INPUT = "after the end of input"
+"""The title of the frame that follows `end: eof`."""
 MAX_SIDE = 1000
 """The most columns or rows of a screen. A golden can be edited, so it may state more."""
 MAX_REMARK = 200

@@ -5,6 +5,8 @@ import unicodedata
 
 # Control sequences, strings (OSC, DCS and the like, each on one line), and the short escapes.
 ANSI = rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])"
+MAX_QUOTED = 60
+"""How many characters of a text a message quotes."""
 
 _NAMED = {"\n": r"\n", "\r": r"\r", "\t": r"\t", "\x1b": r"\e"}
 # These count as printable, and draw nothing: joiners, Hangul fillers, variation selectors, the empty Braille cell.
@@ -68,7 +70,7 @@ def split_lines(data: bytes) -> list[bytes]:
     return re.findall(rb"[^\n]*\n|[^\n]+", data)
 
 
-def quoted(text: str, limit: int = 60) -> str:
+def quoted(text: str, limit: int = MAX_QUOTED) -> str:
     return '"' + visible(text[:limit]) + ('..."' if len(text) > limit else '"')
 
 

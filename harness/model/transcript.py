@@ -30,9 +30,6 @@ Reason = Literal[
     "no-longer-differs",
 ]
 
-FROM_THE_SERVER = "the server printed: "
-"""Starts each note that gives a line of the server's output."""
-
 
 class Problem(NamedTuple):
     """A reason for failing, and a sentence on it for the user."""
@@ -99,7 +96,7 @@ class Transcript(NamedTuple):
     cannot_trace: bool = False
     """The cause is this system, which can apply it to no program."""
     clock_note: str | None = None
-    """If `pin: clock` took no effect, the one of the notes that says so."""
+    """A further note, if `pin: clock` took no effect."""
     reads_keys: bool = False
     """The program had its terminal out of line mode at a step, or when it was stopped."""
     folders: tuple[tuple[str, str], ...] = ()

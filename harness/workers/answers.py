@@ -16,6 +16,7 @@ class Lost(NamedTuple):
 
 
 OUT_OF_TIME = Lost("the time ran out")
+"""The pool gives this very object, so `is` tells it from every other loss."""
 
 
 def describe(error: Exception) -> str:

@@ -27,12 +27,11 @@ def instead(
         pins = common_random.kept_beside(plain, case.pin)
         stand_in = case._replace(pin=pins, now=case.system_start, warm=False)
         transcript = transcribe(stand_in, implementation, policy, goldens)
-        run = verdict.judge(stand_in, implementation.name, transcript, goldens, policy)
+        # The case did not ask for `clock`, so it is no news if this missed the program.
+        run = verdict.judge(stand_in, implementation.name, transcript._replace(clock_note=None), goldens, policy)
         played_with = f"played with pin: [{', '.join(pins)}] instead"
         if run.status == "passed":
-            # The case did not ask for `clock`, so it is no news that this missed the program.
-            notes = [note for note in run.notes if note != transcript.clock_note]
-            return run._replace(notes=(f"{refused.problems[0].text}; {played_with}", *notes)), transcript
+            return run._replace(notes=(f"{refused.problems[0].text}; {played_with}", *run.notes)), transcript
         if transcript.absent:
             return run, transcript
         # Under `clock` a sleep takes no time, so a program that ticks may never rest, or may not wait for its input.
@@ -40,4 +39,4 @@ def instead(
             break
     outcome = run.problems[0].text if run.problems else "its output differs from the golden"
     note = f"{played_with}, it does not pass: {outcome}"
-    return run._replace(reasons=failure.reasons, problems=failure.problems, notes=(note,)), refused
+    return run._replace(reasons=failure.reasons, problems=failure.problems, notes=(note,), server_lines=()), refused

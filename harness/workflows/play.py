@@ -96,9 +96,9 @@ def _play(case: Case, policy: Policy, repeat: int, read: Callable[[Case], verdic
             if not agree(transcript, again):
                 run = verdict.unstable(own_case, run, transcript, again, number, goldens[name], policy)
                 break
-            run = _noted(run, notes)
+            run = run.noted(*notes)
         if case.locked and "no-transcript" in run.reasons:
-            run = _noted(run, _left_over(case))
+            run = run.noted(*_left_over(case))
         runs.append(run)
         if not transcript.never_ran:
             transcripts[name] = transcript
@@ -122,9 +122,9 @@ def _judged(
     first, notes = transcribe_trusted(case, implementation, policy, goldens, lambda one: judge(one).status == "passed")
     if first.cannot_trace:
         return language_pins.instead(case, implementation, policy, goldens, first)
-    run = _noted(judge(first), notes)
+    run = judge(first).noted(*notes)
     if first.has("timeout"):
-        run = _noted(run, pin_advice.hints(case, implementation, policy, first))
+        run = run.noted(*pin_advice.hints(case, implementation, policy, first))
     if run.status == "passed" and (golden := goldens.get(None)):
         # A screen that matches is held once, however large it is.
         first = first._replace(screen=golden)
@@ -151,10 +151,6 @@ def _repeated(
     if again.cannot_trace:
         _, again = language_pins.instead(case, implementation, policy, goldens, again)
     return again, notes
-
-
-def _noted(run: RunResult, notes: Iterable[str]) -> RunResult:
-    return run._replace(notes=(*run.notes, *(note for note in notes if note not in run.notes)))
 
 
 def _skipping(absent: set[str], runs: list[RunResult]) -> list[RunResult]:
@@ -210,10 +206,10 @@ def play_again(played: Played, number: int) -> CaseResult:
         own_case, own_goldens = case.with_goldens_of(implementation.name), goldens[implementation.name]
         again, notes = _repeated(own_case, implementation, policy, own_goldens, first, agree)
         if agree(first, again):
-            runs[index] = _noted(runs[index], notes)
+            runs[index] = runs[index].noted(*notes)
             continue
         run = verdict.unstable(own_case, runs[index], first, again, number, own_goldens, policy)
-        runs[index] = run._replace(differs=implementation.differs)
+        runs[index] = run._replace(differs=implementation.differs, group=runs[index].group)
     failed = any(run.status == "failed" for run in runs)
     return result._replace(status="failed" if failed else result.status, runs=tuple(runs))
 
@@ -223,7 +219,7 @@ def with_pin_hints(played: Played) -> Played:
     runs = list(played.result.runs)
     for index, implementation in enumerate(played.case.implementations):
         if transcript := played.transcripts.get(implementation.name):
-            runs[index] = _noted(runs[index], pin_advice.hints(played.case, implementation, played.policy, transcript))
+            runs[index] = runs[index].noted(*pin_advice.hints(played.case, implementation, played.policy, transcript))
     return played._replace(result=played.result._replace(runs=tuple(runs)))
 
 

@@ -89,8 +89,8 @@ def statuses(case):
     return {run["implementation"]: run["status"] for run in case["runs"]}
 
 
-def without_golden(suite, commands):
-    suite.write("cases/a.yaml", json.dumps({"golden": False, "implementations": commands}))
+def without_golden(suite, commands, **more):
+    suite.write("cases/a.yaml", json.dumps({"golden": False, "implementations": commands, **more}))
     return suite
 
 
@@ -113,6 +113,13 @@ def test_the_goldens_of_other_cases_settle_a_tie(suite, order):
     outcome = suite.run().says("cases/a.yaml  broken differs from sound", "sound:  2 conform, 0 fail")
     outcome.says("the same change as in cases/a.yaml")
     assert statuses(outcome.cases[0]) == {"broken": "failed", "sound": "passed"}
+
+
+def test_the_winner_of_a_tie_keeps_its_notes(suite):
+    commands = {name: sh(f"echo You are {name}") for name in ("broken", "sound")}
+    without_golden(suite, commands, warm=True)
+    _, winner = suite.case("You are sound\n", stem="b", implementations=commands).run().cases[0]["runs"]
+    assert winner["status"] == "passed" and "warm has no effect" in winner["notes"][0]
 
 
 def test_another_program_with_the_same_names_settles_no_tie(suite):

@@ -9,7 +9,7 @@ from harness.model.command import Command, LaunchError
 from harness.model.text import counted, decode
 from harness.model.transcript import Problem, Transcript
 
-MAX_QUOTED = 300
+MAX_LAST_LINE = 300
 """A longer last line is left out of the message, since a cut might go through a secret."""
 
 
@@ -24,7 +24,7 @@ def checked(case: Case, command: Command, starter: launching.Starter, transcript
         ).output
     except LaunchError as error:
         last_line = decode(error.output).rstrip().rpartition("\n")[2]
-        printed = f"; its last line was: {last_line}" if 0 < len(last_line) <= MAX_QUOTED else ""
+        printed = f"; its last line was: {last_line}" if 0 < len(last_line) <= MAX_LAST_LINE else ""
         transcript, output = transcript._replace(problems=(Problem("after", f"{error}{printed}"),)), error.output
     if len(output) > case.max_output:
         text = f"after printed more than {counted(case.max_output, 'byte')}; raise max_output"

@@ -124,8 +124,6 @@ def _run(
         transcript = _played(case, policy, script, starter.program(command, launcher), capture, server, draw_log)
     if server and not transcript.problems:
         server.finish_work()
-    if clock_note := pins.clock_note(case, scratch.pin_log):
-        notes.append(clock_note)
     hints = list(transcript.hints)
     if transcript.exit not in (None, case.exit):
         hints = [*home_hints(command, scratch.home, capture.printed), *hints]
@@ -137,7 +135,7 @@ def _run(
         notes=(*notes, *transcript.notes, *confined.notes(command)),
         hints=tuple(hints),
         warm=launcher is not launch,
-        clock_note=clock_note,
+        clock_note=pins.clock_note(case, scratch.pin_log),
     )
 
 

@@ -15,6 +15,7 @@ from harness.drive.waiting.turns import NeverMatches
 from harness.model.case import Case
 from harness.model.improvising import View
 from harness.model.policy import Policy
+from harness.model.screens import AFTER_END_OF_INPUT
 from harness.model.steps import (
     Absent,
     Awaiting,
@@ -268,7 +269,7 @@ class Player:
         if self._case.end != "exit" and self._await_turn_to_end():
             if self._case.end != "eof":
                 return self._exits_before_the_stop()
-            self._capture.checkpoint("after the end of input", reads_lines=self._connection.channel.modes().lines)
+            self._capture.checkpoint(AFTER_END_OF_INPUT, reads_lines=self._connection.channel.modes().lines)
             self._sender.end_input()
         self._awaits_exit = True
         if not self._turns.await_exit():

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from harness.model.grouping import same_changes
-from harness.model.results import STANDINGS, CaseResult, Results
+from harness.model.results import CaseResult, Results, Standing
 from harness.model.text import counted, visible
 from harness.report.formats.account import account, clipped
 from harness.report.overview import Changes, Overview
@@ -59,11 +59,11 @@ def _list(items: Sequence[str]) -> str:
 
 
 def _standings(results: Results) -> str:
-    rows = [["Implementation", *map(str.capitalize, STANDINGS)], ["---"] * (len(STANDINGS) + 1)]
+    rows = [["Implementation", *map(str.capitalize, Standing)], ["---"] * (len(Standing) + 1)]
     for name, counts in results.standings.items():
-        cells = {word: str(counts[word]) for word in STANDINGS}
+        cells = {word: str(counts[word]) for word in Standing}
         if kinds := results.contrasts(name):
-            cells["fail"] += f" ({kinds})"
+            cells[Standing.FAIL] += f" ({kinds})"
         rows.append([_code(name).replace("|", r"\x7c"), *cells.values()])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 

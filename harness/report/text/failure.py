@@ -50,7 +50,7 @@ def _names(runs: list[RunResult]) -> str:
 
 def worst_reason(case: CaseResult) -> str | None:
     """The reason that best explains the others."""
-    return next((reason for reason in _PHRASES if any(reason in run.reasons for run in case.runs)), None)
+    return next((reason for reason in _PHRASES if reason in case.reasons), None)
 
 
 def headline(case: CaseResult) -> str:
@@ -100,7 +100,7 @@ def next_commands(*cases: CaseResult) -> dict[str, str]:
         return command("run", *(as_argument(case.id) for case in chosen), *cases[0].flags, *flags)
 
     mendable = [case for case in cases if case.acceptable and not case.obstacle]
-    unstable = any("unstable" in run.reasons for case in cases for run in case.runs)
+    unstable = any("unstable" in case.reasons for case in cases)
     commands = {"accept": run(mendable, "--update")} if mendable else {}
     if slid := [case for case in cases if case.slides and not case.locked]:
         commands["mend"] = command("mend", *dict.fromkeys(as_argument(case.file) for case in slid))
@@ -153,7 +153,7 @@ def shown_problems(run: RunResult) -> list[Problem]:
 def _run_lines(run: RunResult, mode: str, whole: bool, brief: bool = False) -> list[Line]:
     problems = shown_problems(run)
     lines: list[Line] = [[("bad", f"  {visible(reason)}: "), ("", visible(text))] for reason, text in problems]
-    notes: list[Line] = [[("warn", f"  note: {visible(note)}")] for note in run.notes]
+    notes: list[Line] = [[("warn", f"  note: {visible(note)}")] for note in run.shown_notes]
     if run.contrast:
         lines.append([("", f"  {contrast_sentence(run.contrast)}")])
         if brief:

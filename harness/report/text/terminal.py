@@ -3,7 +3,7 @@
 from collections import deque
 
 from harness.model.grouping import same_changes
-from harness.model.results import STANDINGS, CaseResult, Results
+from harness.model.results import CaseResult, Results, Standing
 from harness.model.text import counted, visible
 from harness.report.overview import Overview, not_run_again, summary
 from harness.report.text.console import Console
@@ -19,9 +19,10 @@ def standings(results: Results) -> dict[str, str]:
     """For each named implementation, how its cases went."""
     lines = {}
     for name, counts in results.standings.items():
-        parts = {word: f"{counts[word]} {word}" for word in STANDINGS if counts[word] or word in STANDINGS[::2]}
+        shown = (one for one in Standing if counts[one] or one in (Standing.CONFORM, Standing.FAIL))
+        parts = {one: f"{counts[one]} {one}" for one in shown}
         if kinds := results.contrasts(name):
-            parts["fail"] += f" ({kinds})"
+            parts[Standing.FAIL] += f" ({kinds})"
         lines[visible(name)] = ", ".join(parts.values())
     return lines
 
@@ -60,10 +61,10 @@ class Reporter:
             remarks = [f"wrote {case.written_goldens}"] if case.updated else []
             if case.equal:
                 remarks.append(
-                    "equal: " + ", ".join(run.implementation for run in case.runs if run.standing == "conform")
+                    "equal: " + ", ".join(run.implementation for run in case.runs if run.standing is Standing.CONFORM)
                 )
             remarks += [
-                f"{run.implementation} differs: {run.differs}" for run in case.runs if run.standing == STANDINGS[1]
+                f"{run.implementation} differs: {run.differs}" for run in case.runs if run.standing is Standing.DIFFER
             ]
             remarks += [f"skipped: {run.implementation}" for run in case.runs if run.status == "skipped"]
             remarks += [f"{case.seconds:.2f} s"] if self._verbosity > 0 else []

@@ -13,7 +13,7 @@ from harness.load.textfile import TextFile, read_text
 from harness.load.writing import Value
 from harness.model.case import Case, relative_path
 from harness.model.results import CaseResult
-from harness.workers.answers import Lost
+from harness.workers.answers import OUT_OF_TIME, Lost
 from harness.workflows.explore import saving
 from harness.workflows.explore.choosing import Candidate, candidates, choose, kinds_of, subject_of
 from harness.workflows.explore.naming import free_name, title_of
@@ -52,6 +52,8 @@ def is_near_timeout(trial: Trial) -> bool:
 class Kept(NamedTuple):
     written: list[CaseResult]
     refused: list[CaseResult]
+    late: int
+    """How many sessions got no golden, since the time ran out."""
     left_unshown: int
     """How many features and sides of boundaries no kept session shows, since there would have been too many."""
 
@@ -61,6 +63,7 @@ class Keeper:
         self._search = search
         self._written: list[Trial] = []
         self._played: list[Trial] = []
+        self._late: set[str] = set()
 
     def note(self, trial: Trial, written: bool) -> None:
         if written:
@@ -78,7 +81,8 @@ class Keeper:
             results += self._save(path, [entry for entry in sessions if explored_path(entry[0].case) == path])
         return Kept(
             [one for one in results if one.status != "failed"],
-            [one for one in results if one.status == "failed"],
+            [one for one in results if one.status == "failed" and one.id not in self._late],
+            len(self._late),
             unshown,
         )
 
@@ -147,7 +151,8 @@ class Keeper:
         cases = [case for case in loaded(path, _with_cases(text, path, entries)) if case.name in entries]
         # The shortest first, so that some are ready if the time runs out.
         groups = sorted(Sharing(cases).groups(cases), key=lambda group: len(group.cases[0].steps))
-        proposals = self._search.pool.ordered(map(update.proposal_task, groups))
+        proposals = list(self._search.pool.ordered(map(update.proposal_task, groups)))
+        self._late.update(group.cases[0].id for group, one in zip(groups, proposals, strict=True) if one is OUT_OF_TIME)
         return {
             case.name or "": (aborted(case, one.why), {}) if isinstance(one, Lost) else (one.results[0], one.files)
             for case, one in zip((group.cases[0] for group in groups), proposals, strict=True)

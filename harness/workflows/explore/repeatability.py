@@ -23,7 +23,7 @@ def faults(search: Search, for_goldens: bool) -> Iterator[tuple[Case, str | None
     with search.during(Stage.CHECKING):
         found = list(search.pool.ordered(tasks))
     for case, fault in zip(cases, found, strict=True):
-        if fault == OUT_OF_TIME:
+        if fault is OUT_OF_TIME:
             search.unchecked.append(case)
         yield case, fault if isinstance(fault, str) else None
 

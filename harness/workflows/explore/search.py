@@ -124,7 +124,7 @@ class Search:
         with self.during(Stage.FIRST_SESSIONS if written else Stage.EXPLORING):
             outcomes = self.pool.ordered(map(self.task, due))
             for plan, trial in zip(plans, outcomes, strict=False):
-                if trial == OUT_OF_TIME:
+                if trial is OUT_OF_TIME:
                     continue
                 if isinstance(trial, Lost) or trial.launch_error:
                     why = trial.why if isinstance(trial, Lost) else trial.launch_error
@@ -212,7 +212,7 @@ class Search:
         for form in forms:
             with self.during(Stage.CONFIRMING):
                 result = self.pool.one(Task(confirm, (form, final.kind), longest_seconds([form], 2)))
-            if result == OUT_OF_TIME:
+            if result is OUT_OF_TIME:
                 self.suspects.append((final.kind, case))
                 return
             if isinstance(result, CaseResult):

@@ -12,7 +12,7 @@ from harness.load.survey import Survey, identity
 from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError
 from harness.model.policy import Policy
-from harness.model.results import CaseResult
+from harness.model.results import OUTPUT_FAULTS, CaseResult
 from harness.model.steps import Step
 from harness.model.text import quoted
 from harness.workers.answers import Lost
@@ -27,8 +27,6 @@ from harness.workflows.running.runner import outcome
 from harness.workflows.updating import update
 from harness.workflows.updating.sharing import Sharing
 
-_ORDINARY = {"mismatch", "no-transcript"}
-"""The reasons that `review` deals with."""
 RUNS_OF_A_FIT = 4
 """It takes two, and new steps make them longer."""
 
@@ -136,8 +134,7 @@ class _Mending:
         if prompts:
             keys = {prompt.key for prompt in (prompts[:-1] if case.end == "exit" else prompts)}
             self._known = self._known._replace(old=self._known.old | keys)
-        reasons = {reason for run in result.runs for reason in run.reasons}
-        if result.status != "failed" or reasons == {"no-transcript"}:
+        if result.status != "failed" or result.reasons == {"no-transcript"}:
             return _as_it_is(case)
         if case.locked:
             return Fit(reason="it is locked")
@@ -147,7 +144,7 @@ class _Mending:
             return Fit(reason="it has no golden to show what each step answered")
         if prompts:
             self._failing[case.id], self._prompts[case.id] = case, prompts
-        elif not reasons <= _ORDINARY:
+        elif not result.reasons <= OUTPUT_FAULTS:
             return Fit(reason="no golden shows what each of its steps answered; the input may have been edited since")
         return _as_it_is(case)
 
@@ -163,8 +160,9 @@ class _Mending:
 
     def _choices(self, case: Case) -> Choices | None:
         """None for an ordinary change, in which a list may be in another order just because the dice fell otherwise."""
-        reasons = {reason for run in self._results[case.id].runs for reason in run.reasons}
-        return None if reasons <= _ORDINARY else Choices(case.steps, self._prompts[case.id])
+        if self._results[case.id].reasons <= OUTPUT_FAULTS:
+            return None
+        return Choices(case.steps, self._prompts[case.id])
 
     def _offer_other_keys(self, person: Person) -> None:
         """Ask once for all the menus. The cases are left if the person does not want the keys."""
@@ -253,8 +251,7 @@ class _Mending:
         changes: dict[object, list[Case]] = {}
         for case in left:
             result = self._results.get(case.id)
-            reasons = {reason for run in result.runs for reason in run.reasons} if result else set()
-            if result and not case.locked and reasons - _ORDINARY == {"wrong-prompt"}:
+            if result and not case.locked and result.reasons - OUTPUT_FAULTS == {"wrong-prompt"}:
                 changes.setdefault(result.signature or case.id, []).append(case)
         accepted = []
         for cases in changes.values():

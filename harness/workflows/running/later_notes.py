@@ -18,7 +18,7 @@ class LaterNotes:
         if result.status == "failed":
             return result._replace(runs=tuple(self._build_once(case, run) for run in result.runs))
         if result.status == "passed" and (note := self._same_screen(case)):
-            return result._replace(runs=tuple(run._replace(notes=(*run.notes, note)) for run in result.runs))
+            return result._replace(runs=tuple(run.noted(note) for run in result.runs))
         return result
 
     def _build_once(self, case: Case, run: RunResult) -> RunResult:

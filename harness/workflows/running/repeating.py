@@ -22,7 +22,7 @@ def result_of(case: Case, policy: Policy, repeat: int = 1) -> list[CaseResult] |
 
 def _last_result(played: Played, number: int) -> list[CaseResult]:
     result = play_again(played, number)
-    if steadiness.is_unstable(result) and (advice := steadiness.advice(played._replace(result=result))):
+    if "unstable" in result.reasons and (advice := steadiness.advice(played._replace(result=result))):
         return [result._replace(runs=tuple(_hinted(run, advice) for run in result.runs))]
     return [result]
 
@@ -32,4 +32,4 @@ def _hinted(run: RunResult, advice: str) -> RunResult:
         return run
     if run.differences and run.differences[0].kind == "repeat":
         return run._replace(differences=(run.differences[0]._replace(hint=advice), *run.differences[1:]))
-    return run._replace(notes=(*run.notes, advice))
+    return run.noted(advice)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 
 from harness.model.case import Case
-from harness.model.results import CaseResult, RunResult
+from harness.model.results import CaseResult
 
 
 def _programs(case: Case) -> dict[str, Hashable]:
@@ -26,7 +26,8 @@ class Ties:
         clear = [names for names in sides if suspects.isdisjoint(names)]
         if len(clear) != 1 or len(sides) < 2:
             return result
-        return result._replace(runs=tuple(_passed(r) if r.implementation in clear[0] else r for r in result.runs))
+        runs = (run.as_passed() if run.implementation in clear[0] else run for run in result.runs)
+        return result._replace(runs=tuple(runs))
 
     def _suspects_in(self, finished: Mapping[str, CaseResult]) -> set[Hashable]:
         """The implementations that failed a case whose golden another one matched."""
@@ -36,8 +37,3 @@ class Ties:
             if case.has_golden and any(run.status == "passed" for run in runs):
                 suspects |= {_programs(case)[run.implementation] for run in runs if run.status == "failed"}
         return suspects
-
-
-def _passed(run: RunResult) -> RunResult:
-    kept = {field: getattr(run, field) for field in ("seconds", "exit", "sync", "warm", "group")}
-    return RunResult(run.implementation, "passed", **kept)

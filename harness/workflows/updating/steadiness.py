@@ -90,7 +90,7 @@ def _repeated(played: Played, number: int, which: str) -> RefusedGolden | None:
     result = play_again(played, number)
     if result == played.result:
         return None
-    if any("setup" in run.reasons for run in result.runs):
+    if "setup" in result.reasons:
         return RefusedGolden(result, f"the setup{which} has to be mended first")
     return RefusedGolden(result, f"a {'second' if number == 2 else 'later'} run{which} did not give the same result")
 
@@ -178,10 +178,6 @@ def _path_in_home(played: Played) -> str | None:
     return next((path for path in real if not _is_typed(played.case, path)), None)
 
 
-def is_unstable(result: CaseResult) -> bool:
-    return any("unstable" in run.reasons for run in result.runs)
-
-
 def with_advice(why: str, played: Played, among: Sequence[OtherWorld] = WORLDS) -> str:
     return "; ".join(filter(None, (why, advice(played, among))))
 
@@ -191,9 +187,8 @@ def advice(played: Played, among: Sequence[OtherWorld] = WORLDS) -> str | None:
 
     None if the result already gives the cause, which no setting cures.
     """
-    runs = played.result.runs
-    differences = [one for run in runs for one in run.differences if one.kind == "repeat"]
-    if any("setup" in run.reasons for run in runs) or any(one.hint for one in differences):
+    differences = [one for run in played.result.runs for one in run.differences if one.kind == "repeat"]
+    if "setup" in played.result.reasons or any(one.hint for one in differences):
         return None
     if any(map(worlds.is_blocked, played.transcripts.values())):
         return None
@@ -231,7 +226,7 @@ def _cures(played: Played) -> Iterator[tuple[str, Case]]:
 
 
 def _hiding(case: Case, result: CaseResult, differences: Sequence[Difference]) -> str:
-    if not differences and not is_unstable(result):
+    if not differences and "unstable" not in result.reasons:
         return f"no pin cures that, so hide it with {_MASK if case.mode == 'screen' else _FILTER}"
     if not differences:
         return "no pin cures that"

@@ -12,9 +12,8 @@ from harness.goldens import store
 from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError
 from harness.model.policy import Policy
-from harness.model.results import CaseResult, RunResult
+from harness.model.results import CaseResult
 from harness.model.timing import Timing
-from harness.model.transcript import FROM_THE_SERVER
 from harness.workers.pool import Later, Task
 from harness.workflows.play import Played, longest_seconds, next_second, play, with_pin_hints
 from harness.workflows.updating import steadiness, surroundings
@@ -175,7 +174,7 @@ def _propose(group: Group, played: list[Played]) -> Proposal:
 
 def _advised(refusal: str | None, played: list[Played]) -> str | None:
     """With the cure, if `--repeat` has already shown that the output varies."""
-    unstable = next((one for one in played if steadiness.is_unstable(one.result)), None)
+    unstable = next((one for one in played if "unstable" in one.result.reasons), None)
     return steadiness.with_advice(refusal, unstable) if refusal and unstable else refusal
 
 
@@ -247,12 +246,6 @@ def accepted(result: CaseResult) -> CaseResult:
     """A case's result once its output has become its golden."""
     if result.status != "failed":
         return result
-
-    def passed(run: RunResult) -> RunResult:
-        kept = {field: getattr(run, field) for field in ("seconds", "exit", "sync", "differs", "group")}
-        notes = tuple(note for note in run.notes if not note.startswith(FROM_THE_SERVER))
-        return RunResult(run.implementation, "passed", notes=notes, **kept)
-
-    runs = tuple(passed(run) if run.status == "failed" else run for run in result.runs)
+    runs = tuple(run.as_passed() if run.status == "failed" else run for run in result.runs)
     written = dict.fromkeys(one.expected_name for run in result.runs for one in run.differences)
     return result._replace(status="passed", runs=runs, updated=True, written=tuple(written))

@@ -96,6 +96,7 @@ def test_its_output_never_blocks_it_and_shows_only_in_a_failure_without_secrets(
     assert "key" not in suite.case(server=server, command="echo new", pass_env="API_TOKEN").update_briefly().text
     outcome = plays(suite, "other", server=server, command="true", pass_env="API_TOKEN").fails("mismatch")
     assert "hunter2" not in outcome.says("the server printed:  key").text
+    assert outcome.run["server_lines"][-1].startswith(" key ") and not outcome.run["notes"]
 
 
 def test_an_implementation_has_its_own_and_a_case_can_have_none(suite):

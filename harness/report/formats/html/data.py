@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from wcwidth import wcwidth
 
 from harness.model.grouping import same_changes
-from harness.model.results import STANDINGS, CaseResult, Coverage, Difference
+from harness.model.results import CaseResult, Coverage, Difference, Standing
 from harness.model.text import ANSI, visible, visible_character
 from harness.report.formats.account import bare_account, reasons
 from harness.report.formats.html.gist import gists
@@ -83,7 +83,7 @@ def _row(case: CaseResult) -> Data:
         "status": case.status,
         "equal": case.equal,
         "runs": [
-            [visible(run.implementation), "differs" if run.standing == STANDINGS[1] else run.status]
+            [visible(run.implementation), "differs" if run.standing is Standing.DIFFER else run.status]
             for run in case.runs
         ],
         "contrasts": [
@@ -104,7 +104,7 @@ def _failure(case: CaseResult, panels: Panels, group: int, gist: Data) -> Data:
         part: Data = {
             "group": run.group,
             "problems": [[visible(reason), visible(text)] for reason, text in shown_problems(run)],
-            "notes": list(map(visible, run.notes)),
+            "notes": list(map(visible, run.shown_notes)),
             "contrast": contrast_sentence(run.contrast) if run.contrast else None,
             "panels": panels.of_run(
                 run._replace(differences=tuple(_anonymous(one) for one in run.differences)), case.mode

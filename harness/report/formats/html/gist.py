@@ -54,7 +54,7 @@ def gists(groups: Sequence[Sequence[CaseResult]]) -> dict[str, Data]:
         elif rarest:
             found[case.id] = _of_change(rarest, len({change.identity for change in changes[case.id]}) - 1)
         else:
-            notes = [note for run in case.explained for note in run.notes]
+            notes = [note for run in case.explained for note in run.shown_notes]
             found[case.id] = {"before": _start(notes[0], MAX_SENTENCE)} if notes else {}
     return found
 
