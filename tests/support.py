@@ -48,9 +48,9 @@ assert update.with_pin_hints
 update.with_pin_hints = lambda played: played
 """
 _WITHOUT_TRIALS = """
-from harness.workflows.updating import steadiness, surroundings
-assert steadiness.refusal and surroundings.refusal
-steadiness.refusal = surroundings.refusal = lambda *_: None
+from harness.workflows.updating import refusals
+assert refusals.from_trials
+refusals.from_trials = lambda *_: None
 """
 _IN_TWO_WORLDS = """
 from harness.workflows.updating import worlds

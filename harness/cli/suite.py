@@ -20,7 +20,6 @@ from harness.workflows.suite import drafts, importing, starter
 @click.argument("folder", default=".", type=click.Path(file_okay=False), metavar="[DIR]")
 def init(folder: str) -> None:
     """Write a small suite that passes."""
-
     console = Console()
     for path in starter.init(folder):
         console.say(f"wrote {visible(relative_path(path))}")
@@ -38,7 +37,6 @@ def import_(source: str, into: str, command: str | None, force: bool, locked: bo
 
     It runs nothing, and stores the expected screens as they are.
     """
-
     if command is not None and not os.path.isdir(source):
         raise click.UsageError("--command is for a folder; an EML project brings its own program")
     plan = importing.folder(source, command, into) if os.path.isdir(source) else importing.eml_project(source)
@@ -64,12 +62,11 @@ def import_(source: str, into: str, command: str | None, force: bool, locked: bo
 @click.option("--prune", is_flag=True, help="Delete the goldens that no case file in the suite uses.")
 def check(targets: tuple[str, ...], prune: bool) -> int:
     """Validate files, and name goldens that no case uses."""
-
     console = Console()
     for note in drafts.notes(targets):
         console.say(note, "warn")
-    cases, faults, unused, awaited = checking.check(targets)
-    unused = [path for path in unused if path not in awaited]
+    cases, faults, unused, claims = checking.check(targets)
+    unused = [path for path in unused if path not in claims]
     Console(errors=True).write([[("", str(fault))] for fault in faults])
     pruning = prune and not faults
     if pruning:
@@ -77,19 +74,19 @@ def check(targets: tuple[str, ...], prune: bool) -> int:
     console.write(
         [[("warn", "deleted " if pruning else "unused "), ("", visible(relative_path(path)))] for path in unused]
     )
-    for path, case in awaited.items():
+    for path, case in claims.items():
         text = f"{relative_path(path)}: it is unused, but {case} has no golden and may have had this one"
         console.write([[("warn", "kept "), ("", visible(text))]])
     goldens = counted(len(unused), "unused golden")
     if pruning and unused:
         goldens += " deleted"
-    if awaited:
-        goldens += f", {len(awaited):,} kept"
+    if claims:
+        goldens += f", {len(claims):,} kept"
     console.say(f"{counted(cases, 'case')}, {counted(len(faults), 'fault')}, {goldens}")
     if unused and not pruning:
         again = command_line("check", *targets, "--prune")
         console.say("nothing is deleted while a file is invalid" if faults else f"next: {again}, to delete them")
-    if awaited and not faults:
+    if claims and not faults:
         console.say("next: harness mend, to move the goldens of renamed cases; or give each new case its golden")
     return 2 if faults else 0
 
@@ -97,7 +94,6 @@ def check(targets: tuple[str, ...], prune: bool) -> int:
 @click.command()
 def schema() -> None:
     """Print the JSON Schema of case files, for editors."""
-
     Console().say(json.dumps(json_schema(), indent=2))
 
 

@@ -12,7 +12,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
-from harness.model.paths import GIT_RULES_COMMENT
+from harness.model.paths import GIT_RULES_COMMENT, YAML_SUFFIXES
 
 ATTRIBUTES = ".gitattributes"
 IGNORE = ".gitignore"
@@ -65,7 +65,7 @@ def ignore_reports(folder: str, always: Sequence[str], asked_for: Iterable[str] 
 
 def _case_folder(golden: Path) -> Path:
     """The folder of the case file. A named case has its golden one further down."""
-    if any(os.path.exists(f"{golden.parent}{suffix}") for suffix in (".yaml", ".yml")):
+    if any(os.path.exists(f"{golden.parent}{suffix}") for suffix in YAML_SUFFIXES):
         return golden.parent.parent
     return golden.parent
 

@@ -9,6 +9,7 @@ from harness.load import values
 from harness.load.nodes import Mapping, Node, Scalar, Sequence
 from harness.model.case import Build, Filter, Fixture, Implementation
 from harness.model.errors import invalid
+from harness.model.paths import YAML_SUFFIXES
 from harness.model.screens import MAX_SIDE, Mask
 from harness.model.status import Status
 from harness.model.text import quoted
@@ -188,7 +189,7 @@ def files(node: Node) -> tuple[Fixture, ...]:
 
 def transcript(node: Node) -> str:
     path = values.path(node)
-    if os.path.isdir(path) or path.lower().endswith((".yaml", ".yml")):
+    if os.path.isdir(path) or path.lower().endswith(YAML_SUFFIXES):
         raise invalid(node.place, "a golden cannot be a folder or a YAML file; name a .screen file")
     return path
 

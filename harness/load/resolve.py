@@ -16,7 +16,7 @@ from harness.load.steps import lines, misfit
 from harness.load.textfile import MAX_INPUT_BYTES, read_bytes, read_text
 from harness.model.case import Case, relative_path
 from harness.model.errors import Fault, InvalidFiles, Place, invalid, suggestion
-from harness.model.paths import upwards
+from harness.model.paths import YAML_SUFFIXES, upwards
 from harness.model.steps import Step, Text
 from harness.model.text import decode, quoted
 from harness.model.variables import literal
@@ -25,7 +25,6 @@ T = TypeVar("T")
 
 MAX_MATRIX = 10_000
 MAX_CASES_IN_FILE = 100_000
-SUFFIXES = (".yaml", ".yml")
 
 _AS_READ = (SETTINGS.keys() & Case._fields) - {"implementations", "seed", "lang", "cwd", "golden", "stderr"}
 
@@ -34,7 +33,7 @@ def seeds_path(case_file: str, program: str | None) -> str:
     """The file of named seeds for a case, or where a new one belongs. With no program, it is named as the case file."""
     stem = program or os.path.splitext(os.path.basename(case_file))[0]
     folders = list(upwards(os.path.dirname(os.path.abspath(case_file))))
-    for folder, suffix in itertools.product(folders, SUFFIXES):
+    for folder, suffix in itertools.product(folders, YAML_SUFFIXES):
         if os.path.isfile(path := os.path.join(folder, "seeds", stem + suffix)):
             return path
     marks = ("seeds", "programs", "cases")
@@ -68,7 +67,7 @@ class Loader:
     def check_programs_and_seeds(self, root: str) -> None:
         """Also read the files of a suite that no case may happen to name."""
         for pattern, read in (("programs/*/program", self._program), ("seeds/*", self.seeds)):
-            for suffix in SUFFIXES:
+            for suffix in YAML_SUFFIXES:
                 for path in glob.glob(pattern + suffix, root_dir=root):
                     self._attempt(self._once, read, os.path.join(root, path))
 
@@ -272,7 +271,7 @@ def _programs_above(start: str) -> dict[str, str]:
             names = sorted(os.listdir(os.path.join(folder, "programs")))
         except OSError:
             continue
-        for name, suffix in itertools.product(names, SUFFIXES):
+        for name, suffix in itertools.product(names, YAML_SUFFIXES):
             if os.path.isfile(path := os.path.join(folder, "programs", name, "program" + suffix)):
                 found.setdefault(name, path)
     return found

@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from harness.load.resolve import SUFFIXES, Loader, fold
+from harness.load.resolve import Loader, fold
 from harness.model.case import Case, relative_path
 from harness.model.errors import Fault, HarnessError, InvalidFiles, cause, suggestion
+from harness.model.paths import YAML_SUFFIXES
 from harness.model.steps import Secret
 from harness.model.text import visible
 
@@ -17,7 +18,7 @@ NOT_CASES = frozenset({"seeds", "reports", "fixtures"})
 def is_case_file(name: str) -> bool:
     stem, suffix = os.path.splitext(name)
     # "._" and ".#" start the names of macOS's resource forks and of Emacs's locks.
-    return suffix.lower() in SUFFIXES and stem != "program" and not name.startswith(("._", ".#"))
+    return suffix.lower() in YAML_SUFFIXES and stem != "program" and not name.startswith(("._", ".#"))
 
 
 def _holds_no_cases(folder: str) -> bool:
@@ -67,7 +68,7 @@ def case_files(path: str) -> list[str]:
         within = relative_path(path).removesuffix(name)
         advice = suggestion(name, os.listdir(folder) if os.path.isdir(folder) else [], otherwise, within)
         raise HarnessError(visible(f"there is no file or folder {relative_path(path)}; {advice}"))
-    if not path.lower().endswith(SUFFIXES):
+    if not path.lower().endswith(YAML_SUFFIXES):
         raise HarnessError(f"{visible(relative_path(path))} is not a case file; give a .yaml file, a folder or an id")
     return [path]
 

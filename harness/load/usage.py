@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.model.case import Case, Implementation
-from harness.model.paths import upwards
 from harness.model.variables import VARIABLE
 
 MAX_PATTERN = 4096
@@ -74,8 +73,3 @@ def named_in_script(path: str, text: str, case: Case) -> set[str]:
         for word in words
     }
     return _existing(words, case.cwd) | _existing(words, os.path.dirname(path))
-
-
-def within(path: str, places: frozenset[str] | set[str]) -> bool:
-    """Whether it is one of the places, or lies under one."""
-    return not places.isdisjoint(upwards(path))

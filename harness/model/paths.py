@@ -2,8 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
+YAML_SUFFIXES = (".yaml", ".yml")
+"""Those of case, program and seed files. A new file gets the first."""
 GIT_RULES_COMMENT = "Goldens are compared byte for byte."
 """It heads the rules that the harness adds to a `.gitattributes`."""
 
@@ -18,6 +20,11 @@ def upwards(folder: str) -> Iterator[str]:
 def is_within(path: str, folder: str) -> bool:
     """Whether the path is the folder, or lies under it."""
     return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def is_within_any(path: str, places: Set[str]) -> bool:
+    """Whether the path is one of the places, or lies under one."""
+    return not places.isdisjoint(upwards(path))
 
 
 def is_golden(path: str) -> bool:

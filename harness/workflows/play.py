@@ -4,7 +4,8 @@ import contextlib
 import functools
 import math
 import os
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from harness.compare import draws, ports, verdict
@@ -25,6 +26,17 @@ ALL_ABSENT = "every implementation is absent, and one must run"
 Agreement = Callable[[Transcript, Transcript], bool]
 
 
+class Content(NamedTuple):
+    """What one implementation gave for one of its goldens."""
+
+    implementation: str
+    output: str | None
+    """None for the screen."""
+    path: str
+    old: bytes | None
+    new: bytes
+
+
 class Played(NamedTuple):
     case: Case
     result: CaseResult
@@ -38,6 +50,24 @@ class Played(NamedTuple):
     def transcript(self) -> Transcript:
         """That of the first implementation that ran."""
         return next(iter(self.transcripts.values()))
+
+    def contents(self) -> Iterator[Content]:
+        if not self.case.has_golden:
+            return
+        for name, transcript in self.transcripts.items():
+            paths = self.case.with_goldens_of(name).goldens
+            for output, new in verdict.contents(transcript).items():
+                yield Content(name, output, paths[output], self.goldens[name][output], new)
+
+
+def changed_goldens(played: Iterable[Played]) -> dict[str, bytes]:
+    """The new content of each golden that is missing or differs, by its path."""
+    files: dict[str, bytes] = {}
+    for one in played:
+        for _, output, path, old, new in one.contents():
+            if old is None or not verdict.same(output, old, new):
+                files.setdefault(path, new)
+    return files
 
 
 def longest_seconds(cases: Iterable[Case], times: int = 1) -> float:
@@ -184,14 +214,18 @@ def build_tasks(cases: Iterable[Case]) -> list[Task[None]]:
     return [Task(build, (one, timeout), 8 + 2 * BUILD_PATIENCE * timeout) for one, timeout in timeouts.items()]
 
 
-def second_after(moment: float) -> float:
+def _second_after(moment: float) -> float:
     """When every clock shows a later second than at that moment. `time()` in C lags by a tick of the kernel."""
     return math.floor(moment) + 1.02
 
 
+def await_second_after(moment: float) -> None:
+    time.sleep(max(0, _second_after(moment) - time.time()))
+
+
 def next_second(played: Iterable[Played]) -> float:
     """When a run no longer gets the same seed as these did from `srand(time(0))`."""
-    return second_after(max((run.ended for one in played for run in one.transcripts.values()), default=0))
+    return _second_after(max((run.ended for one in played for run in one.transcripts.values()), default=0))
 
 
 def play_again(played: Played, number: int) -> CaseResult:

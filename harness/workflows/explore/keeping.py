@@ -151,7 +151,8 @@ class Keeper:
         cases = [case for case in loaded(path, _with_cases(text, path, entries)) if case.name in entries]
         # The shortest first, so that some are ready if the time runs out.
         groups = sorted(Sharing(cases).groups(cases), key=lambda group: len(group.cases[0].steps))
-        proposals = list(self._search.pool.ordered(map(update.proposal_task, groups)))
+        tasks = map(update.proposal_task, groups)
+        proposals = list(self._search.pool.ordered(tasks))
         self._late.update(group.cases[0].id for group, one in zip(groups, proposals, strict=True) if one is OUT_OF_TIME)
         return {
             case.name or "": (aborted(case, one.why), {}) if isinstance(one, Lost) else (one.results[0], one.files)

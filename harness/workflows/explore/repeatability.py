@@ -9,7 +9,7 @@ from harness.workers.pool import Task
 from harness.workflows.explore.schedule import Stage
 from harness.workflows.explore.search import Search, program_of
 from harness.workflows.play import longest_seconds, no_goldens, play
-from harness.workflows.updating import steadiness, worlds
+from harness.workflows.updating import cures, steadiness, worlds
 
 
 def faults(search: Search, for_goldens: bool) -> Iterator[tuple[Case, str | None]]:
@@ -35,4 +35,4 @@ def _fault(case: Case, for_goldens: bool) -> str | None:
         return None
     among = worlds.WORLDS if for_goldens else worlds.SAME_DAY
     found = steadiness.unsteadiness(played, among=among)
-    return steadiness.with_advice(found.why, played._replace(result=found.result), among) if found else None
+    return cures.with_advice(found.why, played._replace(result=found.result), among) if found else None

@@ -21,7 +21,7 @@ from harness.workflows.mending import replay
 from harness.workflows.mending.choices import Choices
 from harness.workflows.mending.fitter import Answer, Fit, Knowledge
 from harness.workflows.mending.pages import Plan, steps_of
-from harness.workflows.play import longest_seconds, second_after
+from harness.workflows.play import await_second_after, longest_seconds
 from harness.workflows.running.review import changes_in
 from harness.workflows.running.runner import outcome
 from harness.workflows.updating import update
@@ -264,7 +264,7 @@ class _Mending:
         groups, policy = Sharing(cases).groups(cases), Policy(accepts_new_pairing=True)
         shown = changes_in([self._results[case.id] for case in cases])
         tasks = (Task(update.write_approved, (group, policy, shown), update.seconds(group)) for group in groups)
-        time.sleep(max(0, second_after(self._examined_at) - time.time()))
+        await_second_after(self._examined_at)
         for group, value in zip(groups, self._pool.ordered(tasks), strict=True):
             for case, result in zip(group.cases, outcome(group.cases, value), strict=True):
                 why = result.refusal or "`harness run` shows why"

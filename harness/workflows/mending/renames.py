@@ -13,8 +13,8 @@ from harness.report.text.failure import details
 from harness.workers.pool import Pool
 from harness.workflows.play import build_tasks
 from harness.workflows.running.runner import Options, batches, outcome
-from harness.workflows.suite.check import lacks_golden
 from harness.workflows.suite.renamed import Match, Renames
+from harness.workflows.suite.unused import lacks_golden
 
 Ask = Callable[[str], bool]
 
@@ -58,7 +58,9 @@ class _Mover:
     def _open_pairs(self) -> list[tuple[Case, Match]]:
         """The likeliest first. Of variants that are alike, the default language and seed made the old golden."""
         pairs = [pair for pair in self._pairs if self._is_open(*pair)]
-        return sorted(pairs, key=lambda pair: (pair[1][:-1], pair[0].lang == "en", pair[0].seed == 0), reverse=True)
+        return sorted(
+            pairs, key=lambda pair: (pair[1].likelihood, pair[0].lang == "en", pair[0].seed == 0), reverse=True
+        )
 
     def _is_open(self, case: Case, old: Match) -> bool:
         return case.id not in self._settled and old.path not in self._settled and case.id not in self.left

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from harness.files import write as replace
 from harness.model.case import Case
 from harness.model.errors import HarnessError, cause
-from harness.model.paths import is_golden
+from harness.model.paths import YAML_SUFFIXES, is_golden
 from harness.model.text import visible
 
 STDOUT, STDERR = 1, 2
@@ -61,7 +61,7 @@ def _require_plain_name(path: str, flag: str) -> None:
             continue
         if is_golden(place.lower()):
             raise _refusal(flag, path, "is the place of a golden")
-        if place.lower().endswith((".yaml", ".yml")):
+        if place.lower().endswith(YAML_SUFFIXES):
             raise _refusal(flag, path, "is the place of a case, program or seed file")
 
 

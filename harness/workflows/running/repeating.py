@@ -6,7 +6,7 @@ from harness.model.policy import Policy
 from harness.model.results import CaseResult, RunResult
 from harness.workers.pool import Later, Task
 from harness.workflows.play import Played, longest_seconds, next_second, play, play_again
-from harness.workflows.updating import steadiness
+from harness.workflows.updating import cures, steadiness
 
 
 def result_of(case: Case, policy: Policy, repeat: int = 1) -> list[CaseResult] | Later[list[CaseResult]]:
@@ -22,7 +22,7 @@ def result_of(case: Case, policy: Policy, repeat: int = 1) -> list[CaseResult] |
 
 def _last_result(played: Played, number: int) -> list[CaseResult]:
     result = play_again(played, number)
-    if "unstable" in result.reasons and (advice := steadiness.advice(played._replace(result=result))):
+    if "unstable" in result.reasons and (advice := cures.advice(played._replace(result=result))):
         return [result._replace(runs=tuple(_hinted(run, advice) for run in result.runs))]
     return [result]
 

@@ -11,7 +11,7 @@ from harness.load.suite import load
 from harness.model.grouping import same_changes
 from harness.model.results import CaseResult, Results
 from harness.workers.pool import Pool, Task
-from harness.workflows.play import second_after
+from harness.workflows.play import await_second_after
 from harness.workflows.reporting import results as stored
 from harness.workflows.running.budget import Budget
 from harness.workflows.running.runner import Options, outcome
@@ -94,7 +94,7 @@ class Review:
             Task(update.write_approved, (group, options.policy, changes), update.seconds(group))
             for group, changes in zip(groups, approved, strict=True)
         )
-        time.sleep(max(0, second_after(self._began) - time.time()))
+        await_second_after(self._began)
         for group, value in zip(groups, self._pool.ordered(tasks), strict=True):
             done += outcome(group.cases, value)
         self._cases |= {case.id: case.without_failed_sessions() for case in done}

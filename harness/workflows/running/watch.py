@@ -9,10 +9,10 @@ import watchfiles
 
 from harness.load.project import suite_root
 from harness.load.suite import DEFAULT_TARGET, is_case_file, split_target, walk
-from harness.load.usage import usage, within
+from harness.load.usage import usage
 from harness.model.case import Case
 from harness.model.errors import HarnessError
-from harness.model.paths import is_golden
+from harness.model.paths import is_golden, is_within_any
 from harness.report.text.console import Console
 from harness.workflows.running.select import Selection, select
 
@@ -25,12 +25,12 @@ def _program_paths(case: Case) -> set[str]:
     """Where the program's files may lie: its folders, what it is given, and beside each script that it names."""
     read, named, _ = usage(case)
     root = {os.path.realpath(suite_root(case.sources[0]))}
-    scripts = {os.path.dirname(path) if within(path, root) else path for path in named if os.path.isfile(path)}
+    scripts = {os.path.dirname(path) if is_within_any(path, root) else path for path in named if os.path.isfile(path)}
     return {os.path.realpath(case.folder), os.path.realpath(case.cwd)} | (read - _own_files(case)) | scripts
 
 
 def _reaches(places: set[str], changes: list[str]) -> bool:
-    return any(within(path, places) for path in changes)
+    return any(is_within_any(path, places) for path in changes)
 
 
 def touched(cases: Sequence[Case], known: set[str], changes: set[str]) -> list[Case]:
@@ -60,10 +60,10 @@ def watch(
     usual = watchfiles.DefaultFilter()
 
     def matters(change: watchfiles.Change, path: str) -> bool:
-        return usual(change, path) and not within(path, skipped) and ".harness-" not in path
+        return usual(change, path) and not is_within_any(path, skipped) and ".harness-" not in path
 
     batches = watchfiles.watch(
-        *(root for root in roots if not within(root, roots - {root})),
+        *(root for root in roots if not is_within_any(root, roots - {root})),
         watch_filter=matters,
         rust_timeout=200,
         yield_on_timeout=True,

@@ -8,13 +8,14 @@ from pathlib import Path
 from harness.files import locked, require_writable, write
 from harness.goldens import store
 from harness.load import editing
-from harness.load.resolve import SUFFIXES, Loader, fold
+from harness.load.resolve import Loader, fold
 from harness.load.suite import collisions, is_case_file
 from harness.load.textfile import TextFile, read_text
 from harness.load.values import name_problem
 from harness.load.writing import Value
 from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError, InvalidFiles
+from harness.model.paths import YAML_SUFFIXES
 from harness.model.text import quoted, visible
 from harness.workflows.updating.sharing import Sharing
 
@@ -37,7 +38,7 @@ class CaseFile:
         self.label = visible(relative_path(path))
         if not is_case_file(os.path.basename(path)):
             raise HarnessError(
-                f"{self.label} cannot be a case file; end it in {SUFFIXES[0]}, and do not call it program"
+                f"{self.label} cannot be a case file; end it in {YAML_SUFFIXES[0]}, and do not call it program"
             )
         if name is not None and (problem := name_problem(name)):
             raise HarnessError(problem)
@@ -113,7 +114,7 @@ class CaseFile:
         root = editing.root_of(text, self.label)
         layers = [root, editing.case_node(root, self.name)]
         programs = (path for path in case.sources[1:] if os.path.splitext(os.path.basename(path))[0] == "program")
-        layers += [editing.root_of(read_text(path).text, path) for path in programs if path.endswith(SUFFIXES)]
+        layers += [editing.root_of(read_text(path).text, path) for path in programs if path.endswith(YAML_SUFFIXES)]
         return {key for layer in layers if layer for key in layer.entries}
 
     def save(

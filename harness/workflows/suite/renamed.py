@@ -13,16 +13,16 @@ from harness.drive.launch import secrets
 from harness.goldens import store
 from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError
-from harness.model.paths import owner_stems
+from harness.model.paths import YAML_SUFFIXES, owner_stems
 from harness.model.results import CaseResult, Difference, RunResult
-from harness.workflows.suite.check import case_tree, lacks_golden, unused_near
+from harness.workflows.suite.unused import case_tree, lacks_golden, unused_near
 
 ALIKE_IN_ONE_FILE = 0.5
 ALIKE_ELSEWHERE = 0.75
 
 
 class Match(NamedTuple):
-    """The greater of two is the likelier."""
+    """An unused golden, and what speaks for its having been a certain case's."""
 
     is_equal: bool
     is_former: bool
@@ -32,6 +32,11 @@ class Match(NamedTuple):
     similarity: float
     is_of_same_file: bool
     path: str
+
+    @property
+    def likelihood(self) -> tuple[float, ...]:
+        """The greater of two is the likelier."""
+        return self.is_equal, self.is_former, self.has_same_name, self.similarity, self.is_of_same_file
 
 
 class _Tree:
@@ -45,7 +50,7 @@ class _Tree:
         self._index = GoldenIndex(self._read(unused))
 
     def _read(self, unused: list[str]) -> Iterator[tuple[str, bytes]]:
-        has_case_file = functools.cache(lambda stem: any(os.path.exists(stem + end) for end in (".yaml", ".yml")))
+        has_case_file = functools.cache(lambda stem: any(os.path.exists(stem + end) for end in YAML_SUFFIXES))
         for path in unused:
             if not path.endswith(".screen") or ".differs-" in os.path.basename(path):
                 continue
@@ -75,7 +80,7 @@ class _Tree:
             is_alike = similarity >= (ALIKE_IN_ONE_FILE if is_own else ALIKE_ELSEWHERE)
             if one.is_equal or one.is_former or one.has_same_name or is_alike or of_file == [path]:
                 found.append(one)
-        return sorted(sorted(found, key=lambda one: one.path), key=lambda one: one[:-1], reverse=True)
+        return sorted(sorted(found, key=lambda one: one.path), key=lambda one: one.likelihood, reverse=True)
 
 
 class Renames:

@@ -18,7 +18,7 @@ from harness.model.policy import Policy
 from harness.model.text import counted, decode, quoted, visible
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workflows.play import longest_seconds, second_after
+from harness.workflows.play import await_second_after, longest_seconds
 from harness.workflows.transcribing import transcribe_any
 
 
@@ -59,7 +59,7 @@ def find(case: Case, pattern: str, limit: int, pool: Pool, tried: Callable[[], N
     for seed, value in enumerate(values):
         tried()
         if checked(seed, value):
-            time.sleep(second_after(now := time.time()) - now)
+            await_second_after(time.time())
             if checked(seed, pool.one(task(seed, cold=True))):
                 return seed
             raise HarnessError(f"seed {seed} matched once and not again; give the program $HARNESS_SEED, or use pin")

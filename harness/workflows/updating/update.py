@@ -1,22 +1,22 @@
-"""The rules for writing a golden, which `run --update`, `review`, `record` and pytest share."""
+"""Plays a group of cases and writes its goldens, for `run --update`, `review`, `record` and pytest alike."""
 
 import functools
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, TypeVar
 
 from harness.compare import older_formats, verdict
 from harness.compare.diff import digest
 from harness.compare.secrets import hide_in_message
 from harness.goldens import store
-from harness.model.case import Case, relative_path
+from harness.model.case import Case
 from harness.model.errors import HarnessError
 from harness.model.policy import Policy
 from harness.model.results import CaseResult
 from harness.model.timing import Timing
 from harness.workers.pool import Later, Task
-from harness.workflows.play import Played, longest_seconds, next_second, play, with_pin_hints
-from harness.workflows.updating import steadiness, surroundings
+from harness.workflows.play import Played, changed_goldens, longest_seconds, next_second, play, with_pin_hints
+from harness.workflows.updating import refusals, steadiness
 from harness.workflows.updating.sharing import Group
 
 T = TypeVar("T")
@@ -34,10 +34,10 @@ class Proposal(NamedTuple):
 
 
 def seconds(group: Group, repeat: int = 1) -> float:
+    """The longest that the update of a group may rightly take."""
     cases = *group.cases, *group.others
-    return longest_seconds(cases, 2 * repeat + steadiness.MOST_RUNS) + 3 * Timing().confirmation * sum(
-        len(case.implementations) for case in cases
-    )
+    confirming = 3 * Timing().confirmation * sum(len(case.implementations) for case in cases)
+    return longest_seconds(cases, 2 * repeat + steadiness.MOST_RUNS) + confirming
 
 
 def task(group: Group, policy: Policy, repeat: int = 1) -> Task[list[CaseResult]]:
@@ -79,7 +79,7 @@ def begin(group: Group, policy: Policy, repeat: int, finish: Callable[[Group, li
     played = _first_runs(group, policy, repeat)
     protected = {path for path, _ in group.protected}
     played = _in_current_formats(group, policy, repeat, played, _older_goldens(played) - protected)
-    if steadiness.has_tracer() or not _differing(played) or _refusal(group, played):
+    if steadiness.has_tracer() or not changed_goldens(played) or refusals.evident(group, played):
         return finish(group, played)
     return Later(next_second(played), Task(finish, (group, played), 4 * seconds(group)))
 
@@ -91,10 +91,11 @@ def _write(group: Group, played: list[Played]) -> list[CaseResult]:
 def write_approved(group: Group, policy: Policy, approved: Collection[Change]) -> list[CaseResult]:
     """Write only these very changes."""
     played = _first_runs(group, policy, 1)
-    if not _refusal(group, played) and any(change not in approved for change in _changes(_differing(played))):
+    files = changed_goldens(played)
+    if not refusals.evident(group, played) and any(change not in approved for change in _changes(files)):
         results = [one.result for one in played[: len(group.cases)]]
         return _refused(results, "the output is no longer the one that was reviewed; run it again")
-    changing = set(map(os.path.realpath, _differing(played)))
+    changing = set(map(os.path.realpath, files))
     return _written(_propose(group, _in_current_formats(group, policy, 1, played, _older_goldens(played) & changing)))
 
 
@@ -119,7 +120,7 @@ def _first_runs(
     """From cold launches. Cases that were not selected play only if they have a change to agree to."""
     cold = policy._replace(cold=True)
     played = [play(case, cold, repeat, read) for case in group.cases if not case.skip]
-    if any(one.result.status == "failed" for one in played) and not _unsound(played, len(played)):
+    if any(one.result.status == "failed" for one in played) and not refusals.unsound(played, len(played)):
         played += [play(case, cold, 1, read) for case in group.others]
     return played
 
@@ -127,10 +128,10 @@ def _first_runs(
 def _older_goldens(played: list[Played]) -> set[str]:
     """The real paths of the goldens whose format is no longer written."""
     return {
-        os.path.realpath(path)
+        os.path.realpath(content.path)
         for one in played
-        for name, output, path, _ in _contents(one)
-        if older_formats.is_older(one.case, output, one.goldens[name][output])
+        for content in one.contents()
+        if older_formats.is_older(one.case, content.output, content.old)
     }
 
 
@@ -141,7 +142,7 @@ def _in_current_formats(
 
     A group that passes, and whose goldens cannot be written anew, keeps them.
     """
-    if not older or _refusal(group, played):
+    if not older or refusals.evident(group, played):
         return played
 
     def read(case: Case) -> verdict.Goldens:
@@ -149,93 +150,25 @@ def _in_current_formats(
         return {output: None if os.path.realpath(path) in older else store.read(path) for output, path in paths}
 
     anew = _first_runs(group, policy, repeat, read)
-    return played if not _differing(played) and _refusal(group, anew) else anew
-
-
-def _refusal(group: Group, played: list[Played]) -> str | None:
-    """By the rules that need no further run."""
-    changing = set(map(os.path.realpath, _differing(played)))
-    protected = (why for path, why in group.protected if path in changing)
-    selected = sum(not case.skip for case in group.cases)
-    return _unsound(played, selected) or next(protected, None) or _disagreement(played)
+    return played if not changed_goldens(played) and refusals.evident(group, anew) else anew
 
 
 def _propose(group: Group, played: list[Played]) -> Proposal:
-    refusal, files = None, {}
-    if any(one.result.status == "failed" for one in played):
-        refusal = _advised(_refusal(group, played), played) or surroundings.refusal(played) or _unsteady(played)
-        files = {} if refusal else _differing(played)
+    has_failed = any(one.result.status == "failed" for one in played)
+    objection = refusals.objection(group, played) if has_failed else None
+    files = changed_goldens(played) if has_failed and not objection else {}
     if files:
         played = list(map(with_pin_hints, played))
     by_id = {one.case.id: one.result for one in played}
+    if objection and objection.result:
+        by_id[objection.result.id] = objection.result
     results = [by_id.get(case.id) or verdict.outline(case, "skipped") for case in group.cases]
-    return Proposal(_refused(results, refusal) if refusal else results, files, _files_written(played))
-
-
-def _advised(refusal: str | None, played: list[Played]) -> str | None:
-    """With the cure, if `--repeat` has already shown that the output varies."""
-    unstable = next((one for one in played if "unstable" in one.result.reasons), None)
-    return steadiness.with_advice(refusal, unstable) if refusal and unstable else refusal
+    return Proposal(_refused(results, objection.why) if objection else results, files, _files_written(played))
 
 
 def _files_written(played: list[Played]) -> tuple[str, ...]:
     runs = [run for one in played for run in one.transcripts.values()]
     return tuple(sorted({hide_in_message(path, run.secrets) for run in runs for path in run.files_written}))
-
-
-def _unsound(played: list[Played], selected: int) -> str | None:
-    for number, (case, result, *_) in enumerate(played):
-        who = f" in {case.id}" if len(played) > 1 else ""
-        if number >= selected:
-            who += ", which shares the golden"
-        faults = [reason for run in result.runs if not run.acceptable for reason in run.reasons]
-        if faults := [reason for reason in dict.fromkeys(faults) if reason not in ("mismatch", "no-transcript")]:
-            return f"only a sound run can become the golden, and this one{who} has another fault ({', '.join(faults)})"
-        if result.equal is False:
-            return f"the implementations disagree{who}; mend one, declare it in differs, or add --from NAME"
-    return None
-
-
-def _disagreement(played: list[Played]) -> str | None:
-    """Cases must give the same content for each golden that they share, though they may end differently."""
-    first_users: dict[str, tuple[Played, bytes]] = {}
-    for one in played:
-        for name, output, golden, content in _contents(one):
-            earlier, theirs = first_users.setdefault(os.path.realpath(golden), (one, content))
-            if not verdict.same(output, theirs, content):
-                names = earlier.case.id, one.case.id
-                conflict = verdict.difference("peer", names, output, theirs, one.case, one.transcripts[name])
-                shown_in = next(index for index, side in enumerate(played) if side.result.status == "failed")
-                side = played[shown_in]
-                played[shown_in] = side._replace(result=side.result._replace(conflict=conflict))
-                return f"{earlier.case.id} and {one.case.id} share {relative_path(golden)}, and they disagree"
-    return None
-
-
-def _unsteady(played: list[Played]) -> str | None:
-    for number, one in enumerate(played):
-        which = "" if len(played) == 1 else f" of {one.case.id}"
-        if refusal := steadiness.refusal(one, which):
-            played[number] = one._replace(result=refusal.result)
-            return refusal.why
-    return None
-
-
-def _contents(played: Played) -> Iterator[tuple[str, str | None, str, bytes]]:
-    """What each implementation gave for each of its goldens: its name, the output, the path and the content."""
-    for name, transcript in played.transcripts.items() if played.case.has_golden else ():
-        paths = played.case.with_goldens_of(name).goldens
-        yield from ((name, output, paths[output], content) for output, content in verdict.contents(transcript).items())
-
-
-def _differing(played: list[Played]) -> dict[str, bytes]:
-    files: dict[str, bytes] = {}
-    for one in played:
-        for name, output, path, content in _contents(one):
-            old = one.goldens[name][output]
-            if old is None or not verdict.same(output, old, content):
-                files.setdefault(path, content)
-    return files
 
 
 def _refused(results: list[CaseResult], why: str) -> list[CaseResult]:

@@ -7,7 +7,7 @@ import watchfiles
 from support import linux_only
 
 from harness.drive import temporary
-from harness.load.usage import within
+from harness.model.paths import is_within_any
 from harness.workflows.running.watch import _files
 
 
@@ -21,6 +21,6 @@ def test_a_new_folder_may_be_deeper_than_python_can_recurse(tmp_path):
         os.mknod(folder)
         os.symlink(tmp_path, top + "/link")
         assert _files(watchfiles.Change.added, top) == [folder]
-        assert within(folder, {top}) and not within(folder, {top + "er"})
+        assert is_within_any(folder, {top}) and not is_within_any(folder, {top + "er"})
     finally:
         temporary.remove(top)
