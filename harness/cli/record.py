@@ -13,6 +13,7 @@ from harness.report.text.lines import command as command_line
 from harness.workflows.recording import record as workflow
 
 MAX_NAMED = 10
+SHOWN_SECRET = "  if it is a made-up one that may be committed, write the case by hand, and run it with --update"
 
 
 def _setting(key: str, given: str | tuple[str, ...]) -> Value:
@@ -64,6 +65,8 @@ def record(
             console.write(details(case))
             if "exit" in case.reasons:
                 console.say("  if that ending is right, record again with --exit")
+            if any("secret-echoed" in run.reasons for run in case.runs):
+                console.say(SHOWN_SECRET)
     for path in written:
         console.write([[("good", "wrote "), ("", visible(relative_path(path)))]])
     for warning in warnings:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping, Sequence
 
 from harness.drive.launch.scratch import Scratch
+from harness.drive.launch.secrets import require_variables
 from harness.drive.program.executable import executable
 from harness.model import common_random
 from harness.model.case import Case, Implementation
@@ -85,6 +86,7 @@ class Environment:
             **{name: os.environ[name] for name in ("TERMINFO_DIRS", *case.pass_env) if name in os.environ},
             **{name: self.expand(value) for name, value in implementation.env},
         }
+        require_variables(case, words, env)
         fresh = case.files is not None or case.outputs or implementation.setup
         cwd = self._scratch.work if fresh else self._scratch.path_of(case.cwd)
         return Command(list(map(self.expand, words)), env, cwd, self._scratch.writable if case.confined else None)

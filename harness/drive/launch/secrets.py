@@ -1,11 +1,14 @@
 """Which texts a run must keep secret: those of its secret steps, and the values of variables that are named as such."""
 
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 from harness.model.case import Case
+from harness.model.command import LaunchError
 from harness.model.secrets import names_a_secret
 from harness.model.steps import Secret, Step
+from harness.model.text import quoted
 
 MIN_LENGTH = 6
 """A variable with a shorter value holds a switch or a count, which a program may well print by chance."""
@@ -18,6 +21,14 @@ def is_secret_variable(name: str, value: str) -> bool:
     if len(value.strip()) < MIN_LENGTH or value.lower() in ("enabled", "disabled", "default"):
         return False
     return not (os.sep in value and os.path.exists(os.path.expanduser(value)))
+
+
+def require_variables(case: Case, words: Sequence[str], environment: Mapping[str, str]) -> None:
+    """Raise LaunchError if a command, as `record` writes it, lacks a secret. The shell's error must get no golden."""
+    if len(words) == 3 and words[2].startswith("exec "):
+        for name in re.findall(r'"\$\{(\w+):\?\}"', words[2]):
+            if name in case.pass_env and not environment.get(name):
+                raise LaunchError(f"the command needs the variable {quoted(name)}, which is unset or empty; set it")
 
 
 def _in_variables(names: Iterable[str], environment: Mapping[str, str]) -> list[str]:

@@ -90,7 +90,8 @@ def _new_passwords(case: Case, found: Fit, run: Transcript) -> dict[str, str]:
     prompts = {text: prompt for text, prompt in unseen if text in added and (case.echo or secret_asked(prompt))}
     if not prompts:
         return {}
-    return secret_steps.named(prompts, secret_steps.names_in_use(case.sources[0], case), os.environ)
+    in_use = secret_steps.names_in_use(case.sources[0], case)
+    return secret_steps.named(secret_steps.stems_for(prompts), in_use, os.environ)
 
 
 def _with_variables(found: Fit, texts: Mapping[str, str]) -> Fit:

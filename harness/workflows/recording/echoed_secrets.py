@@ -1,16 +1,23 @@
 """Finds the secrets that a program asked for with the echo on, as `input("API key: ")` does. It does no I/O."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
+from harness.compare.secrets import holds_secret
 from harness.drive.capture.prompts import secret_asked
 from harness.model.steps import Line, Secret, Step, Type
-from harness.model.text import decode
+from harness.model.text import decode, encode
 from harness.workflows.recording.shown import edited
 
 MAX_ROW = 1000
 _ASIDE = re.compile(r"(?i)\(.*?\)|\[.*?\]|\b(?:for|of|here|again)\b.*|\b(?:access|key|token|code)\b")
-_REAL = re.compile(r"(?![/~.])(?=.*\d)\S{8,}|[^\W_]{20,}")
+_REAL = re.compile(r"(?![/~.])(?=.*\d)(?:\S{8,}|(?=.*[^\W\d])\S{6,})|[^\W_]{20,}")
+_PLAINLY_ASKS = re.compile(
+    r"(?i)\W*(?:sudo\] )?(?:[\w@.'-]+ ){0,4}"
+    r"(?:pass ?(?:word|phrase)|passwd|pin|(?:api|access|auth)[ _-]?(?:key|token))\b[^?!]*:\s*"
+)
+"""A form's label. A game that wants its password more often asks a question, or tells a story."""
+_RIDDLE = re.compile(r"(?i)\b(?:guess|say|speak|whisper|magic|secret|tries|attempts?)\b")
 
 
 def echoed(output: bytes, steps: Sequence[Step]) -> dict[str, str]:
@@ -35,6 +42,25 @@ def _names_the_secret_itself(prompt: str) -> bool:
 def looks_real(text: str) -> bool:
     """Whether it is more like a key than like a game's password, a short PIN or a path."""
     return _REAL.fullmatch(text) is not None
+
+
+def to_hide(prompts: Mapping[str, str], output: bytes) -> dict[str, str]:
+    """Of the echoed texts, those that look real, and those that are plainly asked for and show only as their echo."""
+
+    def shows_elsewhere(text: str) -> bool:
+        rows = decode(edited(output)).split("\n")
+        rest = (row.removesuffix(text) if secret_asked(row.removesuffix(text)) else row for row in rows)
+        return holds_secret(encode("\n".join(rest)), (text,))
+
+    return {
+        text: prompt
+        for text, prompt in prompts.items()
+        if looks_real(text) or (asks_plainly(prompt) and not shows_elsewhere(text))
+    }
+
+
+def asks_plainly(prompt: str) -> bool:
+    return _PLAINLY_ASKS.fullmatch(prompt) is not None and not _RIDDLE.search(prompt)
 
 
 def as_secrets(steps: Sequence[Step], texts: Collection[str]) -> list[Step]:

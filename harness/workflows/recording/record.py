@@ -24,7 +24,7 @@ from harness.model.text import quoted, visible
 from harness.model.transcript import Transcript
 from harness.report.text.console import Console
 from harness.workers.pool import Pool
-from harness.workflows.recording import secret_steps
+from harness.workflows.recording import command_secrets, secret_steps
 from harness.workflows.recording import session as sessions
 from harness.workflows.recording.candidates import Candidate, Facts, candidates, explained
 from harness.workflows.recording.choosing import UNSEEN, Choice, Chooser, is_refused, replay_task
@@ -131,8 +131,7 @@ def record(request: Request, console: Console) -> Recorded:
         if session.played.echo != case.echo:
             flags["echo"] = False
             console.say("the program lets a secret show as it is typed, so the case gets echo: false")
-        in_use = secret_steps.names_in_use(file.path, case) if session.prompts else ()
-        edit = _Edit(file, launch, flags, case, session, secret_steps.named(session.prompts, in_use, os.environ))
+        edit = _without_secrets(_Edit(file, launch, flags, case, session, {}), request.command, console)
         has_pauses = session.timed_steps is not None
         facts = Facts(
             case,
@@ -145,6 +144,22 @@ def record(request: Request, console: Console) -> Recorded:
         )
         with secret_steps.exported(edit.secrets):
             return _conclude(edit, facts, is_by_hand, console)
+
+
+def _without_secrets(edit: _Edit, command: Sequence[str], console: Console) -> _Edit:
+    """The edit, with a variable for each secret of the command and of the session."""
+    session, in_command = edit.session, command_secrets.found_in(command, os.environ)
+    for text in list(in_command):
+        if text not in session.prompts and command_secrets.is_in_sight(text, command, session.output):
+            console.say(f"warning: {command_secrets.IN_SIGHT.format(in_command.pop(text))}", "warn")
+    if not (stems := secret_steps.stems_for(session.prompts) | in_command):
+        return edit
+    secrets = secret_steps.named(stems, secret_steps.names_in_use(edit.file.path, edit.case), os.environ)
+    launch = dict(edit.launch)
+    if passed := {name: text for name, text in secrets.items() if text in in_command}:
+        launch["command"] = command_secrets.without_texts(command, passed)
+        launch["pass_env"] = list(dict.fromkeys([*edit.case.pass_env, *passed]))
+    return edit._replace(launch=launch, secrets=secrets)
 
 
 @contextlib.contextmanager

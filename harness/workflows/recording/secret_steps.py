@@ -25,15 +25,19 @@ def names_in_use(path: str, recorded: Case) -> set[str]:
     for file in walk(top, lambda inner: top != suite or os.path.basename(inner).startswith("."), strict=False):
         for case in Loader().cases(file) if is_case_file(os.path.basename(file)) else ():
             if (file, case.name) != (path, recorded.name):
-                names |= {step.variable for step in case.steps if isinstance(step, Secret)}
+                names.update(case.pass_env, (step.variable for step in case.steps if isinstance(step, Secret)))
     return names
 
 
-def named(prompts: Mapping[str, str], in_use: Collection[str], environment: Mapping[str, str]) -> dict[str, str]:
-    """A variable for each text, made from its prompt. One that is taken serves only if it holds that very text."""
+def stems_for(prompts: Mapping[str, str]) -> dict[str, str]:
+    """For each text, the name that its prompt suggests."""
+    return {text: variable_for(prompt) for text, prompt in prompts.items()}
+
+
+def named(stems: Mapping[str, str], in_use: Collection[str], environment: Mapping[str, str]) -> dict[str, str]:
+    """A variable for each text, made from its stem. One that is taken serves only if it holds that very text."""
     texts: dict[str, str] = {}
-    for text, prompt in prompts.items():
-        stem = variable_for(prompt)
+    for text, stem in stems.items():
         for name in itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2))):
             is_free = name not in in_use and name not in environment
             if name not in texts and (is_free or environment.get(name) == text):

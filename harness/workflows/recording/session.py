@@ -69,6 +69,8 @@ class Session(NamedTuple):
     """It crashed or failed, as every replay of it will."""
     echoed: Mapping[str, str] = {}  # A record's default, which nothing changes.
     """For each text that is still in the steps, though it answered a prompt for a secret, that prompt."""
+    output: bytes = b""
+    """All that the terminal showed."""
 
 
 def has_emulator() -> bool:
@@ -110,6 +112,7 @@ def by_hand(case: Case, given: Collection[str], console: Console) -> Session:
         steps=(steps := with_keys_merged(session.steps, last_ends_it)),
         echoed=echoed_secrets.echoed(printed(recording.seen), steps),
         timed_steps=session.timed_steps and with_keys_merged(session.timed_steps, last_ends_it),
+        output=printed(recording.seen),
         prompts=recording.prompts,
         port=recording.port,
         # The person played on a terminal, and the replay has none.
@@ -191,6 +194,7 @@ def from_lines(case: Case, given: Collection[str], console: Console) -> Session:
     return session._replace(
         played=played,
         seen=None if has_fault or case.mode == "pipe" else shown_by(whole, played),
+        output=session.output or printed(whole),
         why_a_screen=why,
         used_timers=whole.used_timers,
         has_fault=has_fault,
@@ -205,28 +209,37 @@ def _piped(case: Case, lines: list[Step], pool: Pool) -> Session:
     seen = _trial(on_terminal, lines, pool)
     prompts = {lines[index].value: prompt for index, prompt in reversed(seen.unechoed)}
     steps = echoed_secrets.as_secrets(lines, prompts)
-    return Session(case, steps, case.end, prompts=prompts, echoed=echoed_secrets.echoed(printed(seen), steps))
+    echoed = echoed_secrets.echoed(printed(seen), steps)
+    return Session(case, steps, case.end, prompts=prompts, echoed=echoed, output=printed(seen))
 
 
 def with_echoed_hidden(session: Session, given: Collection[str]) -> Session:
-    """Make secrets of the echoed texts that look real, if the session plays well without the terminal's echo."""
-    case = session.played
-    prompts = {text: prompt for text, prompt in session.echoed.items() if echoed_secrets.looks_real(text)}
-    if not prompts or session.has_fault or "echo" in given:
+    """Make secrets of the echoed passwords, if the session plays well without the terminal's echo.
+
+    One that looks real becomes a secret in any event, so that the case is refused if the program itself shows it.
+    """
+    prompts = echoed_secrets.to_hide(session.echoed, session.output)
+    if not prompts or "echo" in given:
         return session
-    steps = echoed_secrets.as_secrets(session.steps, prompts)
-    timed = session.timed_steps and echoed_secrets.as_secrets(session.timed_steps, prompts)
-    quiet = case if case.mode == "pipe" else case._replace(echo=False)
+    quiet = _without_echo(session, prompts)
+    if session.has_fault:
+        return quiet
     with Pool(1) as pool:
-        run = _trial(quiet._replace(end=session.end), timed or steps, pool, Policy(cold=True, keeps_timeline=True))
-    if run.problems or not set(prompts) <= set(run.secrets) or (session.seen and run.exit != session.seen.exit):
-        return session
+        case, steps = quiet.played._replace(end=session.end), quiet.timed_steps or quiet.steps
+        run = _trial(case, steps, pool, Policy(cold=True, keeps_timeline=True))
+    if not run.problems and (not session.seen or run.exit == session.seen.exit):
+        return quiet._replace(seen=session.seen and shown_by(run, quiet.played))
+    real = {text: prompt for text, prompt in prompts.items() if echoed_secrets.looks_real(text)}
+    return _without_echo(session, real)._replace(seen=None) if real else session
+
+
+def _without_echo(session: Session, prompts: Mapping[str, str]) -> Session:
+    case = session.played
     return session._replace(
-        played=quiet,
-        steps=steps,
-        timed_steps=timed,
+        played=case if case.mode == "pipe" else case._replace(echo=False),
+        steps=echoed_secrets.as_secrets(session.steps, prompts),
+        timed_steps=session.timed_steps and echoed_secrets.as_secrets(session.timed_steps, prompts),
         prompts={**session.prompts, **prompts},
-        seen=session.seen and shown_by(run, quiet),
         echoed={text: prompt for text, prompt in session.echoed.items() if text not in prompts},
     )
 

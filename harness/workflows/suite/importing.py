@@ -6,6 +6,7 @@ import re
 import shlex
 from typing import Any
 
+from harness.compare.secrets import holds_secret
 from harness.eml.api import EmlError, transpile
 from harness.goldens import store
 from harness.load import writing
@@ -20,6 +21,7 @@ from harness.model.errors import HarnessError, Place, invalid
 from harness.model.paths import is_golden
 from harness.model.steps import Line, Step, Text
 from harness.model.text import counted, quoted, visible
+from harness.workflows.recording import command_secrets, secret_steps
 
 MAX_INLINE_LINES = 1000
 EXPECTED = ("expected", "expected_output", "expected-output", "output", "golden")
@@ -167,7 +169,8 @@ def folder(source: str, command: str | None, target: str) -> Imported:
         raise HarnessError(
             visible(f"{source} holds no input.txt, input.LANG.txt or NAME.in, so there is nothing to import")
         )
-    program = _program(source, command, os.path.join(target, "programs", plan.name))
+    words = _words(command)
+    program = _program(source, words, os.path.join(target, "programs", plan.name))
 
     def add(name: str, file: str, expected: list[str], **settings: Value) -> None:
         found = [os.path.join(source, one) for one in expected if one in names]
@@ -191,18 +194,35 @@ def folder(source: str, command: str | None, target: str) -> Imported:
     plan.notes += [
         f"{n} has no .in file, and was left out" for n in names if n.endswith(".out") and n[:-4] not in pairs
     ]
-    plan.add(f"programs/{plan.name}/program.yaml", writing.document(program))
+    plan.add(f"programs/{plan.name}/program.yaml", writing.document(program | _without_secrets(words, plan)))
     return plan
 
 
-def _program(source: str, command: str | None, home: str) -> dict[str, Value]:
+def _without_secrets(words: list[str], plan: Imported) -> dict[str, Value]:
+    """The settings by which the command takes its secrets from variables. None are needed if it has no secret."""
+    stems, saved = command_secrets.found_in(words, os.environ), b"\n".join(plan.files.values())
+    for text, stem in list(stems.items()):
+        if command_secrets.is_in_sight(text, words, saved):
+            plan.notes.append(command_secrets.IN_SIGHT.format(stems.pop(text)))
+        elif holds_secret(saved, (text,)):
+            raise HarnessError(visible(f"{plan.source} holds the command's {stem}; replace it with a made-up word"))
+    if not (texts := secret_steps.named(stems, (), os.environ)):
+        return {}
+    plan.notes += [f"a secret in the command is not saved; before a run, set it: export {name}=..." for name in texts]
+    return {"command": command_secrets.without_texts(words, texts), "pass_env": list(texts)}
+
+
+def _words(command: str | None) -> list[str]:
     try:
         words = shlex.split(command or "")
     except ValueError as error:
         raise HarnessError(f"cannot split --command into words: {str(error).lower()}") from None
     if not words:
         raise HarnessError('a folder does not say how to start its program; add --command "python3 game.py"')
+    return words
 
+
+def _program(source: str, words: list[str], home: str) -> dict[str, Value]:
     def finds_files(base: str) -> bool:
         return any(not os.path.isabs(word) and os.path.isfile(os.path.join(base, word)) for word in words)
 

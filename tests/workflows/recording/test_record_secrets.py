@@ -7,7 +7,7 @@ import yaml
 from support import HARNESS, linux_only
 
 from harness.model.steps import Line, Pause, Secret, Text
-from harness.workflows.recording.echoed_secrets import echoed
+from harness.workflows.recording.echoed_secrets import echoed, to_hide
 from harness.workflows.recording.secret_steps import without_texts
 
 WORD = "zq7-hunter"
@@ -182,11 +182,50 @@ def test_a_typed_token_is_not_saved_though_it_was_echoed(suite):
     assert by_hand(suite, ASKS_IN_SIGHT, ["ann", WORD], API_TOKEN=WORD) == ["ann", secret("API_TOKEN")]
 
 
-@pytest.mark.parametrize(("source", "text"), [("input('PIN: ')", "1234"), ("print(input('Password: '))", WORD)])
-def test_an_answer_that_must_stay_in_sight_is_pointed_out(suite, source, text):
-    outcome = suite.harness("record", "made/t.yaml", "--", "python3", "-c", source, stdin=text.encode())
+def test_a_short_password_is_not_saved_though_it_was_echoed(suite):
+    assert piped(suite, "print(len(input('Password: ')))", "zqx\n", PASSWORD="zqx") == [secret("PASSWORD")]
+
+
+@pytest.mark.parametrize("source", ["input('What is the password? ')", "print(input('Password: '), 'is right')"])
+def test_a_games_password_stays_in_sight_and_is_pointed_out(suite, source):
+    outcome = suite.harness("record", "made/t.yaml", "--", "python3", "-c", source, stdin=b"swordfish")
     assert outcome.says("is saved as it is").status == 0
-    assert text in suite.text("made/t.screen")
+    assert "swordfish" in suite.text("made/t.screen")
+
+
+def test_a_real_password_that_the_program_prints_is_refused(suite):
+    outcome = suite.harness(
+        "record", "made/t.yaml", "--", "python3", "-c", "print(input('Password: '))", stdin=WORD.encode()
+    )
+    assert outcome.says("printed a secret", "write the case by hand").status == 1
+    assert_nowhere(suite, WORD, ".")
+
+
+@linux_only
+def test_the_draft_of_a_crash_holds_no_echoed_password(suite):
+    play(suite, "input('Password: '); 1 / 0", [WORD])
+    assert yaml.safe_load(suite.read("made/t.yaml.draft"))["input"] == [secret("PASSWORD")]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_hidden"),
+    [
+        ("Password: ", True),
+        ("Enter the database password: ", True),
+        ("[sudo] password for ann: ", True),
+        ("ann@example.org's password: ", True),
+        ("Confirm passphrase (again): ", True),
+        ("PIN: ", True),
+        ("API key [none]: ", True),
+        ("Token: ", False),
+        ("Secret: ", False),
+        ("Guess the password: ", False),
+        ("Enter password (4 tries left): ", False),
+        ("The troll blocks the bridge, and wants a password: ", False),
+    ],
+)
+def test_a_plain_word_is_hidden_only_where_it_is_plainly_asked_for(prompt, is_hidden):
+    assert bool(to_hide({"tulip": prompt}, f"{prompt}tulip\r\nok".encode())) == is_hidden
 
 
 @pytest.mark.parametrize(
