@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from harness.compare import echoless
 from harness.model.areas import Area
 from harness.model.case import Case
 from harness.model.common_random import first_state
@@ -63,16 +64,19 @@ def answered(case: Case, screen: bytes, beside: Transcript | None = None) -> lis
     """The prompt that each step answered, and then what was shown at the end.
 
     None if the text was made with other input, or does not tell. `beside` is a normalised run of the same case, whose
-    prompts are known. It helps to tell an echo from output that looks like one.
+    prompts are known. It helps to tell an echo from output that looks like one, and with no echo it is needed.
     """
     if case.mode == "screen":
         return _in_frames(case, screen)
-    if case.mode == "pipe" or not case.echo or case.rearranging_filter:
+    if case.mode == "pipe" or case.rearranging_filter:
         return None
+    text = _plain(decode(screen).removeprefix("\ufeff"))
+    if not case.echo:
+        return _without_echo(case, text, beside) if beside else None
     if beside and _was_edited(case, screen, beside):
         return None
     known = {one.key for one in (met(case, beside) or [])[:-1]} if beside else set()
-    return _in_stream(case, _plain(decode(screen).removeprefix("\ufeff")), known)
+    return _in_stream(case, text, known)
 
 
 def met(case: Case, transcript: Transcript) -> list[Prompt] | None:
@@ -81,16 +85,36 @@ def met(case: Case, transcript: Transcript) -> list[Prompt] | None:
         return None
     if case.mode == "screen":
         return _in_frames(case._replace(steps=case.steps[: len(transcript.marks)]), transcript.screen)
-    marks = [mark for mark, step in zip(transcript.marks, case.steps, strict=False) if step.sends]
-    bounds = itertools.pairwise([0, *marks, len(transcript.screen)])
-    shown = [_plain(decode(transcript.screen[start:end])) for start, end in bounds]
     steps = case.steps[: len(transcript.marks)]
     ends = [index for index, step in enumerate(steps) if step.sends]
-    return _for_each_step(len(steps), ends, shown)
+    return _for_each_step(len(steps), ends, _between_steps(case, transcript))
+
+
+def _between_steps(case: Case, transcript: Transcript) -> list[str]:
+    """What a stream shows before each step that sent something, and then to its end."""
+    marks = [mark for mark, step in zip(transcript.marks, case.steps, strict=False) if step.sends]
+    bounds = itertools.pairwise([0, *marks, len(transcript.screen)])
+    return [_plain(decode(transcript.screen[start:end])) for start, end in bounds]
+
+
+def _without_echo(case: Case, text: str, run: Transcript) -> list[Prompt] | None:
+    sending = [index for index, step in enumerate(case.steps) if step.sends]
+    ends = echoless.prompt_ends(text, _between_steps(case, run), len(sending), case.end != "exit")
+    if ends is None or not run.marks:
+        return None
+    bounds = itertools.pairwise([0, *ends, len(text)])
+    return _for_each_step(len(case.steps), sending, [text[start:end] for start, end in bounds])
 
 
 def _plain(text: str) -> str:
-    return re.sub(r"\r+\n", "\n", re.sub(ANSI.decode(), "", text))
+    """The text without escapes and other controls. A jump to the start of a row begins a line."""
+    text = re.sub(r"\x1b\[\d*(?:;1?)?H", "\n", text)
+    return re.sub(r"\r+\n", "\n", re.sub(rf"{ANSI.decode()}|[\x00-\x08\x0e-\x1f]", "", text))
+
+
+def _as_echoed(text: str) -> str:
+    """A terminal echoes a control character as a caret and a letter, such as ^[ for an escape."""
+    return re.sub(r"[\x00-\x08\x0e-\x1f]", lambda found: "^" + chr(ord(found[0]) + 64), text)
 
 
 def _folded(text: str) -> str:
@@ -192,9 +216,9 @@ def _echoes(steps: Sequence[Step]) -> list[_Echo] | None:
     for index, step in enumerate(steps):
         is_key = isinstance(step, Key) and step.times == 1
         if isinstance(step, Line):
-            echoes.append(_Echo(typed + step.text, index))
+            echoes.append(_Echo(_as_echoed(typed + step.text), index))
         elif (is_key and step.value == "enter") or (isinstance(step, Secret) and step.enter):
-            echoes.append(_Echo(typed, index))
+            echoes.append(_Echo(_as_echoed(typed), index))
         elif is_key and step.value == "ctrl-c":
             echoes.append(_Echo(typed + "^C", index, ends_line=False))
         else:

@@ -83,14 +83,14 @@ class _Side:
     """The prompts of the golden, or of the run. The last is what was shown at the end."""
 
     def __init__(self, case: Case, asked: Sequence[Prompt]) -> None:
-        self.asked, self._is_stream = asked, case.mode != "screen"
+        self.asked, self._has_echo = asked, case.mode != "screen" and case.echo
         self.keys = [prompt.key for prompt in asked]
         self.known = set(self.keys)
 
     def lines(self, index: int) -> list[str]:
         """What was shown, without the echo of the step before."""
         lines = self.asked[index].shown.split("\n")
-        return lines[1:] if self._is_stream and index and len(lines) > 1 else lines
+        return lines[1:] if self._has_echo and index and len(lines) > 1 else lines
 
     def lead(self, index: int) -> list[tuple[str, ...]]:
         """The words of each line that was shown beside the prompt."""

@@ -32,6 +32,8 @@ def texts(one, screen):
         (["1", "2"], "Army? 1\nArmy=1 Navy=2 Air=3\n? 2\n", ["Army?", "Army=1 Navy=2 Air=3", ""]),
         (["$HARNESS_SEED"], "Seed? 0\n", ["Seed?", ""]),
         (["2"], "From 1 to 2\nGuess it.\n2\nRight\n", ["", "Right"]),
+        (["\x1b[Aup", "2"], "Go? ^[[Aup\nBuy? 2\n", ["Go?", "Buy?", ""]),
+        (["1"], "\x1b[2J\x1b[HShop\x1b[3;1H\a\x01Buy?\x02 1\n", ["Buy?", ""]),
         (["2"], "Buy? 1\n", None),
         (["1"], "Buy? 1\nBuy? 2\n", None),
     ],

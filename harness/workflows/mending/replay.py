@@ -24,6 +24,11 @@ from harness.workflows.play import no_goldens, play
 from harness.workflows.recording import secret_steps
 from harness.workflows.transcribing import transcribe_any
 
+NO_ECHO = (
+    "with echo: false, its golden does not show whether its steps already suit the new order; "
+    "check them by hand, and then accept them with `harness mend` on a terminal"
+)
+
 
 class Examined(NamedTuple):
     result: CaseResult
@@ -35,7 +40,8 @@ def examine(case: Case) -> Examined:
     """Play the case as it stands."""
     played = play(case, Policy())
     golden = played.goldens[_leader(case)].get(None)
-    return Examined(played.result, answered(case, golden) if golden and case.mode != "pipe" else None)
+    run = None if case.echo else played.transcripts.get(_leader(case))
+    return Examined(played.result, answered(case, golden, run) if golden else None)
 
 
 def _leader(case: Case) -> str:
@@ -77,10 +83,18 @@ def fit(case: Case, prompts: Sequence[Prompt], known: Knowledge, choices: Choice
         return Fit(reason=run.problems[0].text)
     found = fitter.fit(_prompt_in(run.views[-1].text, case))
     if found.plan is not None and steps_of(found.plan, case.steps) != case.steps:
+        if _would_look_unmended(case, steps_of(found.plan, case.steps)):
+            return Fit(reason=NO_ECHO)
         texts = _new_passwords(case, found, run)
         with secret_steps.exported(texts):
             found = _proved(case, _with_variables(found, texts), run)
     return _without_secrets(found, run.secrets)
+
+
+def _would_look_unmended(case: Case, steps: Sequence[Step]) -> bool:
+    """Whether the golden would fit these steps as well as the old ones, so that the next `mend` would undo this."""
+    counts = {len([step for step in side if step.sends]) for side in (steps, case.steps)}
+    return case.mode == "pty" and not case.echo and len(counts) == 1
 
 
 def _new_passwords(case: Case, found: Fit, run: Transcript) -> dict[str, str]:
