@@ -38,6 +38,10 @@ class Problem(NamedTuple):
     text: str
 
 
+class NeverRests(Problem):
+    """The timeout of a program that redraws on a timer, which `pin: system` may cure."""
+
+
 class Moment(NamedTuple):
     """A piece of the output, or the moment at which a step was sent."""
 

@@ -11,14 +11,15 @@ from harness.model.case import Case
 from harness.model.errors import needs_extra
 from harness.model.escapes import QUERY
 from harness.model.status import Status, ending
-from harness.model.steps import Pause
+from harness.model.steps import Pause, Step
 from harness.model.text import counted, quoted
-from harness.model.transcript import Problem
+from harness.model.transcript import NeverRests, Problem
 
 LATE_ANSWER = (
     "a timer or an alarm made it print after it had seemed ready to be stopped; add a wait step for that answer"
 )
 NO_EMULATOR = f"mode: screen {needs_extra('screen')}"
+_IF_SLOW = "raise timeout if it is only slow"
 _CHECK_REGEX = "check the regex against the output"
 _REDRAWS = rb"\x1b\[(?:\?25l|2K)|\r\x1b\[0?K"
 
@@ -126,16 +127,21 @@ def timed_out(case: Case, turn: int | None, last: Decision, observer: Observer) 
     connection = observer.connection
     activity = activity_of(connection, observer.timing)
     doing = f"; {activity}" if connection.inspector else ""
-    is_awaiting_text = turn is not None and turn <= len(case.steps) and case.steps[turn - 1].need == "nothing"
-    if not case.owns_clock and not is_awaiting_text and case.mode != "pipe" and _redraws_on_a_timer(observer):
-        doing, advice = (
-            "; it redraws on a timer, and so never rests",
-            "set pin: system, or mask what it redraws, or add a wait step",
-        )
     if case.owns_clock and activity.doing is Doing.RUNNING:
         advice += "; under pin: system, a thread that spins stops the clock, and may keep other threads from their turn"
-    problem = Problem("timeout", f"timed out after {case.timeout:g} s waiting for {awaited}{doing}; {advice}")
+    start = f"timed out after {case.timeout:g} s waiting for {awaited}"
+    problem = Problem("timeout", f"{start}{doing}; {advice}")
+    step = _step_of(case, turn)
+    is_awaiting_text = step is not None and step.need == "nothing"
+    if not case.owns_clock and not is_awaiting_text and case.mode != "pipe" and _redraws_on_a_timer(observer):
+        advice = "mask what it redraws, or add a wait step" if case.mode == "screen" else "add a wait step"
+        problem = NeverRests("timeout", f"{start}; it redraws on a timer, and so never rests; {advice}")
     return [problem, NeedsInput(is_certain=False)] if turn is None and last.basis == "unseen" else [problem]
+
+
+def _step_of(case: Case, turn: int | None) -> Step | None:
+    """None for the turn of `end`, and for the exit."""
+    return case.steps[turn - 1] if turn is not None and turn <= len(case.steps) else None
 
 
 def _redraws_on_a_timer(observer: Observer) -> bool:
@@ -151,17 +157,18 @@ def _redraws_on_a_timer(observer: Observer) -> bool:
 
 def _awaited(case: Case, turn: int | None) -> tuple[str, str]:
     """What the harness was waiting for, and what to try."""
-    if turn is not None and turn <= len(case.steps) and (step := case.steps[turn - 1]).need == "nothing":
+    step = _step_of(case, turn)
+    if step and step.need == "nothing":
         if isinstance(step, Pause):
-            return f"the program to come to rest in step {turn} ({step.label})", "raise timeout if it is only slow"
+            return f"the program to come to rest in step {turn} ({step.label})", _IF_SLOW
         return f"the output to match step {turn} ({step.label})", f"{_CHECK_REGEX}; a line's echo never matches"
-    if case.mode == "pipe" and turn is not None and turn <= len(case.steps) and case.steps[turn - 1].types_text:
-        return f"the program to be ready for {case.turn(turn)}", "raise timeout if it is only slow"
+    if case.mode == "pipe" and step and step.types_text:
+        return f"the program to be ready for step {turn}", _IF_SLOW
     if case.mode == "pipe" and case.end in ("stop", "wait"):
         return "the program to exit", f"end: {case.end} has no effect on a pipe, so use a signal step or a terminal"
     if turn is None or case.mode == "pipe":
-        return "the program to exit", "raise timeout if it is only slow"
+        return "the program to exit", _IF_SLOW
     if case.prompt is not None:
         return f"the prompt {quoted(case.prompt)} before {case.turn(turn)}", _CHECK_REGEX
-    advice = "raise timeout if it is only slow; if it never rests on its terminal, add a wait step or set prompt"
+    advice = f"{_IF_SLOW}; if it never rests on its terminal, add a wait step or set prompt"
     return f"the program to be ready for {case.turn(turn)}", advice
