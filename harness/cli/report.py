@@ -53,4 +53,6 @@ def report(results: tuple[str, ...], against: tuple[str, ...], color: str, repor
         Console(color, errors=True).say(f"harness: {gap}", "bad")
     if overview.verdict == "skipped":
         Console(color, errors=True).say(f"harness: {NOTHING_TESTED}", "bad")
-    return 2 if overview.faults else {"passed": 0, "failed": 1}.get(overview.verdict, 2)
+    if overview.faults or overview.verdict not in ("passed", "failed"):
+        return 2
+    return 1 if overview.verdict == "failed" else 0

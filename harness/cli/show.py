@@ -6,6 +6,7 @@ import shutil
 import sys
 import termios
 import time
+import tty
 from collections.abc import Iterator, Sequence
 
 import click
@@ -51,14 +52,9 @@ def show(target: str, cast: str | None, implementation: str | None, color: str) 
         console.write([[("good", "wrote "), ("", visible(cast))]])
     elif events is not None:
         _play(case, events)
-        if (
-            case.mode == "screen"
-            and sys.stdout.isatty()
-            and any(map(int.__lt__, shutil.get_terminal_size(), case.size))
-        ):
-            console.say(
-                "this terminal is smaller than the case's {}x{}, so it may have looked wrong".format(*case.size)
-            )
+        (columns, rows), own = case.size, shutil.get_terminal_size()
+        if case.mode == "screen" and sys.stdout.isatty() and (own.columns < columns or own.lines < rows):
+            console.say(f"this terminal is smaller than the case's {columns}x{rows}, so it may have looked wrong")
     if result.status == "failed":
         console.write(explain(result))
         return 1
@@ -70,8 +66,8 @@ def _ignoring_keys() -> Iterator[None]:
     """What is typed or clicked meanwhile neither shows nor reaches the shell. Ctrl-C still stops it."""
     display = sys.stdout.fileno()
     saved, quiet = termios.tcgetattr(display), termios.tcgetattr(display)
-    quiet[1] &= ~termios.OPOST
-    quiet[3] &= ~termios.ECHO
+    quiet[tty.OFLAG] &= ~termios.OPOST
+    quiet[tty.LFLAG] &= ~termios.ECHO
     termios.tcsetattr(display, termios.TCSADRAIN, quiet)
     try:
         yield

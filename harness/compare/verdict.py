@@ -145,10 +145,12 @@ def _own_problems(case: Case, transcript: Transcript) -> list[Problem]:
     return problems
 
 
-def judge(case: Case, implementation: str, transcript: Transcript, goldens: Goldens, policy: Policy) -> RunResult:
-    problems = _own_problems(case, transcript)
+def _from_goldens(case: Case, implementation: str, transcript: Transcript, goldens: Goldens) -> list[Difference]:
+    """A difference for each golden that is missing, or that the run does not match."""
+    if not case.has_golden or transcript.never_ran:
+        return []
     differences = []
-    for output, content in contents(transcript).items() if case.has_golden and not transcript.never_ran else ():
+    for output, content in contents(transcript).items():
         golden = goldens[output]
         if golden is None or not same(output, golden, content):
             names = relative_path(case.goldens[output]), implementation
@@ -156,6 +158,13 @@ def judge(case: Case, implementation: str, transcript: Transcript, goldens: Gold
             found = difference(kind, names, output, golden or b"", case, transcript)
             entry = entry_at(content, found.offset) if output and golden else None
             differences.append(found._replace(hint=f"that is in {output}/{entry}") if entry else found)
+    return differences
+
+
+def judge(case: Case, implementation: str, transcript: Transcript, goldens: Goldens, policy: Policy) -> RunResult:
+    """The verdict on one run. It passes only if it has no problem and matches every golden."""
+    problems = _own_problems(case, transcript)
+    differences = _from_goldens(case, implementation, transcript, goldens)
     differs_on_screen = any(one.kind == "golden" and one.output is None for one in differences)
     if differs_on_screen and not policy.accepts_new_pairing:
         slide = slides.wrong_prompt(case, hide(goldens[None] or b"", transcript.secrets), transcript)

@@ -32,11 +32,10 @@ def case_node(root: nodes.Mapping | None, name: str | None) -> nodes.Mapping | N
     if name is None or root is None:
         return root
     listed = root.entries["cases"][1] if "cases" in root.entries else None
-    for case in listed.items if isinstance(listed, nodes.Sequence) else ():
-        named = isinstance(case, nodes.Mapping) and "name" in case.entries
-        if named and isinstance(case, nodes.Mapping) and writing.value_of(case.entries["name"][1]) == name:
-            return case
-    return None
+    if not isinstance(listed, nodes.Sequence):
+        return None
+    named = (case for case in listed.items if isinstance(case, nodes.Mapping) and "name" in case.entries)
+    return next((case for case in named if writing.value_of(case.entries["name"][1]) == name), None)
 
 
 def with_settings(text: str, file: str, name: str | None, settings: Mapping[str, Value], comment: str = "") -> str:

@@ -47,7 +47,7 @@ def implementations(layers: list[Layer], folder: str, root: str) -> tuple[Implem
 
 def _checked(differs: Given, names: list[str]) -> dict[str, str]:
     reasons: dict[str, str] = differs.value or {}
-    for name in reasons.keys() - names:
+    if name := next((name for name in reasons if name not in names), None):
         raise invalid(differs.place, f"unknown implementation {quoted(name)}; {suggestion(name, names)}")
     if len(reasons) == len(names):
         raise invalid(differs.place, "every implementation is said to differ; leave one to give the common golden")

@@ -17,6 +17,7 @@ from harness.model.variables import VARIABLE
 
 FILTERS = ("ansi", "crlf", "trailing-space", "lowercase", "spaces", "blank-lines", "sort", "words")
 PINS = ("system", "pid", "random", "common-random", "clock", "none")
+_VARIABLES_OF_A_RUN = ("HARNESS_SEED", "HARNESS_RANDOM", "HARNESS_LANG", "HARNESS_WORK", "HARNESS_PORT")
 
 
 def command(node: Node) -> tuple[str, ...]:
@@ -68,13 +69,7 @@ def implementations(node: Node) -> tuple[Implementation, ...]:
 def build(node: Node) -> tuple[str, ...]:
     words = command(node)
     for found in re.finditer(VARIABLE, " ".join(words)):
-        if not found[1] and (name := found[2] or found[3]) in (
-            "HARNESS_SEED",
-            "HARNESS_RANDOM",
-            "HARNESS_LANG",
-            "HARNESS_WORK",
-            "HARNESS_PORT",
-        ):
+        if not found[1] and (name := found[2] or found[3]) in _VARIABLES_OF_A_RUN:
             raise invalid(node.place, f"one build serves every run, so it has no ${name}; use setup for that")
     return words
 

@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 from harness.load import values
 from harness.load.nodes import Mapping, Node, Scalar, Sequence, parse
 from harness.load.ports import Given, Layer, implementations
-from harness.load.project import project_root
+from harness.load.project import programs_above, project_root, seeds_path
 from harness.load.settings import ALTERNATIVES, ONLY_IN_MODE, SETTINGS
 from harness.load.steps import lines, misfit
 from harness.load.textfile import MAX_INPUT_BYTES, read_bytes, read_text
 from harness.model.case import Case, relative_path
 from harness.model.errors import Fault, InvalidFiles, Place, invalid, suggestion
-from harness.model.paths import YAML_SUFFIXES, upwards
+from harness.model.paths import YAML_SUFFIXES
 from harness.model.steps import Step, Text
 from harness.model.text import decode, quoted
 from harness.model.variables import literal
@@ -27,18 +27,7 @@ MAX_MATRIX = 10_000
 MAX_CASES_IN_FILE = 100_000
 
 _AS_READ = (SETTINGS.keys() & Case._fields) - {"implementations", "seed", "lang", "cwd", "golden", "stderr"}
-
-
-def seeds_path(case_file: str, program: str | None) -> str:
-    """The file of named seeds for a case, or where a new one belongs. With no program, it is named as the case file."""
-    stem = program or os.path.splitext(os.path.basename(case_file))[0]
-    folders = list(upwards(os.path.dirname(os.path.abspath(case_file))))
-    for folder, suffix in itertools.product(folders, YAML_SUFFIXES):
-        if os.path.isfile(path := os.path.join(folder, "seeds", stem + suffix)):
-            return path
-    marks = ("seeds", "programs", "cases")
-    roots = (folder for folder in folders if any(os.path.isdir(os.path.join(folder, mark)) for mark in marks))
-    return os.path.join(next(roots, folders[0]), "seeds", stem + ".yaml")
+"""The settings whose values go into a `Case` just as they were read."""
 
 
 class Loader:
@@ -72,6 +61,7 @@ class Loader:
                     self._attempt(self._once, read, os.path.join(root, path))
 
     def _attempt(self, read: Callable[..., T], *arguments: object) -> T | None:
+        """What `read` gives, or None once its faults are noted."""
         try:
             return read(*arguments)
         except InvalidFiles as error:
@@ -79,6 +69,7 @@ class Loader:
             return None
 
     def _once(self, read: Callable[..., T], *arguments: object) -> T:
+        """What `read` gives, remembered. If it failed, this raises with no fault, since those are noted already."""
         key = (read, *arguments)
         if key not in self._memo:
             self._memo[key] = self._attempt(read, *arguments)
@@ -91,6 +82,7 @@ class Loader:
         return parse(read_text(path).text if text is None else text, relative_path(path), self.faults)
 
     def _layer(self, node: Node, own_key: str | None) -> Layer:
+        """The settings of a program, a file or a case. `own_key` may stand among them, and is left to the caller."""
         layer: Layer = {}
         for name, (key, value) in values.mapping(node, 'settings such as "command: ./game"').items():
             if name in SETTINGS:
@@ -108,6 +100,7 @@ class Loader:
         return layer
 
     def _entries(self, root: Node, shared: Layer) -> Iterator[tuple[str | None, Place, list[Layer]]]:
+        """The name, the place and the layers of each case that is written in a file."""
         assert isinstance(root, Mapping)
         if "cases" not in root.entries:
             yield None, root.place, [shared]
@@ -136,6 +129,7 @@ class Loader:
             yield name, key.place, [shared, own]
 
     def _resolve(self, path: str, name: str | None, place: Place, layers: list[Layer]) -> list[Case]:
+        """A written case with its program's settings under its own, once for each of its seeds and languages."""
         sources = [path]
         if program := _merged(layers).get("program"):
             sources.append(self._program_path(os.path.dirname(path), program))
@@ -203,7 +197,8 @@ class Loader:
         for key, default in (("seed", "0"), ("lang", "en")):
             value = (given[key].value if key in given else None) or Scalar(Place(path), default, True)
             axes[key] = value if isinstance(value, list) else [value]
-            listed += [key] if isinstance(value, list) else []
+            if isinstance(value, list):
+                listed.append(key)
         if (count := len(axes["seed"]) * len(axes["lang"])) > MAX_MATRIX:
             message = f"these seeds and languages make {count:,} cases, past the limit of {MAX_MATRIX:,}; list fewer"
             raise invalid(given[listed[0]].place, message)
@@ -243,7 +238,7 @@ class Loader:
     def _program_path(self, folder: str, program: Given) -> str:
         if program.value is None:
             raise InvalidFiles([])
-        programs = self._once(_programs_above, folder)
+        programs = self._once(programs_above, folder)
         if program.value not in programs:
             advice = suggestion(program.value, programs, f"create programs/{program.value}/program.yaml")
             raise invalid(program.place, f"unknown program {quoted(program.value)}; {advice}")
@@ -262,19 +257,6 @@ def fold(name: str) -> str:
     if name.isascii():
         return name.lower()
     return unicodedata.normalize("NFD", name).casefold()
-
-
-def _programs_above(start: str) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for folder in upwards(start):
-        try:
-            names = sorted(os.listdir(os.path.join(folder, "programs")))
-        except OSError:
-            continue
-        for name, suffix in itertools.product(names, YAML_SUFFIXES):
-            if os.path.isfile(path := os.path.join(folder, "programs", name, "program" + suffix)):
-                found.setdefault(name, path)
-    return found
 
 
 def _merged(layers: list[Layer]) -> Layer:

@@ -44,6 +44,11 @@ def read_text(path: str, limit: int = MAX_YAML_BYTES) -> TextFile:
     return decoded(read_bytes(path, limit), relative_path(path))
 
 
+def read_text_or_empty(path: str) -> TextFile:
+    """For a file that is about to be edited, and may be new."""
+    return read_text(path) if os.path.lexists(path) else TextFile("")
+
+
 def decoded(data: bytes, name: str) -> TextFile:
     encoding: str = json.detect_encoding(data)
     # A mark is kept apart, with the byte order that it gives, so that the file can be saved as it was.

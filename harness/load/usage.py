@@ -35,6 +35,7 @@ def _words(implementation: Implementation) -> Iterator[str]:
 
 
 def _expanded(text: str, case: Case) -> str:
+    """The text with the variables that need no run replaced, even after "$$", which a shell may yet replace."""
     known = {"HARNESS_DIR": case.folder, "HARNESS_ROOT": case.root}
     known |= {"HARNESS_SEED": str(case.seed), "HARNESS_LANG": case.lang}
     return re.sub(VARIABLE, lambda found: known.get(found[2] or found[3], found[0]), text)

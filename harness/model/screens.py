@@ -267,7 +267,10 @@ def paired_frames(expected: Excerpt, actual: Excerpt) -> list[Pair]:
 def pair_at(pairs: Sequence[Pair], line: int) -> int:
     """The index of the pair that holds a line, up to which both goldens are the same."""
     starts = [min(frame.line for frame in pair if frame) for pair in pairs]
-    return max(0, next((index - (start > line) for index, start in enumerate(starts) if start >= line), len(pairs) - 1))
+    for index, start in enumerate(starts):
+        if start >= line:
+            return index if start == line else max(0, index - 1)
+    return max(0, len(pairs) - 1)
 
 
 def differing_cells(old: Picture, new: Picture, row: int) -> list[tuple[int, tuple[str, str], tuple[str, str]]]:

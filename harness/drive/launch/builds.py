@@ -8,11 +8,11 @@ import time
 
 from harness.drive import temporary
 from harness.drive.launch import batch
-from harness.drive.launch.environment import expand
 from harness.drive.launch.fixtures import place
 from harness.model.case import BUILD_PATIENCE, Build, Fixture
-from harness.model.command import Command, LaunchError, Stage
+from harness.model.command import Command, LaunchError
 from harness.model.errors import cause
+from harness.model.variables import expand
 
 
 def ensure_built(build: Build, case_timeout: float) -> float:
@@ -32,23 +32,27 @@ def ensure_built(build: Build, case_timeout: float) -> float:
     except OSError as error:
         raise LaunchError(f"cannot set up its folder: {cause(error)}", stage="build") from None
     if failure:
-        raise LaunchError(*failure)
+        raise failure
     return float(ended)
 
 
-def _build(build: Build, folder: str, timeout: float) -> tuple[str, bool, Stage, bytes] | None:
+def _build(build: Build, folder: str, timeout: float) -> LaunchError | None:
     # A worker may have been killed in the middle of this build.
     temporary.remove(folder)
     if build.after:
         place(Fixture(os.path.basename(folder), temporary.build_folder(build.after)), os.path.dirname(folder))
     else:
         os.mkdir(folder)
-    variables = {"HARNESS_BUILD": folder, "HARNESS_DIR": build.folder, "HARNESS_PYTHON": sys.executable}
-    variables["HARNESS_ROOT"] = build.root
+    variables = {
+        "HARNESS_BUILD": folder,
+        "HARNESS_DIR": build.folder,
+        "HARNESS_PYTHON": sys.executable,
+        "HARNESS_ROOT": build.root,
+    }
     try:
         words = [expand(word, variables) for word in build.command]
         env = {**os.environ, "PWD": build.folder, **variables}
         batch.run(build.command, Command(words, env, build.folder), "build", timeout)
     except LaunchError as error:
-        return str(error), error.absent, error.stage, error.output
+        return error
     return None

@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from harness.drive.launch.scratch import Scratch
 from harness.drive.launch.secrets import require_variables
@@ -14,21 +14,12 @@ from harness.model.case import Case, Implementation
 from harness.model.command import Command, LaunchError
 from harness.model.steps import Secret, Step
 from harness.model.text import quoted
-from harness.model.variables import VARIABLE
+from harness.model.variables import VARIABLE, expand
 
 USER = "player"
 # macOS before 15.4 has no C.UTF-8.
 _LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 _VERSION_MANAGER = rb"(?im)^(?:\w+: )?(?:rustup|(?:py|rb|nod|go|j|pl)env|asdf|mise|volta|nvm|sdkman)\b|\.tool-versions"
-
-
-def expand(text: str, variables: Mapping[str, str]) -> str:
-    """A case with no build has no HARNESS_BUILD, and the name is then left to the program."""
-    if "$" not in text:
-        return text
-    return re.sub(
-        VARIABLE, lambda found: found[0][1:] if found[1] else variables.get(found[2] or found[3], found[0]), text
-    )
 
 
 def _from_the_caller(step: Secret) -> Secret:

@@ -19,8 +19,10 @@ class _Unfit(Exception):
     """Holds the problem."""
 
 
-def collect(case: Case, work: str, problems: list[Problem]) -> list[tuple[str, bytes]]:
+def collect(case: Case, work: str) -> tuple[list[tuple[str, bytes]], list[Problem]]:
+    """The name and content of each output that could be read, and a problem for each of the others."""
     found = []
+    problems: list[Problem] = []
     for name in case.outputs:
         path = os.path.join(work, name)
         try:
@@ -32,7 +34,7 @@ def collect(case: Case, work: str, problems: list[Problem]) -> list[tuple[str, b
             problems += error.args
         except OSError as error:
             problems.append(Problem("bad-output", f"did not leave the output {quoted(name)}: {cause(error)}"))
-    return found
+    return found, problems
 
 
 def _over_limit(name: str, limit: int) -> _Unfit:

@@ -92,8 +92,7 @@ class Scratch:
     @property
     def writable(self) -> tuple[str, ...]:
         """All that a confined program may write to."""
-        copies = [self._copy.top] if self._copy else []
-        return self._fresh.parent, *copies, *self._case.shared
+        return *self.own_folders, *self._case.shared
 
     @property
     def names(self) -> dict[str, str]:

@@ -14,7 +14,7 @@ from harness.drive.program.system import confinement, system
 from harness.drive.program.system.types import Stdio
 from harness.model.command import Command, LaunchError
 
-MAX_SERVERS = 8
+MAX_TEMPLATES = 8
 MAX_SPARES = 8
 PATIENCE = 10.0
 
@@ -57,7 +57,7 @@ def _is_script(command: Command) -> bool:
 
 
 def _pipe() -> tuple[int, int]:
-    """Clear of descriptors 3 to 6, onto which the server's ends are copied."""
+    """Clear of descriptors 3 to 6, onto which the template's ends are copied."""
     low = os.pipe()
     source, sink = (fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, 7) for descriptor in low)
     for descriptor in low:
@@ -76,8 +76,8 @@ def _version(path: bytes) -> tuple[int, ...]:
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-class _Server:
-    """The worker's end of warm_shim/sitecustomize.py."""
+class _Template:
+    """A Python that is held before the program's first line, to be forked. Its own code is in warm_shim/."""
 
     def __init__(self, command: Command, on_terminal: bool) -> None:
         path = os.pathsep.join(filter(None, (_SHIM, command.env.get("PYTHONPATH"))))
@@ -159,14 +159,14 @@ class _Server:
         end_children()
 
 
-_servers: dict[object, _Server] = {}
+_templates: dict[object, _Template] = {}
 """The one used longest ago comes first."""
 
 
 def retire_last() -> None:
     """Launch cold from now on the command whose fork just gave up. Later forks would most likely do the same."""
-    if _servers:
-        next(reversed(_servers.values())).fault = USES_JOB
+    if _templates:
+        next(reversed(_templates.values())).fault = USES_JOB
 
 
 def launcher(command: Command, on_terminal: bool, fresh_home: str, stops_job: bool) -> Launcher:
@@ -188,20 +188,20 @@ def launcher(command: Command, on_terminal: bool, fresh_home: str, stops_job: bo
     paths = (program.argv[0], program.argv[-1], *env.get("PYTHONPATH", "/").split(os.pathsep))
     cwd = None if all(map(os.path.isabs, paths)) else command.cwd
     key = (*program.argv, *fixed, cwd, on_terminal, is_confined, env.get("HOME") != fresh_home and env.get("HOME"))
-    server = _servers.pop(key, None)
-    if server and server.is_stale():
-        server.close()
-        server = None
-    _servers[key] = server = server or _Server(program, on_terminal)
-    if len(_servers) > MAX_SERVERS:
-        _servers.pop(next(iter(_servers))).close()
-    if server.fault:
-        raise NotWarmable(server.fault)
+    template = _templates.pop(key, None)
+    if template and template.is_stale():
+        template.close()
+        template = None
+    _templates[key] = template = template or _Template(program, on_terminal)
+    if len(_templates) > MAX_TEMPLATES:
+        _templates.pop(next(iter(_templates))).close()
+    if template.fault:
+        raise NotWarmable(template.fault)
 
     def fork(command: Command, stdio: Stdio) -> int:
-        if pid := server.fork(command.argv[length:], confined.kept_out_of_tmp(command), stdio):
+        if pid := template.fork(command.argv[length:], confined.kept_out_of_tmp(command), stdio):
             return pid
-        _servers.pop(key).close()
+        _templates.pop(key).close()
         return launch(command, stdio)
 
     return fork

@@ -13,7 +13,7 @@ MIN_UNENDED = 3
 """Fewer keys than this, with no Enter or Tab after them, are more likely commands."""
 
 
-class Typed(NamedTuple):
+class FieldKey(NamedTuple):
     """A character or a paste, with what the program made of it."""
 
     text: str
@@ -34,11 +34,11 @@ class Hidden(NamedTuple):
     prompt: str
 
 
-def _prompt(key: Typed) -> str:
+def _prompt(key: FieldKey) -> str:
     return prompt_of(key.before, key.after)
 
 
-def _end_of_answer(keys: Sequence[Typed], start: int) -> int:
+def _end_of_answer(keys: Sequence[FieldKey], start: int) -> int:
     """Where the keys for one prompt end. A PIN of a fixed length needs no Enter, so others may follow."""
     asked = secret_asked(_prompt(keys[start]))
     for at in range(start + 1, len(keys)):
@@ -50,7 +50,7 @@ def _end_of_answer(keys: Sequence[Typed], start: int) -> int:
     return len(keys)
 
 
-def asked_for(keys: Sequence[Typed], ending: str) -> list[Hidden]:
+def asked_for(keys: Sequence[FieldKey], ending: str) -> list[Hidden]:
     """The runs of keys that were typed unseen at a prompt for a secret. `ending` is the key after the last."""
     found = []
     start = 0
@@ -68,7 +68,7 @@ def asked_for(keys: Sequence[Typed], ending: str) -> list[Hidden]:
     return found
 
 
-def masked(keys: Sequence[Typed], ending: str) -> list[Hidden]:
+def masked(keys: Sequence[FieldKey], ending: str) -> list[Hidden]:
     """The last keys, if they look like a password whatever the prompt. The first may have been commands."""
     answers = [(key.text, key.shown) for key in keys]
     starts = range(max(0, len(keys) - MAX_PASSWORD), len(keys))

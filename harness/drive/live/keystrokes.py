@@ -26,7 +26,7 @@ class StepWriter:
         self._moments: list[AtKey] = []
         self._characters: list[Character] = []
         """Those of the line in hand that the program read one by one."""
-        self._field: list[fields.Typed] = []
+        self._field: list[fields.FieldKey] = []
         """The latest run of characters and pastes that the program read one by one."""
         self._field_from = 0
         """The index of its first step."""
@@ -140,7 +140,7 @@ class StepWriter:
             if not self._field:
                 self._field_from = len(self._steps)
             pauses = [step for step in self._steps[self._field_from :][-1:] if isinstance(step, Pause)]
-            self._field.append(fields.Typed(key, pauses, view, view, moment=len(self._moments) - 1))
+            self._field.append(fields.FieldKey(key, pauses, view, view, moment=len(self._moments) - 1))
             self._is_unanswered = True
         elif key.encode() == modes.characters[termios.VERASE] and self._field:
             self._field.pop()
@@ -199,5 +199,5 @@ class StepWriter:
         self._line, self._characters = "", []
 
 
-def _step_for(key: fields.Typed) -> Step:
+def _step_for(key: fields.FieldKey) -> Step:
     return Character(key.text, moment=key.moment) if len(key.text) == 1 else Paste(key.text)

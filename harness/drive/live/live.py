@@ -7,6 +7,7 @@ import os
 import select
 import termios
 import time
+import tty
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -120,13 +121,13 @@ def _with_frames(seen: Transcript, case: Case, scratch: Scratch) -> Transcript:
 def _pass_keys_through(case: Case) -> bytes:
     """Let every key reach the program's terminal as it is typed. Gives the user's erase character."""
     settings = termios.tcgetattr(KEYBOARD)
-    settings[0] &= ~(termios.ICRNL | termios.INLCR | termios.IGNCR | termios.IXON | termios.ISTRIP)
-    settings[3] &= ~(termios.ICANON | termios.ECHO | termios.ISIG | termios.IEXTEN)
+    settings[tty.IFLAG] &= ~(termios.ICRNL | termios.INLCR | termios.IGNCR | termios.IXON | termios.ISTRIP)
+    settings[tty.LFLAG] &= ~(termios.ICANON | termios.ECHO | termios.ISIG | termios.IEXTEN)
     if case.mode == "screen":
-        settings[1] &= ~termios.OPOST
-    settings[6][termios.VMIN], settings[6][termios.VTIME] = 1, 0
+        settings[tty.OFLAG] &= ~termios.OPOST
+    settings[tty.CC][termios.VMIN], settings[tty.CC][termios.VTIME] = 1, 0
     termios.tcsetattr(KEYBOARD, termios.TCSADRAIN, settings)
-    erase: bytes = settings[6][termios.VERASE]
+    erase: bytes = settings[tty.CC][termios.VERASE]
     return erase
 
 

@@ -18,7 +18,7 @@ from harness.drive.program.terminal import Terminal
 from harness.drive.session import after, failures, setup
 from harness.drive.session.parts import Parts, assemble
 from harness.drive.session.player import Player, Script
-from harness.drive.session.senders import needs_a_turn, piped
+from harness.drive.session.senders import piped_in_advance
 from harness.drive.session.server import Server, serving
 from harness.drive.session.timeline import TimelineRecorder
 from harness.drive.session.unechoed import unechoed_lines
@@ -28,7 +28,7 @@ from harness.model.case import STDERR, Case, Implementation
 from harness.model.command import CannotPin, CannotTrace, Command, LaunchError
 from harness.model.policy import Policy
 from harness.model.screens import HEADER
-from harness.model.steps import Step, Typing, Wait
+from harness.model.steps import Step, Wait
 from harness.model.transcript import Problem, Transcript
 
 NOT_WARM = "warm has no effect, and the launch was cold: {}"
@@ -47,6 +47,7 @@ def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcr
 
 
 def _drive_once(case: Case, implementation: Implementation, policy: Policy) -> Transcript:
+    """Make the folders, run `setup`, the server, the program and `after` in them, and clear up."""
     started = time.monotonic()
     with Scratch(case, implementation, confirming=policy.confirming) as scratch:
         steps: list[Step] = []
@@ -110,6 +111,7 @@ def _never_started(case: Case, implementation: Implementation, scratch: Scratch,
 def _run(
     case: Case, policy: Policy, script: Script, command: Command, starter: launching.Starter, server: Server | None
 ) -> Transcript:
+    """Launch the program, warm or cold, play it, and collect what it left in its folder."""
     scratch = starter.scratch
     notes = [*case.notes, *scratch.notes]
     if draw_log := draws.log_for(case, scratch.draw_log):
@@ -127,10 +129,9 @@ def _run(
     hints = list(transcript.hints)
     if transcript.exit not in (None, case.exit):
         hints = [*home_hints(command, scratch.home, capture.printed), *hints]
-    problems = list(transcript.problems)
-    outputs = collect(case, scratch.work, problems)
+    outputs, problems = collect(case, scratch.work)
     return transcript._replace(
-        problems=tuple(problems),
+        problems=(*transcript.problems, *problems),
         outputs=(*outputs, *transcript.outputs),
         notes=(*notes, *transcript.notes, *confined.notes(command)),
         hints=tuple(hints),
@@ -151,7 +152,7 @@ def _played(
     """Start the program and play the steps. The transcript lacks what only the run's folders can tell."""
     parts, given = _start(case, policy, script.steps, start, capture, server)
     connection = parts.observer.connection
-    player = Player(case, script, parts, policy, draw_log.count if draw_log else None)
+    player = Player(case, script, parts, policy.improviser, draw_log.count if draw_log else None)
     recorder = TimelineRecorder(parts.observer, parts.turns.clock) if policy.keeps_timeline else None
     with contextlib.closing(connection):
         player.play(given)
@@ -211,14 +212,11 @@ def capture_for(case: Case, scratch: Scratch) -> Capture:
 def _start(
     case: Case, policy: Policy, steps: Sequence[Step], start: launching.Start, capture: Capture, server: Server | None
 ) -> tuple[Parts, int]:
-    """Also gives the number of steps that were in the program's pipe before it started."""
+    """Start the program. Gives the parts that play it, and the number of steps that were in its pipe already."""
     first: list[bytes] = []
     channel: Terminal | Pipes
     if case.mode == "pipe":
-        for index, step in enumerate(steps):
-            if needs_a_turn(steps, index) or not isinstance(action := step.action(capture), Typing):
-                break
-            first.append(piped(action) * step.times)
+        first = piped_in_advance(steps, capture)
         channel = Pipes(b"".join(first), len(first) == len(steps), start, case.stderr == "separate")
     else:
         channel = launching.on_terminal(case, start)

@@ -33,7 +33,7 @@ class Parts(NamedTuple):
     was_early: Callable[[Turn], bool] | None = None
     """By the real clock: says whether the turn that has just come may have come too early."""
     confirmation: Confirmation | None = None
-    used_timers: Callable[[], bool] = bool
+    used_timers: Callable[[], bool] = lambda: False
     """By a pinned clock: says whether a timer of the program's has fired."""
 
 

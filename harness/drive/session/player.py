@@ -13,8 +13,7 @@ from harness.drive.time_limit import SlowRegex
 from harness.drive.waiting.readiness.types import Follows, Turn
 from harness.drive.waiting.turns import NeverMatches
 from harness.model.case import Case
-from harness.model.improvising import View
-from harness.model.policy import Policy
+from harness.model.improvising import Improviser, View
 from harness.model.screens import AFTER_END_OF_INPUT
 from harness.model.steps import (
     Absent,
@@ -56,14 +55,19 @@ class _Refused(Exception):
 
 class Player:
     def __init__(
-        self, case: Case, script: Script, parts: Parts, policy: Policy, at_rest: Callable[[int], None] | None = None
+        self,
+        case: Case,
+        script: Script,
+        parts: Parts,
+        improviser: Improviser | None = None,
+        at_rest: Callable[[int], None] | None = None,
     ) -> None:
         """`at_rest` is told the number of steps taken, at each wait for input on a terminal and at the end."""
         self._case, self._parts, self._at_rest = case, parts, at_rest
         self._steps, self._resolve = script
         self._turns, self._sender = parts.turns, parts.sender
         self._connection, self._capture = parts.observer.connection, parts.observer.capture
-        self._improviser, self._written = policy.improviser, len(case.steps)
+        self._improviser, self._written = improviser, len(case.steps)
         self.views: list[View] = []
         self.sent: list[Checkpoint] = []
         self.too_early: str | None = None
@@ -75,9 +79,12 @@ class Player:
         """The turn in hand: a step's number, or one more for `end`."""
         self._follows: Follows = "line"
         self._last_typed = 0
+        """The number of the last step that typed anything."""
         self._title = "start"
+        """That of the next frame."""
         self._awaits_exit = False
         self._missed_an_answer = False
+        """A confirming run saw output that an ordinary run would have stopped the program before."""
 
     def play(self, given: int = 0) -> None:
         """Play the steps, and then `end`. The first `given` steps were there before the launch."""

@@ -208,11 +208,11 @@ class TerminalSender:
         return bool(self._last_piece) and self._left_unread >= len(self._last_piece)
 
 
-def piped(typing: Typing) -> bytes:
+def _piped(typing: Typing) -> bytes:
     return typing.data + b"\n" if typing.enter else typing.data
 
 
-def needs_a_turn(steps: Sequence[Step], index: int) -> bool:
+def _needs_a_turn(steps: Sequence[Step], index: int) -> bool:
     """On a pipe: whether a step is typed by the character, or has an answer that must be told from earlier output."""
     for later in range(index + 1, len(steps)):
         if steps[later].checks:
@@ -220,6 +220,16 @@ def needs_a_turn(steps: Sequence[Step], index: int) -> bool:
         if steps[later].sends:
             break
     return isinstance(steps[index], Type)
+
+
+def piped_in_advance(steps: Sequence[Step], capture: Capture) -> list[bytes]:
+    """The bytes of each of the first steps, as far as they can lie in the pipe before the program starts."""
+    first = []
+    for index, step in enumerate(steps):
+        if _needs_a_turn(steps, index) or not isinstance(action := step.action(capture), Typing):
+            break
+        first.append(_piped(action) * step.times)
+    return first
 
 
 class PipeSender:
@@ -244,7 +254,7 @@ class PipeSender:
             return self._pipes.modes() if self._connection.is_running else None
         turn = turn._replace(need="rest", is_lenient=True)
         if step.sends:
-            return self._after(self._turns.await_turn(turn)) if needs_a_turn(steps, index) else self._pipes.modes()
+            return self._after(self._turns.await_turn(turn)) if _needs_a_turn(steps, index) else self._pipes.modes()
         if all(isinstance(steps[later], Absent) for later in range(index, len(steps))):
             # A filter may keep its answer until its input ends.
             self.end_input()
@@ -269,7 +279,7 @@ class PipeSender:
 
     def type(self, typing: Typing, modes: Modes) -> bool:
         self._begin_reply(typing.continues)
-        self._connection.send(piped(typing))
+        self._connection.send(_piped(typing))
         return True
 
     def resize(self, columns: int, rows: int) -> None:

@@ -73,6 +73,7 @@ def batches(cases: Sequence[Case], options: Options) -> list[Batch]:
 
 
 def outcome(cases: Sequence[Case], value: list[CaseResult] | Lost) -> list[CaseResult]:
+    """The results that a task gave for these cases, or a failure for each if it gave none."""
     return [aborted(case, value.why) for case in cases] if isinstance(value, Lost) else value
 
 
@@ -126,6 +127,7 @@ def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[C
     advisor, later_notes, budget = Advisor(cases, options.update), LaterNotes(), Budget()
 
     def release(case: Case) -> None:
+        """Complete the result of a case whose turn has come, and report it."""
         result = later_notes.added(case, advisor.advised(case, finished))._replace(left_out=options.left_out(case))
         if result.status == "failed":
             result = result.without_failed_sessions()._replace(flags=options.flags)
@@ -160,9 +162,10 @@ def run(cases: Sequence[Case], options: Options, pool: Pool, report: Callable[[C
     except KeyboardInterrupt:
         interrupted = True
     pool.abandon()
-    for case in () if is_over() else cases[len(results) :]:
-        if case.id in finished:
-            release(case)
+    if not is_over():
+        for case in cases[len(results) :]:
+            if case.id in finished:
+                release(case)
     return Results(
         cases=tuple(results),
         started=started,

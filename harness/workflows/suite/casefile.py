@@ -7,10 +7,10 @@ from pathlib import Path
 
 from harness.files import locked, require_writable, write
 from harness.goldens import store
-from harness.load import editing
+from harness.load import editing, nodes
 from harness.load.resolve import Loader, fold
 from harness.load.suite import collisions, is_case_file
-from harness.load.textfile import TextFile, read_text
+from harness.load.textfile import read_text, read_text_or_empty
 from harness.load.values import name_problem
 from harness.load.writing import Value
 from harness.model.case import Case, relative_path
@@ -28,10 +28,6 @@ def loaded(path: str, text: str) -> list[Case]:
     return cases
 
 
-def _as_saved(path: str) -> TextFile:
-    return read_text(path) if os.path.lexists(path) else TextFile("")
-
-
 class CaseFile:
     def __init__(self, path: str, name: str | None, force: bool) -> None:
         self.path, self.name, self._force = os.path.abspath(path), name, force
@@ -42,7 +38,7 @@ class CaseFile:
             )
         if name is not None and (problem := name_problem(name)):
             raise HarnessError(problem)
-        self.saved = _as_saved(self.path)
+        self.saved = read_text_or_empty(self.path)
         self._text = self.saved.text
         self._own: dict[str, Value] = {}
         root = editing.root_of(self._text, relative_path(path))
@@ -58,15 +54,13 @@ class CaseFile:
             raise HarnessError(
                 f"{self.label} already holds {what}; add another with --name, or replace it with --force"
             )
-        if (
-            root
-            and not listed
-            and name is not None
-            and ({"input", "input_file", "stdin_file"} & root.entries.keys() or self._played())
-        ):
+        if root and not listed and name is not None and self._is_a_case(root):
             self._name_the_first(name)
 
-    def _played(self) -> bool:
+    def _is_a_case(self, root: nodes.Mapping) -> bool:
+        """Whether a file with no list of cases is one itself, and not only settings: it has input or a golden."""
+        if {"input", "input_file", "stdin_file"} & root.entries.keys():
+            return True
         return any(os.path.exists(case.golden) for case in Loader().cases(self.path, self._text))
 
     def _name_the_first(self, name: str) -> None:

@@ -8,9 +8,10 @@ from collections.abc import Callable
 from harness.drive.time_limit import OutOfTime, time_limit
 from harness.files import locked, write
 from harness.load import editing
-from harness.load.resolve import Loader, seeds_path
+from harness.load.project import seeds_path
+from harness.load.resolve import Loader
 from harness.load.suite import load
-from harness.load.textfile import TextFile, read_text
+from harness.load.textfile import TextFile, read_text_or_empty
 from harness.load.values import integer, name_problem
 from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError, InvalidFiles
@@ -77,7 +78,7 @@ class SeedFile:
         self._read()
 
     def _read(self) -> TextFile:
-        saved = read_text(self.path) if os.path.lexists(self.path) else TextFile("")
+        saved = read_text_or_empty(self.path)
         loader = Loader()
         named = loader.seeds(self.path, saved.text)
         if loader.faults:

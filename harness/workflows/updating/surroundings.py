@@ -14,6 +14,7 @@ from harness.model.screens import read_frames
 from harness.model.steps import Line, Text, Type
 from harness.model.text import ANSI, decode, quoted
 from harness.model.transcript import Transcript
+from harness.model.variables import expand
 from harness.workflows.play import Played
 from harness.workflows.transcribing import transcribe
 
@@ -39,9 +40,6 @@ def refusal(played: Sequence[Played]) -> str | None:
 
 def _variables(case: Case, implementation: Implementation) -> dict[str, str]:
     """Those that the case itself gives to the program."""
-    # Only workers pay for importing the driver.
-    from harness.drive.launch.environment import expand
-
     passed = {name: os.environ[name] for name in case.pass_env if name in os.environ}
     return passed | {name: expand(value, {"HARNESS_LANG": case.lang}) for name, value in implementation.env}
 

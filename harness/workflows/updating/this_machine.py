@@ -36,7 +36,9 @@ def names_and_dates(played: Played) -> Iterator[str]:
 def path_in_home(played: Played) -> str | None:
     """The first path in the output that leads into the user's home folder."""
     home = os.path.expanduser("~").rstrip("/")
+    if not home:
+        return None
     is_certain = local_text.is_personal(home) or "HOME" in played.case.pass_env
-    paths = (path for text in _texts(played) for path in local_text.paths_in(text, home)) if home else ()
+    paths = (path for text in _texts(played) for path in local_text.paths_in(text, home))
     real = (path for path in paths if is_certain or (path.rstrip("/") != home and os.path.lexists(path)))
     return next((path for path in real if not _is_typed(played.case, path)), None)

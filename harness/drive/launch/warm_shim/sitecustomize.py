@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 ORDERS, TURNS, REQUESTS, REPLIES = PIPES = 3, 4, 5, 6
-"""The server reads an order for some forks. A fork reads its turn, which is the length of its request."""
+"""The template reads an order for some forks. A fork reads its turn, which is the length of its request."""
 LIBRARY = os.path.dirname(os.__file__) + os.sep
 HOME = os.environ.get("HOME", "")
 CORES = os.sched_getaffinity(0)
@@ -114,18 +114,18 @@ def become_the_program(
 
 
 def watch_the_job() -> None:
-    """Have each fork give up before its program can tell that it leads a session. This is set up once, in the server.
+    """Have each fork give up before its program can tell that it leads a session. The template sets this up once.
 
     The functions here also run while Python shuts down and empties its modules, so they hold on to what they call.
     """
-    signals, server = sys.modules["_signal"], os.getpid()
+    signals, template = sys.modules["_signal"], os.getpid()
     watched = tuple(getattr(signals, name) for name in JOB_SIGNALS)
     getpid, getsid, kill, open_file, write, show = os.getpid, os.getsid, os.kill, os.open, os.write, repr
     flags, sigkill = os.O_WRONLY | os.O_NONBLOCK, signals.SIGKILL
 
     def give_up(*_: object, **__: object) -> None:
-        # The server, and the process between it and the forks, have children of their own.
-        if getsid(0) == server:
+        # The template, and the process between it and the forks, have children of their own.
+        if getsid(0) == template:
             return
         try:
             # This fails even a case that expects SIGKILL.
