@@ -5,12 +5,13 @@ import hashlib
 import itertools
 import math
 import re
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
-from harness.compare.readings import STYLE, Typed, numbers_in, readings
+from harness.compare.places import DOWN, UP, Line, Places
+from harness.compare.readings import STYLE, Typed, numbers_in, readings, without_escapes
 from harness.model.results import Edit
 from harness.model.screens import Pair, Picture, StoredFrame
+from harness.model.surroundings import Surroundings
 from harness.model.text import common_ends, decode, encode
 from harness.model.wordings import Wording
 
@@ -41,47 +42,60 @@ def edits_between(old: Sequence[Hashable], new: Sequence[Hashable], same: int = 
 
 
 def stream_wordings(
-    edits: Iterable[Edit], old: Sequence[bytes], new: Sequence[bytes], marks: Sequence[int], typed: Sequence[str]
+    edits: Sequence[Edit], old: Sequence[bytes], new: Sequence[bytes], marks: Sequence[int], typed: Sequence[str]
 ) -> list[Wording]:
     """The changes among lines. `typed` holds the text of each step, and `marks` the offset in `new` where it was sent.
 
-    A rewording is one change however often it is printed. An added line could be anywhere, so its count matters.
-    A new prompt, with its answer, is one change in however many rounds it comes.
+    A rewording is one change however often it is printed, and so is a new prompt with its answer.
     """
     starts = [0, *itertools.accumulate(map(len, new))]
     echoes = _echo_columns(starts, marks)
+    before, after = list(map(decode, old)), list(map(decode, new))
+    lines = list(map(Line, after))
+    for row, column in echoes.items():
+        lines[row] = Line(decode(new[row][:column]), decode(new[row][column:]))
+    places = Places(lines, _changed_rows(edits, before, after), () if marks else typed)
     found = _Wordings(typed)
     for edit in edits:
-        removed, added = old[edit.expected_start : edit.expected_end], new[edit.actual_start : edit.actual_end]
         rows = range(edit.actual_start, edit.actual_end)
+        removed, added = before[edit.expected_start : edit.expected_end], after[rows.start : rows.stop]
         if not removed and any(row in echoes for row in rows):
             # Where the lines around it are alike, an edit may start at any line of the round.
-            asked = sorted(_without_numbers(new[row], echoes.get(row, 0)) for row in rows)
-            found.add_exact("", decode(b"".join(added)), asked)
-            continue
-        row = edit.actual_start
-        for was, now in _parts(list(map(decode, removed)), list(map(decode, added))):
-            sent = min(bisect.bisect_left(marks, starts[row]), len(typed))
-            row += len(now)
-            echo = decode(new[row - 1][echoes[row - 1] :]) if now and row - 1 in echoes else ""
-            found.add("".join(was), "".join(now), echo, typed[sent - 1] if sent else "")
+            asked = sorted((re.sub(r"\d+", "0", lines[row].text), lines[row].answer or "") for row in rows)
+            found.add_exact("", "".join(added), asked)
+        elif not removed or not added:
+            found.add_placed("".join(removed), "".join(added), places, rows)
+        else:
+            row = rows.start
+            for was, now in _parts(removed, added):
+                sent = min(bisect.bisect_left(marks, starts[row]), len(typed))
+                row += len(now)
+                latest = typed[sent - 1] if sent else ""
+                found.add("".join(was), "".join(now), places, rows, lines[row - 1].answer or "", latest)
     return found.all()
 
 
 def screen_wordings(pairs: Sequence[Pair], typed: Sequence[str]) -> list[Wording]:
     """The changes among frames, each once however many frames show it. Empty unless they pair off, and are whole."""
     found = _Wordings(typed)
+    prompts: set[str] = set()
     for old, new in pairs:
         if not (old and new and old.title == new.title and old.is_whole and new.is_whole):
             return []
+        prompts.add(_prompt(new.picture))
         if old.equals(new):
             continue
         before, after = _styled_rows(old), _styled_rows(new)
-        for edit in edits_between(before, after):
-            removed, added = before[edit.expected_start : edit.expected_end], after[edit.actual_start : edit.actual_end]
+        edits = edits_between(before, after)
+        places = Places([_screen_line(row, prompts) for row in after], _changed_rows(edits, before, after))
+        for edit in edits:
+            rows = range(edit.actual_start, edit.actual_end)
+            removed, added = before[edit.expected_start : edit.expected_end], after[rows.start : rows.stop]
+            if not removed or not added:
+                found.add_placed("".join(removed), "".join(added), places, rows)
+                continue
             for was, now in _parts(removed, added):
-                found.add("".join(was), "".join(now))
-        found.count_afresh()
+                found.add("".join(was), "".join(now), places, rows)
         remarks = _remarks(old), _remarks(new)
         if not _cursor_stays(old.picture, new.picture):
             remarks[0].append(f"cursor {old.picture.cursor}")
@@ -97,15 +111,11 @@ class _Wordings:
 
     def __init__(self, typed: Iterable[str]) -> None:
         self._typed = frozenset(text.strip().lower() for text in typed)
-        self._found: dict[tuple[str, ...], Wording] = {}
+        self._found: dict[tuple[tuple[str, ...], str], Wording] = {}
         self._seen: set[tuple[str, str, str]] = set()
-        self._counts: Counter[tuple[str, str]] = Counter()
 
-    def add(self, old: str, new: str, echo: str = "", latest: str = "") -> None:
-        if not old or not new:
-            self._counts[old, new] += 1
-            self.add_exact(old, new, (old, new, self._counts[old, new]))
-            return
+    def add(self, old: str, new: str, places: Places, rows: range, echo: str = "", latest: str = "") -> None:
+        """A rewording, within the edit that has these rows."""
         if (old, new, latest) in self._seen:
             return
         self._seen.add((old, new, latest))
@@ -119,22 +129,45 @@ class _Wordings:
             self.add_exact(old, new, (was, now))
             return
         ways = readings(was, now, Typed(self._typed, latest.strip()))
-        self._keep(old, new, tuple(dict.fromkeys(ways)) if len(self._seen) <= MAX_READ else (next(ways),))
+        if len(self._seen) > MAX_READ:
+            self._keep(old, new, [next(ways)])
+        else:
+            self._keep(old, new, ways, lambda: places.surroundings(rows, was, now))
+
+    def add_placed(self, old: str, new: str, places: Places, rows: range) -> None:
+        """Lines that have come or gone. In another place, the same lines are another change."""
+        change = _digest((old, new))
+        ways = (f"{change} {place}" for place in places.readings(rows, UP))
+        self._keep(old, new, ways, lambda: places.of_anchor(rows), f"{change} {places.readings(rows, DOWN)[0]}")
 
     def add_exact(self, old: str, new: str, change: object) -> None:
         """A change that has one reading."""
-        self._keep(old, new, (hashlib.sha256(ascii(change).encode()).hexdigest()[:32],))
-
-    def count_afresh(self) -> None:
-        """The lines that are added or removed from here on may be the same ones, seen again."""
-        self._counts.clear()
+        self._keep(old, new, [_digest(change)])
 
     def all(self) -> list[Wording]:
         return list(self._found.values())
 
-    def _keep(self, old: str, new: str, ways: tuple[str, ...]) -> None:
-        if ways not in self._found:
-            self._found[ways] = Wording(*_samples(old, new), ways)
+    def _keep(
+        self,
+        old: str,
+        new: str,
+        ways: Iterable[str],
+        around: Callable[[], Surroundings] = Surroundings,
+        below: str = "",
+    ) -> None:
+        distinct = tuple(dict.fromkeys(ways))
+        if (distinct, below) not in self._found:
+            self._found[distinct, below] = Wording(*_samples(old, new), distinct, around(), below)
+
+
+def _digest(change: object) -> str:
+    """In digits, since a reading's tokens with letters count as words."""
+    return str(int.from_bytes(hashlib.sha256(ascii(change).encode()).digest()[:12]))
+
+
+def _changed_rows(edits: Iterable[Edit], old: Sequence[str], new: Sequence[str]) -> dict[tuple[int, int], str]:
+    """A digest of each edit, by the start and end of its rows in `new`."""
+    return {(start, end): _digest((old[old_start:old_end], new[start:end])) for old_start, old_end, start, end in edits}
 
 
 def _samples(old: str, new: str) -> tuple[bytes, bytes]:
@@ -148,8 +181,6 @@ def _samples(old: str, new: str) -> tuple[bytes, bytes]:
 
 def _parts(removed: list[str], added: list[str]) -> list[tuple[list[str], list[str]]]:
     """An edit as the most parts of equal size, such as each line with the two that it was split into."""
-    if not removed or not added:
-        return [(removed, added)]
     count = math.gcd(len(removed), len(added))
     parts = list(zip(_divided(removed, count), _divided(added, count), strict=True))
     may_be_one = 1 < count <= MAX_MOVED and _has_same_numbers(removed, added)
@@ -178,8 +209,19 @@ def _echo_columns(starts: Sequence[int], marks: Iterable[int]) -> dict[int, int]
     return columns
 
 
-def _without_numbers(line: bytes, end: int) -> bytes:
-    return re.sub(rb"\d+", b"0", line[:end]) + line[end:]
+def _prompt(picture: Picture) -> str:
+    """The text to the left of the cursor."""
+    if not isinstance(picture.cursor, tuple):
+        return ""
+    row, column = picture.cursor
+    return "".join(text for text, _ in picture.cells(max(1, row))[: column - 1]).rstrip()
+
+
+def _screen_line(row: str, prompts: set[str]) -> Line:
+    """A screen does not say what was typed, but a row that starts with an earlier prompt holds its answer."""
+    text = without_escapes(row)
+    prompt = min((one for one in prompts if one and text.startswith(one)), key=len, default=None)
+    return Line(text) if prompt is None else Line(prompt, text.removeprefix(prompt))
 
 
 def _styled_rows(frame: StoredFrame) -> list[str]:

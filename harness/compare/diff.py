@@ -151,7 +151,7 @@ def difference(
         wordings = screen_wordings(paired_frames(old, new), typed) if has_frames else []
         sent = [mark - start for mark in marks or ()]
         wordings = wordings or stream_wordings(edits, old_lines, new_lines, sent, typed)
-        change = sorted({wording.readings[0] for wording in wordings})
+        change = sorted({(wording.readings[0], wording.below) for wording in wordings})
     if sum(len(reading) for wording in wordings for reading in wording.readings) > READINGS_SIZE:
         wordings = []
     line, column = _place(actual, offset)

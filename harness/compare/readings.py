@@ -16,6 +16,7 @@ from harness.model.wordings import KEPT
 MAX_READINGS = 48
 MAX_CHARACTERS = 4000
 """How much text is read over all the readings of one line, so that a long one gets fewer."""
+MAX_SHAPES = 6
 MAX_MATCHINGS = 6
 MAX_COUNTED_WORDS = 3
 MAX_TYPED_TOKENS = 12
@@ -67,6 +68,27 @@ def readings(old: str, new: str, typed: Typed) -> Iterator[str]:
     return itertools.islice(found, min(MAX_READINGS, 1 + MAX_CHARACTERS // max(len(old), len(new))))
 
 
+def shapes(line: str, answer: str | None) -> list[str]:
+    """The ways to read a line that has not changed, and the answer typed on it, which counts as one word."""
+    found = (
+        " ".join(map(_kept, _without_padding(tokens)))
+        for marked, _ in _with_values_marked(line, line, Typed())
+        for tokens, _ in _with_plurals(_tokens(marked), _tokens(marked))
+    )
+    end = "" if answer is None else f" {KEPT}{_plain(answer)}"
+    return [shape + end for shape in dict.fromkeys(itertools.islice(found, MAX_SHAPES))]
+
+
+def _kept(token: _Token) -> str:
+    if token.kind == "number":
+        return "#"
+    return (KEPT if token.kind == "word" else "'") + _plain(token.text)
+
+
+def without_escapes(text: str) -> str:
+    return re.sub(_ESCAPE, "", text)
+
+
 def numbers_in(text: str) -> list[str]:
     return sorted(token.text for token in _tokens(text) if token.kind == "number")
 
@@ -77,7 +99,7 @@ def _tokens(text: str) -> list[_Token]:
 
 def _width(text: str) -> int:
     """Of the last line, in columns."""
-    line = re.sub(_ESCAPE, "", text).rstrip("\r\n").rpartition("\n")[2]
+    line = without_escapes(text).rstrip("\r\n").rpartition("\n")[2]
     if line.isascii():
         return len(line)
     # Late: only a failure is measured.

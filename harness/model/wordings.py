@@ -8,12 +8,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from harness.model.surroundings import Sightings, Surroundings, is_rule, named_elsewhere, strangers
+
 KEPT = "~"
 """In a reading, this starts each word that the change has left as it was."""
 MIN_VALUES = 3
-"""How many words must take turns at one place of a line, before they count as values such as names."""
-RULE_SHARE = 0.75
-"""What is this common is the rule, and the rest are exceptions."""
+"""How many words must take turns at one place of a line to count as names, unless other lines show that they are."""
+MIN_PLACES = 4
+"""After how many different lines an added one must stand, before it is taken to belong to the line below it."""
 
 
 class Wording(NamedTuple):
@@ -22,7 +24,13 @@ class Wording(NamedTuple):
     expected: bytes
     actual: bytes
     readings: tuple[str, ...]
-    """The change with what may vary left out, as tokens with spaces between them. The likeliest is first."""
+    """The change with what may vary left out, as tokens with spaces between them. The likeliest is first.
+
+    Those of lines that have come or gone include the line above.
+    """
+    surroundings: Surroundings = Surroundings()
+    below: str = ""
+    """For lines that have come or gone, a reading that includes the line below."""
 
 
 def identify(differences: Sequence[Sequence[Wording]]) -> list[list[str]]:
@@ -36,12 +44,38 @@ def identify(differences: Sequence[Sequence[Wording]]) -> list[list[str]]:
         return max(wording.readings, key=lambda text: (outline_uses[outlines[text]], uses[text]), default="")
 
     chosen = [list(map(commonest, difference)) for difference in differences]
-    holders: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
-    for number, readings in enumerate(chosen):
-        for reading in readings:
-            holders[_outline(reading)][reading].add(number)
-    general = {reading: text for alike in holders.values() for reading, text in _without_values(alike).items()}
-    return _but_for_surplus(chosen, general)
+    seen: dict[str, dict[str, dict[int, Surroundings]]] = defaultdict(lambda: defaultdict(dict))
+    for number, difference in enumerate(differences):
+        for wording, reading in zip(difference, chosen[number], strict=True):
+            seen[_outline(reading)][reading][number] = wording.surroundings
+    general = {reading: text for alike in seen.values() for reading, text in _without_values(alike).items()}
+    forms = [general[reading] for readings in chosen for reading in readings]
+    identities = [one for own in _but_for_surplus(chosen, general) for one in own]
+    placed = iter(_with_lines_below(wordings, forms, identities))
+    return [[next(placed) for _ in difference] for difference in differences]
+
+
+def _with_lines_below(wordings: Sequence[Wording], forms: Sequence[str], identities: Sequence[str]) -> list[str]:
+    """The identities, with those of lines that have come or gone corrected by the line below.
+
+    That line alone gives the place if all kinds of lines stand above. An unusual one makes it another place.
+    """
+    above: dict[str, Counter[str]] = defaultdict(Counter)
+    below: dict[tuple[bytes, bytes], Counter[str]] = defaultdict(Counter)
+    for wording, form in zip(wordings, forms, strict=True):
+        if wording.below:
+            above[wording.below][form] += 1
+            below[wording.expected, wording.actual][wording.below] += 1
+    deciding = {place for place, counts in above.items() if _take_turns(counts, MIN_PLACES)}
+    ruled = [counts for counts in below.values() if is_rule(max(counts.values()), counts)]
+    unusual = {place for counts in ruled for place in counts if not is_rule(counts[place], counts)}
+
+    def placed(wording: Wording, identity: str) -> str:
+        if wording.below in deciding:
+            return wording.below
+        return f"{identity} {wording.below}" if wording.below in unusual else identity
+
+    return list(map(placed, wordings, identities))
 
 
 def _but_for_surplus(chosen: list[list[str]], general: dict[str, str]) -> list[list[str]]:
@@ -50,7 +84,7 @@ def _but_for_surplus(chosen: list[list[str]], general: dict[str, str]) -> list[l
     for readings in chosen:
         for form, count in Counter(general[reading] for reading in set(readings)).items():
             ways[form][count] += 1
-    usual = {form: count for form, counts in ways.items() for count in counts if _is_rule(counts[count], counts)}
+    usual = {form: count for form, counts in ways.items() for count in counts if is_rule(counts[count], counts)}
     identities = []
     for readings in chosen:
         met: Counter[str] = Counter()
@@ -68,25 +102,24 @@ def _outline(reading: str) -> str:
     return " ".join(KEPT if token.startswith(KEPT) else token for token in reading.split(" "))
 
 
-def _without_values(holders: dict[str, set[int]]) -> dict[str, str]:
-    """Each reading of one outline, with its values blanked. `holders` gives the differences that show each."""
-    everyone = set().union(*holders.values())
+def _without_values(seen: Sightings) -> dict[str, str]:
+    """Each reading of one outline, with its values blanked."""
+    general = {reading: reading for reading in seen}
+    everyone = set[int]().union(*seen.values())
     # A line that every case shows is fixed text, however like another it is.
-    varying = {reading: reading.split(" ") for reading, some in holders.items() if some != everyone}
-    columns = [Counter(column) for column in zip(*varying.values(), strict=True)]
-    values = {index for index, words in enumerate(columns) if _holds_values(words)}
-    general = {reading: reading for reading in holders}
+    varying = {reading: some for reading, some in seen.items() if len(some) < len(everyone)}
+    named = named_elsewhere(varying)
+    lines = {reading: reading.split(" ") for reading in sorted(varying.keys() - strangers(varying, named))}
+    columns = [Counter(column) for column in zip(*lines.values(), strict=True)]
+    fewest = 2 if named.issuperset(lines) else MIN_VALUES
+    values = {index for index, words in enumerate(columns) if _take_turns(words, fewest)}
     # Lines that share few words are other messages.
     if 2 * len(values) <= sum(any(map(str.isalpha, next(iter(words)))) for words in columns):
-        for reading, tokens in varying.items():
+        for reading, tokens in lines.items():
             general[reading] = " ".join(KEPT if index in values else token for index, token in enumerate(tokens))
     return general
 
 
-def _holds_values(words: Counter[str]) -> bool:
-    """Whether several words take turns, and none is so common that the others are exceptions to it."""
-    return len(words) >= MIN_VALUES and not _is_rule(max(words.values()), words)
-
-
-def _is_rule(count: int, counts: Counter[str] | Counter[int]) -> bool:
-    return count >= RULE_SHARE * counts.total()
+def _take_turns(texts: Counter[str], fewest: int) -> bool:
+    """Whether there are that many, and none is so common that the others are exceptions to it."""
+    return len(texts) >= fewest and not is_rule(max(texts.values()), texts)
