@@ -8,7 +8,7 @@ import click
 
 from harness.cli import options
 from harness.compare.prompts import Prompt
-from harness.load.inputs import parsed_steps
+from harness.load.answers import parsed_steps
 from harness.model.case import Case
 from harness.model.errors import HarnessError
 from harness.model.results import CaseResult

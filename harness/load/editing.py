@@ -31,11 +31,16 @@ def case_node(root: nodes.Mapping | None, name: str | None) -> nodes.Mapping | N
     """The case of that name, or with no name the file itself."""
     if name is None or root is None:
         return root
+    return named_cases(root).get(name)
+
+
+def named_cases(root: nodes.Mapping) -> dict[str, nodes.Mapping]:
+    """The items of the file's `cases`, by their names."""
     listed = root.entries["cases"][1] if "cases" in root.entries else None
     if not isinstance(listed, nodes.Sequence):
-        return None
+        return {}
     named = (case for case in listed.items if isinstance(case, nodes.Mapping) and "name" in case.entries)
-    return next((case for case in named if writing.value_of(case.entries["name"][1]) == name), None)
+    return {str(writing.value_of(case.entries["name"][1])): case for case in named}
 
 
 def with_settings(text: str, file: str, name: str | None, settings: Mapping[str, Value], comment: str = "") -> str:

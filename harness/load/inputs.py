@@ -13,14 +13,13 @@ from harness.load.resolve import Loader
 from harness.load.textfile import MAX_INPUT_BYTES, TextFile, decoded, lines_of, read_bytes, read_text
 from harness.model.case import Case, relative_path
 from harness.model.errors import Fault, HarnessError, InvalidFiles, Place
-from harness.model.steps import STEPS, Line, Secret, Step
-from harness.model.text import visible
+from harness.model.steps import Line, Secret, Step
+from harness.model.text import SURROGATE, visible
 
 Address = tuple[int, ...]
 """The way to a node from the root, as indexes of items. Unlike a line number, it outlasts an edit of another input."""
 
 _INPUT_FILES = ("input_file", "stdin_file")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -74,39 +73,6 @@ def all_edited(plans: Mapping[InputSource, Plan]) -> dict[str, bytes]:
     return contents
 
 
-def parsed_steps(text: str) -> tuple[Step, ...]:
-    """The steps of an answer on the command line: one line as it stands, or a YAML list as in `input`."""
-    if _SURROGATE.search(text):
-        raise HarnessError("the answer is not valid UTF-8, which a case file cannot hold; give it as text")
-    if re.match(r"\s*(?:\[|-\s)", text):
-        return _listed_steps(text)
-    if "\n" in text or "\r" in text:
-        raise HarnessError("the answer has several lines; write them as a list, such as [north, look]")
-    if (named := re.fullmatch(r"\s*\{\s*(\w+):\s.*\}\s*", text)) and named[1] in STEPS:
-        advice = f"put it in a list, as [{{{named[1]}: ...}}], and there in quotes if it is text to type"
-        raise HarnessError(f"the answer looks like a {named[1]} step; {advice}")
-    return (Line(text),)
-
-
-def _listed_steps(text: str) -> tuple[Step, ...]:
-    faults: list[Fault] = []
-    found: tuple[Step, ...] = ()
-    try:
-        root = nodes.parse(text, "", faults)
-        if isinstance(root, nodes.Sequence):
-            found = steps.steps(root)
-    except InvalidFiles as error:
-        faults += error.faults
-    if faults:
-        place, message = min(faults)
-        where = f"line {place.line}, column {place.column}" if "\n" in text else f"column {place.column}"
-        advice = 'To type a line that starts with "[" or "- ", quote it in a list: ["[x]"]'
-        raise HarnessError(visible(f"the answer is not a list of steps, at {where}: {message}. {advice}"))
-    if not found:
-        raise HarnessError('the answer lists no steps; give at least one, or "" for an empty line')
-    return found
-
-
 class _Document:
     """A case file or a program file, parsed."""
 
@@ -114,10 +80,7 @@ class _Document:
         self.root = editing.root_of(text, file) or nodes.Mapping(Place(file), flow=False)
         self.cases: dict[str | None, nodes.Mapping] = {None: self.root}
         """Each mapping of settings, by the case's name. The file's own are under None."""
-        listed = self.root.entries["cases"][1] if "cases" in self.root.entries else None
-        for case in listed.items if isinstance(listed, nodes.Sequence) else ():
-            if isinstance(case, nodes.Mapping) and "name" in case.entries:
-                self.cases[str(writing.value_of(case.entries["name"][1]))] = case
+        self.cases.update(editing.named_cases(self.root).items())
         self.addresses: dict[nodes.Node, Address] = {}
         """Where each node is written out, which for an alias is at its anchor."""
         self._index(self.root, ())
@@ -147,7 +110,7 @@ def _planned(source: InputSource, plan: Plan) -> tuple[Step, ...]:
     planned = tuple(old[entry] if isinstance(entry, int) else entry for entry in plan)
     if problem := steps.misfit(planned, source.case.mode):
         raise _refusal(source.path, problem)
-    if any(_SURROGATE.search(step.text) for step in planned):
+    if any(re.search(SURROGATE, step.text) for step in planned):
         raise _refusal(source.path, "a new step holds bytes that are not valid UTF-8")
     return planned
 

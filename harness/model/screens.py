@@ -227,8 +227,10 @@ def _frame(title: str, number: int, lines: Sequence[str]) -> StoredFrame:
 def read_frames(excerpt: Excerpt) -> list[StoredFrame]:
     """The frames in a golden of any format, or in a part of one. No text is refused."""
     *lines, unfinished = decode(excerpt.data).removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
-    lines += [unfinished] if unfinished and excerpt.reaches_end else []
-    first = int(excerpt.column > 1 or any(map(_ANY_HEADER.fullmatch, lines[:1])))
+    if unfinished and excerpt.reaches_end:
+        lines.append(unfinished)
+    has_header = bool(lines) and _ANY_HEADER.fullmatch(lines[0])
+    first = 1 if has_header or excerpt.column > 1 else 0
     starts = [index for index in range(first, len(lines)) if index == first or lines[index].startswith(("== ", "-- "))]
     frames: list[StoredFrame] = []
     for start, end in itertools.pairwise([*starts, len(lines)]):

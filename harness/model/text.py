@@ -5,6 +5,8 @@ import unicodedata
 
 # Control sequences, strings (OSC, DCS and the like, each on one line), and the short escapes.
 ANSI = rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])"
+SURROGATE = r"[\ud800-\udfff]"
+"""A regex for what cannot be saved as UTF-8: a stray byte after `decode`, or half a pair."""
 MAX_QUOTED = 60
 """How many characters of a text a message quotes."""
 

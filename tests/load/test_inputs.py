@@ -5,7 +5,8 @@ import random
 
 import pytest
 
-from harness.load.inputs import all_edited, edited, parsed_steps, source_of
+from harness.load.answers import parsed_steps
+from harness.load.inputs import all_edited, edited, source_of
 from harness.load.suite import load
 from harness.model.errors import HarnessError
 from harness.model.steps import Click, Key, Line, Pause, Secret, Text
