@@ -77,11 +77,20 @@ def load(targets: Sequence[str]) -> list[Case]:
     """The cases that the paths and ids name, each once. Raises with every fault in their files."""
     loader = Loader()
     wanted = [(file, rest) for path, rest in map(split_target, targets) for file in case_files(path)]
-    loaded = {file: loader.cases(file) for file in dict.fromkeys(file for file, _ in wanted)}
-    if faults := loader.faults + collisions(case for cases in loaded.values() for case in cases):
+    by_file = {file: loader.cases(file) for file in dict.fromkeys(file for file, _ in wanted)}
+    if faults := loader.faults + collisions(case for cases in by_file.values() for case in cases):
         raise InvalidFiles(faults)
-    chosen = {case.id: case for file, rest in wanted for case in _named(loaded[file], rest)}
-    return _told_of_secrets(list(chosen.values()), [case for cases in loaded.values() for case in cases])
+    chosen = {case.id: case for file, rest in wanted for case in _named(by_file[file], rest)}
+    return _told_of_secrets(list(chosen.values()), [case for cases in by_file.values() for case in cases])
+
+
+def loaded(path: str, text: str) -> list[Case]:
+    """The cases of a text, as if it stood at the path. Raises with its faults."""
+    loader = Loader()
+    cases = loader.cases(path, text)
+    if faults := loader.faults + collisions(cases):
+        raise InvalidFiles(faults)
+    return cases
 
 
 def _told_of_secrets(chosen: list[Case], everyone: list[Case]) -> list[Case]:

@@ -12,6 +12,7 @@ import pytest
 from harness.drive.live.child import Child
 from harness.drive.program.system import confinement
 from harness.load import writing
+from harness.load.suite import loaded
 from harness.model.case import Case
 from harness.model.errors import InvalidFiles
 from harness.model.policy import Policy
@@ -22,7 +23,6 @@ from harness.report.text.lines import plain
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
 from harness.workflows.play import longest_seconds, no_goldens, play
-from harness.workflows.suite.casefile import loaded
 
 LIVE_SETTINGS = {"program", "seed", "lang", "env", "pass_env", "echo", "size", "cwd", "files", "pin", "build", "setup"}
 LIVE_SETTINGS |= {"timeout", "max_output", "prompt", "settle", "shared", "confined", "server", "now"}

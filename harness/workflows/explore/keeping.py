@@ -9,6 +9,7 @@ from harness.files import locked
 from harness.goldens import store
 from harness.load import editing, writing
 from harness.load.resolve import fold
+from harness.load.suite import loaded
 from harness.load.textfile import TextFile, read_text
 from harness.load.writing import Value
 from harness.model.case import Case, relative_path
@@ -22,7 +23,6 @@ from harness.workflows.explore.search import Search
 from harness.workflows.explore.shrinking import shrunk
 from harness.workflows.explore.trial import Trial
 from harness.workflows.play import aborted
-from harness.workflows.suite.casefile import loaded
 from harness.workflows.updating import update
 from harness.workflows.updating.sharing import Sharing
 

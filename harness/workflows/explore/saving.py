@@ -7,10 +7,10 @@ import zlib
 from harness.files import write
 from harness.load import editing, writing
 from harness.load.nodes import Mapping
+from harness.load.suite import loaded
 from harness.load.textfile import read_text
 from harness.model.case import Case
 from harness.workflows.explore.search import Finding
-from harness.workflows.suite.casefile import loaded
 
 _NOT_COPIED = (
     "name",

@@ -27,10 +27,10 @@ from harness.workers.pool import Pool
 from harness.workflows.recording import command_secrets, secret_steps
 from harness.workflows.recording import session as sessions
 from harness.workflows.recording.candidates import Candidate, Facts, candidates, explained
+from harness.workflows.recording.casefile import CaseFile
 from harness.workflows.recording.choosing import UNSEEN, Choice, Chooser, is_refused, replay_task
 from harness.workflows.recording.session import Session
 from harness.workflows.recording.shortening import with_keys_merged
-from harness.workflows.suite.casefile import CaseFile
 from harness.workflows.updating import update
 
 SHOWS_ITSELF = "the output changes once {} exists, as the program sees that file; set files to give it a fresh folder"

@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from harness.load.suite import loaded
 from harness.model.steps import Line
 from harness.workflows.explore.boundaries import Bisection
 from harness.workflows.explore.choosing import candidates, choose, subject_of
@@ -11,7 +12,6 @@ from harness.workflows.explore.corpus import Corpus
 from harness.workflows.explore.features import details_of, features_of, wording_of
 from harness.workflows.explore.keeping import is_near_timeout
 from harness.workflows.explore.trial import Trial
-from harness.workflows.suite.casefile import loaded
 
 (CASE,) = loaded("/cases/t.yaml", "command: game\n")
 

@@ -2,12 +2,12 @@
 
 import pytest
 
+from harness.load.suite import loaded
 from harness.model.steps import Key, Line, Secret, Text
 from harness.workflows.explore.choosing import subject_of
 from harness.workflows.explore.features import END, features_of
 from harness.workflows.explore.naming import free_name, phrases_of, title_of, topic_of
 from harness.workflows.explore.trial import Trial
-from harness.workflows.suite.casefile import loaded
 
 (CASE,) = loaded("/cases/t.yaml", "command: game\n")
 

@@ -9,23 +9,15 @@ from harness.files import locked, require_writable, write
 from harness.goldens import store
 from harness.load import editing, nodes
 from harness.load.resolve import Loader, fold
-from harness.load.suite import collisions, is_case_file
+from harness.load.suite import is_case_file, loaded
 from harness.load.textfile import read_text, read_text_or_empty
 from harness.load.values import name_problem
 from harness.load.writing import Value
 from harness.model.case import Case, relative_path
-from harness.model.errors import HarnessError, InvalidFiles
+from harness.model.errors import HarnessError
 from harness.model.paths import YAML_SUFFIXES
 from harness.model.text import quoted, visible
 from harness.workflows.updating.sharing import Sharing
-
-
-def loaded(path: str, text: str) -> list[Case]:
-    loader = Loader()
-    cases = loader.cases(path, text)
-    if faults := loader.faults + collisions(cases):
-        raise InvalidFiles(faults)
-    return cases
 
 
 class CaseFile:
