@@ -103,6 +103,19 @@ def test_dependencies_are_linked_unless_the_run_works_in_them(suite, mark):
     assert not (folder / "made").exists()
 
 
+@pytest.mark.parametrize("package", ["game", "@ours/game"])
+def test_a_workspaces_own_package_is_the_copys(suite, package):
+    suite.write("packages/game/play", '#!/bin/sh\necho 5 >"$(dirname "$(realpath "$0")")/best"\n').chmod(0o755)
+    suite.write("packages/game/best", "9999\n")
+    modules = suite.write("node_modules/other/index", "installed\n").parents[1]
+    for link, target in ((package, "packages/game"), (".bin/play", f"node_modules/{package}/play")):
+        (modules / link).parent.mkdir(exist_ok=True)
+        (modules / link).symlink_to("../" * (link.count("/") + 1) + target)
+    script = "cd ../node_modules; cat other/index; .bin/play; cat ../packages/game/best"
+    suite.case("installed\n5\n", command=sh(script)).run("--repeat", 2).passes()
+    assert suite.text("packages/game/best") == "9999\n"
+
+
 def test_shared_files_are_the_real_ones_and_the_root_runs_in_place(suite):
     suite.write("cases/one", "")
     suite.case("", command=sh("echo 1 >one; echo 2 >two"), shared="one")

@@ -101,6 +101,8 @@ class _Planner:
         name, is_needed = os.path.basename(place), real in self._scope.roots or real in self._scope.needed
         if not is_needed and (name == "node_modules" or not DEPENDENCY_MARKS.isdisjoint(names)):
             parent.entries[name] = self._link_to_the_real(real)
+            if name == "node_modules" and self._links_own_packages(real):
+                parent.entries[name] = self._folder_of_links(real, place)
             return
         own = left_out.own_files(real, names, self._scope.goldens_read)
         if not is_needed and left_out.is_own_folder(real, names, own):
@@ -140,6 +142,30 @@ class _Planner:
     def _link_to_the_real(self, real: str) -> Link:
         self._linked.append(real)
         return Link(real)
+
+    def _links_own_packages(self, modules: str) -> bool:
+        """Whether a `node_modules` leads back to the project's own source, as that of a workspace does."""
+        for one in list(os.scandir(modules)):
+            if one.is_symlink():
+                place = self._scope.place_of(os.path.realpath(one.path))
+                if place and "node_modules" not in place.split(os.sep):
+                    return True
+            elif one.name.startswith("@") and one.is_dir() and self._links_own_packages(one.path):
+                return True
+        return False
+
+    def _folder_of_links(self, modules: str, place: str) -> Folder:
+        """Such a `node_modules`. Its installed packages are the real ones, and the project's are the copy's."""
+        folder = Folder({})
+        for one in list(os.scandir(modules)):
+            inner = os.path.join(place, one.name)
+            if one.is_symlink():
+                folder.entries[one.name] = self._copy_of_link(one.path, inner)
+            elif one.name.startswith(("@", ".bin")) and one.is_dir():
+                folder.entries[one.name] = self._folder_of_links(one.path, inner)
+            else:
+                folder.entries[one.name] = Link(one.path)
+        return folder
 
     def _copy_of_link(self, link: str, place: str) -> Link:
         """A link that leads into the project leads into the copy. It keeps its text where that does so."""
