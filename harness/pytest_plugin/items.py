@@ -27,6 +27,7 @@ from harness.workers.answers import Lost
 from harness.workers.pool import Later, Pool, Task
 from harness.workflows.running.later_notes import LaterNotes
 from harness.workflows.running.runner import Advisor, Options, batches, outcome
+from harness.workflows.suite.renamed import Renames
 from harness.workflows.updating import steadiness, update
 from harness.workflows.updating.sharing import Group, Sharing
 
@@ -120,7 +121,8 @@ class Cases:
 
     @functools.cached_property
     def _groups(self) -> dict[str, Group]:
-        return {case.id: group for group in Sharing(self._cases).groups(self._cases) for case in group.cases}
+        groups = map(Renames(self._cases).with_unused, Sharing(self._cases).groups(self._cases))
+        return {case.id: group for group in groups for case in group.cases}
 
     @functools.cached_property
     def _advisor(self) -> Advisor:

@@ -15,6 +15,7 @@ from harness.workflows.play import await_second_after
 from harness.workflows.reporting import results as stored
 from harness.workflows.running.budget import Budget
 from harness.workflows.running.runner import Options, outcome
+from harness.workflows.suite.renamed import Renames
 from harness.workflows.updating import update
 from harness.workflows.updating.sharing import Sharing
 
@@ -88,6 +89,7 @@ class Review:
         refusals = {case.id: "the case no longer exists" for case in shown if case.id not in current}
         refusals |= {case.id: "its golden has changed since the run; run it again" for case in shown if is_stale(case)}
         groups = self._suite.sharing.groups([options.applied(current[c.id]) for c in shown if c.id not in refusals])
+        groups = list(map(Renames(list(current.values())).with_unused, groups))
         done = [case._replace(refusal=refusals[case.id]) for case in shown if case.id in refusals]
         approved = (changes_in([self._cases[case.id] for case in group.cases]) for group in groups)
         tasks = (

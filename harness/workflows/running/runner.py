@@ -66,7 +66,7 @@ def batches(cases: Sequence[Case], options: Options) -> list[Batch]:
             ([case], Task(result_of, (case, options.policy, options.repeat), longest_seconds([case], plays)))
             for case in cases
         ]
-    groups = Sharing(cases).groups(cases)
+    groups = list(map(Renames(cases).with_unused, Sharing(cases).groups(cases)))
     groups = [group._replace(others=tuple(map(options.applied, group.others))) for group in groups]
     task = functools.partial(update.task_from, options.reference) if options.reference else update.task
     return [(group.cases, task(group, options.policy, options.repeat)) for group in groups]

@@ -16,6 +16,7 @@ from harness.model.errors import HarnessError
 from harness.model.paths import YAML_SUFFIXES, owner_stems
 from harness.model.results import CaseResult, Difference, RunResult
 from harness.workflows.suite.unused import case_tree, lacks_golden, unused_near
+from harness.workflows.updating.sharing import Group
 
 ALIKE_IN_ONE_FILE = 0.5
 ALIKE_ELSEWHERE = 0.75
@@ -64,6 +65,11 @@ class _Tree:
                     if not stems:
                         self._orphans.setdefault(os.path.basename(path), []).append(path)
 
+    def named_like(self, case: Case) -> list[str]:
+        """Those of the case's own file, and those with its name whose file is gone."""
+        of_file = self._by_stem.get(os.path.splitext(case.sources[0])[0], [])
+        return [*of_file, *self._orphans.get(os.path.basename(case.golden), [])]
+
     def candidates(self, case: Case, output: bytes, output_digest: str, taken: Container[str]) -> list[Match]:
         stem = os.path.splitext(case.sources[0])[0]
         of_file = self._by_stem.get(stem, [])
@@ -99,6 +105,11 @@ class Renames:
 
     def has_unused(self, case: Case) -> bool:
         return bool(self._tree(case).screens)
+
+    def with_unused(self, group: Group) -> Group:
+        """The group, with the goldens that its cases may have had before."""
+        lacking = (case for case in group.cases if case.steps and case.mode != "pipe" and lacks_golden(case))
+        return group._replace(unused=tuple(path for case in lacking for path in self._tree(case).named_like(case)))
 
     def moves(self, case: Case, old: str) -> dict[str, str]:
         """Where an unused golden would go, and with it those of the outputs, of `after` and of `differs`."""

@@ -5,7 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness.compare import verdict
+from harness.compare import slides, verdict
+from harness.compare.secrets import hide, hide_in_message
+from harness.goldens import store
 from harness.model.case import Case, relative_path
 from harness.model.results import OUTPUT_FAULTS, CaseResult
 from harness.workflows.play import Played, changed_goldens
@@ -38,7 +40,7 @@ def evident(group: Group, played: Sequence[Played]) -> Objection | None:
     for path, why in group.protected:
         if path in changing:
             return Objection(why)
-    return _disagreement(played)
+    return _disagreement(played) or _slide(group, played)
 
 
 def unsound(played: Sequence[Played], selected: int) -> str | None:
@@ -52,6 +54,21 @@ def unsound(played: Sequence[Played], selected: int) -> str | None:
             return f"only a sound run can become the golden, and this one{who} has another fault ({', '.join(faults)})"
         if one.result.equal is False:
             return f"the implementations disagree{who}; mend one, declare it in differs, or add --from NAME"
+    return None
+
+
+def _slide(group: Group, played: Sequence[Played]) -> Objection | None:
+    """A new name must not let slid steps into a golden. The echoes in the old one show that it had the same input."""
+    for one in played:
+        if not (group.unused and one.transcripts and (one.case.echo or one.case.mode == "screen")):
+            continue
+        run, goldens = one.transcript, {path: store.read(path) or b"" for path in group.unused}
+        for path, golden in () if run.screen in goldens.values() else goldens.items():
+            if slide := slides.wrong_prompt(one.case, hide(golden, run.secrets), run):
+                return Objection(
+                    f"by the unused golden {relative_path(path)}, {hide_in_message(slide.text, run.secrets)}; "
+                    "if the case had that one before, run `harness mend`, and otherwise delete it"
+                )
     return None
 
 

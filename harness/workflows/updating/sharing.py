@@ -22,6 +22,8 @@ class Group(NamedTuple):
     """Those that were not selected. They must agree, and are not reported."""
     protected: tuple[tuple[str, str], ...] = ()
     """The real paths of goldens that must not be written, each with the reason."""
+    unused: tuple[str, ...] = ()
+    """The goldens that a case without one may have had under another name."""
 
 
 def _paths(case: Case) -> list[str]:

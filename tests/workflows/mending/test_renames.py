@@ -42,6 +42,16 @@ def test_an_update_shows_it_too(suite):
     named(suite, {"t/old.screen": "forty-two\n"}).run("--update").says("cases/t/old.screen (-)", "forty-two")
 
 
+def test_a_new_name_does_not_let_slid_steps_into_a_golden(suite):
+    old = {"t/old.screen": "Name? ann\nAge? 7\n"}
+    named(suite, old, sh("printf 'Age? '; read a; printf 'Name? '; read b"), input=["ann", 7])
+    suite.save().fails().says('by the unused golden cases/t/old.screen, step 1 used to answer "Name?"')
+    suite.run()
+    suite.harness("review", stdin=b"a\n").says("refused", "harness mend")
+    assert goldens(suite) == old
+    named(suite, {}, sh("printf 'Age? '; read a; printf 'Name? '; read b"), input=[7, "ann"]).save().passes()
+
+
 def test_the_most_similar_of_many_is_shown(suite):
     many = {f"t/{n}.screen": f"room {n}\nkey {n}\ngold 1\n" for n in range(100)}
     named(suite, many, sh("echo room 77; echo key 77; echo gold 2")).run().says("cases/t/77.screen (-)")
