@@ -24,7 +24,28 @@ from harness.workflows.reporting import results as stored
 from harness.workflows.reporting.outcome import RunOutcome
 
 
-@click.command()
+@click.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)
+@options.targets
+@options.reports
+@report_flags
+def _destinations(**_: object) -> None:
+    """The flags of `run` that say where it writes. They can be read from a call that is otherwise wrong."""
+
+
+class _Run(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A call that cannot be parsed is a refused run too, so the last run's reports must not stand for it."""
+        try:
+            return super().parse_args(ctx, list(args))
+        except click.UsageError as error:
+            given = _destinations.make_context("run", args, resilient_parsing=True).params
+            files = {name: given[name] for name in ("html", "junit", "markdown", "tap")}
+            outcome = RunOutcome(files, given["reports"] or stored.FOLDER, given["targets"] or ())
+            outcome.refuse(HarnessError(error.format_message()))
+            raise
+
+
+@click.command(cls=_Run)
 @options.selection
 @options.jobs
 @click.option("-x", "--exitfirst", is_flag=True, help="Stop at the first failure.")

@@ -88,7 +88,14 @@ def test_an_empty_shard_has_not_passed_and_does_not_fail(suite):
 
 @pytest.mark.parametrize(
     ("content", "flags", "why"),
-    [("command: [", [], "cases/t.yaml:"), (None, ["-k", "zzz"], "no cases match"), (None, ["--from", "a"], "--from")],
+    [
+        ("command: [", [], "cases/t.yaml:"),
+        (None, ["-k", "zzz"], "no cases match"),
+        (None, ["--from", "a"], "--from"),
+        (None, ["--no-such-flag"], "--no-such-flag"),
+        (None, ["--update=yes"], "does not take a value"),
+        (None, ["--shard", "3/2"], "with I from 1 to N"),
+    ],
 )
 def test_after_a_refused_run_no_report_is_that_of_the_run_before(suite, content, flags, why):
     suite.case("", command="true").run(*FORMATS).passes()
@@ -103,11 +110,28 @@ def test_after_a_refused_run_no_report_is_that_of_the_run_before(suite, content,
     assert suite.harness("report").status == 0
 
 
-def test_a_refused_run_keeps_the_last_failures_and_the_users_files(mixed):
+def test_a_mistyped_flag_replaces_the_usual_page_and_a_call_for_help_does_not(suite):
+    suite.case("", command="true").run("--reports", "out", "--html", "out/index.html")
+    assert suite.run("--reports", "out", "--help").status == suite.harness("report", "--reports", "out").status == 0
+    suite.run("--htlm", "out/index.html", "--reports", "out", "--junit").refuses("--htlm")
+    assert "Transcripts incomplete" in suite.text("out/index.html") and not suite.has("reports")
+
+
+def test_review_and_last_failed_go_on_after_a_mistyped_flag(mixed):
+    mixed.run()
+    mixed.run("--last-faild").refuses()
+    mixed.harness("review", stdin=b"q\n").says("change 1 of 1: cases/bad.yaml")
+    assert mixed.run("--last-failed").ids == ["cases/bad.yaml"]
+
+
+@pytest.mark.parametrize("flags", [["-k", "zzz"], ["--no-such-flag"]])
+def test_a_refused_run_keeps_the_last_failures_and_the_users_files(mixed, flags):
     mixed.run()
     mixed.write("reports/refused.json", "mine")
     mixed.write("out.md", "mine")
-    mixed.run("-k", "zzz", *FORMATS).refuses()
+    mixed.write("reports/index.html", "mine")
+    mixed.run(*flags, *FORMATS).refuses()
+    assert mixed.text("reports/index.html") == "mine"
     assert mixed.run("--last-failed").ids == ["cases/bad.yaml"]
     assert (mixed.text("reports/refused.json"), mixed.text("out.md"), mixed.has("out.html")) == ("mine", "mine", False)
 

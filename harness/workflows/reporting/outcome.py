@@ -12,7 +12,7 @@ from harness.report.overview import Overview
 from harness.report.results_file import timestamp
 from harness.workflows.reporting import destinations
 from harness.workflows.reporting import results as stored
-from harness.workflows.reporting.report import rendered
+from harness.workflows.reporting.report import PAGE, rendered
 
 MAX_LINES = 20
 
@@ -41,7 +41,8 @@ class RunOutcome:
         refused = Results(started=timestamp(), refusal=_account(error))
         with contextlib.suppress(HarnessError, OSError):
             stored.save_refusal(refused, self._folder)
-        for name, path in self._files.items():
+        # The usual page may be published with the folder, though this call did not ask for it.
+        for name, path in {*self._files.items(), ("html", os.path.join(self._folder, PAGE))}:
             with contextlib.suppress(HarnessError, OSError):
                 if path and destinations.holds_report(name, path):
                     destinations.require_free(name, path, f"--{name}")
