@@ -1,11 +1,12 @@
 """A difference as lines of text: what matched is folded, and a caret stands under the first change."""
 
+import io
 import itertools
 from collections.abc import Iterator
 
 from harness.model.results import Difference, Edit, Excerpt
 from harness.model.screens import Pair, StoredFrame, differing_cells, pair_at, paired_frames, read_frames
-from harness.model.text import common_ends, counted, decode, split_lines, visible
+from harness.model.text import common_ends, counted, decode, visible
 from harness.report.text import lookalikes
 from harness.report.text.lines import Line, Style, columns, far_change, plain, visible_line
 
@@ -19,7 +20,8 @@ SIDE_BY_SIDE = 140
 
 
 def lines_of(excerpt: Excerpt) -> list[str]:
-    return [decode(line) for line in split_lines(excerpt.data)]
+    """With their ends kept, split on LF alone."""
+    return io.StringIO(decode(excerpt.data), newline="\n").readlines()
 
 
 class _Table:
