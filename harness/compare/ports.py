@@ -43,6 +43,10 @@ def conclude(
     runs = [_still_differing(run, own.get(run.implementation), agreed) for run in runs]
     if not case.has_golden:
         runs = [_against_peers(case, run, transcripts, common, held_to) for run in runs]
+        # A majority may be as wrong as the port that it outvotes.
+        sound = [group for group in common if faulty.isdisjoint(group)]
+        if sound[1:]:
+            runs = [run._replace(disputed=any(run.implementation in group for group in sound)) for run in runs]
     # Where several ports all agree, it is the golden that is behind.
     if len(common) > 1 or sum(map(len, common)) == 1:
         runs = [

@@ -25,6 +25,7 @@ class Standing(StrEnum):
     DIFFER = "differ as declared"
     FAIL = "fail"
     SKIPPED = "skipped"
+    DISPUTED = "disputed"
 
 
 class Excerpt(NamedTuple):
@@ -176,9 +177,13 @@ class RunResult(NamedTuple):
     """Equal for runs that the same failed build has stopped."""
     server_lines: tuple[str, ...] = ()
     """For a failed run, the last lines that its server printed."""
+    disputed: bool = False
+    """Another run with no fault gave other output, and no golden says which is right."""
 
     @property
     def standing(self) -> Standing:
+        if self.disputed:
+            return Standing.DISPUTED
         if self.status == "passed":
             return Standing.DIFFER if self.differs else Standing.CONFORM
         return Standing.FAIL if self.status == "failed" else Standing.SKIPPED
@@ -462,7 +467,8 @@ class Results(NamedTuple):
     def contrasts(self, implementation: str) -> str:
         """How many of its failures are of each kind, such as "2 in layout, 1 in words"."""
         runs = (run for case in self.cases for run in case.runs if run.implementation == implementation)
-        kinds: Counter[str] = Counter(run.contrast.kind for run in runs if run.contrast and run.status == "failed")
+        failed = (run for run in runs if run.standing is Standing.FAIL)
+        kinds: Counter[str] = Counter(run.contrast.kind for run in failed if run.contrast)
         return ", ".join(f"{kinds[kind]} in {kind}" for kind in CONTRASTS if kinds[kind])
 
     @property

@@ -99,6 +99,17 @@ def test_with_no_golden_a_port_that_crashes_is_not_the_one_that_others_are_held_
     assert statuses(outcome.cases[0]) == {"broken": "failed", "twin": "failed", "sound": "passed"}
 
 
+def test_with_no_golden_no_report_says_that_a_majority_is_right(suite):
+    commands = {"wrong": "echo 5", "twin": "echo 5", "sound": "echo 4", "crashed": "false"}
+    outcome = without_golden(suite, commands).run("--markdown", "out.md")
+    outcome.says(*(f"{name + ':':<8} 0 conform, 0 fail, 1 disputed" for name in ("wrong", "twin", "sound")))
+    assert "| `wrong` | 0 | 0 | 0 | 0 | 1 |" in suite.text("out.md") and "crashed: 0 conform, 1 fail" in outcome.text
+    del commands["crashed"]
+    headline = "sound differs from wrong and twin, and no golden says which is right"
+    without_golden(suite, commands).run("--junit", "out.xml").says(headline)
+    assert f'message="{headline}"' in suite.text("out.xml")
+
+
 def test_with_no_golden_neither_side_of_a_tie_passes(suite):
     commands = {"a": "echo 1", "b": "echo 2", "c": "echo 1", "d": "echo 2"}
     outcome = without_golden(suite, commands).run().says("a, b, c and d disagree, and no golden says which is right")

@@ -69,3 +69,13 @@ def test_two_runs_are_not_drawn_in_the_colours_of_passing_and_failing(visit, sui
     suite.case("1\n", stem="u", command="echo 2").run("--html", "reports/index.html")
     colours = visit(suite).locator(".sides b").evaluate_all("all => all.map((one) => getComputedStyle(one).color)")
     assert len(colours) == len(set(colours)) == 4
+
+
+def test_with_no_golden_no_side_has_the_sign_of_passing_or_failing(visit, suite):
+    ports = {"a": "echo 1", "b": "echo 1", "c": "echo 2"}
+    suite.write("cases/t.yaml", json.dumps({"golden": False, "implementations": ports}))
+    suite.run("--html", "reports/index.html")
+    page = visit(suite)
+    expect(page.locator("td.verdict .sign, .run .sign")).to_have_text(["?"] * 6)
+    page.get_by_label("Implementation").select_option("a")
+    expect(page.locator("#cards .headline")).to_contain_text("no golden says which is right")

@@ -59,9 +59,12 @@ def _list(items: Sequence[str]) -> str:
 
 
 def _standings(results: Results) -> str:
-    rows = [["Implementation", *map(str.capitalize, Standing)], ["---"] * (len(Standing) + 1)]
-    for name, counts in results.standings.items():
-        cells = {word: str(counts[word]) for word in Standing}
+    standings = results.standings
+    is_disputed = any(counts[Standing.DISPUTED] for counts in standings.values())
+    columns = [one for one in Standing if is_disputed or one is not Standing.DISPUTED]
+    rows = [["Implementation", *map(str.capitalize, columns)], ["---"] * (len(columns) + 1)]
+    for name, counts in standings.items():
+        cells = {word: str(counts[word]) for word in columns}
         if kinds := results.contrasts(name):
             cells[Standing.FAIL] += f" ({kinds})"
         rows.append([_code(name).replace("|", r"\x7c"), *cells.values()])

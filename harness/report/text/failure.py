@@ -19,6 +19,7 @@ MAX_INPUT_SHOWN = 20
 MAX_DIFFS = 3
 """Where ports fail in more ways than this, a sentence stands for each diff."""
 
+_UNDECIDED = ", and no golden says which is right"
 _PHRASES = {
     "build": "could not be built",
     "setup": "could not be set up",
@@ -60,8 +61,9 @@ def headline(case: CaseResult) -> str:
     reasons = {reason for run in failed for reason in run.reasons}
     if reasons == {"mismatch"} and all(one.kind == "peer" for run in failed for one in run.differences):
         if not passed:
-            return f"{_names(failed)} disagree, and no golden says which is right"
-        return f"{_names(failed)} {'differs' if len(failed) == 1 else 'differ'} from {_names(passed)}"
+            return f"{_names(failed)} disagree{_UNDECIDED}"
+        text = f"{_names(failed)} {'differs' if len(failed) == 1 else 'differ'} from {_names(passed)}"
+        return text + _UNDECIDED if any(run.disputed for run in failed) else text
     if passed and reasons == {"mismatch"} and not any(run.differs for run in failed):
         verbs = "differs" if len(failed) == 1 else "differ", "matches" if len(passed) == 1 else "match"
         return f"{_names(failed)} {verbs[0]} from {_names(passed)}, which {verbs[1]} the golden"

@@ -27,7 +27,7 @@ class Ties:
         if len(clear) != 1 or len(sides) < 2:
             return result
         runs = (run.as_passed() if run.implementation in clear[0] else run for run in result.runs)
-        return result._replace(runs=tuple(runs))
+        return result._replace(runs=tuple(run._replace(disputed=False) for run in runs))
 
     def _suspects_in(self, finished: Mapping[str, CaseResult]) -> set[Hashable]:
         """The implementations that failed a case whose golden another one matched."""

@@ -15,6 +15,9 @@ from harness.report.formats.html.transcripts import LACKS, Transcripts, piped
 from harness.report.overview import Changes, Overview
 from harness.report.text.failure import LOCKED, agreement, contrast_sentence, headline, next_commands, shown_problems
 
+_SIGNS = {Standing.DIFFER: "differs", Standing.DISPUTED: "disputed"}
+"""The standings that the page marks in their own way. Any other run has the sign of its status."""
+
 
 def failure_groups(overview: Overview) -> list[list[CaseResult]]:
     """The cases of each card. New failures come first, among the cards and within each."""
@@ -82,10 +85,7 @@ def _row(case: CaseResult) -> Data:
         "id": visible(case.id),
         "status": case.status,
         "equal": case.equal,
-        "runs": [
-            [visible(run.implementation), "differs" if run.standing is Standing.DIFFER else run.status]
-            for run in case.runs
-        ],
+        "runs": [[visible(run.implementation), _SIGNS.get(run.standing, run.status)] for run in case.runs],
         "contrasts": [
             [visible(run.implementation), [run.contrast.kind, contrast_sentence(run.contrast)]]
             for run in case.runs

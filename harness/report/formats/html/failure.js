@@ -1,6 +1,6 @@
 // What an open card shows of one case: its facts, its panels and its commands.
 
-const SIGNS = { passed: "✓", failed: "✕", differs: "≈", skipped: "–", removed: "∅" };
+const SIGNS = { passed: "✓", failed: "✕", differs: "≈", disputed: "?", skipped: "–", removed: "∅" };
 
 const sign = (status) => withProperties(el(`span.sign.${status}`, SIGNS[status]), { role: "img", ariaLabel: status });
 const changeBadges = (one) => (one.changes ?? []).map((label) => el(`span.badge.${label.replace(" ", "-")}`, label));

@@ -55,7 +55,7 @@ function isPartial(data) {
 /** How a case ended under one implementation, if one is given, or else as a whole. */
 function statusUnder(one, implementation) {
   const status = implementation ? new Map(one.runs).get(implementation) : one.status;
-  return status === "differs" ? "passed" : status;
+  return { differs: "passed", disputed: "failed" }[status] ?? status;
 }
 
 const wordsOf = (search = "") => search.toLowerCase().split(/\s+/).filter(Boolean);
