@@ -16,6 +16,8 @@ FAULTS = [
     ("timeout: soon", "2:10: expected a number of seconds"),
     ("timeout: 0", "2:10: expected a number of seconds"),
     ("echo: [a]", "2:7: expected true or false, found a list"),
+    ("prompt: [a]", "found a list; if it is meant as text, put it in quotes"),
+    ("differs: {zed: a, abe: b, max: c}", 'unknown implementation "zed"'),
     ("mode: pie", '2:7: unknown mode "pie"; did you mean "pipe"?'),
     ("exit: 256", "2:7: expected a status from 0 to 255"),
     ("exit: SIGINTT", 'did you mean "SIGINT"?'),
@@ -133,3 +135,11 @@ SETTING = st.builds("command: cat\n{}: {}".format, st.sampled_from([*SETTINGS, "
 def test_any_yaml_gives_cases_or_a_fault(tmp_path, text):
     loader = Loader()
     assert loader.cases(str(tmp_path / "t.yaml"), text) or loader.faults
+
+
+def test_only_free_text_is_told_to_use_quotes(tmp_path):
+    loader = Loader()
+    loader.cases(str(tmp_path / "t.yaml"), "command: x\nmode: screen\nmask: [[1]]")
+    assert [fault.message for fault in loader.faults] == [
+        "expected {rows: 1, columns: 70-80} or {text: REGEX}, found a list"
+    ]

@@ -1,6 +1,7 @@
 """`explore` and `seeds find`."""
 
 import re
+import sys
 
 import pytest
 import yaml
@@ -139,3 +140,22 @@ def test_seeds_find_gives_the_lowest_and_saves_it(suite):
     assert find("--save", "one", "--force").status == 0 and "kept" not in suite.text("seeds/die.yaml")
     suite.harness("seeds", "find", "cases/t.yaml", "--match", "(").refuses("bad regex")
     suite.case(program="die", seed="two").run().passes()
+
+
+NO_TIME_FOR_GOLDENS = """
+import harness.cli
+from harness.workflows.explore.keeping import Keeper
+import sys
+save = Keeper._save
+def late(keeper, *arguments):
+    keeper._search.pool.deadline = 0
+    return save(keeper, *arguments)
+Keeper._save = late
+harness.cli.main()
+"""
+
+
+def test_a_session_whose_golden_comes_too_late_is_counted_and_not_blamed(suite):
+    suite.case(command=sh("printf 'n? '; read a; case $a in [0-9]*) echo a number;; esac"), input=["a"])
+    outcome = suite.harness("explore", "--keep", "--runs", 10, launcher=[sys.executable, "-c", NO_TIME_FOR_GOLDENS])
+    assert "left out" not in outcome.says("there was no time to write the goldens of", "kept 0 cases").text

@@ -93,6 +93,11 @@ def test_repeat_shows_where_runs_differ(suite):
     assert outcome.run["line"] == 2
 
 
+def test_a_run_whose_last_repeat_differs_keeps_its_group(suite):
+    suite.case("1\n", command=sh("echo >> count; test $(wc -l < count) = 2 && echo 2 || echo 1"), shared=".")
+    assert suite.run("--repeat", 2).fails("unstable").run["group"] == 0
+
+
 def test_verbosity(mixed):
     assert "ok " not in mixed.run("-q").text
     assert mixed.run("-v").text.split("slowest cases:\n")[1].splitlines()[0].endswith("cases/a.yaml")
