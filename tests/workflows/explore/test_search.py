@@ -145,7 +145,6 @@ def test_seeds_find_gives_the_lowest_and_saves_it(suite):
 NO_TIME_FOR_GOLDENS = """
 import harness.cli
 from harness.workflows.explore.keeping import Keeper
-import sys
 save = Keeper._save
 def late(keeper, *arguments):
     keeper._search.pool.deadline = 0
