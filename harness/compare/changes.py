@@ -16,7 +16,7 @@ from harness.model.text import common_ends, decode, encode
 from harness.model.wordings import Wording
 
 MAX_READ = 200
-"""How many changed lines of one difference get more than their likeliest reading."""
+"""How many changed lines of one difference get more than their likeliest reading, or a place but their row."""
 MAX_LENGTH = 1000
 """A longer line is known only by the stretch that differs, and the text beside that."""
 MAX_MOVED = 4
@@ -136,6 +136,9 @@ class _Wordings:
 
     def add_placed(self, old: str, new: str, places: Places, rows: range) -> None:
         """Lines that have come or gone. In another place, the same lines are another change."""
+        if len(self._found) >= MAX_READ:
+            self.add_exact(old, new, (old, new, rows.start))
+            return
         change = _digest((old, new))
         ways = (f"{change} {place}" for place in places.readings(rows, UP))
         self._keep(old, new, ways, lambda: places.of_anchor(rows), f"{change} {places.readings(rows, DOWN)[0]}")

@@ -14,6 +14,8 @@ from harness.model.text import encode, visible
 
 MAX_WORDS = 12
 MAX_MENTIONS = 3
+MAX_DISTANCE = 4
+"""How far from a change its neighbour is looked for, past empty lines and rules."""
 MAX_LENGTH = 200
 """How much of a line beside a change is read."""
 UP, DOWN = -1, 1
@@ -90,9 +92,12 @@ class Places:
 
     def _neighbour(self, rows: range, side: int) -> int:
         """The nearest row that is a prompt or has a letter or digit. It may lie just outside the output."""
-        row = rows.start - 1 if side == UP else rows.stop
-        while 0 <= row < len(self._lines) and self._line(row).answer is None and not re.search(r"\w", self._whole(row)):
-            row += side
+        first = rows.start - 1 if side == UP else rows.stop
+        for row in range(first, first + side * MAX_DISTANCE, side):
+            if not 0 <= row < len(self._lines):
+                break
+            if self._lines[row].answer is not None or re.search(r"\w", self._whole(row)):
+                break
         return row
 
     def _distance(self, rows: range, side: int) -> int:
@@ -109,10 +114,16 @@ class Places:
         return f"{text} {answer}" if answer else text
 
     @functools.cached_property
-    def _unchanged(self) -> list[str]:
+    def _holders(self) -> dict[str, list[str]]:
+        """For each word, the first few unchanged lines and unechoed steps that have it."""
         changed = {row for start, end in self._changes for row in range(start, end)}
         lines = (self._whole(row) for row in range(len(self._lines)) if row not in changed)
-        return list(dict.fromkeys(itertools.chain(lines, self._unechoed)))
+        holders: dict[str, list[str]] = defaultdict(list)
+        for line in dict.fromkeys(itertools.chain(lines, (text[:MAX_LENGTH] for text in self._unechoed))):
+            for word in words_in(line):
+                if len(holders[word]) <= MAX_MENTIONS:
+                    holders[word].append(line)
+        return holders
 
     def _surroundings(self, rows: range, words: list[str], own: str = "") -> Surroundings:
         def beside(side: int) -> tuple[str, ...]:
@@ -121,8 +132,8 @@ class Places:
 
         mentions = []
         for word in words[:MAX_WORDS]:
-            holders = (line for line in self._unchanged if word in line.lower() and word in words_in(line))
-            forms = (form for line in holders if (form := _without(word, line)) != _without(word, own))
+            skipped = _without(word, own)
+            forms = (form for line in self._holders.get(word, ()) if (form := _without(word, line)) != skipped)
             mentions += [f"{word} {zlib.crc32(encode(form)):x}" for form in itertools.islice(forms, MAX_MENTIONS)]
         answers = (line.answer for line in reversed(self._lines[: max(0, rows.start)]) if line.answer is not None)
         command = next(answers, "").strip().partition(" ")[0][:MAX_LENGTH]

@@ -98,6 +98,12 @@ def test_the_same_change_in_another_place_has_a_card_of_its_own(name, mode):
     assert cards(mode, *LAST_IS_ANOTHER[name]) == [others, [last]]
 
 
+def test_many_lines_added_to_a_picture_are_told_apart_to_the_last():
+    rows = [f"{number:012b}\n".translate({48: ".", 49: "#"}) for number in range(600)]
+    every, all_but_one = ("".join(f"{row}[|=\n]" for row in some) for some in (rows, rows[:-1]))
+    assert cards("pty", every, every, all_but_one + rows[-1]) == [[0, 1], [2]]
+
+
 def test_review_does_not_accept_a_line_in_another_place_with_the_rest(suite):
     for stem, word in {"a": "accepted", "b": "accepted", "c": "declined"}.items():
         suite.case(f"Card {word}\n", stem=stem, command=["printf", f"Card {word}\\nReceipt sent\\n"])
