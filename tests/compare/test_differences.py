@@ -65,6 +65,7 @@ def test_every_look_alike_is_named(expected, actual, codes):
 
 def test_characters_that_look_alike_are_named():
     assert "got U+0430 CYRILLIC SMALL LETTER A" in plain(diff_lines(diff(b"a\n", "а\n".encode())))
+    assert "got U+004F LATIN CAPITAL LETTER O" in plain(diff_lines(diff(b"code 10\n", b"code 1O\n")))
 
 
 @pytest.mark.parametrize(

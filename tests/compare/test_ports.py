@@ -81,6 +81,7 @@ def test_with_no_golden_the_odd_one_out_fails(suite):
     suite.write("cases/t.yaml", suite.text("cases/t.yaml").replace("{", '{"golden": false,', 1))
     outcome = suite.run("--update").says("a differs from b and c")
     assert [case["status"] for case in outcome.cases] == ["passed", "failed"] and "accept:" not in outcome.text
+    assert "--from" not in outcome.text
     assert [case["status"] for case in suite.run("--implementation", "a").cases] == ["skipped"] * 2
     assert not list(suite.root.glob("cases/*.screen"))
 

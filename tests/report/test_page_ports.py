@@ -67,8 +67,10 @@ def test_older_results_lend_no_port_the_transcript_of_another(visit, suite, tie)
 def test_two_runs_are_not_drawn_in_the_colours_of_passing_and_failing(visit, suite):
     suite.write("cases/t.yaml", json.dumps({"golden": False, "implementations": {"a": "echo 1", "b": "echo 2"}}))
     suite.case("1\n", stem="u", command="echo 2").run("--html", "reports/index.html")
-    colours = visit(suite).locator(".sides b").evaluate_all("all => all.map((one) => getComputedStyle(one).color)")
-    assert len(colours) == len(set(colours)) == 4
+    page = visit(suite)
+    for sides in (".sides b", ".gist del, .gist ins"):
+        colours = page.locator(sides).evaluate_all("all => all.map((one) => getComputedStyle(one).color)")
+        assert len(colours) == len(set(colours)) == 4
 
 
 def test_with_no_golden_no_side_has_the_sign_of_passing_or_failing(visit, suite):

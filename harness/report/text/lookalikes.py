@@ -11,12 +11,11 @@ from harness.report.text.lines import columns
 
 MAX_NAMED = 20
 """For one line, value or screen. More than this is a text in another alphabet."""
+_ALIKE_IN_ASCII = {"0O", "O0", "1l", "l1", "1I", "I1", "lI", "Il"}
 
 
 def in_lines(old: str, new: str) -> list[str]:
     """A phrase for each distinct pair of look-alikes, in the order of the line."""
-    if (old + new).isascii() and "\\" not in old + new:
-        return []
     return _named(_swaps(old, new))
 
 
@@ -59,13 +58,13 @@ def _swaps(old: str, new: str) -> Iterator[tuple[str, str]]:
 
 
 def _look_alike(old: str, new: str) -> bool:
-    """True unless a reader surely tells them apart: ASCII, letters of one alphabet, or a letter and a space."""
+    """True unless a reader surely tells them apart: most of ASCII, letters of one alphabet, or a letter and a space."""
     pair = old + new
     if old == new or "\n" in pair:
         return False
     bare = "".join(unicodedata.normalize("NFD", one)[0] for one in pair)
     # A backslash may be taken for the start of a character that is spelt out.
-    if "\\" in pair or bare[0] == bare[1]:
+    if "\\" in pair or bare[0] == bare[1] or pair in _ALIKE_IN_ASCII:
         return True
     if bare.isascii() or (" " in pair and pair.strip().isalnum()):
         return False

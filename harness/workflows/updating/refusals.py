@@ -53,6 +53,8 @@ def unsound(played: Sequence[Played], selected: int) -> str | None:
         if faults := [reason for reason in in_order if reason not in OUTPUT_FAULTS]:
             return f"only a sound run can become the golden, and this one{who} has another fault ({', '.join(faults)})"
         if one.result.equal is False:
+            if not one.case.has_golden:
+                return f"the implementations disagree{who}; mend one, or declare it in differs"
             return f"the implementations disagree{who}; mend one, declare it in differs, or add --from NAME"
     return None
 

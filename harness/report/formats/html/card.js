@@ -6,9 +6,10 @@ const isNew = (one) => Boolean(one.changes?.includes("newly failing"));
 const sameWhat = (group) => (group[0].failure.reasons.includes("build") ? "failure" : "change");
 const sameChange = (group) => `same ${sameWhat(group)} in ${counted(group.length, "case")}`;
 
-function drawGist({ before, old, new: now, after, more, cause }) {
+function drawGist({ before, old, new: now, after, more, cause, betweenRuns }) {
   const others = more > 0 && el("small", `and ${counted(more, "more change")}`);
-  return el("span.gist", before, old && el("del", old), now && el("ins", now), after, others, cause && el("b.cause", cause));
+  const change = [before, old && el("del.expected", old), now && el("ins.actual", now), after];
+  return el(betweenRuns ? "span.gist.between-runs" : "span.gist", change, others, cause && el("b.cause", cause));
 }
 
 function groupBadges(group) {
@@ -25,23 +26,21 @@ function drawInput(input) {
   return el("p.input", el("span", "Piped input"), labels.map((label) => el("code", label)), rest);
 }
 
-/** The body for a case that did not fail. Like that of a failure, it starts with the facts. */
-function drawRecord(one) {
-  const facts = one.seed ? [`seed ${one.seed}`, `lang ${one.lang}`] : [];
-  return [
-    el(
-      "p.facts",
-      one.runs?.length > 1 && one.runs.map(([name, status]) => el("span.run", sign(status), name)),
-      facts.map((fact) => el("span", fact)),
-      (one.tags ?? []).map((tag) => el("span.badge", tag)),
-    ),
-  ];
+function drawFacts(one) {
+  const { place, mode } = one.failure ?? {};
+  const facts = [...(place ? [place, mode] : []), ...(one.seed ? [`seed ${one.seed}`, `lang ${one.lang}`] : [])];
+  return el(
+    "p.facts",
+    one.runs?.length > 1 && one.runs.map(([name, status]) => el("span.run", sign(status), name)),
+    facts.map((fact) => el("span", fact)),
+    (one.tags ?? []).map((tag) => el("span.badge", tag)),
+    withProperties(el("a", "Link to this case"), { href: addressOf({ case: one.id }) }),
+  );
 }
 
 function drawBody(one) {
-  const [facts, ...rest] = one.failure ? drawCase(one) : drawRecord(one);
-  facts.append(withProperties(el("a", "Link to this case"), { href: addressOf({ case: one.id }) }));
-  return [facts, one.input && drawInput(one.input), one.ports && drawPorts(one), ...rest].filter(Boolean);
+  const failure = one.failure ? drawFailure(one) : [];
+  return [drawFacts(one), one.input && drawInput(one.input), one.ports && drawPorts(one), ...failure].filter(Boolean);
 }
 
 /** `shown` on the card is the case on show. `reveal` opens the card, on that case or on another of its own. */

@@ -126,7 +126,7 @@ def _failure(case: CaseResult, panels: Panels, group: int, gist: Data) -> Data:
         "parts": [part | {"names": names} for names, part in parts],
         "agreement": agreement(case),
         "conflicts": [panels.of_difference(one, case.mode) for one in (case.conflict, *case.more_conflicts) if one],
-        "refusal": visible(case.refusal or case.obstacle or LOCKED * case.locked),
+        "refusal": visible(case.refusal or case.obstacle or (LOCKED if case.locked else "")),
         "commands": next_commands(case),
     }
 

@@ -1,8 +1,9 @@
-// What an open card shows of one case: its facts, its panels and its commands.
+// What an open card shows of a failure: its problems, its panels and its commands.
 
 const SIGNS = { passed: "✓", failed: "✕", differs: "≈", disputed: "?", skipped: "–", removed: "∅" };
 
-const sign = (status) => withProperties(el(`span.sign.${status}`, SIGNS[status]), { role: "img", ariaLabel: status });
+const sign = (status) =>
+  withProperties(el(`span.sign.${status}`, SIGNS[status]), { role: "img", ariaLabel: status, title: status });
 const changeBadges = (one) => (one.changes ?? []).map((label) => el(`span.badge.${label.replace(" ", "-")}`, label));
 
 /** The ways to look at a panel, by the names on their tabs. */
@@ -44,18 +45,11 @@ function drawCommand([label, command]) {
   return el("div.command", el("span", label), code, copy);
 }
 
-function drawCase(one) {
-  const { parts, agreement, conflicts, refusal, commands, place, mode } = one.failure;
+function drawFailure(one) {
+  const { parts, agreement, conflicts, refusal, commands } = one.failure;
   const runs = one.runs ?? [];
   const problem = ([reason, text]) => el("p.problem", el("b", `${reason}: `), text);
-  const facts = place ? [place, mode, `seed ${one.seed}`, `lang ${one.lang}`] : [];
   return [
-    el(
-      "p.facts",
-      runs.length > 1 && runs.map(([name, status]) => el("span.run", sign(status), name)),
-      facts.map((fact) => el("span", fact)),
-      (one.tags ?? []).map((tag) => el("span.badge", tag)),
-    ),
     agreement && el("p.agreement", agreement),
     ...parts.map(({ names, problems, contrast, panels, notes }) =>
       el(

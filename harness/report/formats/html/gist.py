@@ -93,6 +93,8 @@ def _of_change(change: _Change, more: int) -> Data:
             shown = _of_text(decode(expected), decode(actual)) | {"more": more}
         case _:
             shown = _of_first_edit(change.difference)
+    if change.difference.kind in ("peer", "repeat"):
+        shown["betweenRuns"] = True
     if change.difference.kind == "unused":
         golden = _end(change.difference.expected_name, MAX_CHANGED)
         shown["before"] = f"against the unused {golden}: {shown.get('before', '')}"

@@ -36,7 +36,7 @@ function refresh() {
   const part = found.length < DATA.cases.length ? `${grouped(found.length)} of ` : "";
   byId("unknown").hidden = true;
   byId("unread").hidden = !unread.length;
-  byId("unread").replaceChildren(...drawUnread(unread));
+  if (unread.length) byId("unread").replaceChildren(...drawUnread(unread));
   byId("failures").hidden = !failed.length;
   byId("failure-count").textContent = counted(failed.length, "case") + distinct;
   byId("case-count").textContent = part + counted(DATA.cases.length, "case");

@@ -61,6 +61,12 @@ function changesIn(changed, removed, steps) {
     .filter(({ at, line }, index, all) => at !== all[index - 1]?.at || line > all[index - 1].line + 1);
 }
 
+/** How many characters of a line come before a cut in the output. */
+function lengthBefore(cut, line) {
+  if (line === cut.line) return cut.column;
+  return line < cut.line ? Infinity : 0;
+}
+
 /** Scene 0 is the screen before the first step. Each later one adds a step, and the program's answer to it. */
 function sessionScenes(panel) {
   const pane = opened(panel.actual);
@@ -84,8 +90,8 @@ function sessionScenes(panel) {
         const options = {
           marks: changed.get(index),
           typed: echoes(onLine.get(index)),
-          from: index < since.line ? Infinity : index === since.line ? since.column : 0,
-          until: index === until.line ? until.column : Infinity,
+          from: lengthBefore(since, index),
+          until: lengthBefore(until, index),
         };
         const cursor = at < steps.length && index === until.line && el("span.cursor", " ");
         return el("div", gone, cell(changed.has(index) ? "actual.differs" : "actual", pane, index, options, cursor));

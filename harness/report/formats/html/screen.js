@@ -12,7 +12,7 @@ function styleOf(words) {
   for (const word of words.split(" ")) {
     const [, target, value] = /^(fg|bg|ul)=(#[0-9a-f]{6}|[a-z-]+|\d{1,3})$/.exec(word) ?? [];
     const named = COLOUR_NAMES.indexOf(value?.replace("bright-", ""));
-    if (named >= 0) style[target] = named + 8 * value.startsWith("bright-");
+    if (named >= 0) style[target] = value.startsWith("bright-") ? named + COLOUR_NAMES.length : named;
     else if (target) style[target] = /^\d/.test(value) ? Number(value) : value;
     else if (/^[a-z-]+$/.test(word)) style[word] = true;
   }
@@ -71,12 +71,11 @@ function drawScrolled({ scrolled, hasEnd }, other) {
   const first = range(0, Math.max(scrolled.length, hasEnd ? theirs.length : 0)).find(differs) ?? Infinity;
   const start = Math.max(0, Math.min(first - 1, scrolled.length - MAX_SCROLLED));
   const shown = range(start, Math.min(scrolled.length, start + MAX_SCROLLED));
-  const spelt = (at) => [...DATA.lines[scrolled[at]]].map((one) => ESCAPES.get(one) ?? one).join("");
   const part = shown.length < scrolled.length ? `; these are ${grouped(start + 1)}–${grouped(shown.at(-1) + 1)}` : "";
   return el(
     "div.scrolled",
     el("p", `${counted(scrolled.length, "line")} scrolled off${part}`),
-    shown.map((at) => el("div", el(differs(at) ? "mark" : "span", spelt(at) || " "))),
+    shown.map((at) => el("div", el(differs(at) ? "mark" : "span", speltOut(DATA.lines[scrolled[at]]) || " "))),
   );
 }
 

@@ -22,7 +22,7 @@ const searchTexts = new Map();
 /** A line as the page shows it: without its colours, and with them spelt out. */
 function asShown(line) {
   if (line.search(UNUSUAL) < 0) return line;
-  const spelt = (text) => text.replace(UNUSUAL, (one) => ESCAPES.get(one) ?? one);
+  const spelt = (text) => text.replace(UNUSUAL, speltOut);
   return line.includes("\x1b") ? `${spelt(line.replace(SGRS, ""))}\n${spelt(line)}` : spelt(line);
 }
 

@@ -11,6 +11,9 @@ const [MAX_FAR_CHANGES, AROUND_FAR_CHANGE] = [5, 40];
 
 const view = { raw: false };
 
+/** The text with each invisible character written as its code. */
+const speltOut = (text) => [...text].map((one) => ESCAPES.get(one) ?? one).join("");
+
 /** Adds a character. One that a fallback font may draw gets a box as wide as its columns, so that text lines up. */
 function put(node, character) {
   const width = WIDTHS.get(character) ?? 1;
@@ -50,7 +53,7 @@ function* pieces(line, style, { marks = [], typed = [], changed, everySpace, fro
     if ((colour || (token === "\n" && !view.raw)) && !marked) continue;
     const space = token === " " && (everySpace || (index >= spaces && (changed || view.raw)));
     const escaped = ESCAPES.has(token) || token[0] === "\x1b";
-    const text = space ? "·" : escaped ? [...token].map((one) => ESCAPES.get(one) ?? one).join("") : token;
+    const text = space ? "·" : speltOut(token);
     const is = { escape: escaped, space, typed: touches(typed, start, end), past: start < from };
     const kinds = Object.keys(is).filter((kind) => is[kind]);
     yield { start, text, marked, kinds: kinds.join("."), style: escaped || view.raw ? PLAIN : style };
