@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from harness.drive.launch.scratch import Scratch
 from harness.drive.launch.secrets import require_variables
@@ -83,8 +83,14 @@ class Environment:
         return Command(list(map(self.expand, words)), env, cwd, self._scratch.writable if case.confined else None)
 
 
-def home_hints(command: Command, fresh_home: str, output: bytes | bytearray) -> tuple[str, ...]:
-    """For a program that ended wrongly. A version manager's shim looks for its programs in the user's HOME."""
+def not_inherited(output: bytes | bytearray, given: Collection[str]) -> list[str]:
+    """The caller's variables that a program names at the end of its output, and that are not among those given."""
+    names = dict.fromkeys(map(bytes.decode, re.findall(rb"\b[A-Z]+_[A-Z0-9_]+\b", bytes(output[-4096:]))))
+    return [name for name in names if name in os.environ and name not in given and not name.startswith("HARNESS_")]
+
+
+def environment_hints(command: Command, fresh_home: str, output: bytes | bytearray) -> tuple[str, ...]:
+    """What a program that ended wrongly may have lacked. A version manager looks for its programs in HOME."""
     start = output[:4096]
     is_shim = False
     # The program may have removed its own file.
@@ -92,4 +98,5 @@ def home_hints(command: Command, fresh_home: str, output: bytes | bytearray) -> 
         is_shim = os.path.basename(os.path.dirname(executable(command))) == "shims" and b"Traceback" not in start
     if command.env.get("HOME") == fresh_home and (is_shim or re.search(_VERSION_MANAGER, start)):
         return ("HOME is an empty folder; if a version manager such as pyenv needs yours, add pass_env: [HOME]",)
-    return ()
+    names = not_inherited(output, command.env)
+    return tuple(f"the program does not inherit your {name}; if it needs that, list it in pass_env" for name in names)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from harness.drive.capture.stream import Stream
 from harness.drive.capture.types import Capture
 from harness.drive.launch import coverage, draws, launching, pins, secrets, warm
-from harness.drive.launch.environment import Environment, home_hints
+from harness.drive.launch.environment import Environment, environment_hints
 from harness.drive.launch.outputs import collect
 from harness.drive.launch.scratch import Scratch
 from harness.drive.program import confined
@@ -128,7 +128,7 @@ def _run(
         server.finish_work()
     hints = list(transcript.hints)
     if transcript.exit not in (None, case.exit):
-        hints = [*home_hints(command, scratch.home, capture.printed), *hints]
+        hints = [*environment_hints(command, scratch.home, capture.printed), *hints]
     outputs, problems = collect(case, scratch.work)
     return transcript._replace(
         problems=(*transcript.problems, *problems),

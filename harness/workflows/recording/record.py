@@ -3,10 +3,12 @@
 import contextlib
 import itertools
 import os
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from harness.drive.launch.environment import not_inherited
 from harness.drive.program import confined
 from harness.drive.program.system import confinement
 from harness.drive.session.failures import NO_EMULATOR
@@ -34,6 +36,7 @@ from harness.workflows.recording.shortening import with_keys_merged
 from harness.workflows.updating import update
 
 SHOWS_ITSELF = "the output changes once {} exists, as the program sees that file; set files to give it a fresh folder"
+NOT_INHERITED = 'it did not inherit your {0}; if it needs that, record again with --force -- {0}="${0}" COMMAND'
 IN_SIGHT = (
     "the answer to {} showed as it was typed, and is saved as it is; "
     "if it is a real secret, record again with --force and a made-up one"
@@ -110,6 +113,9 @@ class _Edit(NamedTuple):
 
 
 def record(request: Request, console: Console) -> Recorded:
+    if request.command and re.match(r"[A-Za-z_]\w*=", request.command[0]):
+        # The words begin with a variable, as they may in a shell.
+        request = request._replace(command=["env", *request.command])
     file = CaseFile(request.file, request.name, request.force)
     launch, flags = _launch(request, file), dict(request.settings)
     launch |= {key: flags.pop(key) for key in ("program", "mode", "pin") if key in flags}
@@ -222,6 +228,8 @@ def _save(edit: _Edit, choice: Choice, facts: Facts) -> Recorded:
     warnings = []
     if session.exit and session.exit != edit.case.exit and "exit" not in edit.flags:
         warnings.append(f"the program {ending(session.exit)}, so the case expects that")
+        given = (*case.pass_env, *dict(case.implementations[0].env))
+        warnings += [NOT_INHERITED.format(name) for name in not_inherited(session.output, given)]
     if case.mode == "pty" and any(map(moves_cursor, proposal.files.values())):
         warnings.append("the program draws with cursor movements, so its golden is hard to read; set mode: screen")
     warnings += [IN_SIGHT.format(quoted(prompt.strip())) for prompt in dict.fromkeys(session.echoed.values())]

@@ -227,7 +227,9 @@ def with_echoed_hidden(session: Session, given: Collection[str]) -> Session:
     with Pool(1) as pool:
         case, steps = quiet.played._replace(end=session.end), quiet.timed_steps or quiet.steps
         run = _trial(case, steps, pool, Policy(cold=True, keeps_timeline=True))
-    if not run.problems and (not session.seen or run.exit == session.seen.exit):
+    # Keys that the program echoes itself, as a line editor does, have not become secrets.
+    is_hidden = not run.problems and set(prompts) <= set(run.secrets)
+    if is_hidden and (not session.seen or run.exit == session.seen.exit):
         return quiet._replace(seen=session.seen and shown_by(run, quiet.played))
     real = {text: prompt for text, prompt in prompts.items() if echoed_secrets.looks_real(text)}
     return _without_echo(session, real)._replace(seen=None) if real else session

@@ -84,6 +84,15 @@ def test_a_plain_word_that_shows_anyway_stays(suite):
     assert yaml.safe_load(suite.read("cases/t.yaml"))["command"] == ["echo", "--password", "mydb"]
 
 
+def test_a_variable_may_lead_the_command_and_one_that_is_not_inherited_is_named(suite):
+    suite.write("tool.py", "import os; print(len(os.environ['API_TOKEN']))")
+    call = suite.harness("record", "cases/t.yaml", "--", "python3", "tool.py", env={"API_TOKEN": KEY})
+    assert call.says("does not inherit your API_TOKEN").status == 1
+    suite.harness("record", "cases/t.yaml", "--", f"API_TOKEN={KEY}", "python3", "tool.py").says("export API_TOKEN=")
+    suite.run(env={"API_TOKEN": KEY}).passes()
+    assert (suite.text("cases/t.screen"), holders(suite, KEY)) == ("11\n", [])
+
+
 def test_import_saves_a_variable(suite):
     for name, text in {"tool.py": COUNTS, "a.in": "", "a.out": "[7, 11]\n"}.items():
         suite.write(f"old/{name}", text)

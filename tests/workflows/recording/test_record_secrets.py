@@ -202,6 +202,13 @@ def test_a_real_password_that_the_program_prints_is_refused(suite):
 
 
 @linux_only
+def test_a_plain_word_that_the_program_echoes_itself_can_be_recorded(suite):
+    source = FIELD + "ask('Password: ', lambda typed: typed[-1]); ask('\\nNext: ', lambda typed: '', 1)"
+    by_hand(suite, source, [*each("tulip"), ENTER, *each("x")])
+    assert "Password: tulip" in suite.text("made/t.screen")
+
+
+@linux_only
 def test_the_draft_of_a_crash_holds_no_echoed_password(suite):
     play(suite, "input('Password: '); 1 / 0", [WORD])
     assert yaml.safe_load(suite.read("made/t.yaml.draft"))["input"] == [secret("PASSWORD")]
