@@ -11,6 +11,7 @@ from harness.model.results import CaseResult
 from harness.model.text import counted, visible
 from harness.report.text.console import Console
 from harness.report.text.failure import details, explain, headline, next_commands
+from harness.report.text.variants import variants
 from harness.workers.pool import Pool
 from harness.workflows.running.review import Review
 
@@ -74,6 +75,9 @@ def _show(console: Console, cases: Sequence[CaseResult], title: str) -> None:
         console.write([[("", f"    {visible(case.id)}")] for case in others[:MAX_NAMED]])
         if len(others) > MAX_NAMED:
             console.say("    ...", "dim")
+    if lines := variants(cases):
+        console.say("  there it is also in these lines:")
+        console.write([[("", f"    {line}")] for line in lines])
 
 
 def _ask(console: Console) -> str:

@@ -5,13 +5,12 @@ import hashlib
 import itertools
 import math
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from harness.compare.places import DOWN, UP, Line, Places
 from harness.compare.readings import STYLE, Typed, numbers_in, readings, without_escapes
 from harness.model.results import Edit
 from harness.model.screens import Pair, Picture, StoredFrame
-from harness.model.surroundings import Surroundings
 from harness.model.text import common_ends, decode, encode
 from harness.model.wordings import Wording
 
@@ -130,9 +129,9 @@ class _Wordings:
             return
         ways = readings(was, now, Typed(self._typed, latest.strip()))
         if len(self._seen) > MAX_READ:
-            self._keep(old, new, [next(ways)])
+            self._keep(Wording(*_samples(old, new), (next(ways),)))
         else:
-            self._keep(old, new, ways, lambda: places.surroundings(rows, was, now))
+            self._keep(Wording(*_samples(old, new), tuple(dict.fromkeys(ways)), places.surroundings(rows, was, now)))
 
     def add_placed(self, old: str, new: str, places: Places, rows: range) -> None:
         """Lines that have come or gone. In another place, the same lines are another change."""
@@ -140,27 +139,21 @@ class _Wordings:
             self.add_exact(old, new, (old, new, rows.start))
             return
         change = _digest((old, new))
-        ways = (f"{change} {place}" for place in places.readings(rows, UP))
-        self._keep(old, new, ways, lambda: places.of_anchor(rows), f"{change} {places.readings(rows, DOWN)[0]}")
+        ways = tuple(f"{change} {place}" for place in places.readings(rows, UP))
+        below = f"{change} {places.readings(rows, DOWN)[0]}"
+        if (ways, below) not in self._found:
+            around, above = places.surroundings_of_line_above(rows), encode(places.line_above(rows))
+            self._keep(Wording(*_samples(old, new), ways, around, above, below))
 
     def add_exact(self, old: str, new: str, change: object) -> None:
         """A change that has one reading."""
-        self._keep(old, new, [_digest(change)])
+        self._keep(Wording(*_samples(old, new), (_digest(change),)))
 
     def all(self) -> list[Wording]:
         return list(self._found.values())
 
-    def _keep(
-        self,
-        old: str,
-        new: str,
-        ways: Iterable[str],
-        around: Callable[[], Surroundings] = Surroundings,
-        below: str = "",
-    ) -> None:
-        distinct = tuple(dict.fromkeys(ways))
-        if (distinct, below) not in self._found:
-            self._found[distinct, below] = Wording(*_samples(old, new), distinct, around(), below)
+    def _keep(self, wording: Wording) -> None:
+        self._found.setdefault((wording.readings, wording.below), wording)
 
 
 def _digest(change: object) -> str:

@@ -47,11 +47,13 @@ class Places:
         kept = words_in(without_escapes(new))
         return self._surroundings(rows, [word for word in words_in(without_escapes(old)) if word in kept])
 
-    def of_anchor(self, rows: range) -> Surroundings:
-        """Those of the line that the rows follow, as though it had changed with them."""
-        row = self._neighbour(rows, UP)
-        text = self._whole(row)
-        return self._surroundings(range(row, rows.stop), words_in(text), text)
+    def line_above(self, rows: range) -> str:
+        return self._whole(self._neighbour(rows, UP))
+
+    def surroundings_of_line_above(self, rows: range) -> Surroundings:
+        """As though it had changed with the rows."""
+        text = self.line_above(rows)
+        return self._surroundings(range(self._neighbour(rows, UP), rows.stop), words_in(text), text)
 
     def readings(self, rows: range, side: int) -> list[str]:
         """The ways to say where lines have come or gone, by the line above or below them. The likeliest is first."""

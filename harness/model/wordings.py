@@ -29,8 +29,10 @@ class Wording(NamedTuple):
     Those of lines that have come or gone include the line above.
     """
     surroundings: Surroundings = Surroundings()
+    above: bytes = b""
+    """For lines that have come or gone, the start of the line above them."""
     below: str = ""
-    """For lines that have come or gone, a reading that includes the line below."""
+    """For those, a reading that includes the line below."""
 
 
 def identify(differences: Sequence[Sequence[Wording]]) -> list[list[str]]:

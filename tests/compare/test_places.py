@@ -104,6 +104,15 @@ def test_many_lines_added_to_a_picture_are_told_apart_to_the_last():
     assert cards("pty", every, every, all_but_one + rows[-1]) == [[0, 1], [2]]
 
 
+def test_review_lists_the_other_lines_that_a_change_covers(suite):
+    for stem in ("Alma", "Boris", "Nobody"):
+        old = f"{stem} nods\nHall\n{stem} is in\n"
+        suite.case(old, stem=stem, command=["printf", old.replace("nods", "waves") + "Saved\n"])
+    suite.run()
+    lines = ['"Saved" after "Boris is in"', '"Saved" after "Nobody is in"', "Boris waves", "Nobody waves"]
+    suite.harness("review").says("change 1 of 1", "also in these lines:\n" + "".join(f"    {one}\n" for one in lines))
+
+
 def test_review_does_not_accept_a_line_in_another_place_with_the_rest(suite):
     for stem, word in {"a": "accepted", "b": "accepted", "c": "declined"}.items():
         suite.case(f"Card {word}\n", stem=stem, command=["printf", f"Card {word}\\nReceipt sent\\n"])

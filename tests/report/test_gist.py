@@ -28,6 +28,14 @@ def test_a_card_shows_the_change_that_no_other_has():
     assert shown["bug"] == {"before": "total ", "old": "5", "new": "6", "after": "", "more": 1}
 
 
+def test_cards_with_the_same_new_line_say_where_it_is():
+    cases = [failure(word, f"Card {word}\n", f"Card {word}\nReceipt sent\n") for word in ("accepted", "declined")]
+    assert [one["after"] for one in gists(same_changes(cases)).values()] == [
+        ' after "Card accepted"',
+        ' after "Card declined"',
+    ]
+
+
 def test_a_crash_shows_its_status_and_exception_and_no_advice(suite):
     suite.case("? 0\n? 1\n", command=python("1 / int(input('? ')); input('? ')"), input=["0", "1"])
     assert "remove" not in suite.run().says("1 step left").text

@@ -83,8 +83,8 @@ def test_a_change_of_hangmans_banner_is_one_card(visit, suite):
     ("expected", "actual", "shown", "old", "new"),
     [
         ("a\nthe Shop is open\n", "a\nthe Store is open\n", "the ShopStore is open", ["Shop"], ["Store"]),
-        ("a\nb\n", "a\nnew\nb\n", "new", [], ["new"]),
-        ("a\nb\n", "a\n\nb\n", r"\n", [], [r"\n"]),
+        ("a\nb\n", "a\nnew\nb\n", 'new after "a"', [], ["new"]),
+        ("a\nb\n", "a\n\nb\n", r'\n after "a"', [], [r"\n"]),
         ("\x1b[31mx\x1b[0m\n", "\x1b[32mx\x1b[0m\n", r"\e[31m\e[32mx", [r"\e[31m"], [r"\e[32m"]),
         ("谢谢游玩!\n", "谢谢参与!\n", "谢谢游玩参与!", ["游玩"], ["参与"]),
         ("- " * 99 + "1\n=\nb\n", "- " * 99 + "2\n=\nc\n", f"…{'- ' * 15}12and 1 more change", ["1"], ["2"]),
@@ -362,3 +362,10 @@ def test_firefox_opens_the_page_from_a_file(firefox, shop):
     assert find("#search").get_property("value") == "fine"
     find(".opened summary").send_keys("p")
     assert find(".opened output").text == 'after step 3: "bye"'
+
+
+def test_a_card_lists_the_other_lines_that_its_change_covers(visit, suite):
+    for name in ("Alma", "Boris", "Death"):
+        suite.case(f"{name} nods\n", stem=name, command=["echo", name, "waves"])
+    suite.run("--html", "reports/index.html")
+    expect(visit(suite).locator(".variants code")).to_have_text(["Boris waves", "Death waves"])

@@ -63,7 +63,10 @@ function drawGroup(group, shown = group[0]) {
   function drawMembers() {
     paged(group, MEMBERS_PER_PAGE, member, list);
     const commands = Object.entries(DATA.groupCommands[shown.failure.group]).map(drawCommand);
-    return el("div.members", el("span", `The same ${sameWhat(group)} is in`), list, el("div.commands", commands));
+    const lines = DATA.variants[shown.failure.group].map((line) => el("code", line));
+    const variants = lines.length && el("p.input.variants", el("span", "It is also in these lines"), lines);
+    const title = el("span", `The same ${sameWhat(group)} is in`);
+    return el("div.members", title, list, variants, el("div.commands", commands));
   }
   function reveal(one = card.shown) {
     card.open = true;

@@ -14,6 +14,7 @@ from harness.report.formats.html.panels import Data, Panels
 from harness.report.formats.html.transcripts import LACKS, Transcripts, piped
 from harness.report.overview import Changes, Overview
 from harness.report.text.failure import LOCKED, agreement, contrast_sentence, headline, next_commands, shown_problems
+from harness.report.text.variants import variants
 
 _SIGNS = {Standing.DIFFER: "differs", Standing.DISPUTED: "disputed"}
 """The standings that the page marks in their own way. Any other run has the sign of its status."""
@@ -54,6 +55,7 @@ def page_data(overview: Overview, groups: list[list[CaseResult]]) -> Data:
         "cases": cases,
         "coverage": list(map(panels.of_file, measured.files)),
         "groupCommands": list(map(_group_commands, groups)),
+        "variants": list(map(variants, groups)),
         "lacks": LACKS,
         "lines": list(panels.lines),
         "ansi": ANSI.decode(),

@@ -89,8 +89,10 @@ def _of_change(change: _Change, more: int) -> Data:
     match change.part:
         case ValueChange(path, old, new):
             shown = _of_lines(old or "", new or "", f"{_start(path, MAX_CHANGED)}: ") | {"more": more}
-        case Wording(expected, actual):
+        case Wording(expected, actual, above=above):
             shown = _of_text(decode(expected), decode(actual)) | {"more": more}
+            if above:
+                shown["after"] = f' after "{_start(decode(above), MAX_CHANGED)}"'
         case _:
             shown = _of_first_edit(change.difference)
     if change.difference.kind in ("peer", "repeat"):
