@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 _PIECE = re.compile(r"[^\n]*?(?:[?:>？：›»]+ *|[)\]$#=] +|\n|\Z)")
 """A line, or its text up to where a prompt could end."""
-_LIKE_A_PROMPT = r"[:>：›»] +$|[?？] *$"
+_LIKE_A_PROMPT = r"[?:>›»] +$|[？：] *$"
+"""Only such text is known to end where it is answered. A question with a line of its own may be mere output."""
 
 
 def _key(piece: str) -> str:
@@ -23,10 +24,10 @@ def prompt_ends(golden: str, shown: Sequence[str], count: int, ends_at_one: bool
     for number, text in enumerate(shown, 1):
         pieces = [piece for piece in _PIECE.finditer(text) if piece[0].strip()]
         passed.update(_key(piece[0]) for piece in pieces[:-1])
-        if number < len(shown) and not pieces:
-            return None
-        if pieces and (number < len(shown) or re.search(_LIKE_A_PROMPT, pieces[-1][0])):
+        if pieces and re.search(_LIKE_A_PROMPT, pieces[-1][0]):
             blanks_after[_key(pieces[-1][0])] = text[pieces[-1].end() :]
+        elif number < len(shown):
+            return None
     if not passed.isdisjoint(blanks_after):
         return None
     ends, known = [], 0

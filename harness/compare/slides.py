@@ -31,8 +31,11 @@ def wrong_prompt(case: Case, golden: bytes, transcript: Transcript) -> Problem |
         return None
     sides = _Sides(case, old, new)
     slid = sides.first_slid()
-    pages = list(_pages(case, old, new, len(new) - 1 if slid is None else slid))
-    if pages:
+    if case.mode == "pty" and not case.echo and not transcript.problems:
+        # The golden does not show its input, which may have been edited since. That must not hold up an update.
+        if slid is None or not sides.is_whatever_the_input(slid):
+            return None
+    elif pages := list(_pages(case, old, new, len(new) - 1 if slid is None else slid)):
         was, now = menus.in_sight(old), menus.in_sight(new)
         for start, end in pages:
             if was[start] == now[start]:
@@ -127,6 +130,16 @@ class _Sides:
                 return None
             reworded.add((was, now))
         return None
+
+    def is_whatever_the_input(self, index: int) -> bool:
+        """Whether a question has come or gone before the first answer, or in every round and with no other change."""
+        for longer, shorter in ((self._new, self._old), (self._old, self._new)):
+            if self._has_extra(longer, shorter, index):
+                usual = shorter.keys[index]
+                last = longer.keys.index(usual, index)
+                is_routine = longer.is_routine(longer.keys[last - 1], usual)
+                return index == 0 or (is_routine and _holds_lead(longer, shorter, index, last))
+        return False
 
     def took_another_path(self, index: int) -> bool:
         """Whether, up to that step, the program gave other numbers, or other replies in several ways."""

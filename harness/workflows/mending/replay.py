@@ -13,7 +13,7 @@ from harness.drive.capture.prompts import secret_asked
 from harness.model.case import Case
 from harness.model.improvising import View
 from harness.model.policy import Policy
-from harness.model.results import CaseResult
+from harness.model.results import OUTPUT_FAULTS, CaseResult
 from harness.model.steps import Line, Step, Text, Type
 from harness.model.text import decode, encode
 from harness.model.transcript import Transcript
@@ -26,7 +26,7 @@ from harness.workflows.transcribing import transcribe_any
 
 NO_ECHO = (
     "with echo: false, its golden does not show whether its steps already suit the new order; "
-    "check them by hand, and then accept them with `harness mend` on a terminal"
+    "put them in order by hand, and then run it with --update"
 )
 
 
@@ -40,7 +40,9 @@ def examine(case: Case) -> Examined:
     """Play the case as it stands."""
     played = play(case, Policy())
     golden = played.goldens[_leader(case)].get(None)
-    run = None if case.echo else played.transcripts.get(_leader(case))
+    # With no echo, a mere difference may come from an input that was edited, which must then stay as it is.
+    only_differs = played.result.status == "failed" and played.result.reasons <= OUTPUT_FAULTS
+    run = None if case.echo or only_differs else played.transcripts.get(_leader(case))
     return Examined(played.result, answered(case, golden, run) if golden else None)
 
 
