@@ -38,6 +38,8 @@ class _Run(click.Command):
         try:
             return super().parse_args(ctx, list(args))
         except click.UsageError as error:
+            if not set(args).isdisjoint(ctx.help_option_names):
+                raise
             given = _destinations.make_context("run", args, resilient_parsing=True).params
             files = {name: given[name] for name in ("html", "junit", "markdown", "tap")}
             outcome = RunOutcome(files, given["reports"] or stored.FOLDER, given["targets"] or ())

@@ -112,6 +112,7 @@ def test_after_a_refused_run_no_report_is_that_of_the_run_before(suite, content,
 
 def test_a_mistyped_flag_replaces_the_usual_page_and_a_call_for_help_does_not(suite):
     suite.case("", command="true").run("--reports", "out", "--html", "out/index.html")
+    suite.run("--reports", "out", "--htlm", "--help").refuses("--htlm")
     assert suite.run("--reports", "out", "--help").status == suite.harness("report", "--reports", "out").status == 0
     suite.run("--htlm", "out/index.html", "--reports", "out", "--junit").refuses("--htlm")
     assert "Transcripts incomplete" in suite.text("out/index.html") and not suite.has("reports")
