@@ -13,7 +13,10 @@ from harness.report.text.lines import command as command_line
 from harness.workflows.recording import record as workflow
 
 MAX_NAMED = 10
-SHOWN_SECRET = "  if it is a made-up one that may be committed, write the case by hand, and run it with --update"
+SHOWN_SECRET = (
+    "  if it is a made-up one that may be committed, write the case by hand, with the text itself in place of "
+    "a secret step or a variable, and run it with --update"
+)
 
 
 def _setting(key: str, given: str | tuple[str, ...]) -> Value:

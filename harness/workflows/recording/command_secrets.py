@@ -54,7 +54,7 @@ def _candidates(line: str) -> Iterator[tuple[str, str]]:
             text, name = match["text"], re.sub(r"[^A-Z0-9]", "_", match["name"].upper())
             if re.fullmatch(_TAKES_NOTHING, name):
                 continue
-            if re.fullmatch(_TAKES_A_PASSWORD, name) or (re.fullmatch(_MAY_TAKE_ONE, name) and looks_real(text)):
+            if re.fullmatch(_TAKES_A_PASSWORD, name) or (re.fullmatch(_MAY_TAKE_ONE, name) and looks_real(text, name)):
                 yield text, name if names_a_secret(name) else "PASSWORD"
     yield from ((text, "PASSWORD") for text in re.findall(_URL_PASSWORD, line))
     yield from ((text, "TOKEN") for text in re.findall(_CREDENTIAL, line) if looks_real(text))

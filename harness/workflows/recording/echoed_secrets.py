@@ -11,7 +11,9 @@ from harness.workflows.recording.shown import edited
 
 MAX_ROW = 1000
 _ASIDE = re.compile(r"(?i)\(.*?\)|\[.*?\]|\b(?:for|of|here|again)\b.*|\b(?:access|key|token|code)\b")
-_REAL = re.compile(r"(?![/~.])(?=.*\d)(?:\S{8,}|(?=.*[^\W\d])\S{6,})|[^\W_]{20,}")
+_REAL = re.compile(r"(?![/~.])(?=.*\d)\S{8,}|[^\W_]{20,}")
+_SHORT_PASSWORD = re.compile(r"(?![/~.])(?=.*\d)(?=.*[^\W\d])\S{6,}")
+"""Like hunter2. As a token or a pin, such a text is rather a name, like player1 or GPIO17."""
 _PLAINLY_ASKS = re.compile(
     r"(?i)\W*(?:sudo\] )?(?:[\w@.'-]+ ){0,4}"
     r"(?:pass ?(?:word|phrase)|passwd|pin|(?:api|access|auth)[ _-]?(?:key|token))\b[^?!]*:\s*"
@@ -39,9 +41,9 @@ def _names_the_secret_itself(prompt: str) -> bool:
     return bool(asked) and not any(map(str.isalpha, _ASIDE.sub("", prompt.removeprefix(asked))))
 
 
-def looks_real(text: str) -> bool:
+def looks_real(text: str, asked_as: str = "password") -> bool:
     """Whether it is more like a key than like a game's password, a short PIN or a path."""
-    return _REAL.fullmatch(text) is not None
+    return bool(_REAL.fullmatch(text) or (re.search("(?i)pass|pwd", asked_as) and _SHORT_PASSWORD.fullmatch(text)))
 
 
 def to_hide(prompts: Mapping[str, str], output: bytes) -> dict[str, str]:
@@ -55,7 +57,7 @@ def to_hide(prompts: Mapping[str, str], output: bytes) -> dict[str, str]:
     return {
         text: prompt
         for text, prompt in prompts.items()
-        if looks_real(text) or (asks_plainly(prompt) and not shows_elsewhere(text))
+        if looks_real(text, prompt) or (asks_plainly(prompt) and not shows_elsewhere(text))
     }
 
 

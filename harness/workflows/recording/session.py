@@ -231,7 +231,7 @@ def with_echoed_hidden(session: Session, given: Collection[str]) -> Session:
     is_hidden = not run.problems and set(prompts) <= set(run.secrets)
     if is_hidden and (not session.seen or run.exit == session.seen.exit):
         return quiet._replace(seen=session.seen and shown_by(run, quiet.played))
-    real = {text: prompt for text, prompt in prompts.items() if echoed_secrets.looks_real(text)}
+    real = {text: prompt for text, prompt in prompts.items() if echoed_secrets.looks_real(text, prompt)}
     return _without_echo(session, real)._replace(seen=None) if real else session
 
 

@@ -42,6 +42,7 @@ def test_a_secret_is_found(line, expected):
         "tool --password-file x --password-stdin abc --token-count 5 --max-tokens 100000000",
         "tool --password --verbose --no-password host --ask-password host",
         "tool --password ./pw --api-key key.txt --password=false --password $HARNESS_SEED",
+        "game --token player1",
         "game --token X --secret banana --secret 42 --pass 2",
         "tool https://example.org:8080/a@b ssh://git@example.org --user 1000:1000",
         "sh -c 'tool --password \"$PW\"'",

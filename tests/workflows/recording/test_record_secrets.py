@@ -193,6 +193,14 @@ def test_a_games_password_stays_in_sight_and_is_pointed_out(suite, source):
     assert "swordfish" in suite.text("made/t.screen")
 
 
+@pytest.mark.parametrize(
+    ("prompt", "text", "is_hidden"),
+    [("Choose your token: ", "player1", False), ("Pin: ", "GPIO17", False), ("Password: ", "hunter2", True)],
+)
+def test_a_short_name_that_the_program_prints_is_no_key(prompt, text, is_hidden):
+    assert bool(to_hide({text: prompt}, f"{prompt}{text}\r\nYou chose {text}\r\n".encode())) == is_hidden
+
+
 def test_a_real_password_that_the_program_prints_is_refused(suite):
     outcome = suite.harness(
         "record", "made/t.yaml", "--", "python3", "-c", "print(input('Password: '))", stdin=WORD.encode()
