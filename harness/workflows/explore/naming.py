@@ -16,13 +16,14 @@ from harness.workflows.explore.trial import Trial
 NAME_WORDS = 7
 NAME_LENGTH = 36
 TOPIC_WORDS = 3
+LONGEST_WORD = 14
 TYPED_STEPS = 3
 """A session of up to so many steps can be named after them."""
 
 _LINKS = "about after and as at because before between but by for from if in into of on or than to until when with"
 _OPENERS = "a an the my your our their its only very i we they you"
 _AUXILIARIES = "am are be been can could did do does has have is shall should was were will would"
-_QUESTION = "choose enter how input like many much now ok pick please select type want what which wish"
+_QUESTION = "choose enter how input like many much now ok pick please select type want what which wish yes no"
 LINKS = frozenset(_LINKS.split())
 """A phrase that is too long can be cut before one of these."""
 AUXILIARIES = frozenset(_AUXILIARIES.split())
@@ -42,13 +43,25 @@ def title_of(trial: Trial, own: Collection[object], side_at: int | None) -> str:
 
 def free_name(title: str, trial: Trial, taken: set[str]) -> str:
     """A name that is not in `taken`, to which it is added. Like sessions are told apart by what else they show."""
-    # No other phrase would say which number a boundary's case tries.
-    others = () if title in _number_titles(trial).values() else _news(trial)
-    numbered = (f"{title}-take-{number}" for number in itertools.count(3))
-    names = itertools.chain([title], others, [f"{title}-again"], numbered)
-    name = next(name for name in names if fold(name) not in taken)
+    name = next(name for name in _variants(title, trial) if fold(name) not in taken)
     taken.add(fold(name))
     return name
+
+
+def _variants(title: str, trial: Trial) -> Iterator[str]:
+    """The best first. There is no end to them."""
+    yield title
+    steps = trial.case.steps
+    if places := [step for step, other in _number_titles(trial).items() if other == title]:
+        # No other title would say which number a boundary's case tries.
+        yield from (f"{title}-{phrase}" for phrase in _reply_to(trial, places[-1]) if phrase not in title)
+    else:
+        yield from _news(trial)
+        yield from _typed_titles(trial)
+    if len(steps) > 1 and not title.endswith("-steps"):
+        yield f"{title}-in-{len(steps)}-steps"
+    yield f"{title}-with-seed-{trial.case.seed}"
+    yield from (f"{title}-take-{number}" for number in itertools.count(2))
 
 
 def _titles(trial: Trial, own: Collection[object], side_at: int | None) -> Iterator[str]:
@@ -62,7 +75,7 @@ def _titles(trial: Trial, own: Collection[object], side_at: int | None) -> Itera
         lines = [line for _, line in owned]
         for line in sorted(dict.fromkeys(lines), key=lambda line: -lines.count(line)):
             words = {word for feature, _ in owned for word in feature.split()}
-            yield from (phrase for phrase in phrases_of(line) if words.intersection(phrase.split("-")))
+            yield from (phrase for phrase in _own_phrases(trial, [line]) if words.intersection(phrase.split("-")))
     has_ended = trial.prompts[len(steps) : len(steps) + 1] == (END,)
     if has_ended and steps and any((subject, feature) in own for feature in replies[0]):
         if trial.case.mode == "screen":
@@ -73,17 +86,42 @@ def _titles(trial: Trial, own: Collection[object], side_at: int | None) -> Itera
         if (subject, (path, number)) in own:
             yield "-".join([*words_of(os.path.basename(path))[:1], "line", str(number)])
     yield from _news(trial)
-    if len(steps) <= TYPED_STEPS and (typed := _typed_words(steps)):
-        yield "-".join(["types", *typed[:NAME_WORDS]])
+    yield from _typed_titles(trial)
     yield f"plays-{counted(len(steps), 'step').replace(' ', '-')}" if steps else "start"
 
 
 def _number_titles(trial: Trial) -> dict[int, str]:
-    """For each step that types a number, counted from 1, what was asked and that number."""
-    return {
-        typed.at + 1: f"{topic_of(typed.prompt) or 'answer'}-{str(typed.value).replace('-', 'minus-')}"
-        for typed in typed_numbers(trial)
-    }
+    """For each step that types a number, counted from 1, that number with what was asked, or else with the reply."""
+    titles = {}
+    for typed in typed_numbers(trial):
+        step, number = typed.at + 1, str(typed.value).replace("-", "minus-")
+        if topic := topic_of(typed.prompt):
+            titles[step] = f"{topic}-{number}"
+        elif reply := _reply_to(trial, step):
+            titles[step] = reply[0] if f"-{number}-" in f"-{reply[0]}-" else f"{reply[0]}-after-{number}"
+        else:
+            titles[step] = f"types-{number}"
+    return titles
+
+
+def _reply_to(trial: Trial, step: int) -> list[str]:
+    return _own_phrases(trial, dict.fromkeys(trial.features[step].values()))
+
+
+def _own_phrases(trial: Trial, lines: Iterable[str]) -> list[str]:
+    """The phrases of the lines, but for those with a word that stands there only because it was typed."""
+
+    def is_own(word: str) -> bool:
+        return word not in typed or any(word in shown for shown in trial.features)
+
+    typed = {word for step in trial.case.steps if step.types_text for word in words_of(step.text)}
+    return [phrase for line in lines for phrase in phrases_of(line) if all(map(is_own, words_of(phrase)))]
+
+
+def _typed_titles(trial: Trial) -> Iterator[str]:
+    steps = trial.case.steps
+    if len(steps) <= TYPED_STEPS and (typed := _typed_words(steps)):
+        yield "-".join(["types", *typed[:NAME_WORDS]])
 
 
 def _typed_words(steps: Iterable[object]) -> list[str]:
@@ -100,8 +138,9 @@ def _news(trial: Trial) -> list[str]:
         for line in dict.fromkeys(shown.values()):
             if (words := tuple(words_of(line))) not in seen:
                 seen.add(words)
-                replies[-1] += phrases_of(line)
-    return sorted(itertools.chain(*reversed(replies[1:])), key=lambda phrase: "-" not in phrase)
+                replies[-1].append(line)
+    phrases = _own_phrases(trial, itertools.chain(*reversed(replies[1:])))
+    return sorted(phrases, key=lambda phrase: "-" not in phrase)
 
 
 def phrases_of(line: str) -> list[str]:
@@ -129,13 +168,14 @@ def _whole_phrase(words: list[str]) -> list[str]:
     if words[0] in ASIDES and (len(words) > 2 or words[0] in LINKS):
         words = words[1:]
     # Neither the middle of a sentence nor a form of address says anything.
-    if not words or words[0] in AUXILIARIES or (words[0] == "my" and len(words) == 2):
+    if not words or words[0] in {*AUXILIARIES, "or"} or (words[0] == "my" and len(words) == 2):
         return []
     ends = [len(words), *(at for at in range(len(words) - 1, 1, -1) if words[at] in LINKS)]
     for start in (words[:end] for end in ends):
         is_finished = start[-1] not in UNFINISHED or start[-2:] == ["thank", "you"]
-        has_id = any(re.search(r"\d", word) and len(word) > 5 for word in start)
-        if is_finished and not has_id and len(start) <= NAME_WORDS and len("-".join(start)) <= NAME_LENGTH:
+        has_id = any(len(word) > (5 if re.search(r"\d", word) else LONGEST_WORD) for word in start)
+        says_something = not QUESTION_FRAME.issuperset(start)
+        if is_finished and says_something and not has_id and len(start) <= NAME_WORDS and len("-".join(start)) <= NAME_LENGTH:
             return start
     return []
 

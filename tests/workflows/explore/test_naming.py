@@ -12,12 +12,12 @@ from harness.workflows.explore.trial import Trial
 (CASE,) = loaded("/cases/t.yaml", "command: game\n")
 
 
-def session(steps, replies, **settings):
+def session(steps, replies, prompt="how much do you want to spend", typed=(), **settings):
     screens = ["Welcome aboard", *replies]
     return Trial(
         CASE._replace(steps=tuple(steps), **settings),
-        prompts=("how much do you want to spend",) * len(screens),
-        features=tuple(features_of(text, ()) for text in screens),
+        prompts=(prompt,) * len(screens),
+        features=tuple(features_of(text, typed) for text in screens),
         wordings=(0,) * len(screens),
     )
 
@@ -43,6 +43,9 @@ def names(trial, side_at, count):
         ("Here is the", []),
         ("Saved as 7f3a9c01", []),
         ("+---+ 12", []),
+        ("Please type: ", []),
+        ("or 2", []),
+        ("hahahahahahahahaha", []),
     ],
 )
 def test_a_phrase_is_whole_or_is_not_used(line, phrases):
@@ -57,6 +60,7 @@ def test_a_phrase_is_whole_or_is_not_used(line, phrases):
         ("enter number between and", "number"),
         ("how many guests will you invite", "guests"),
         ("burn rate", "burn-rate"),
+        ("do you want the rules yes no", "rules"),
         ("> ", ""),
     ],
 )
@@ -71,11 +75,26 @@ def test_a_session_is_named_for_the_clause_that_it_alone_shows():
 
 def test_like_sessions_are_told_apart_by_what_else_they_show():
     trial = session([Line("go")] * 4, ["You lose 3", "Ouch", "You win 8", "You lose 5"])
-    assert names(trial, None, 5) == ["you-win-8", "you-lose-3", "ouch", "you-win-8-again", "you-win-8-take-3"]
+    by_its_words, by_the_rest = names(trial, None, 6)[:3], names(trial, None, 6)[3:]
+    assert by_its_words == ["you-win-8", "you-lose-3", "ouch"]
+    assert by_the_rest == ["you-win-8-in-4-steps", "you-win-8-with-seed-0", "you-win-8-take-2"]
+    assert names(session([Line("8,3")], ["A maze"]), None, 2) == ["a-maze", "types-8-3"]
+
+
+def test_a_typed_word_that_is_said_back_is_in_no_name():
+    trial = session([Line("xqz")], ["The race is over\nWell done xqz"], typed={"xqz"})
+    assert names(trial, None, 2) == ["the-race-is-over", "types-xqz"]
 
 
 def test_a_boundary_keeps_its_number():
-    assert names(session([Line("-1")], ["Too little"]), 1, 2) == ["spend-minus-1", "spend-minus-1-again"]
+    assert names(session([Line("-1")], ["Too little"]), 1, 2) == ["spend-minus-1", "spend-minus-1-too-little"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "title"), [("Too high", "too-high-after-25"), ("No room 25", "no-room-25"), ("#", "types-25")]
+)
+def test_a_boundary_at_a_bare_prompt_is_named_for_its_reply(reply, title):
+    assert title_of(session([Line("25")], [reply], prompt=">"), (), 1) == title
 
 
 def test_an_ending_is_named_for_its_prompt_or_its_key():
