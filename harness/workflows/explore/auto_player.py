@@ -172,10 +172,11 @@ class AutoPlayer:
 
 
 def _untried(view: View, record: PromptRecord | None) -> list[Step]:
+    """The options that are offered, and the empty line, which any prompt may get from a person."""
     given = record.given if record else {}
     if len(given) >= MAX_GIVEN:
         return []
-    return [step for step in map(Line, answers.options_of(view)) if step not in given]
+    return [step for step in map(Line, [*answers.options_of(view), ""]) if step not in given]
 
 
 def _success(record: PromptRecord | None, way: str) -> float:

@@ -175,7 +175,13 @@ def _whole_phrase(words: list[str]) -> list[str]:
         is_finished = start[-1] not in UNFINISHED or start[-2:] == ["thank", "you"]
         has_id = any(len(word) > (5 if re.search(r"\d", word) else LONGEST_WORD) for word in start)
         says_something = not QUESTION_FRAME.issuperset(start)
-        if is_finished and says_something and not has_id and len(start) <= NAME_WORDS and len("-".join(start)) <= NAME_LENGTH:
+        if (
+            is_finished
+            and says_something
+            and not has_id
+            and len(start) <= NAME_WORDS
+            and len("-".join(start)) <= NAME_LENGTH
+        ):
             return start
     return []
 

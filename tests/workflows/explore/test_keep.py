@@ -136,6 +136,13 @@ def test_a_usage_that_was_shown_earlier_is_filled_in():
     assert any(all(map(str.isdecimal, text.split()[1:])) for text in moves)
 
 
+def test_an_empty_line_is_tried_early_at_each_prompt():
+    memory, view = Memory(), View("Again? ")
+    assert answers_of(memory, view).count(Line("")) > 50
+    memory.learn("again", Line(""), "option", "again", worked=False)
+    assert answers_of(memory, view).count(Line("")) < 15
+
+
 def test_fractions_are_typed_where_the_screen_has_one():
     assert offered(answers.LINES, "fraction", View("You have 10. Pay? ")) == {None}
     assert all("." in step.text for step in offered(answers.LINES, "fraction", View("You have 10.50. Pay? ")))
