@@ -117,6 +117,7 @@ def test_answers_come_from_the_prompt_and_the_screen():
 def test_an_answer_that_moved_the_program_on_is_given_again():
     memory = Memory()
     memory.learn("magic word", Line("xyzzy"), "letters", "next", worked=True)
+    memory.learn("magic word", Line(""), "option", "magic word", worked=False)
     given = {
         prompt: [AutoPlayer(memory, seed, 1)(View(prompt)) for seed in range(100)].count(Line("xyzzy"))
         for prompt in ("Magic word? ", "Name? ")
