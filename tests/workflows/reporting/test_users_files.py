@@ -112,7 +112,7 @@ def test_every_way_to_a_first_golden_protects_it(suite, way):
         suite.harness("import", "old", "--command", "cat")
     elif way == "explore":
         suite.case(command=sh('printf "yes or no? "; read a; [ "$a" = yes ] && echo Good || echo Pity'), input=["no"])
-        suite.harness("explore", "cases", "--keep", "--runs", 10)
+        suite.harness("explore", "cases", "--keep", "--runs", 25)
     else:
         suite.case(command="echo hi").run(*(["--update"] if way == "update" else []))
     if way == "review":
