@@ -26,7 +26,7 @@ def test_the_tutorial(tmp_path):
         command, _, expected = exchange.partition("\n")
         done = subprocess.run(f"({command}) 2>&1", shell=True, cwd=tmp_path, env=env, capture_output=True, text=True)
         # A busy machine gets lines of progress.
-        said = re.sub(r"(?m)^[a-z ]+: \d+ sessions? in \d+ s\n", "", done.stdout)
+        said = re.sub(r"(?m)^[a-z ]+: [\d,]+ sessions? in \d+ s\n", "", done.stdout)
         assert re.sub(r"in \d+\.\d s", "in 0.1 s", said) == expected, command
 
 

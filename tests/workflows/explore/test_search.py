@@ -101,7 +101,7 @@ def test_chance_is_not_reported_as_a_disagreement(suite):
 
 def test_time_bounds_the_search(suite):
     outcome = suite.case(command=SOUND, input=SESSION).harness("explore", "--time", 5)
-    assert outcome.status == 0 and re.search(r"\d+ sessions?, \d+ distinct screens", outcome.text), outcome.text
+    assert outcome.status == 0 and re.search(r"\d sessions?, [\d,]+ distinct screens", outcome.text), outcome.text
 
 
 def test_time_ends_a_session_that_is_under_way(suite):
