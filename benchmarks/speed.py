@@ -141,6 +141,7 @@ def launch(folder: Path, rounds: int, source: Path) -> Iterator[Figure]:
     commands = {
         "the floor": f"{each} sh -c {shlex.quote(f'exec {python} main.py < input.txt')}",
         "cold": suite(folder, "cold", SESSIONS, session["screen"].encode(), **settings),
+        "cold with no pin": suite(folder, "plain", SESSIONS, session["screen"].encode(), pin="none", **settings),
         "warm": suite(folder, "warm", SESSIONS, session["screen"].encode(), warm=True, **settings),
         "expect": f"{each} expect play.exp",
         "pexpect without its sleeps": f"echo {SESSIONS // 2} {SESSIONS // 2} | xargs -P2 -n1 {python} play.py",
@@ -148,6 +149,8 @@ def launch(folder: Path, rounds: int, source: Path) -> Iterator[Figure]:
     race = Race(commands, folder, rounds)
     yield race.ratio("cold", "the floor", 1.6)
     yield race.ratio("cold", "expect", 0.95)
+    yield race.ratio("cold with no pin", "the floor")
+    yield race.ratio("cold with no pin", "expect")
     yield race.ratio("warm", "the floor", 0.8)
     yield race.ratio("expect", "the floor")
     yield race.ratio("pexpect without its sleeps", "the floor")
