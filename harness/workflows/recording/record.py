@@ -14,6 +14,7 @@ from harness.drive.program.system import confinement
 from harness.drive.session.failures import NO_EMULATOR
 from harness.files import locked, write
 from harness.load import writing
+from harness.load.project import project_root
 from harness.load.writing import Value
 from harness.model.case import Case, relative_path
 from harness.model.errors import HarnessError
@@ -117,6 +118,8 @@ def record(request: Request, console: Console) -> Recorded:
         # The words begin with a variable, as they may in a shell.
         request = request._replace(command=["env", *request.command])
     file = CaseFile(request.file, request.name, request.force)
+    if request.confined:
+        request = request._replace(command=_in_the_copy(request.command, project_root(os.path.dirname(file.path))))
     launch, flags = _launch(request, file), dict(request.settings)
     launch |= {key: flags.pop(key) for key in ("program", "mode", "pin") if key in flags}
     if file.edited(launch, flags | {"input": []})[1][0].confined != request.confined:
@@ -251,4 +254,16 @@ def _launch(request: Request, file: CaseFile) -> dict[str, Value]:
         return {}
     # The command's relative paths mean what they meant where the user typed it.
     cwd = os.path.relpath(os.getcwd(), os.path.dirname(file.path))
-    return {"command": list(request.command)} | ({} if cwd == "." and file.is_new else {"cwd": cwd})
+    command = command_secrets.as_typed(request.command, command_secrets.found_in(request.command, os.environ))
+    return {"command": command} | ({} if cwd == "." and file.is_new else {"cwd": cwd})
+
+
+def _in_the_copy(command: Sequence[str], root: str) -> list[str]:
+    """The command with $HARNESS_ROOT for the project's path. Otherwise every clone would test this one's files."""
+    # The shell's $PWD may reach the project through a link.
+    spellings = {root, *(one for one in upwards(os.environ.get("PWD", root)) if os.path.realpath(one) == root)}
+    paths = "|".join(map(re.escape, sorted(spellings - {os.sep})))
+    if not paths:
+        return list(command)
+    path = rf"""(?:(?<![^\s=:,;<>'"(])|(?<=://)|(?<=^-\w))(?:{paths})(?=[/:;'"]|\s[&|]|$)"""
+    return [re.sub(path, "$HARNESS_ROOT", word) for word in command]

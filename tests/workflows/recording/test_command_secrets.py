@@ -28,6 +28,14 @@ COUNTS = "import sys; print([len(word) for word in sys.argv[1:]])"
         (f"curl -H 'Authorization: Bearer {KEY}'", {KEY: "TOKEN"}),
         (f"curl -H 'X-Api-Key: {KEY}'", {KEY: "X_API_KEY"}),
         (f"curl -u ann:{KEY}", {KEY: "TOKEN"}),
+        ("mysql -u ann -ptulip shop", {"tulip": "PASSWORD"}),
+        ("docker exec -it db /usr/bin/mariadb-dump '-ptwo words;'", {"two words;": "PASSWORD"}),
+        ("""sh -c "mysql -p'two words' shop; mysql -ptulip|cat" """, {"two words": "PASSWORD", "tulip": "PASSWORD"}),
+        ("sshpass -p tulip ssh -p 2222 host", {"tulip": "PASSWORD"}),
+        ("redis-cli -p 6379 -a tulip", {"tulip": "PASSWORD"}),
+        ("sqlcmd -U ann -P tulip", {"tulip": "PASSWORD"}),
+        ("./db.sh -phunter2", {"hunter2": "PASSWORD"}),
+        (f"tool -u ann -p {KEY}", {KEY: "PASSWORD"}),
         ("tool -tzq8fromshell", {"zq8fromshell": "MY_TOKEN"}),
     ],
 )
@@ -43,6 +51,11 @@ def test_a_secret_is_found(line, expected):
         "tool --password --verbose --no-password host --ask-password host",
         "tool --password ./pw --api-key key.txt --password=false --password $HARNESS_SEED",
         "game --token player1",
+        "mysql -u ann -p shop2024",
+        "sh -c 'mysql -p\"$PW\" shop'",
+        "sh -c 'mkdir -p build2024; find . -print0'",
+        "docker run -u ann -p 127.0.0.1:8080:80/tcp -p8080:8080 image",
+        "game -player1 -players12 -port8080 -profile=test12",
         "game --token X --secret banana --secret 42 --pass 2",
         "tool https://example.org:8080/a@b ssh://git@example.org --user 1000:1000",
         "sh -c 'tool --password \"$PW\"'",
@@ -73,6 +86,20 @@ def test_record_saves_a_variable_and_a_run_asks_for_it(suite):
     suite.run(env={"PASSWORD": "tulip"}).passes()
     assert not holders(suite, "tulip")
     suite.run("--update").fails("launch").says('needs the variable "PASSWORD"')
+
+
+def test_a_quote_in_a_folders_name_does_not_break_the_command(suite):
+    suite.write("ann's/tool.py", COUNTS)
+    command = ["python3", "$HARNESS_DIR/tool.py", f"-p{KEY}", "$$HARNESS_SEED"]
+    suite.harness("record", "ann's/t.yaml", "--", *command).says("export PASSWORD=")
+    suite.run("ann's", env={"PASSWORD": KEY}).passes()
+    assert (suite.text("ann's/t.screen"), holders(suite, KEY)) == ("[13, 13]\n", [])
+
+
+def test_a_password_that_looks_like_a_variable_is_given_as_it_is(suite):
+    suite.write("tool.py", COUNTS)
+    suite.harness("record", "cases/t.yaml", "--", "python3", "tool.py", "--password", "a1$HARNESS_SEED").says("export")
+    assert (suite.text("cases/t.screen"), holders(suite, "a1$")) == ("[10, 15]\n", [])
 
 
 def test_record_refuses_a_real_one_that_the_program_prints(suite):

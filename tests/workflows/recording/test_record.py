@@ -2,6 +2,7 @@
 
 import random
 import shlex
+import shutil
 
 import pytest
 import yaml
@@ -208,3 +209,15 @@ def test_the_files_that_the_program_wrote_are_named(suite):
     outcome.says("the program wrote best.txt, d/save", "outputs")
     assert not suite.has("best.txt")
     assert "outputs" not in record(suite, "--force", stdin=b"", command=["true"]).says("wrote").text
+
+
+def test_an_absolute_path_into_the_project_leads_into_each_clones_copy(suite):
+    suite.write("it's/tool.sh", 'echo one >> "$1"; cat "$1"; echo "${2##*/}"')
+    project = suite.root / "it's"
+    command = ["sh", project / "tool.sh", project / "log", f"{project} 2"]
+    assert suite.harness("record", "cases/t.yaml", "--", *command, cwd="it's").status == 0
+    assert (suite.text("it's/cases/t.screen"), suite.has("it's/log")) == ("one\nit's 2\n", False)
+    shutil.copytree(project, suite.root / "clone")
+    suite.run(cwd="clone").passes()
+    suite.write("clone/tool.sh", "echo broken")
+    suite.run(cwd="clone").fails("mismatch")
