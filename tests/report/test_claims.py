@@ -118,6 +118,19 @@ def test_a_mistyped_flag_replaces_the_usual_page_and_a_call_for_help_does_not(su
     assert "Transcripts incomplete" in suite.text("out/index.html") and not suite.has("reports")
 
 
+def test_the_usual_page_follows_each_run_and_review(suite):
+    suite.case("1\n", command="echo 1").run().passes()
+    assert not suite.has("reports/index.html")
+    suite.harness("report")
+    suite.case(command="echo 2").run().fails("mismatch")
+    assert "Transcripts failed: 0 passed, 1 failed" in suite.text("reports/index.html")
+    assert suite.harness("review", stdin=b"a\n").status == 0
+    assert "Transcripts passed: 1 passed" in suite.text("reports/index.html")
+    suite.write("reports/index.html", "mine")
+    suite.run().passes()
+    assert suite.text("reports/index.html") == "mine"
+
+
 def test_review_and_last_failed_go_on_after_a_mistyped_flag(mixed):
     mixed.run()
     mixed.run("--last-faild").refuses()

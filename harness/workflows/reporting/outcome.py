@@ -1,4 +1,4 @@
-"""Keeps a run's results. If it stops with none, an earlier run's results and reports must not pass for them."""
+"""Keeps a run's results, or why it has none. An earlier run's results and reports must not pass for them."""
 
 import contextlib
 import os
@@ -35,6 +35,13 @@ class RunOutcome:
         stored.save(results, self._folder)
         self._is_saved = True
         stored.forget_refusal(self._folder)
+        self.renew_page(results)
+
+    def renew_page(self, results: Results) -> None:
+        """The usual page, if there is one, follows the results beside it, though the call did not ask for it."""
+        page = os.path.join(self._folder, PAGE)
+        if os.path.realpath(page) != os.path.realpath(self._files.get("html") or os.devnull):
+            self._replace("html", page, results)
 
     def refuse(self, error: BaseException) -> None:
         """Save the error in place of each earlier report. It raises none of its own, which would hide that one."""
@@ -43,11 +50,16 @@ class RunOutcome:
             stored.save_refusal(refused, self._folder)
         # The usual page may be published with the folder, though this call did not ask for it.
         for name, path in {*self._files.items(), ("html", os.path.join(self._folder, PAGE))}:
-            with contextlib.suppress(HarnessError, OSError):
-                if path and destinations.holds_report(name, path):
-                    destinations.require_free(name, path, f"--{name}")
-                    destinations.require_unused({f"--{name}": path}, self.cases, self._near())
-                    destinations.write(path, rendered(name, Overview(refused)))
+            if path:
+                self._replace(name, path, refused)
+
+    def _replace(self, name: str, path: str, results: Results) -> None:
+        """Write a report in the place of an earlier one, if there is one and no case uses it."""
+        with contextlib.suppress(HarnessError, OSError):
+            if destinations.holds_report(name, path):
+                destinations.require_free(name, path, f"--{name}")
+                destinations.require_unused({f"--{name}": path}, self.cases, self._near())
+                destinations.write(path, rendered(name, Overview(results)))
 
     def _near(self) -> set[str]:
         """The paths around which a case may have an earlier report as its golden or its input."""

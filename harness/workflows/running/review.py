@@ -13,6 +13,7 @@ from harness.model.results import CaseResult, Results
 from harness.workers.pool import Pool, Task
 from harness.workflows.play import await_second_after
 from harness.workflows.reporting import results as stored
+from harness.workflows.reporting.outcome import RunOutcome
 from harness.workflows.running.budget import Budget
 from harness.workflows.running.runner import Options, outcome
 from harness.workflows.suite.renamed import Renames
@@ -66,6 +67,7 @@ class Review:
         if self.results != self._results:
             cases = tuple(map(Budget().fitted, self.results.cases))
             stored.save(self.results._replace(cases=cases), self._folder)
+            RunOutcome({}, self._folder, self._results.targets).renew_page(stored.read_latest(self._folder))
 
     @property
     def results(self) -> Results:
