@@ -135,6 +135,8 @@ def test_goldens_and_reports_are_left_out_unless_the_case_reads_them(suite):
     listing = "cases\nother.yaml\nread.sh\nreads.yaml\nt.yaml\ntitle.screen\n"
     suite.case(listing, command=sh("ls -1 ..; ls -1"))
     suite.run().passes(3)
+    suite.harness("report")
+    suite.run("--no-such-flag").refuses()
     suite.run().passes(3)
 
 

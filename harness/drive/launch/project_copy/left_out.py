@@ -11,7 +11,9 @@ _CASE_SUFFIXES = (".yaml", ".yml")
 _CASE_KEY = rb"\b(?:command|implementations|program)\W?\s*:"
 _RESULTS = "results.json"
 _RESULTS_START = rb'\{\s*"version": \d+,\s*"summary": \{\s*"passed"'
-_REPORTS = frozenset({_RESULTS, "coverage.lcov", "report.html"})
+_REPORTS = frozenset({_RESULTS, "coverage.lcov", "refused.json"})
+_PAGE = "index.html"
+_PAGE_START = rb"(?s)<!doctype html>.*<title>Transcripts "
 _ATTRIBUTES = ".gitattributes"
 _OWN_ATTRIBUTES = rb"# %s\s+(?:\S+ -text\s+)+" % re.escape(GIT_RULES_COMMENT.encode())
 
@@ -24,6 +26,8 @@ def own_files(folder: str, names: Collection[str], goldens_read: Collection[str]
     own = {name for name in goldens if not any(fnmatch.fnmatchcase(name, pattern) for pattern in goldens_read)}
     if _RESULTS in names and re.match(_RESULTS_START, _start_of(os.path.join(folder, _RESULTS), 100)):
         own |= _REPORTS.intersection(names)
+        if re.match(_PAGE_START, _start_of(os.path.join(folder, _PAGE), 4096)):
+            own.add(_PAGE)
     if _ATTRIBUTES in names and re.fullmatch(_OWN_ATTRIBUTES, _start_of(os.path.join(folder, _ATTRIBUTES), 1 << 16)):
         own.add(_ATTRIBUTES)
     return own
