@@ -17,7 +17,7 @@ from harness.model.steps import Step
 from harness.model.text import quoted
 from harness.workers.answers import Lost
 from harness.workers.pool import Pool, Task
-from harness.workflows.mending import replay
+from harness.workflows.mending import replay, unshown
 from harness.workflows.mending.choices import Choices
 from harness.workflows.mending.fitter import Answer, Fit, Knowledge
 from harness.workflows.mending.pages import Plan, steps_of
@@ -127,6 +127,15 @@ class _Mending:
         for case, value in zip(fresh, self._pool.ordered(tasks), strict=True):
             self.fits[case.id] = Fit(reason=value.why) if isinstance(value, Lost) else self._first_fit(case, value)
         self._examined_at = time.time()
+        if self._known.answers:
+            self._find_unshown([case for case in fresh if self.fits[case.id].reason == unshown.reason(case)])
+
+    def _find_unshown(self, cases: Sequence[Case]) -> None:
+        """Make ready for fitting those whose only trouble is the new prompts that the answers name."""
+        tasks = (Task(unshown.old_prompts, (case, self._known), longest_seconds([case], 2)) for case in cases)
+        for case, prompts in zip(cases, self._pool.ordered(tasks), strict=True):
+            if prompts and not isinstance(prompts, Lost):
+                self._failing[case.id], self._prompts[case.id] = case, prompts
 
     def _first_fit(self, case: Case, examined: replay.Examined) -> Fit:
         result, prompts = examined
@@ -145,6 +154,8 @@ class _Mending:
         if prompts:
             self._failing[case.id], self._prompts[case.id] = case, prompts
         elif not result.reasons <= OUTPUT_FAULTS:
+            if unshown.cause(case):
+                return Fit(reason=unshown.reason(case))
             return Fit(reason="no golden shows what each of its steps answered; the input may have been edited since")
         return _as_it_is(case)
 

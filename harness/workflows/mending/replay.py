@@ -50,9 +50,10 @@ def _leader(case: Case) -> str:
     return next((one for one in case.implementations if not one.differs), case.implementations[0]).name
 
 
-def _prompt_in(text: str, case: Case) -> Prompt:
-    """The prompt as a golden would hold it, after the case's filters."""
-    filtered = normalised(Transcript(screen=encode(text)), case)
+def prompt_in(text: str, case: Case) -> Prompt:
+    """The prompt as a golden would hold it, after those of the case's filters that leave its lines in place."""
+    filters = tuple(one for one in case.filters if one.name not in ("sort", "words"))
+    filtered = normalised(Transcript(screen=encode(text)), case._replace(filters=filters))
     return prompt_of(decode(filtered.screen), case.mode == "screen")
 
 
@@ -68,7 +69,7 @@ class _Improviser:
     def __call__(self, view: View) -> Step | None:
         self._text = view.text if view.is_screen else self._text + view.text
         if not self._queue:
-            self._queue.extend(self._fitter.steps_for(_prompt_in(self._text, self._case)._replace(styles=view.styles)))
+            self._queue.extend(self._fitter.steps_for(prompt_in(self._text, self._case)._replace(styles=view.styles)))
         if not self._queue:
             return None
         if self._queue[0].sends:
@@ -83,7 +84,7 @@ def fit(case: Case, prompts: Sequence[Prompt], known: Knowledge, choices: Choice
     run = transcribe_any(case._replace(steps=()), Policy(cold=True, improviser=_Improviser(case, fitter)))
     if run.never_ran:
         return Fit(reason=run.problems[0].text)
-    found = fitter.fit(_prompt_in(run.views[-1].text, case))
+    found = fitter.fit(prompt_in(run.views[-1].text, case))
     if found.plan is not None and steps_of(found.plan, case.steps) != case.steps:
         if _would_look_unmended(case, steps_of(found.plan, case.steps)):
             return Fit(reason=NO_ECHO)
@@ -146,7 +147,7 @@ def _keys_met(run: Transcript, steps: Sequence[Step], case: Case) -> list[str]:
     for step, view in zip(steps, run.views, strict=False):
         text = view.text if view.is_screen else text + view.text
         if step.sends:
-            keys.append(_prompt_in(text, case).key)
+            keys.append(prompt_in(text, case).key)
             text = ""
     return keys
 

@@ -36,7 +36,10 @@ from harness.workflows.recording.session import Session
 from harness.workflows.recording.shortening import with_keys_merged
 from harness.workflows.updating import update
 
-SHOWS_ITSELF = "the output changes once {} exists, as the program sees that file; set files to give it a fresh folder"
+SHOWS_ITSELF = (
+    "the output changes once {} exists, as the program sees that file; "
+    "record it from a folder that holds no cases, or set files to give it a fresh folder"
+)
 NOT_INHERITED = 'it did not inherit your {0}; if it needs that, record again with --force -- {0}="${0}" COMMAND'
 IN_SIGHT = (
     "the answer to {} showed as it was typed, and is saved as it is; "
