@@ -86,20 +86,31 @@ def met(case: Case, transcript: Transcript) -> list[Prompt] | None:
     if case.mode == "screen":
         return _in_frames(case._replace(steps=case.steps[: len(transcript.marks)]), transcript.screen)
     steps = case.steps[: len(transcript.marks)]
-    ends = [index for index, step in enumerate(steps) if step.sends]
-    return _for_each_step(len(steps), ends, _between_steps(case, transcript))
+    answers = _answers_in(steps, case.echo)
+    shown = _shown_before([answer[0] for answer in answers], transcript)
+    return _for_each_step(len(steps), [answer[-1] for answer in answers], shown)
 
 
-def _between_steps(case: Case, transcript: Transcript) -> list[str]:
-    """What a stream shows before each step that sent something, and then to its end."""
-    marks = [mark for mark, step in zip(transcript.marks, case.steps, strict=False) if step.sends]
+def _answers_in(steps: Sequence[Step], has_echo: bool) -> list[list[int]]:
+    """The indexes of the steps that send something. Those that leave one echo, as text and its Enter do, are joined."""
+    echoes = _echoes(steps) if has_echo else None
+    answers, start = [], 0
+    for echo in echoes or []:
+        answers.append([index for index in range(start, echo.step + 1) if steps[index].sends])
+        start = echo.step + 1
+    return answers + [[index] for index in range(start, len(steps)) if steps[index].sends]
+
+
+def _shown_before(indexes: Sequence[int], transcript: Transcript) -> list[str]:
+    """What a stream shows before each of these steps, as far as they were sent, and then to its end."""
+    marks = [transcript.marks[index] for index in indexes if index < len(transcript.marks)]
     bounds = itertools.pairwise([0, *marks, len(transcript.screen)])
     return [_plain(decode(transcript.screen[start:end])) for start, end in bounds]
 
 
 def _without_echo(case: Case, text: str, run: Transcript) -> list[Prompt] | None:
     sending = [index for index, step in enumerate(case.steps) if step.sends]
-    ends = echoless.prompt_ends(text, _between_steps(case, run), len(sending), case.end != "exit")
+    ends = echoless.prompt_ends(text, _shown_before(sending, run), len(sending), case.end != "exit")
     if ends is None or not run.marks:
         return None
     bounds = itertools.pairwise([0, *ends, len(text)])

@@ -29,6 +29,10 @@ def wrong_prompt(case: Case, golden: bytes, transcript: Transcript) -> Problem |
     old = new and prompts.answered(case, golden, transcript)
     if not old or not new:
         return None
+    # A pause or a wait answers nothing, and would make each question seem to be asked twice.
+    numbers = [number for number, step in enumerate(case.steps, 1) if step.sends]
+    old, new = _of_answers(old, case.steps), _of_answers(new, case.steps)
+    case = case._replace(steps=tuple(step for step in case.steps if step.sends))
     sides = _Sides(case, old, new)
     slid = sides.first_slid()
     if case.mode == "pty" and not case.echo and not transcript.problems:
@@ -44,11 +48,16 @@ def wrong_prompt(case: Case, golden: bytes, transcript: Transcript) -> Problem |
             if other:
                 if sides.took_another_path(start):
                     break
-                return Problem("wrong-prompt", f"step {end} {other.phrase}")
+                return Problem("wrong-prompt", f"step {numbers[end - 1]} {other.phrase}")
     if slid is None:
         return None
     meets = f"now meets {_named(new[slid])}" if slid < len(new) - 1 else "the program now ends without asking"
-    return Problem("wrong-prompt", f"step {slid + 1} used to answer {_named(old[slid])}, and {meets}")
+    return Problem("wrong-prompt", f"step {numbers[slid]} used to answer {_named(old[slid])}, and {meets}")
+
+
+def _of_answers(asked: Sequence[Prompt], steps: Sequence[Step]) -> list[Prompt]:
+    """The prompts of the steps that send something, and then the end's."""
+    return [*(prompt for prompt, step in zip(asked[:-1], steps, strict=False) if step.sends), asked[-1]]
 
 
 def _named(prompt: Prompt) -> str:
@@ -121,8 +130,8 @@ class _Sides:
         """The index of the first step that has slid."""
         old, new = self._old, self._new
         reworded = set()
-        for index, (step, was, now) in enumerate(zip(self._steps, old.keys, new.keys, strict=False)):
-            if was == now or not step.sends or (was, now) in reworded:
+        for index, (was, now) in enumerate(zip(old.keys[:-1], new.keys, strict=False)):
+            if was == now or (was, now) in reworded:
                 continue
             if self._is_swap(index) or self._is_shift(index) or self._is_stuck(index):
                 return index

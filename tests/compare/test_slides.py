@@ -7,7 +7,7 @@ import pytest
 from harness.compare.slides import wrong_prompt
 from harness.model.case import Case
 from harness.model.errors import Place
-from harness.model.steps import Key, Line
+from harness.model.steps import Key, Line, Pause, Type, Wait
 from harness.model.transcript import Transcript
 
 CASE = Case("t", Place("t.yaml"), "t.screen", (), ".", ".")
@@ -71,6 +71,34 @@ def test_other_changes_are_ordinary(old, new):
 )
 def test_an_edited_input_is_ordinary(old, new):
     assert verdict(old, new, re.findall(r"\{(.*?)\}", new)) is None
+
+
+FORMS = {
+    "after a pause": lambda text: [Pause(str(len(text))), Line(text)],
+    "after a wait": lambda text: [Wait("[?]"), Line(text)],
+    "typed": lambda text: [Type(text), Key("enter")],
+    "typed with pauses": lambda text: [Pause("1"), Type(text), Pause("2"), Key("enter")],
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    ("prompts", "is_slide"),
+    [("Name Town Age", True), ("Name Pet Age", True), ("Name Years Town", False), ("Name Age Town", False)],
+)
+def test_the_form_of_the_steps_hides_no_slide(form, prompts, is_slide):
+    steps, marks, printed = [], [], ""
+    for prompt, text in zip(prompts.split(), ["ann", "7", "rome"], strict=True):
+        printed += f"{prompt}? "
+        for step in FORMS[form](text):
+            steps.append(step)
+            marks.append(len(printed))
+            printed += {Line: f"{text}\n", Type: text, Key: "\n"}.get(type(step), "")
+    run = Transcript(f"{printed}Bye\n".encode(), marks=tuple(marks))
+    found = wrong_prompt(CASE._replace(steps=tuple(steps)), b"Name? ann\nAge? 7\nTown? rome\nBye\n", run)
+    number = next(number for number, step in enumerate(steps, 1) if step.sends and step.value == "7")
+    expected = f'step {number} used to answer "Age?", and now meets "{prompts.split()[1]}?"'
+    assert (found and found.text) == (expected if is_slide else None)
 
 
 def test_a_last_prompt_that_is_gone():
