@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from harness.drive.program.connection import TICK, Connection, TimedOut
 from harness.drive.program.pipes import Pipes
-from harness.drive.program.process import Process, launch, left_behind
-from harness.drive.program.system.types import Stdio
+from harness.drive.program.process import Process, Start, launch, left_behind
 from harness.model.case import BUILD_PATIENCE
 from harness.model.command import KEPT_OUTPUT, CannotPin, Command, LaunchError, Stage
 from harness.model.status import ending
@@ -35,7 +34,7 @@ def run(
     kept: int = KEPT_OUTPUT,
     *,
     grace: float = 0,
-    start: Callable[[Stdio], Process] | None = None,
+    start: Start | None = None,
     wait: Callable[[Connection], None] = await_exit,
 ) -> Finished:
     """Run a command with no input, and give the last `kept` bytes of its output. Raises LaunchError, with those bytes.

@@ -5,6 +5,7 @@ import os
 from typing import Self
 
 from harness.drive import temporary
+from harness.drive.launch import builds
 from harness.drive.launch.fresh_folders import FreshFolders
 from harness.drive.launch.pins import shims_folder
 from harness.drive.launch.project_copy import copy
@@ -19,9 +20,8 @@ UMASK = 0o022
 
 
 class Scratch:
-    def __init__(self, case: Case, implementation: Implementation, confirming: bool = False) -> None:
-        """`confirming`: the folders must be new, and the copy must not have the path that it had in the last run."""
-        self._case, self._implementation, self._confirming = case, implementation, confirming
+    def __init__(self, case: Case, implementation: Implementation) -> None:
+        self._case, self._implementation = case, implementation
         self._fresh = FreshFolders(case)
         self.work, self.home, self.temporary = self._fresh.paths
         self.pin_log = self.work + ".pins"
@@ -46,8 +46,13 @@ class Scratch:
         os.umask(self._callers_umask)
         self._fresh.remove()
 
-    def make(self, built_at: float) -> None:
-        """Make the folders. The copy shows the project as it stood after that time, by the monotonic clock."""
+    def make(self, anew: bool = False) -> None:
+        """Make the build and then the folders, so that the copy has what the build left in the project.
+
+        `anew`: no folder of an earlier run serves again, and the copy gets another path than it had in the last.
+        """
+        build = self._implementation.build
+        built_at = builds.ensure_built(build, self._case.timeout) if build else 0
         if self._implementation.server:
             # Only a run with a server pays for loading the socket module.
             from harness.drive.launch.port import reserve
@@ -57,9 +62,9 @@ class Scratch:
         if (scope := scope_of(self._case, self._implementation)).roots:
             self._copy = copy.take(scope, self._case.mode == "screen", built_at)
         try:
-            if self._copy and self._confirming:
+            if self._copy and anew:
                 self._copy.move()
-            self._fresh.make(may_reuse=not self._confirming)
+            self._fresh.make(may_reuse=not anew)
         except OSError as error:
             where = f": {error.filename}" if error.filename else ""
             raise LaunchError(f"cannot set up the run's folder: {cause(error)}{where}") from None

@@ -8,6 +8,7 @@ from harness.drive.launch import launching
 from harness.drive.launch.scratch import Scratch
 from harness.drive.program.process import SERVER_SESSIONS, Process, launch
 from harness.drive.session import setup
+from harness.drive.session.clock import RealClock
 from harness.drive.session.server import serving
 from harness.drive.waiting.server_watch import ServerWatch
 from harness.model.case import Case
@@ -28,11 +29,13 @@ class Started(NamedTuple):
 
 
 def start(case: Case, terminal: str) -> Started:
-    scratch = _held.enter_context(Scratch(case, case.implementations[0]))
+    implementation, clock = case.implementations[0], RealClock()
+    scratch = _held.enter_context(Scratch(case, implementation))
     try:
-        starter = launching.Starter(case, scratch)
-        command = setup.prepared(case, case.implementations[0], starter)
-        server = _held.enter_context(serving(case, case.implementations[0], starter))
+        scratch.make()
+        setup.run(case, implementation, scratch, clock)
+        command = launching.pinned_command(case, implementation, scratch, implementation.command)
+        server = _held.enter_context(serving(case, implementation, scratch, clock))
         _hosted.append(Process(launch(command, terminal)))
     except LaunchError as error:
         _held.close()

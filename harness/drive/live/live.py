@@ -20,10 +20,11 @@ from harness.drive.live.pacer import Pacer
 from harness.drive.live.protocols import KEYSTROKE, Mouse, Press
 from harness.drive.live.viewer import viewer_for
 from harness.drive.program.connection import TICK, TooMuchOutput
+from harness.drive.program.process import Start
 from harness.drive.session import setup
 from harness.drive.session.driver import capture_for
 from harness.drive.session.failures import too_much_output
-from harness.drive.session.parts import pinned_time
+from harness.drive.session.parts import clock_for
 from harness.drive.session.server import serving
 from harness.drive.waiting import last_output
 from harness.drive.waiting.observer import Observer
@@ -87,16 +88,15 @@ def record(case: Case) -> Recording | LaunchError:
 
 
 def _record(case: Case, implementation: Implementation) -> Recording:
-    with (
-        Scratch(case, implementation) as scratch,
-        restoring_terminal(),
-        contextlib.closing(launching.Starter(case, scratch)) as starter,
-    ):
-        command = setup.prepared(case, implementation, starter, for_golden=True)
-        with (
-            serving(case, implementation, starter),
-            contextlib.closing(_Recorder(case, starter.program(command), _pass_keys_through(case))) as recorder,
-        ):
+    with Scratch(case, implementation) as scratch, restoring_terminal():
+        scratch.make()
+        with contextlib.ExitStack() as held:
+            clock = held.enter_context(contextlib.closing(clock_for(case, scratch)))
+            setup.run(case, implementation, scratch, clock, for_golden=True)
+            command = launching.pinned_command(case, implementation, scratch, implementation.command)
+            held.enter_context(serving(case, implementation, scratch, clock))
+            recorder = _Recorder(case, clock.program(command), _pass_keys_through(case))
+            held.callback(recorder.close)
             try:
                 recording = recorder.follow()
             except TooMuchOutput:
@@ -132,7 +132,7 @@ def _pass_keys_through(case: Case) -> bytes:
 
 
 class _Recorder:
-    def __init__(self, case: Case, start: launching.Start, erase: bytes) -> None:
+    def __init__(self, case: Case, start: Start, erase: bytes) -> None:
         self._viewer = viewer_for(case)
         self._keyboard = Keyboard(case.mode == "screen", lambda: cell_size_of(KEYBOARD))
         self._terminal = launching.on_terminal(case, start)
@@ -140,7 +140,7 @@ class _Recorder:
         self._timing = Timing(case.settle)
         self._erase, self._size = erase, case.size
         observer = Observer(self._connection, Stream(), self._timing, None)
-        self._pacer = Pacer(pinned_time(case, self._terminal, observer)) if case.owns_clock else None
+        self._pacer = Pacer(case, observer) if case.owns_clock else None
         self._timers_before = self._pacer.time.timers_fired if self._pacer else 0
         self._writer = StepWriter(secrets=case.echo)
         self._timed_writer = StepWriter(secrets=case.echo)

@@ -2,10 +2,9 @@
 
 import math
 import time
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from harness.drive.waiting.pinned_time import PinnedTime
+from harness.drive.waiting.observer import Observer
+from harness.model.case import Case
 
 MILLISECOND = 10**6
 PATIENCE = 0.05
@@ -19,9 +18,12 @@ class Pacer:
     it would never be at rest at the moment that a pause records, and the replay would be another game.
     """
 
-    def __init__(self, pinned: "PinnedTime") -> None:
-        self.time = pinned
-        self._lap_began, self._clock_then, self._milliseconds = time.monotonic(), pinned.now, 0
+    def __init__(self, case: Case, observer: Observer) -> None:
+        # The tracer loads only on Linux.
+        from harness.drive.session.pinned_clock import pinned_time
+
+        self.time = pinned_time(case, observer)
+        self._lap_began, self._clock_then, self._milliseconds = time.monotonic(), self.time.now, 0
         self._is_behind = False
 
     def catch_up(self) -> bool:

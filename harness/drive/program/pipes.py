@@ -4,18 +4,16 @@ import contextlib
 import fcntl
 import os
 import termios
-from collections.abc import Callable
 
-from harness.drive.program.process import Process
+from harness.drive.program.process import Start
 from harness.drive.program.system import system
 from harness.drive.program.system.snapshot import Modes
-from harness.drive.program.system.types import Stdio
 
 
 class Pipes:
     device: int | None = None
 
-    def __init__(self, first: bytes, is_all: bool, start: Callable[[Stdio], Process], splits: bool = False) -> None:
+    def __init__(self, first: bytes, is_all: bool, start: Start, splits: bool = False) -> None:
         """What fits of `first` is there before the launch, as with a file, so a program that peeks always finds it.
 
         `splits`: stderr has a pipe of its own.

@@ -24,6 +24,8 @@ _RUNNING: dict[int, "Process"] = {}
 """Each command that has been started and not yet reaped. Whichever is polled may reap another."""
 
 Launcher = Callable[[Command, Stdio], int]
+Start = Callable[[Stdio], "Process"]
+"""Starts a command that has been chosen, on a terminal or on pipes."""
 
 
 def launch(

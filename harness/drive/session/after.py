@@ -1,9 +1,7 @@
 """Runs a case's `after`, which checks what the program has left behind."""
 
-import functools
-
-from harness.drive.launch import batch, launching
-from harness.drive.session import side_commands
+from harness.drive.launch import batch
+from harness.drive.session.clock import Clock
 from harness.model.case import AFTER, Case
 from harness.model.command import Command, LaunchError
 from harness.model.text import counted, decode
@@ -13,11 +11,11 @@ MAX_LAST_LINE = 300
 """A longer last line is left out of the message, since a cut might go through a secret."""
 
 
-def checked(case: Case, command: Command, starter: launching.Starter, transcript: Transcript) -> Transcript:
+def checked(case: Case, command: Command, clock: Clock, transcript: Transcript) -> Transcript:
     """The transcript with the output of `after`, and its failure. A run that has gone wrong already is not checked."""
     if transcript.problems:
         return transcript
-    start, wait = starter.beside(command, "after"), functools.partial(side_commands.await_exit, case)
+    start, wait = clock.beside(command, "after"), clock.await_after
     try:
         output = batch.run(
             case.after, command, "after", case.timeout, kept=case.max_output + 1, start=start, wait=wait

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import time
-from collections.abc import Sequence
 
 from harness.drive.capture.stream import Stream
 from harness.drive.capture.types import Capture
@@ -13,10 +12,11 @@ from harness.drive.launch.outputs import collect
 from harness.drive.launch.scratch import Scratch
 from harness.drive.program import confined
 from harness.drive.program.pipes import Pipes
-from harness.drive.program.process import Launcher, launch
+from harness.drive.program.process import Launcher, Start, launch
 from harness.drive.program.terminal import Terminal
 from harness.drive.session import after, failures, setup
-from harness.drive.session.parts import Parts, assemble
+from harness.drive.session.clock import Clock
+from harness.drive.session.parts import Parts, assemble, clock_for
 from harness.drive.session.player import Player, Script
 from harness.drive.session.senders import piped_in_advance
 from harness.drive.session.server import Server, serving
@@ -24,6 +24,7 @@ from harness.drive.session.timeline import TimelineRecorder
 from harness.drive.session.unechoed import unechoed_lines
 from harness.drive.temporary import random_parts
 from harness.drive.time_limit import LEAST_SEARCH_TIME
+from harness.drive.waiting.observer import Observer
 from harness.model.case import STDERR, Case, Implementation
 from harness.model.command import CannotPin, CannotTrace, Command, LaunchError
 from harness.model.policy import Policy
@@ -47,28 +48,18 @@ def drive(case: Case, implementation: Implementation, policy: Policy) -> Transcr
 
 
 def _drive_once(case: Case, implementation: Implementation, policy: Policy) -> Transcript:
-    """Make the folders, run `setup`, the server, the program and `after` in them, and clear up."""
+    """Make the folders, run all the commands in them, and clear up."""
     started = time.monotonic()
-    with Scratch(case, implementation, confirming=policy.confirming) as scratch:
+    with Scratch(case, implementation) as scratch:
         steps: list[Step] = []
         try:
-            with contextlib.closing(launching.Starter(case, scratch)) as starter:
-                command = setup.prepared(case, implementation, starter, for_golden=policy.confirming)
+            scratch.make(anew=policy.confirming)
+            with contextlib.closing(clock_for(case, scratch, policy.confirming)) as clock:
+                setup.run(case, implementation, scratch, clock, for_golden=policy.confirming)
                 environment = Environment(case, implementation, scratch)
                 steps += map(environment.step, case.steps)
-                # It gets the pins that the program has, and its lines are not measured.
-                after_command = (
-                    launching.pinned_command(case, implementation, scratch, case.after) if case.after else None
-                )
-                if policy.coverage:
-                    command = coverage.measured(command, scratch)
-                with serving(case, implementation, starter) as server:
-                    transcript = _run(case, policy, Script(steps, environment.step), command, starter, server)
-                    if after_command:
-                        transcript = after.checked(case, after_command, starter, transcript)
-                    if server:
-                        transcript = server.added_to(transcript)
-                transcript = transcript._replace(asked=starter.asked)
+                run = _Run(case, implementation, policy, scratch, clock, Script(steps, environment.step))
+                transcript = run.transcript()
             if policy.coverage:
                 transcript = coverage.with_lines(transcript, case, scratch)
         except LaunchError as error:
@@ -108,89 +99,119 @@ def _never_started(case: Case, implementation: Implementation, scratch: Scratch,
     )
 
 
-def _run(
-    case: Case, policy: Policy, script: Script, command: Command, starter: launching.Starter, server: Server | None
-) -> Transcript:
-    """Launch the program, warm or cold, play it, and collect what it left in its folder."""
-    scratch = starter.scratch
-    notes = [*case.notes, *scratch.notes]
-    if draw_log := draws.log_for(case, scratch.draw_log):
-        command = draw_log.kept_by(command)
-    launcher: Launcher = launch
-    if case.warm and not policy.cold and not policy.coverage:
-        try:
-            launcher = launching.warm_launcher(case, script.steps, command, scratch)
-        except warm.NotWarmable as error:
-            notes.append(NOT_WARM.format(error))
-    with contextlib.closing(capture_for(case, scratch)) as capture:
-        transcript = _played(case, policy, script, starter.program(command, launcher), capture, server, draw_log)
-    if server and not transcript.problems:
-        server.finish_work()
-    hints = list(transcript.hints)
-    if transcript.exit not in (None, case.exit):
-        hints = [*environment_hints(command, scratch.home, capture.printed), *hints]
-    outputs, problems = collect(case, scratch.work)
-    return transcript._replace(
-        problems=(*transcript.problems, *problems),
-        outputs=(*outputs, *transcript.outputs),
-        notes=(*notes, *transcript.notes, *confined.notes(command)),
-        hints=tuple(hints),
-        warm=launcher is not launch,
-        clock_note=pins.clock_note(case, scratch.pin_log),
-    )
+class _Run:
+    """A run whose folders are made, and whose `setup` is done."""
 
+    def __init__(
+        self, case: Case, implementation: Implementation, policy: Policy, scratch: Scratch, clock: Clock, script: Script
+    ) -> None:
+        self._case, self._implementation, self._policy = case, implementation, policy
+        self._scratch, self._clock, self._script = scratch, clock, script
+        self._draw_log = draws.log_for(case, scratch.draw_log)
 
-def _played(
-    case: Case,
-    policy: Policy,
-    script: Script,
-    start: launching.Start,
-    capture: Capture,
-    server: Server | None,
-    draw_log: draws.DrawLog | None,
-) -> Transcript:
-    """Start the program and play the steps. The transcript lacks what only the run's folders can tell."""
-    parts, given = _start(case, policy, script.steps, start, capture, server)
-    connection = parts.observer.connection
-    player = Player(case, script, parts, policy.improviser, draw_log.count if draw_log else None)
-    recorder = TimelineRecorder(parts.observer, parts.turns.clock) if policy.keeps_timeline else None
-    with contextlib.closing(connection):
-        player.play(given)
-        if player.exited and isinstance(connection.channel, Terminal):
-            capture.note_exit(connection.channel.changes_left())
-        modes = [sent.modes for sent in player.sent if sent.modes]
-        if not player.exited and isinstance(connection.channel, Terminal):
-            modes.append(connection.channel.modes())
-    views = (*player.views, capture.view(True)) if policy.improviser else ()
-    screen = player.transcript()
-    problems, advice = player.problems_and_hints()
-    step_offsets = [] if case.mode == "pipe" else [sent.printed for sent in player.sent]
-    transcript = Transcript(
-        screen=screen,
-        views=views,
-        improvised=tuple(player.improvised),
-        too_early=player.too_early,
-        exit=connection.process.status if player.exited else None,
-        problems=tuple(problems),
-        outputs=((STDERR, bytes(connection.errors)),) if case.stderr == "separate" else (),
-        hints=(*confined.hints(case.confined, capture.printed, connection.errors), *advice),
-        timeline=recorder.timeline(step_offsets) if recorder else None,
-        left_children=connection.process.had_orphans,
-        used_timers=parts.used_timers(),
-        draws=tuple(draw_log.counts) if draw_log else (),
-    )
-    if case.mode == "pipe":
-        return transcript
-    if case.mode == "screen":
-        # The frames of a full screen do not hold all that was printed, and a secret must be in none of it.
-        transcript = transcript._replace(header=HEADER, stream=bytes(capture.printed))
-    return transcript._replace(
-        marks=tuple(sent.offset for sent in player.sent),
-        reads_keys=any(not one.lines for one in modes),
-        unechoed=unechoed_lines(script.steps, player.sent, capture.printed, views),
-        sync="quiet" if parts.observer.fell_back else "kernel",
-        notes=(FALLBACK,) if parts.observer.fell_back and policy.sync == "auto" else (),
-    )
+    def transcript(self) -> Transcript:
+        """Run the server, the program and `after`."""
+        case, implementation, scratch, clock = self._case, self._implementation, self._scratch, self._clock
+        command = launching.pinned_command(case, implementation, scratch, implementation.command)
+        # It gets the pins that the program has, and its lines are not measured.
+        after_command = launching.pinned_command(case, implementation, scratch, case.after) if case.after else None
+        if self._policy.coverage:
+            command = coverage.measured(command, scratch)
+        with serving(case, implementation, scratch, clock) as server:
+            transcript = self._of_program(command, server)
+            if after_command:
+                transcript = after.checked(case, after_command, clock, transcript)
+            if server:
+                transcript = server.added_to(transcript)
+        return transcript._replace(asked=clock.asked)
+
+    def _of_program(self, command: Command, server: Server | None) -> Transcript:
+        """Launch the program, warm or cold, play it, and collect what it left in its folder."""
+        case, scratch = self._case, self._scratch
+        notes = [*case.notes, *scratch.notes]
+        if self._draw_log:
+            command = self._draw_log.kept_by(command)
+        launcher: Launcher = launch
+        if case.warm and not self._policy.cold and not self._policy.coverage:
+            try:
+                launcher = launching.warm_launcher(case, self._script.steps, command, scratch)
+            except warm.NotWarmable as error:
+                notes.append(NOT_WARM.format(error))
+        with contextlib.closing(capture_for(case, scratch)) as capture:
+            transcript = self._played(*self._start(self._clock.program(command, launcher), capture, server))
+        if server and not transcript.problems:
+            server.finish_work()
+        hints = list(transcript.hints)
+        if transcript.exit not in (None, case.exit):
+            hints = [*environment_hints(command, scratch.home, capture.printed), *hints]
+        outputs, problems = collect(case, scratch.work)
+        return transcript._replace(
+            problems=(*transcript.problems, *problems),
+            outputs=(*outputs, *transcript.outputs),
+            notes=(*notes, *transcript.notes, *confined.notes(command)),
+            hints=tuple(hints),
+            warm=launcher is not launch,
+            clock_note=pins.clock_note(case, scratch.pin_log),
+        )
+
+    def _start(self, start: Start, capture: Capture, server: Server | None) -> tuple[Parts, int]:
+        """Start the program. Gives the parts that play it, and the number of steps that were in its pipe already."""
+        case, steps = self._case, self._script.steps
+        first: list[bytes] = []
+        channel: Terminal | Pipes
+        if case.mode == "pipe":
+            first = piped_in_advance(steps, capture)
+            channel = Pipes(b"".join(first), len(first) == len(steps), start, case.stderr == "separate")
+        else:
+            channel = launching.on_terminal(case, start)
+        connection = launching.connect(case, channel, self._policy.sync, capture.feed)
+        timing = self._policy.timing._replace(settle=case.settle)
+        observer = Observer(connection, capture, timing, case.prompt, server=server.watch if server else None)
+        return assemble(case, self._clock, channel, observer), len(first)
+
+    def _played(self, parts: Parts, given: int) -> Transcript:
+        """Play the steps after the first `given`. The transcript lacks what only the run's folders can tell."""
+        case, policy, draw_log = self._case, self._policy, self._draw_log
+        connection, capture = parts.observer.connection, parts.observer.capture
+        player = Player(case, self._script, parts, policy.improviser, draw_log.count if draw_log else None)
+        recorder = TimelineRecorder(parts.observer, parts.waiting.turns.clock) if policy.keeps_timeline else None
+        with contextlib.closing(connection):
+            player.play(given)
+            if player.exited and isinstance(connection.channel, Terminal):
+                capture.note_exit(connection.channel.changes_left())
+            modes = [sent.modes for sent in player.sent if sent.modes]
+            if not player.exited and isinstance(connection.channel, Terminal):
+                modes.append(connection.channel.modes())
+        views = (*player.views, capture.view(True)) if policy.improviser else ()
+        screen = player.transcript()
+        problems, advice = player.problems_and_hints()
+        step_offsets = [] if case.mode == "pipe" else [sent.printed for sent in player.sent]
+        transcript = Transcript(
+            screen=screen,
+            views=views,
+            improvised=tuple(player.improvised),
+            too_early=player.too_early,
+            exit=connection.process.status if player.exited else None,
+            problems=tuple(problems),
+            outputs=((STDERR, bytes(connection.errors)),) if case.stderr == "separate" else (),
+            hints=(*confined.hints(case.confined, capture.printed, connection.errors), *advice),
+            timeline=recorder.timeline(step_offsets) if recorder else None,
+            left_children=connection.process.had_orphans,
+            used_timers=parts.waiting.used_timers(),
+            draws=tuple(draw_log.counts) if draw_log else (),
+        )
+        if case.mode == "pipe":
+            return transcript
+        if case.mode == "screen":
+            # The frames of a full screen do not hold all that was printed, and a secret must be in none of it.
+            transcript = transcript._replace(header=HEADER, stream=bytes(capture.printed))
+        return transcript._replace(
+            marks=tuple(sent.offset for sent in player.sent),
+            reads_keys=any(not one.lines for one in modes),
+            unechoed=unechoed_lines(self._script.steps, player.sent, capture.printed, views),
+            sync="quiet" if parts.observer.fell_back else "kernel",
+            notes=(FALLBACK,) if parts.observer.fell_back and policy.sync == "auto" else (),
+        )
 
 
 def capture_for(case: Case, scratch: Scratch) -> Capture:
@@ -207,18 +228,3 @@ def capture_for(case: Case, scratch: Scratch) -> Capture:
         case.mask, case.styles, case.names_frames, paths, max(case.timeout, LEAST_SEARCH_TIME), os.uname().nodename
     )
     return Screen(case.size, any(isinstance(step, Wait) for step in case.steps), layout)
-
-
-def _start(
-    case: Case, policy: Policy, steps: Sequence[Step], start: launching.Start, capture: Capture, server: Server | None
-) -> tuple[Parts, int]:
-    """Start the program. Gives the parts that play it, and the number of steps that were in its pipe already."""
-    first: list[bytes] = []
-    channel: Terminal | Pipes
-    if case.mode == "pipe":
-        first = piped_in_advance(steps, capture)
-        channel = Pipes(b"".join(first), len(first) == len(steps), start, case.stderr == "separate")
-    else:
-        channel = launching.on_terminal(case, start)
-    connection = launching.connect(case, channel, policy.sync, capture.feed)
-    return assemble(case, policy, channel, connection, capture, server.watch if server else None), len(first)

@@ -1,78 +1,48 @@
-"""Chooses the parts that play a run: whose clock, how input is sent, and whether the run confirms a golden."""
+"""Chooses the parts that play a run: its clock, and how its input is sent."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+import sys
+from typing import NamedTuple
 
 from harness.drive.capture.replies import Replies
-from harness.drive.capture.types import Capture
-from harness.drive.program.connection import Channel, Connection
+from harness.drive.launch.scratch import Scratch
 from harness.drive.program.pipes import Pipes
+from harness.drive.program.system import processors, system
 from harness.drive.program.terminal import Terminal
+from harness.drive.session.clock import Clock, ConfirmingClock, RealClock, Waiting
 from harness.drive.session.senders import PipeSender, Sender, TerminalSender
-from harness.drive.waiting.confirming import Confirmation
 from harness.drive.waiting.observer import Observer
-from harness.drive.waiting.readiness.history import History
-from harness.drive.waiting.readiness.types import Turn
-from harness.drive.waiting.real_time import RealTime
-from harness.drive.waiting.server_watch import ServerWatch
-from harness.drive.waiting.turns import Turns
 from harness.model.case import Case
-from harness.model.policy import Policy
+from harness.model.command import CannotTrace
 from harness.model.steps import Absent
-
-if TYPE_CHECKING:
-    from harness.drive.waiting.pinned_time import PinnedTime
 
 
 class Parts(NamedTuple):
     observer: Observer
-    turns: Turns
+    waiting: Waiting
     sender: Sender
     replies: Replies | None
     """What absent steps search, if the case has any."""
-    was_early: Callable[[Turn], bool] | None = None
-    """By the real clock: says whether the turn that has just come may have come too early."""
-    confirmation: Confirmation | None = None
-    used_timers: Callable[[], bool] = lambda: False
-    """By a pinned clock: says whether a timer of the program's has fired."""
 
 
-def assemble(
-    case: Case,
-    policy: Policy,
-    channel: Terminal | Pipes,
-    connection: Connection,
-    capture: Capture,
-    server: ServerWatch | None,
-) -> Parts:
-    observer = Observer(connection, capture, policy.timing._replace(settle=case.settle), case.prompt, server=server)
-    replies = None
-    if any(isinstance(step, Absent) for step in case.steps):
-        replies = Replies(capture, has_screen=case.mode == "screen")
-
-    def sender(turns: Turns) -> Sender:
-        if isinstance(channel, Pipes):
-            return PipeSender(channel, connection, capture, turns)
-        return TerminalSender(channel, connection, capture, turns, lone_enter=case.mode == "screen", replies=replies)
-
-    if case.owns_clock:
-        pinned = pinned_time(case, channel, observer)
-        before = pinned.timers_fired
-        return Parts(observer, pinned, sender(pinned), replies, used_timers=lambda: pinned.timers_fired > before)
-    if policy.confirming:
-        confirmation = Confirmation(observer)
-        return Parts(
-            observer, confirmation.turns, sender(confirmation.turns), replies, confirmation.was_early, confirmation
-        )
-    real = RealTime(observer, History(observer.timing))
-    return Parts(observer, real, sender(real), replies, real.was_early)
-
-
-def pinned_time(case: Case, channel: Channel, observer: Observer) -> "PinnedTime":
+def clock_for(case: Case, scratch: Scratch, confirming: bool = False) -> Clock:
+    """Raises CannotTrace. The run's folders must have been made."""
+    if not case.owns_clock:
+        return ConfirmingClock() if confirming else RealClock()
+    if sys.platform != "linux" or processors.ABI is None or not system.inspects():
+        raise CannotTrace("it needs Linux on x86-64 or arm64, with all of /proc")
     # The tracer loads only on Linux.
-    from harness.drive.tracing.tracer import Traced
-    from harness.drive.waiting.pinned_time import PinnedTime
+    from harness.drive.session.pinned_clock import PinnedClock
 
-    assert isinstance(channel.process, Traced)
-    channel.process.tracer.world.keyboard = channel if isinstance(channel, Terminal) else None
-    return PinnedTime(observer, channel.process, case.pace, case.timeout)
+    return PinnedClock(case, scratch)
+
+
+def assemble(case: Case, clock: Clock, channel: Terminal | Pipes, observer: Observer) -> Parts:
+    connection, capture, waiting = observer.connection, observer.capture, clock.waiting(observer)
+    has_screen = case.mode == "screen"
+    replies = Replies(capture, has_screen) if any(isinstance(step, Absent) for step in case.steps) else None
+    sender: Sender
+    if isinstance(channel, Pipes):
+        sender = PipeSender(channel, connection, capture, waiting.turns)
+    else:
+        sender = TerminalSender(channel, connection, capture, waiting.turns, lone_enter=has_screen, replies=replies)
+    return Parts(observer, waiting, sender, replies)

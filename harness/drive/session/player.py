@@ -65,7 +65,7 @@ class Player:
         """`at_rest` is told the number of steps taken, at each wait for input on a terminal and at the end."""
         self._case, self._parts, self._at_rest = case, parts, at_rest
         self._steps, self._resolve = script
-        self._turns, self._sender = parts.turns, parts.sender
+        self._turns, self._sender = parts.waiting.turns, parts.sender
         self._connection, self._capture = parts.observer.connection, parts.observer.capture
         self._improviser, self._written = improviser, len(case.steps)
         self.views: list[View] = []
@@ -155,7 +155,7 @@ class Player:
         if self._improviser is None:
             return False
         modes = self._turns.await_turn(Turn(follows=self._follows))
-        self._keep_turn()
+        self._leave_turn_unused()
         if modes is None:
             return False
         view = self._capture.view(modes.lines)._replace(styles=self._capture.styles())
@@ -165,10 +165,8 @@ class Player:
         self._case = self._case._replace(steps=(*self._case.steps, step))
         return True
 
-    def _keep_turn(self) -> None:
-        """Leave a turn in which nothing was sent to what comes next, so that a pinned clock does not move twice."""
-        if self._case.owns_clock:
-            self._follows = "wait"
+    def _leave_turn_unused(self) -> None:
+        self._follows = self._parts.waiting.after_unused_turn(self._follows)
 
     def _take(self, step: Step, is_repeat: bool) -> bool:
         """Wait for the step's turn, take a checkpoint, and act. False if the program has ended instead."""
@@ -207,7 +205,7 @@ class Player:
                 if modes is None:
                     self._sender.finish()
                 self._capture.name_frame(name)
-                self._keep_turn()
+                self._leave_turn_unused()
             case Awaiting(pattern):
                 if not self._await_text(pattern):
                     return False
@@ -219,7 +217,7 @@ class Player:
                     self._sender.finish()
                 self._check_absent(pattern)
                 self._checkpoint(None)
-                self._keep_turn()
+                self._leave_turn_unused()
             case Pausing(seconds):
                 self._turns.pause(seconds)
                 self._checkpoint(None)
@@ -291,7 +289,7 @@ class Player:
 
     def _exits_before_the_stop(self) -> bool:
         """Give a late answer its chance, if the run confirms a golden. Says whether the program has exited."""
-        confirmation = self._parts.confirmation
+        confirmation = self._parts.waiting.confirmation
         if confirmation is None:
             return not self._connection.is_running
         if self._follows == "wait":
@@ -306,7 +304,7 @@ class Player:
         return self._follows != "wait" and not self._connection.is_running
 
     def _note_if_early(self, turn: Turn) -> None:
-        if self.too_early is None and self._parts.was_early and self._parts.was_early(turn):
+        if self.too_early is None and self._parts.waiting.was_early(turn):
             self.too_early = failures.polled_in_silence(self._case, self._number)
 
     def _after_exit(self) -> None:

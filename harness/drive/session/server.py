@@ -9,11 +9,11 @@ from harness.drive.launch import launching
 from harness.drive.launch.scratch import Scratch
 from harness.drive.program import listening
 from harness.drive.program.connection import TICK
-from harness.drive.program.process import NOT_IN_A_RUN, SERVER_SESSIONS, Process, is_serving
+from harness.drive.program.process import NOT_IN_A_RUN, SERVER_SESSIONS, is_serving
 from harness.drive.program.system import system
 from harness.drive.program.system.snapshot import Thread
 from harness.drive.program.system.types import Inspected
-from harness.drive.waiting.server_watch import PinnedServerWatch, ServerWatch
+from harness.drive.session.clock import Clock
 from harness.model.case import Case, Implementation
 from harness.model.command import KEPT_OUTPUT, CannotPin, LaunchError
 from harness.model.status import ending
@@ -23,20 +23,20 @@ from harness.model.transcript import Problem, Transcript
 
 
 @contextlib.contextmanager
-def serving(case: Case, implementation: Implementation, starter: launching.Starter) -> Iterator["Server | None"]:
+def serving(case: Case, implementation: Implementation, scratch: Scratch, clock: Clock) -> Iterator["Server | None"]:
     """Gives the server once it listens and rests, or None if the case has none. Raises LaunchError."""
     if not implementation.server:
         yield None
         return
-    with contextlib.closing(Server(case, implementation, starter)) as server:
+    with contextlib.closing(Server(case, implementation, scratch, clock)) as server:
         server.await_start()
         yield server
 
 
 class Server:
-    def __init__(self, case: Case, implementation: Implementation, starter: launching.Starter) -> None:
+    def __init__(self, case: Case, implementation: Implementation, scratch: Scratch, clock: Clock) -> None:
         self._case, self._name = case, quoted(" ".join(implementation.server))
-        self._scratch: Scratch = starter.scratch
+        self._scratch = scratch
         self._command = launching.pinned_command(case, implementation, self._scratch, implementation.server)
         self._has_listened = False
         with contextlib.ExitStack() as files:
@@ -46,14 +46,13 @@ class Server:
             files.callback(os.close, stdin)
             files.callback(os.close, held_open)
             try:
-                self._process: Process = starter.beside(self._command, "server")((stdin, self._log.fileno()))
+                self._process = clock.beside(self._command, "server")((stdin, self._log.fileno()))
             except CannotPin:
                 raise
             except LaunchError as error:
                 raise LaunchError(str(error), error.absent, "server") from None
             self._files = files.pop_all()
-        timing = Timing(case.settle)
-        self.watch = PinnedServerWatch(timing, starter.tracer) if case.owns_clock else ServerWatch(timing)
+        self.watch = clock.server_watch(Timing(case.settle))
 
     def await_start(self) -> None:
         until = time.monotonic() + self._case.timeout

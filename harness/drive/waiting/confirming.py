@@ -16,7 +16,7 @@ from harness.drive.waiting.real_time import RealTime
 class Confirmation:
     def __init__(self, observer: Observer) -> None:
         self._observer, self._connection, self._timing = observer, observer.connection, observer.timing
-        self._history = History(observer.timing, confirming=True)
+        self._history = History(observer.timing, doubts_polling=True)
         self.turns = RealTime(observer, self._history)
         """Slower than an ordinary run's to trust a polling loop."""
         self._connection.deadline.extend(self._timing.confirmation)

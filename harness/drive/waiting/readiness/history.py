@@ -30,9 +30,9 @@ def multitasks(threads: Sequence[Thread]) -> bool:
 class History:
     """`observe` is the only method that changes it."""
 
-    def __init__(self, timing: Timing, confirming: bool = False) -> None:
+    def __init__(self, timing: Timing, doubts_polling: bool = False) -> None:
         self.timing = timing
-        self.doubts_polling = confirming
+        self.doubts_polling = doubts_polling
         """A chain of silent timers looks like a polling loop, and comes to an end. One that goes on ends the doubt."""
         self.heartbeats: set[int] = set()
         """Threads known to sleep in an endless, silent loop."""
