@@ -9,14 +9,11 @@ from harness.cli import options
 from harness.cli.report import flags as report_flags
 from harness.model.case import Case
 from harness.model.errors import HarnessError
-from harness.model.results import Results, Shard
+from harness.model.results import Shard
 from harness.model.text import visible
 from harness.report.overview import NOTHING_TESTED, Overview
 from harness.report.text.console import Console
-from harness.report.text.coverage import table
 from harness.report.text.lines import as_argument
-from harness.report.text.terminal import Reporter
-from harness.workers import shared
 from harness.workers.pool import Pool
 from harness.workflows.coverage import require
 from harness.workflows.reporting import report as reporting
@@ -105,58 +102,27 @@ def run(
     with outcome, Pool(jobs, fork=not watch, tick=console.advance) as pool:
         pool.prepare()
         # Late: PyYAML is slow to import, and the worker loads pexpect meanwhile.
-        from harness.workflows.running import runner as running
-        from harness.workflows.running.earlier import still_failing
-        from harness.workflows.running.select import Selection, require_reference, select
+        from harness.workflows.running import reported, runner
+        from harness.workflows.running.select import Selection, select
         from harness.workflows.suite import drafts
 
         selection = Selection(**chosen)
         for note in drafts.notes(selection.targets):
             console.say(note, "warn")
-        takes_every_failure = last_failed and not (selection.targets or selection.flags or selection.shard or watch)
+        choice = reported.Choice(selection, last_failed, watch)
         if last_failed:
-            if not (failed := stored.read(reports).failing):
-                if stored.read_latest(reports).refusal:
-                    raise HarnessError("the last run stopped with no results; run again without --last-failed")
+            if not (failed := _last_failures(reports)):
                 console.say("no case failed in the last run, so there is nothing to run")
                 return 0
             selection = selection.only(failed)
-        settings = running.Options(
+        settings = runner.Options(
             update, repeat, exitfirst, timeout, sync, selection.implementations, reference, coverage
         )
+        destinations = reported.Destinations(console, verbose - quiet, reports, plan, outcome)
 
         def once(cases: Sequence[Case], shard: Shard | None) -> int:
-            outcome.cases = cases
-            if reference is not None:
-                require_reference(reference, cases)
-            shared.clear()
-            reporting.prepare(plan, reports, cases, {case.sources[0] for case in cases})
-            stored.prepare(reports, coverage)
-            reporter = Reporter(console, verbose - quiet)
-            with console.progress("running", len(cases)):
-                results = running.run(cases, settings, pool, reporter.case)
-            results = _with_coverage(results, cases, reports, console) if coverage else results
-            # The workers clear up while the results are saved. Under --watch, their warm interpreters would miss edits.
-            pool.dismiss()
-            earlier = stored.last_run(reports) if last_failed or results.not_run else Results()
-            results = results._replace(
-                shard=shard,
-                still_failing=still_failing(earlier, results.cases, takes_every_failure and not results.not_run),
-                targets=tuple(case.id for case in cases) if last_failed or watch else selection.places,
-                narrowed_by=selection.flags,
-            )
-            try:
-                outcome.save(results)
-            finally:
-                reporter.finish(results)
-            overview = Overview(results)
-            reporting.publish(plan, overview, console)
-            if results.interrupted:
-                return 130
-            if overview.verdict == "skipped" and shard is None and not last_failed:
-                Console(color, errors=True).say(f"harness: {NOTHING_TESTED}", "bad")
-                return 2
-            return 1 if results.failed else 0
+            overview = reported.run(cases, shard, choice, settings, pool, destinations)
+            return _status(overview, may_test_nothing=shard is not None or last_failed, color=color)
 
         if not watch:
             return once(*select(selection))
@@ -168,16 +134,20 @@ def run(
         return 130
 
 
-def _with_coverage(results: Results, cases: Sequence[Case], reports: str, console: Console) -> Results:
-    """Also prints the table, and writes the LCOV file."""
-    # Late: coverage.py is an extra.
-    from harness.workflows.coverage.analysis import analyse
+def _last_failures(reports: str) -> Sequence[str]:
+    failed = stored.read(reports).failing
+    if not failed and stored.read_latest(reports).refusal:
+        raise HarnessError("the last run stopped with no results; run again without --last-failed")
+    return failed
 
-    played = {case.id for case in results.cases}
-    found = analyse([case for case in cases if case.id in played])
-    console.write(table(found.coverage, found.stretches))
-    stored.save_lcov(found.lcov, reports)
-    return results._replace(coverage=found.coverage)
+
+def _status(overview: Overview, may_test_nothing: bool, color: str) -> int:
+    if overview.results.interrupted:
+        return 130
+    if overview.verdict == "skipped" and not may_test_nothing:
+        Console(color, errors=True).say(f"harness: {NOTHING_TESTED}", "bad")
+        return 2
+    return 1 if overview.results.failed else 0
 
 
 @click.command("list")
