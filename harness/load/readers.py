@@ -27,7 +27,7 @@ def command(node: Node) -> tuple[str, ...]:
         try:
             words = shlex.split(values.argument(node, "a command, as text or a list"))
         except ValueError as error:
-            message = f"cannot split the command into words: {str(error).lower()}; mend it, or write it as a list"
+            message = f"cannot split the command into words: {str(error).lower()}; correct it, or write it as a list"
             raise invalid(node.place, message) from None
     if not words or not words[0]:
         raise invalid(node.place, "the command is empty; name the program to run")

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from harness.load.project import project_root
 from harness.load.resolve import Loader, fold
 from harness.model.case import Case, relative_path
 from harness.model.errors import Fault, HarnessError, InvalidFiles, cause, suggestion
@@ -64,13 +65,23 @@ def case_files(path: str) -> list[str]:
         return [file for file in walk(path) if is_case_file(os.path.basename(file))]
     if not os.path.lexists(path):
         folder, name = os.path.split(path)
-        otherwise = "`harness init` writes a first suite" if name == DEFAULT_TARGET else "check the path"
+        otherwise = _without_cases(folder) if name == DEFAULT_TARGET else "check the path"
         within = relative_path(path).removesuffix(name)
         advice = suggestion(name, os.listdir(folder) if os.path.isdir(folder) else [], otherwise, within)
         raise HarnessError(visible(f"there is no file or folder {relative_path(path)}; {advice}"))
     if not path.lower().endswith(YAML_SUFFIXES):
         raise HarnessError(f"{visible(relative_path(path))} is not a case file; give a .yaml file, a folder or an id")
     return [path]
+
+
+def _without_cases(folder: str) -> str:
+    """Advice for a folder that has no folder of cases."""
+    if os.path.basename(folder) == DEFAULT_TARGET:
+        return "run harness from the folder above"
+    root = project_root(folder)
+    if os.path.isdir(os.path.join(root, DEFAULT_TARGET)):
+        return f"run harness from {root}, which has one"
+    return "give the path of your cases, or make a first one with `harness record` or `harness init`"
 
 
 def load(targets: Sequence[str]) -> list[Case]:

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+KEYSTROKE = 0.05
+"""Under `pin: system`, the seconds between the characters of a type step, unless `pace` is shorter."""
+
 
 class Timing(NamedTuple):
     """Each length of time that the rules use, in seconds."""

@@ -20,6 +20,10 @@ USER = "player"
 # macOS before 15.4 has no C.UTF-8.
 _LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 _VERSION_MANAGER = rb"(?im)^(?:\w+: )?(?:rustup|(?:py|rb|nod|go|j|pl)env|asdf|mise|volta|nvm|sdkman)\b|\.tool-versions"
+_NO_FILE = rb"(?i)no such file|not ?found|not exist|can(?:no|')t (?:find|open|read)"
+_NPM = r"(?<![^\s/])np[mx](?!\S)"
+_FOR_NPM = {"NPM_CONFIG_UPDATE_NOTIFIER": "false"}
+"""With an empty HOME, npm would look for a newer release of itself in every run, and print what it found."""
 
 
 def _from_the_caller(step: Secret) -> Secret:
@@ -73,6 +77,7 @@ class Environment:
             "TZ": "UTC",
             "PYTHONHASHSEED": "0",
             "TERM": "xterm-256color" if case.mode == "screen" else "dumb",
+            **(_FOR_NPM if re.search(_NPM, " ".join(words)) else {}),
             **self._variables,
             **{name: os.environ[name] for name in ("TERMINFO_DIRS", *case.pass_env) if name in os.environ},
             **{name: self.expand(value) for name, value in implementation.env},
@@ -89,6 +94,14 @@ def not_inherited(output: bytes | bytearray, given: Collection[str]) -> list[str
     return [name for name in names if name in os.environ and name not in given and not name.startswith("HARNESS_")]
 
 
+def names_a_version_manager(output: bytes | bytearray) -> bool:
+    return re.search(_VERSION_MANAGER, output) is not None
+
+
+def _misses_a_file_in(folder: str, output: bytes | bytearray) -> bool:
+    return any(os.fsencode(folder) in line and re.search(_NO_FILE, line) for line in output[-4096:].splitlines())
+
+
 def environment_hints(command: Command, fresh_home: str, output: bytes | bytearray) -> tuple[str, ...]:
     """What a program that ended wrongly may have lacked. A version manager looks for its programs in HOME."""
     start = output[:4096]
@@ -96,7 +109,9 @@ def environment_hints(command: Command, fresh_home: str, output: bytes | bytearr
     # The program may have removed its own file.
     with contextlib.suppress(LaunchError):
         is_shim = os.path.basename(os.path.dirname(executable(command))) == "shims" and b"Traceback" not in start
-    if command.env.get("HOME") == fresh_home and (is_shim or re.search(_VERSION_MANAGER, start)):
+    if command.env.get("HOME") == fresh_home and (is_shim or names_a_version_manager(start)):
         return ("HOME is an empty folder; if a version manager such as pyenv needs yours, add pass_env: [HOME]",)
+    if command.env.get("HOME") == fresh_home and _misses_a_file_in(fresh_home, output):
+        return ("HOME is an empty folder; to give the program files there, set env: {HOME: $HARNESS_DIR/FOLDER}",)
     names = not_inherited(output, command.env)
     return tuple(f"the program does not inherit your {name}; if it needs that, list it in pass_env" for name in names)

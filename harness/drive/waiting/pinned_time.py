@@ -14,10 +14,9 @@ from harness.drive.waiting.readiness.clock import SECOND, Rest
 from harness.drive.waiting.readiness.state import is_shut_in
 from harness.drive.waiting.readiness.types import Advance, Decision, GiveUp, Go, NotYet, Turn
 from harness.drive.waiting.turns import NeverMatches
+from harness.model.timing import KEYSTROKE
 
 SHORTEST_DELAY = 0.0001
-KEYSTROKE = 0.05
-"""The seconds between the characters of a type step, unless `pace` is shorter."""
 
 Rule = Callable[[Rest, Snapshot], Decision | Advance]
 

@@ -32,6 +32,8 @@ class Candidate(NamedTuple):
     """None leaves it as the case has it."""
     most_pauses: int | None = None
     """Only so many of the first pauses are kept."""
+    whole_lines: bool = False
+    """The pauses between the keys of a line are joined."""
 
     @property
     def label(self) -> str:
@@ -64,6 +66,8 @@ class Facts(NamedTuple):
     has_pauses: bool = False
     """The person's pauses are known."""
     wants_pauses: bool = False
+    has_parted_lines: bool = False
+    """Some of the pauses stand between the keys of a line."""
 
 
 def candidates(facts: Facts) -> Iterator[Candidate]:
@@ -76,6 +80,8 @@ def candidates(facts: Facts) -> Iterator[Candidate]:
                 yield from (
                     Candidate(mode, pin, pace=pace) for pin in pins if "system" in pin for pace in SHORTER_PACES
                 )
+            if facts.has_parted_lines:
+                yield from (Candidate(mode, pin, pauses=True, whole_lines=True) for pin in pins if "system" in pin)
         if facts.has_pauses:
             yield from (Candidate(mode, pin, pauses=True) for pin in pins if "system" in pin)
 

@@ -26,7 +26,8 @@ class CaseFile:
         self.label = visible(relative_path(path))
         if not is_case_file(os.path.basename(path)):
             raise HarnessError(
-                f"{self.label} cannot be a case file; end it in {YAML_SUFFIXES[0]}, and do not call it program"
+                f"{self.label} cannot be a case file, whose name ends in {YAML_SUFFIXES[0]} and is not program.yaml; "
+                "name the file and then the command, as in: harness record cases/first.yaml -- COMMAND"
             )
         if name is not None and (problem := name_problem(name)):
             raise HarnessError(problem)

@@ -13,7 +13,7 @@ from harness.workers.pool import Pool, Task
 from harness.workflows.play import aborted, longest_seconds
 from harness.workflows.recording.candidates import CLOCK, Candidate, Facts, candidates, leaner
 from harness.workflows.recording.session import Session
-from harness.workflows.recording.shown import same_frames, shown_by, shows
+from harness.workflows.recording.shown import first_difference, same_frames, shown_by, shows
 from harness.workflows.transcribing import transcribe_any
 from harness.workflows.updating import update
 from harness.workflows.updating.sharing import Sharing
@@ -28,6 +28,8 @@ class Choice(NamedTuple):
     proposal: update.Proposal
     replay: Transcript | None = None
     """None if the candidate is not to be saved, and is only the best for a draft."""
+    why_unseen: str = UNSEEN
+    """What to say if it is not saved, though the rules accept its golden."""
 
 
 def is_refused(proposal: update.Proposal) -> bool:
@@ -61,7 +63,14 @@ class Chooser:
             return refused
         # The most exact candidate of the likeliest mode, whose own faults may tell why.
         last = [one for one in every if one.mode == every[0].mode][0 if self._session.has_fault else -1]
-        return Choice(last, self._proposal(last))
+        return Choice(last, self._proposal(last), why_unseen=self._why_unseen(last))
+
+    def _why_unseen(self, candidate: Candidate) -> str:
+        replay, seen = self._replays[candidate], self._session.seen
+        if isinstance(replay, Lost) or seen is None:
+            return UNSEEN
+        difference = first_difference(shown_by(replay, self._session.played), seen)
+        return f"{UNSEEN}; {difference}" if difference else UNSEEN
 
     def _showing(self, every: Sequence[Candidate]) -> Iterator[Candidate]:
         """Those whose replay shows the session, in their order. Each is replayed only when its turn is near."""

@@ -31,7 +31,7 @@ from harness.workflows.recording import command_secrets, secret_steps
 from harness.workflows.recording import session as sessions
 from harness.workflows.recording.candidates import Candidate, Facts, candidates, explained
 from harness.workflows.recording.casefile import CaseFile
-from harness.workflows.recording.choosing import UNSEEN, Choice, Chooser, is_refused, replay_task
+from harness.workflows.recording.choosing import Choice, Chooser, is_refused, replay_task
 from harness.workflows.recording.session import Session
 from harness.workflows.recording.shortening import with_keys_merged
 from harness.workflows.updating import update
@@ -87,6 +87,8 @@ class _Edit(NamedTuple):
     def settings(self, candidate: Candidate) -> dict[str, Value]:
         session, case = self.session, self.case
         steps = session.timed_steps if candidate.pauses and session.timed_steps is not None else session.steps
+        if candidate.whole_lines:
+            steps = session.timed_lines
         if candidate.most_pauses is not None:
             pauses = [index for index, step in enumerate(steps) if isinstance(step, Pause)]
             dropped = set(pauses[candidate.most_pauses :])
@@ -113,7 +115,7 @@ class _Edit(NamedTuple):
             names = (f"{file.path}.draft{number or ''}" for number in itertools.count())
             write({(draft := next(name for name in names if not os.path.lexists(name))): file.saved.saved(text)})
         kept = f"what you typed is kept in {relative_path(draft)}"
-        return f"{kept}; mend it, move it to {file.label}, and run it with --update"
+        return f"{kept}; edit it, move it to {file.label}, and run it with --update"
 
 
 def record(request: Request, console: Console) -> Recorded:
@@ -153,6 +155,7 @@ def record(request: Request, console: Console) -> Recorded:
             session.used_timers,
             has_pauses,
             wants_pauses=request.timing and has_pauses,
+            has_parted_lines=len(session.timed_lines) < len(session.timed_steps or ()),
         )
         with secret_steps.exported(edit.secrets):
             return _conclude(edit, facts, is_by_hand, console)
@@ -214,11 +217,11 @@ def _conclude(edit: _Edit, facts: Facts, is_by_hand: bool, console: Console) -> 
     variables = tuple(edit.secrets) if is_by_hand else ()
     if is_refused(choice.proposal):
         return Recorded(choice.proposal.results, [], drafts(first), variables)
-    return Recorded([], [], drafts(first), variables, refusal=UNSEEN)
+    return Recorded([], [], drafts(first), variables, refusal=choice.why_unseen)
 
 
 def _save(edit: _Edit, choice: Choice, facts: Facts) -> Recorded:
-    candidate, proposal, replay = choice
+    candidate, proposal, replay = choice.candidate, choice.proposal, choice.replay
     case, session = edit.cases(candidate)[0], edit.session
 
     def still_holds() -> bool:

@@ -13,7 +13,9 @@ from harness.compare.normalise import normalised
 from harness.compare.secrets import HIDDEN, hide, hide_in_build_output, hide_in_message
 from harness.drive.capture.prompts import secret_asked
 from harness.drive.launch import secrets
+from harness.drive.launch.environment import names_a_version_manager
 from harness.drive.live import live
+from harness.drive.program import confined
 from harness.load import writing
 from harness.load.textfile import MAX_INPUT_BYTES, decoded, lines_of
 from harness.model.case import Case, End
@@ -33,6 +35,7 @@ from harness.workflows.recording import echoed_secrets
 from harness.workflows.recording.candidates import ALL_PINS
 from harness.workflows.recording.shortening import with_keys_merged
 from harness.workflows.recording.shown import Shown, printed, shown_by, why_a_screen
+from harness.workflows.recording.whole_lines import with_lines_whole
 from harness.workflows.transcribing import transcribe_any
 
 MAX_CUE = 60
@@ -71,6 +74,11 @@ class Session(NamedTuple):
     """For each text that is still in the steps, though it answered a prompt for a secret, that prompt."""
     output: bytes = b""
     """All that the terminal showed."""
+
+    @property
+    def timed_lines(self) -> Sequence[Step]:
+        """The steps with the person's pauses, of which none parts a line."""
+        return with_lines_whole(self.timed_steps or (), self.steps)
 
 
 def has_emulator() -> bool:
@@ -157,7 +165,10 @@ def _ended(recording: live.Recording, case: Case) -> Session:
         return Session(case, steps, case.end if case.is_stopped else "wait", 0, timed_steps=timed)
     # The user has seen how it ended, so an ordinary status is theirs to keep. A crash must be asked for by --exit.
     asked = steps[-1:] == [_SIGNAL_KEYS.get(str(status))]
-    has_signs = isinstance(status, str) or bool(re.search(_CRASH, printed(recording.seen)[-4096:]))
+    output = printed(recording.seen)[-4096:]
+    # A launcher such as rustup or cargo can fail for want of the user's files, before the program starts.
+    never_began = not steps and (names_a_version_manager(output) or bool(confined.hints(case.confined, output)))
+    has_signs = isinstance(status, str) or bool(re.search(_CRASH, output)) or never_began
     crashed = not asked and status not in (0, case.exit) and has_signs
     session = Session(case, steps, "exit", None if crashed else status, timed_steps=timed, has_fault=crashed)
     if steps[-1:] == [Key("ctrl-d")]:

@@ -11,8 +11,11 @@ from harness.model.escapes import QUERY, moves_cursor
 from harness.model.results import Excerpt
 from harness.model.screens import Picture, StoredFrame, differing_cells, read_frames
 from harness.model.status import Status
-from harness.model.text import ANSI, decode, encode
+from harness.model.text import ANSI, common_ends, decode, encode, quoted
 from harness.model.transcript import Transcript
+
+LEAD = 20
+"""How many characters are quoted before a difference."""
 
 _PIECES = re.compile(r"\x1b\[(\d{0,4})([CDGKP@])|" + ANSI.decode() + r"|[^\x00-\x08\x0a-\x1f]+|[\r\x08]")
 _MASKS = re.compile("(?:\\*|•|●)+".encode())
@@ -98,6 +101,19 @@ def shows(replay: Shown, seen: Shown) -> bool:
         and _alike(replay.frames[-1].picture, seen.frames[-1].picture)
         and all(any(_alike(frame.picture, other.picture) for other in left) for frame in replay.frames[:-1])
     )
+
+
+def first_difference(replay: Shown, seen: Shown) -> str:
+    """A phrase on the first line, or row of the last screen, in which they differ. Empty if there is none."""
+    if replay.frames and seen.frames:
+        pairs = itertools.zip_longest(seen.frames[-1].picture.rows, replay.frames[-1].picture.rows, fillvalue="")
+    else:
+        pairs = itertools.zip_longest(decode(seen.lines).split("\n"), decode(replay.lines).split("\n"), fillvalue="")
+    for was, now in pairs:
+        if was != now:
+            start = max(0, common_ends(was, now)[0] - LEAD)
+            return f"the session showed {quoted(was[start:])} where a replay shows {quoted(now[start:])}"
+    return ""
 
 
 def same_frames(one: Shown, other: Shown) -> bool:

@@ -20,6 +20,6 @@ def notes(targets: Sequence[str]) -> list[str]:
         files |= dict.fromkeys(file for file in found if ".draft" in file)
     drafts = filter(None, (_DRAFT.fullmatch(relative_path(file)) for file in files))
     return [
-        visible(f"note: {draft[0]} is a draft, and does not run; mend it and move it to {draft[1]}, or delete it")
+        visible(f"note: {draft[0]} is a draft, and does not run; edit it and move it to {draft[1]}, or delete it")
         for draft in drafts
     ]

@@ -83,7 +83,7 @@ class Sharing:
                 if stranded:
                     protected[path] = f"{relative_path(stranded)} is locked, and would go unused; rename it first"
                 if case.locked and os.path.exists(path):
-                    protected[path] = f"{relative_path(golden)} is locked by {case.id}; mend the program"
+                    protected[path] = f"{relative_path(golden)} is locked by {case.id}; fix the program"
                 is_plain = not case.shares_golden and not os.path.islink(golden)
                 own = golden in case.sources or (not is_plain and path in _inputs(case))
                 reader = None if is_golden(path) else self._readers.get(path)

@@ -161,6 +161,41 @@ def test_a_crash_is_not_blessed_and_the_session_is_not_lost(suite):
 
 
 @linux_only
+@pytest.mark.parametrize(
+    ("error", "advice"),
+    [
+        ("error: rustup could not choose a version", "pass_env: [HOME]"),
+        pytest.param("target/.lock: Permission denied", "--unconfined", marks=confines),
+    ],
+)
+def test_a_launcher_that_fails_for_want_of_the_users_files_makes_no_case(suite, error, advice):
+    seen, case = by_hand(suite, f"exit({error!r})", [])
+    assert case is None and advice in seen
+    assert by_hand(suite, "exit('usage: prog FILE')", [])[1]["exit"] == 1
+
+
+@traces
+def test_a_session_that_no_replay_shows_is_refused_with_the_difference(suite):
+    mark = suite.root / "mark"
+    script = f"echo same; test -e {mark} && echo again || echo first; touch {mark}"
+    suite.write("inner/tool.sh", script)
+    outcome = suite.harness("record", "cases/t.yaml", "--unconfined", "--", "sh", "tool.sh", cwd="inner")
+    assert outcome.says('the session showed "first" where a replay shows "again"').status == 1
+
+
+def test_a_command_in_place_of_the_file_is_shown_the_form(suite):
+    suite.harness("record", "--", "./game").refuses("harness record cases/first.yaml -- COMMAND")
+
+
+def test_a_run_from_another_folder_of_the_project_is_sent_to_its_root(suite):
+    suite.write("src/a.c", "")
+    suite.run(cwd="src").refuses("harness record")
+    suite.case("hi\n", command="echo hi")
+    suite.run(cwd="src").refuses(f"run harness from {suite.root}, which has one")
+    suite.run(cwd="cases").refuses("run harness from the folder above")
+
+
+@linux_only
 def test_the_terminal_is_restored_when_the_recorder_is_killed(suite):
     seen, case = by_hand(suite, "import os; input(); os.kill(os.getppid(), 9)", ["x"], "--unconfined")
     assert case is None and "nothing was recorded" in seen

@@ -93,6 +93,13 @@ def test_a_game_that_depends_on_the_pauses_keeps_them_unasked(suite):
     assert case["input"][1::2] == ["ann", "bo"]
 
 
+def test_a_line_editor_that_shows_the_time_gets_one_pause_for_each_line(suite):
+    steps = [{"wait": "first"}, {"text": "a"}, {"pause": 0.1}, "nn", {"wait": "second"}, "bo"]
+    seen, case = play(suite, "import readline\n" + QUIZ, steps)
+    assert events(seen) == events(suite.text("made/t.screen"))
+    assert case["input"][1::2] == ["ann", "bo"]
+
+
 def test_a_game_that_seeds_from_the_clock_keeps_only_the_pause_before_that(suite):
     source = (
         "import random, time\ninput('first? '); random.seed(time.time()); print(random.random()); input('second? ')"
