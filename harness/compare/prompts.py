@@ -11,7 +11,7 @@ from harness.model.case import Case
 from harness.model.common_random import first_state
 from harness.model.results import Excerpt
 from harness.model.screens import AFTER_END_OF_INPUT, Picture, read_frames
-from harness.model.steps import Absent, Key, Line, Secret, Step
+from harness.model.steps import Absent, Key, Line, Secret, Step, Text
 from harness.model.text import ANSI, decode
 from harness.model.transcript import Transcript
 from harness.model.variables import VARIABLE
@@ -49,6 +49,8 @@ class _Echo(NamedTuple):
     step: int
     """The index of the last of those steps."""
     ends_line: bool = True
+    is_key: bool = False
+    """It is a single key, which the program may or may not have echoed."""
 
 
 def prompt_of(text: str, is_screen: bool) -> Prompt:
@@ -66,34 +68,56 @@ def answered(case: Case, screen: bytes, beside: Transcript | None = None) -> lis
     None if the text was made with other input, or does not tell. `beside` is a normalised run of the same case, whose
     prompts are known. It helps to tell an echo from output that looks like one, and with no echo it is needed.
     """
-    if case.mode == "screen":
-        return _in_frames(case, screen)
-    if case.mode == "pipe" or case.rearranging_filter:
+    return _read(case, screen, beside)[0]
+
+
+def paired(case: Case, golden: bytes, run: Transcript) -> tuple[list[Prompt], list[Prompt]] | None:
+    """What the steps answered in the golden, and what they met in the run. None unless both are known."""
+    if not (new := met(case, run)):
         return None
+    old, keys_apart = _read(case, golden, run)
+    if old and keys_apart:
+        new = met(case, run, keys_apart)
+    return (old, new) if old and new else None
+
+
+def _read(case: Case, screen: bytes, beside: Transcript | None) -> tuple[list[Prompt] | None, bool]:
+    """The prompts, and whether they were found by taking each single key for an answer of its own."""
+    if case.mode == "screen":
+        return _in_frames(case, screen), False
+    if case.mode == "pipe" or case.rearranging_filter:
+        return None, False
     text = _plain(decode(screen).removeprefix("\ufeff"))
     if not case.echo:
-        return _without_echo(case, text, beside) if beside else None
+        return (_without_echo(case, text, beside) if beside else None), False
     if beside and _was_edited(case, screen, beside):
-        return None
-    known = {one.key for one in (met(case, beside) or [])[:-1]} if beside else set()
-    return _in_stream(case, text, known)
+        return None, False
+    if found := _in_stream(case, text, _known(case, beside, keys_apart=False), keys_apart=False):
+        return found, False
+    if not any(map(_is_single_key, case.steps)):
+        return None, False
+    return _in_stream(case, text, _known(case, beside, keys_apart=True), keys_apart=True), True
 
 
-def met(case: Case, transcript: Transcript) -> list[Prompt] | None:
+def _known(case: Case, run: Transcript | None, keys_apart: bool) -> set[str]:
+    """The keys of the prompts at which the run was given a step."""
+    return {one.key for one in (met(case, run, keys_apart) or [])[:-1]} if run else set()
+
+
+def met(case: Case, transcript: Transcript, keys_apart: bool = False) -> list[Prompt] | None:
     """The prompt that each step of a normalised run met, as far as steps were sent, and then what was shown last."""
     if case.mode == "pipe" or transcript.never_ran or (case.steps and not transcript.marks):
         return None
     if case.mode == "screen":
         return _in_frames(case._replace(steps=case.steps[: len(transcript.marks)]), transcript.screen)
     steps = case.steps[: len(transcript.marks)]
-    answers = _answers_in(steps, case.echo)
+    answers = _answers_in(steps, _echoes(steps, keys_apart) if case.echo else None)
     shown = _shown_before([answer[0] for answer in answers], transcript)
     return _for_each_step(len(steps), [answer[-1] for answer in answers], shown)
 
 
-def _answers_in(steps: Sequence[Step], has_echo: bool) -> list[list[int]]:
+def _answers_in(steps: Sequence[Step], echoes: Sequence[_Echo] | None) -> list[list[int]]:
     """The indexes of the steps that send something. Those that leave one echo, as text and its Enter do, are joined."""
-    echoes = _echoes(steps) if has_echo else None
     answers, start = [], 0
     for echo in echoes or []:
         answers.append([index for index in range(start, echo.step + 1) if steps[index].sends])
@@ -221,12 +245,21 @@ def _as_typed(step: Step, case: Case) -> Step:
     return step.with_value(re.sub(VARIABLE, value, step.text))
 
 
-def _echoes(steps: Sequence[Step]) -> list[_Echo] | None:
+def _is_single_key(step: Step) -> bool:
+    """Whether it may be the whole answer to a prompt such as "Press any key" or "Sure? [y/n]"."""
+    if isinstance(step, Key):
+        return step.times == 1 and step.value not in ("enter", "ctrl-c")
+    return isinstance(step, Text) and step.times == 1 and len(step.text) == 1
+
+
+def _echoes(steps: Sequence[Step], keys_apart: bool) -> list[_Echo] | None:
     """None if a step that leaves no sure trace comes before one that does."""
     echoes, typed, is_lost = [], "", False
     for index, step in enumerate(steps):
         is_key = isinstance(step, Key) and step.times == 1
-        if isinstance(step, Line):
+        if keys_apart and not typed and _is_single_key(step):
+            echoes.append(_Echo(step.text if isinstance(step, Text) else "", index, is_key=True))
+        elif isinstance(step, Line):
             echoes.append(_Echo(_as_echoed(typed + step.text), index))
         elif (is_key and step.value == "enter") or (isinstance(step, Secret) and step.enter):
             echoes.append(_Echo(_as_echoed(typed), index))
@@ -249,6 +282,9 @@ def _column(line: str, echo: _Echo) -> int | None:
     text, whole = echo.text.strip(), line.rstrip()
     if not text:
         return len(line)
+    if echo.is_key:
+        is_echoed = re.search(rf"(?i)(?<!\w){re.escape(text)}$", whole[-2:])
+        return len(whole) - 1 if is_echoed else len(line)
     pattern = r"\s+".join(map(re.escape, text.split())) + ("$" if echo.ends_line else "")
     start = max(0, len(whole) - len(text) - MAX_LINE) if echo.ends_line else 0
     found = re.compile(pattern, re.IGNORECASE).search(whole, start)
@@ -288,15 +324,15 @@ def _places(
 
     The prompts with the keys in `above` are answered on the line below them, so their own lines hold no echo.
     """
-    options: dict[tuple[str, bool], list[tuple[int, int, int]]] = {}
+    options: dict[tuple[str, bool, bool], list[tuple[int, int, int]]] = {}
     # The chains rise in both row and score.
     chains: list[_Chain] = [_Chain(0, -1, 0, None)]
     weighed = 0
     for echo in echoes:
-        kind = echo.text, echo.ends_line
+        kind = echo.text, echo.ends_line, echo.is_key
         if kind not in options:
             rows = range(len(lines) - 1 if echo.ends_line else len(lines))
-            ending = "".join(echo.text.lower().split()[-1:])
+            ending = "" if echo.is_key else "".join(echo.text.lower().split()[-1:])
             columns = ((row, _column(lines[row], echo)) for row in rows if ending in lines[row].lower())
             options[kind] = [
                 (row, at, _likelihood(lines, row, at, known))
@@ -350,16 +386,25 @@ def _other_answers(lines: Sequence[str], places: Sequence[tuple[int, int]], know
     return count
 
 
-def _in_stream(case: Case, text: str, known: Collection[str]) -> list[Prompt] | None:
-    lines, echoes = text.split("\n"), _echoes([_as_typed(step, case) for step in case.steps])
+def _asks_for_a_key(lines: Sequence[str], row: int, column: int, known: Collection[str]) -> bool:
+    """A key may leave no trace, so its line must be one of the known prompts or, with none, look like a prompt."""
+    if known:
+        return _prompt_at(lines, row, column).key in known
+    return _likelihood(lines, row, column, known) >= 2
+
+
+def _in_stream(case: Case, text: str, known: Collection[str], keys_apart: bool) -> list[Prompt] | None:
+    lines, echoes = text.split("\n"), _echoes([_as_typed(step, case) for step in case.steps], keys_apart)
     if echoes is None or (places := _places(lines, echoes, known)) is None:
         return None
     if any(not echo.text.strip() for echo in echoes):
         # An empty answer could stand at the end of any line, so the prompts that got other answers are preferred.
-        sure = [at for at, echo in zip(places, echoes, strict=True) if echo.text.strip()]
+        sure = [at for at, echo in zip(places, echoes, strict=True) if echo.text.strip() and not echo.is_key]
         keys = {*known, *(_prompt_at(lines, *at).key for at in sure)} - {""}
         above = {_prompt_at(lines, row, column).key for row, column in sure if not lines[row][:column].strip()}
         places = _places(lines, echoes, keys, above) or places
+    if not all(_asks_for_a_key(lines, *at, known) for at, echo in zip(places, echoes, strict=True) if echo.is_key):
+        return None
     after_the_last = case.steps[echoes[-1].step + 1 :] if echoes else case.steps
     unechoed = 1 if case.end == "eof" or any(step.sends for step in after_the_last) else 0
     if _other_answers(lines, places, known) > unechoed:

@@ -25,10 +25,9 @@ def wrong_prompt(case: Case, golden: bytes, transcript: Transcript) -> Problem |
     """The first step that now answers something else, if the golden was made with the same input."""
     if not case.steps or transcript.has("output-limit"):
         return None
-    new = prompts.met(case, transcript)
-    old = new and prompts.answered(case, golden, transcript)
-    if not old or not new:
+    if not (pair := prompts.paired(case, golden, transcript)):
         return None
+    old, new = pair
     # A pause or a wait answers nothing, and would make each question seem to be asked twice.
     numbers = [number for number, step in enumerate(case.steps, 1) if step.sends]
     old, new = _of_answers(old, case.steps), _of_answers(new, case.steps)

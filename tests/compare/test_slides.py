@@ -7,7 +7,7 @@ import pytest
 from harness.compare.slides import wrong_prompt
 from harness.model.case import Case
 from harness.model.errors import Place
-from harness.model.steps import Key, Line, Pause, Type, Wait
+from harness.model.steps import Key, Line, Pause, Text, Type, Wait
 from harness.model.transcript import Transcript
 
 CASE = Case("t", Place("t.yaml"), "t.screen", (), ".", ".")
@@ -99,6 +99,38 @@ def test_the_form_of_the_steps_hides_no_slide(form, prompts, is_slide):
     number = next(number for number, step in enumerate(steps, 1) if step.sends and step.value == "7")
     expected = f'step {number} used to answer "Age?", and now meets "{prompts.split()[1]}?"'
     assert (found and found.text) == (expected if is_slide else None)
+
+
+def with_keys(old, new):
+    """A single key stands in angle brackets, and is echoed unless it is a capital."""
+
+    def printed(session):
+        return re.sub(r"\{(.*?)\}|<([a-z])>|<[A-Z]>", r"\1\2\n", session).encode()
+
+    steps = tuple(Text(key) if key else Line(line) for line, key in re.findall(r"\{(.*?)\}|<(.)>", new))
+    marks = tuple(len(printed(new[: found.start()])) for found in re.finditer("[{<]", new))
+    problem = wrong_prompt(CASE._replace(steps=steps), printed(old), Transcript(printed(new), marks=marks))
+    return problem and problem.text
+
+
+@pytest.mark.parametrize("key", ["Menu:\nPress any key<X>", "Sure? [y/n] <y>", "Sure? <Y>Good.\n"])
+def test_a_single_key_hides_no_slide_after_it(key):
+    old = f"Name? {{a}}{key}Age? {{2}}Town? {{b}}Bye\n"
+    expected = 'step 3 used to answer "Age?", and now meets "Town?"'
+    assert with_keys(old, f"Name? {{a}}{key}Town? {{2}}Age? {{b}}Bye\n") == expected
+    assert with_keys(old, old.replace("Age", "Years")) is None
+    assert with_keys(old, old.replace("Sure", "Go on").replace("any key", "a key")) is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Menu:\nName? {a}Age? {2}Bye\n", "Menu:\nPress any key<X>Name? {a}Age? {2}Bye\n"),
+        ("Sure? <y>Name? {a}Age? {2}Bye\n", "Sure? <n>Why? {a}Name? {2}Bye\n"),
+    ],
+)
+def test_a_key_that_was_added_or_edited_is_ordinary(old, new):
+    assert with_keys(old, new) is None
 
 
 def test_a_last_prompt_that_is_gone():

@@ -52,7 +52,7 @@ def select(selection: Selection) -> tuple[list[Case], Shard | None]:
     cases = load(targets)
     if not cases:
         raise HarnessError(
-            f"no cases found in {visible(', '.join(targets))}; a case is a .yaml file: try `harness init`"
+            f"no cases found in {visible(', '.join(targets))}; a case is a .yaml file: try `harness record`"
         )
     _require("tag", selection.tags, {tag for case in cases for tag in case.tags})
     _require("implementation", selection.implementations, {i.name for case in cases for i in case.implementations})

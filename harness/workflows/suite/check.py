@@ -26,7 +26,7 @@ def check(targets: Sequence[str]) -> Checked:
     paths = [split_target(target)[0] for target in targets or [DEFAULT_TARGET]]
     files = list(dict.fromkeys(file for path in paths for file in case_files(path)))
     if not files:
-        raise HarnessError(f"no cases found in {visible(', '.join(targets) or DEFAULT_TARGET)}; try `harness init`")
+        raise HarnessError(f"no cases found in {visible(', '.join(targets) or DEFAULT_TARGET)}; try `harness record`")
     loader = Loader()
     cases = [case for file in files for case in loader.cases(file)]
     for root in {suite_root(path) for path in paths}:

@@ -43,6 +43,16 @@ def test_one_answer_serves_every_case_and_review_asks_once(suite):
     assert "change 1 of 1" in suite.harness("review", stdin=b"q\n").text
 
 
+def test_a_single_key_keeps_its_place_among_swapped_prompts(suite):
+    source = 'read -n1 -p "Sure? [y/n] "; echo; for q in {}; do read -p "$q: "; done'
+    suite.case("Sure? [y/n] y\nAge: 5\nTown: rome\n", input=[{"text": "y"}, 5, "rome"], command="bash ask.sh")
+    suite.write("cases/ask.sh", source.format("Town Age"))
+    suite.run("--update").fails("wrong-prompt")
+    assert suite.harness("mend").status == 0
+    suite.save().passes()
+    assert suite.text("cases/t.screen") == "Sure? [y/n] y\nTown: rome\nAge: 5\n"
+
+
 def test_swapped_prompts_keep_their_steps(suite):
     assert shop(suite, "pa").harness("mend").status == 0
     assert suite.text("cases/t.yaml") == CASES.replace("1, 2, 3, 4", "2, 1, 4, 3").replace("5, 6", "6, 5")
