@@ -1,6 +1,6 @@
 """Each kind of step, described once: how it is written and named, what it waits for, and what it sends."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 
@@ -323,6 +323,15 @@ class Pause(Step):
 
     def action(self, encoder: Encoder) -> Action:
         return Pausing(float(self.value))
+
+    @classmethod
+    def lasting(cls, seconds: float) -> "Pause":
+        """To the nearest millisecond."""
+        return cls(f"{seconds:.3f}".rstrip("0").removesuffix("."))
+
+
+def seconds_paused(steps: Iterable[Step]) -> float:
+    return sum(float(step.value) for step in steps if isinstance(step, Pause))
 
 
 class NamedFrame(Step):

@@ -10,7 +10,7 @@ from harness.drive.live.echoes import AtKey, Character, told_apart
 from harness.drive.live.protocols import Mouse, Pasted, Press, Stroke
 from harness.drive.program.system.snapshot import Modes
 from harness.model.improvising import View
-from harness.model.steps import Click, Drag, Key, Line, Paste, Pause, Scroll, Secret, Step, Text
+from harness.model.steps import Click, Drag, Key, Line, Paste, Pause, Scroll, Secret, Step, Text, seconds_paused
 from harness.model.text import is_printable
 
 
@@ -56,7 +56,7 @@ class StepWriter:
 
     def _write_pause(self) -> None:
         if self._pause is not None:
-            self._steps.append(Pause(f"{self._pause / 1000:.3f}".rstrip("0").removesuffix(".")))
+            self._steps.append(Pause.lasting(self._pause / 1000))
             self._pause = None
 
     def _add(self, step: Step) -> None:
@@ -163,6 +163,11 @@ class StepWriter:
             text = "".join(key.text for key in keys[start:end])
             secret = self._secret(text, prompt, enter=takes_enter and end == len(keys))
             steps[start:end] = [[*keys[start].pauses, secret], *([] for _ in range(start + 1, end))]
+        # A secret is replayed at once, so the time that it took to type passes before it.
+        kept = seconds_paused([*itertools.chain.from_iterable(steps), *last_pause])
+        if lost := round(seconds_paused(self._steps[self._field_from :]) - kept, 3):
+            *pauses, last_secret = steps[found[-1].start]
+            steps[found[-1].start] = [Pause.lasting(seconds_paused(pauses) + lost), last_secret]
         self._steps[self._field_from :] = [*itertools.chain.from_iterable(steps), *last_pause]
         self._line, self._characters, self._line_has_steps = "", [], not takes_enter
         return takes_enter

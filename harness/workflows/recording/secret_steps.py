@@ -13,7 +13,7 @@ from harness.load.resolve import Loader
 from harness.load.suite import is_case_file, walk
 from harness.model.case import Case
 from harness.model.paths import is_within
-from harness.model.steps import Line, Pause, Secret, Step, Text, Type
+from harness.model.steps import Line, Pause, Secret, Step, Text, Type, seconds_paused
 
 
 def names_in_use(path: str, recorded: Case) -> set[str]:
@@ -55,7 +55,10 @@ def without_texts(steps: Sequence[Step], texts: Mapping[str, str]) -> list[Step]
         # Pauses between its keys must not keep a text from being found.
         whole = "".join(step.text * step.times for step in run if not isinstance(step, Pause))
         kind = Type if any(isinstance(step, Type) for step in run) else Text
-        for step in [kind(whole)] if is_text and any(text in whole for text in names) else run:
+        if is_text and any(text in whole for text in names):
+            seconds = seconds_paused(run)
+            run = [Pause.lasting(seconds), kind(whole)] if seconds else [kind(whole)]
+        for step in run:
             result += _split(step, names)
     return result
 

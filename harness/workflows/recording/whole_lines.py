@@ -29,14 +29,10 @@ def _lines(steps: Sequence[Step]) -> Iterator[Sequence[Step]]:
 def _joined(parted: Sequence[Step], whole: Sequence[Step]) -> Sequence[Step]:
     pauses = [float(step.value) for step in parted if isinstance(step, Pause)]
     match whole:
-        case [Line()] if len(pauses) > 1:
-            return [_pause(sum(pauses)), *whole]
+        case [Line() | Secret()] if len(pauses) > 1:
+            return [Pause.lasting(sum(pauses)), *whole]
         case [Type(value=text), last] if last == _ENTER and len(pauses) > 2:
             typing = KEYSTROKE * (len(text) - 1)
             before = max(0.0, sum(pauses[:-1]) - typing)
-            return [_pause(before), Type(text), _pause(max(0.0, sum(pauses) - before - typing)), last]
+            return [Pause.lasting(before), Type(text), Pause.lasting(max(0.0, sum(pauses) - before - typing)), last]
     return parted
-
-
-def _pause(seconds: float) -> Pause:
-    return Pause(str(round(seconds, 3)))

@@ -100,6 +100,25 @@ def test_a_line_editor_that_shows_the_time_gets_one_pause_for_each_line(suite):
     assert case["input"][1::2] == ["ann", "bo"]
 
 
+MASKED = """
+import os, time, tty
+tty.setcbreak(0)
+began = time.monotonic()
+print("Password: ", end="", flush=True)
+while (key := os.read(0, 1)) != b"\\n":
+    print("\\b \\b" if key == b"\\x7f" else "*", end="", flush=True)
+print(f"\\n[login took {time.monotonic() - began:.3f}]")
+"""
+
+
+def test_the_time_that_a_masked_password_took_passes_in_the_replay(suite, monkeypatch):
+    monkeypatch.setenv("PASSWORD", "tulip")
+    steps = [{"wait": "Password"}, {"text": "tx"}, {"pause": 0.1}, {"key": "backspace"}, {"text": "ulip"}, ""]
+    seen, case = play(suite, MASKED, steps)
+    assert events(seen) == events(suite.text("made/t.screen")) != []
+    assert [list(step) for step in case["input"]] == [["pause"], ["secret"]]
+
+
 def test_a_game_that_seeds_from_the_clock_keeps_only_the_pause_before_that(suite):
     source = (
         "import random, time\ninput('first? '); random.seed(time.time()); print(random.random()); input('second? ')"

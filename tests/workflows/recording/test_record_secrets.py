@@ -157,7 +157,7 @@ def test_a_draft_holds_no_secret_though_it_was_typed_again_in_sight(suite):
 
 def test_pauses_between_its_keys_do_not_let_a_secret_into_the_steps():
     keys = [step for key in "hunter2" for step in (Pause("0.1"), Text(key))]
-    assert without_texts(keys, {"PASSWORD": "hunter2"}) == [Secret("", variable="PASSWORD", enter=False)]
+    assert without_texts(keys, {"PASSWORD": "hunter2"}) == [Pause("0.7"), Secret("", variable="PASSWORD", enter=False)]
 
 
 ASKS_IN_SIGHT = "user = input('User: '); token = input('API token [none]: '); print(user, len(token))"
