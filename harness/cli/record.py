@@ -4,9 +4,10 @@ import click
 
 from harness.cli import options
 from harness.load.values import integer
-from harness.load.writing import Value
+from harness.load.writing import Value, flow
 from harness.model.case import relative_path
 from harness.model.text import visible
+from harness.model.variables import literal
 from harness.report.text.console import Console
 from harness.report.text.failure import details, headline
 from harness.report.text.lines import command as command_line
@@ -78,7 +79,10 @@ def record(
         named = ", ".join(map(visible, program_wrote[:MAX_NAMED]))
         if len(program_wrote) > MAX_NAMED:
             named += f" and {len(program_wrote) - MAX_NAMED:,} more"
-        console.say(f"the program wrote {named}, in its own copy of the project; to check a file, list it in outputs")
+        console.say(f"the program wrote {named}, in its own copy of the project")
+        # `outputs` would move the case to a fresh folder, where its relative paths lead nowhere.
+        after = flow(["cat", literal(program_wrote[0])])
+        console.say(visible(f"  to check a file, add a line to the case and update it, as in after: {after}"))
     if variables:
         console.say("the secrets that you typed are not saved; before a run, set each of these to its text:")
         for variable in variables:

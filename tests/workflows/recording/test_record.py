@@ -239,11 +239,15 @@ def test_where_nothing_can_be_confined_a_recording_says_so_and_goes_on(suite):
     assert outcome.says("is not confined here").status == 0 and "confined: true" in suite.text("cases/t.yaml")
 
 
-def test_the_files_that_the_program_wrote_are_named(suite):
-    outcome = record(suite, stdin=b"", command=["sh", "-c", "mkdir d; echo 1 >d/save; echo 2 >best.txt"])
-    outcome.says("the program wrote best.txt, d/save", "outputs")
-    assert not suite.has("best.txt")
-    assert "outputs" not in record(suite, "--force", stdin=b"", command=["true"]).says("wrote").text
+def test_the_files_that_the_program_wrote_are_named_with_advice_that_works(suite):
+    suite.write("save.sh", "mkdir d; echo 1 >d/save; echo 2 >'best, so far'")
+    outcome = record(suite, stdin=b"", command=["sh", "save.sh"]).says("the program wrote best, so far, d/save")
+    assert not suite.has("best, so far")
+    advice = outcome.text.partition("as in ")[2].partition("\n")[0]
+    suite.write("cases/t.yaml", f"{suite.text('cases/t.yaml')}{advice}\n")
+    suite.save().passes()
+    assert suite.text("cases/t.after.golden") == "2\n"
+    assert "program wrote" not in suite.harness("record", "cases/u.yaml", "--", "true").says("wrote").text
 
 
 def test_an_absolute_path_into_the_project_leads_into_each_clones_copy(suite):
