@@ -1,4 +1,4 @@
-"""results.json: the records of `model.results`, field for field. docs/reports.md describes it."""
+"""results.json: the records of `model.results`, field for field. docs/results.md describes it."""
 
 import binascii
 import json

@@ -10,7 +10,7 @@ from harness.model.transcript import Reason
 
 
 def test_every_field_and_reason_is_documented():
-    reference = (PROJECT / "docs/reports.md").read_text(encoding="utf-8").partition("## results.json")[2]
+    reference = (PROJECT / "docs/results.md").read_text(encoding="utf-8")
     records = [kind for kind in vars(results).values() if hasattr(kind, "_fields")]
     names = {name for record in records for name in record._fields} | set(typing.get_args(Reason))
     assert results.Results in records
