@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from harness.compare import menus, prompts
 from harness.compare.prompts import Prompt
 from harness.model.case import Case
-from harness.model.steps import Key, Step
+from harness.model.steps import Key, Secret, Step
 from harness.model.text import quoted
 from harness.model.transcript import Problem, Transcript
 
@@ -48,10 +48,21 @@ def wrong_prompt(case: Case, golden: bytes, transcript: Transcript) -> Problem |
                 if sides.took_another_path(start):
                     break
                 return Problem("wrong-prompt", f"step {numbers[end - 1]} {other.phrase}")
+    last = len(new) - 1
+    is_held_back = _holds_back_a_secret(case.steps[last:], transcript)
+    if slid is None and is_held_back and old[last].key != new[last].key:
+        slid = last
     if slid is None:
         return None
-    meets = f"now meets {_named(new[slid])}" if slid < len(new) - 1 else "the program now ends without asking"
+    meets = f"now meets {_named(new[slid])}" if slid < last or is_held_back else "the program now ends without asking"
     return Problem("wrong-prompt", f"step {numbers[slid]} used to answer {_named(old[slid])}, and {meets}")
+
+
+def _holds_back_a_secret(unsent: Sequence[Step], transcript: Transcript) -> bool:
+    """Whether the harness ended the run, rather than type a secret at a prompt that would echo it."""
+    return (
+        bool(unsent) and isinstance(unsent[0], Secret) and transcript.has("secret-echoed") and transcript.exit is None
+    )
 
 
 def _of_answers(asked: Sequence[Prompt], steps: Sequence[Step]) -> list[Prompt]:

@@ -15,18 +15,22 @@ from harness.model.improvising import View
 from harness.model.policy import Policy
 from harness.model.results import OUTPUT_FAULTS, CaseResult
 from harness.model.steps import Line, Step, Text, Type
-from harness.model.text import decode, encode
+from harness.model.text import decode, encode, quoted
 from harness.model.transcript import Transcript
 from harness.workflows.mending.choices import Choices, missed
 from harness.workflows.mending.fitter import Fit, Fitter, Knowledge
 from harness.workflows.mending.pages import Plan, steps_of
 from harness.workflows.play import no_goldens, play
-from harness.workflows.recording import secret_steps
+from harness.workflows.recording import echoed_secrets, secret_steps
 from harness.workflows.transcribing import transcribe_any
 
 NO_ECHO = (
     "with echo: false, its golden does not show whether its steps already suit the new order; "
     "put them in order by hand, and then run it with --update"
+)
+IN_SIGHT = (
+    "the answer to {} looks like a real secret, and would be saved, since it shows as it is typed; "
+    "give a made-up one such as test, or record the case again"
 )
 
 
@@ -89,6 +93,8 @@ def fit(case: Case, prompts: Sequence[Prompt], known: Knowledge, choices: Choice
         if _would_look_unmended(case, steps_of(found.plan, case.steps)):
             return Fit(reason=NO_ECHO)
         texts = _new_passwords(case, found, run)
+        if prompt := _asks_in_sight(found, texts):
+            return Fit(reason=IN_SIGHT.format(quoted(prompt.text)))
         with secret_steps.exported(texts):
             found = _proved(case, _with_variables(found, texts), run)
     return _without_secrets(found, run.secrets)
@@ -109,6 +115,16 @@ def _new_passwords(case: Case, found: Fit, run: Transcript) -> dict[str, str]:
         return {}
     in_use = secret_steps.names_in_use(case.sources[0], case)
     return secret_steps.named(secret_steps.stems_for(prompts), in_use, os.environ)
+
+
+def _asks_in_sight(found: Fit, hidden: Mapping[str, str]) -> Prompt | None:
+    """A new prompt for a secret, whose answer looks real and is not among those that are hidden."""
+    for visit in found.visits:
+        if visit.page is None and echoed_secrets.names_the_secret_itself(visit.prompt.text):
+            texts = {step.value for step in visit.plan if isinstance(step, Line | Text | Type)} - set(hidden.values())
+            if any(echoed_secrets.looks_real(text, visit.prompt.text) for text in texts):
+                return visit.prompt
+    return None
 
 
 def _with_variables(found: Fit, texts: Mapping[str, str]) -> Fit:

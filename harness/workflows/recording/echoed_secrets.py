@@ -30,12 +30,12 @@ def echoed(output: bytes, steps: Sequence[Step]) -> dict[str, str]:
         if len(raw) > MAX_ROW or not secret_asked(row := decode(edited(raw))):
             continue
         text = max(filter(row.endswith, typed), key=len, default="")
-        if text and _names_the_secret_itself(prompt := row.removesuffix(text)):
+        if text and names_the_secret_itself(prompt := row.removesuffix(text)):
             found.setdefault(text, prompt)
     return found
 
 
-def _names_the_secret_itself(prompt: str) -> bool:
+def names_the_secret_itself(prompt: str) -> bool:
     """True for "Token for example.org:", and false for "Token name:"."""
     asked = secret_asked(prompt)
     return bool(asked) and not any(map(str.isalpha, _ASIDE.sub("", prompt.removeprefix(asked))))

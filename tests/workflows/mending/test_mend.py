@@ -1,6 +1,7 @@
 import sys
 
 import pexpect
+import pytest
 from support import environment
 
 SHOP = """
@@ -158,3 +159,26 @@ def test_an_answer_with_an_arrow_key_in_it_is_asked_for_again(suite):
         child.sendline(line)
     assert status_of(child) == 0
     assert "[5, x, 6]" in suite.text("cases/t.yaml")
+
+
+def test_a_real_key_for_a_new_prompt_that_echoes_is_not_saved(suite):
+    suite.write("cases/login.py", "input('User? '); input('API key: '); input('Room? ')")
+    suite.case("User? ann\nRoom? hall\n", command="python3 login.py", input=["ann", "hall"])
+    call = suite.harness("mend", "--answer", "key", "zq7live8Abc123").says("looks like a real secret")
+    assert call.status == 1 and "zq7" not in call.text + suite.text("cases/t.yaml")
+    assert suite.harness("mend", "--answer", "key", "test").status == 0
+
+
+@pytest.mark.parametrize(
+    ("asks", "meets"),
+    [("input('Host? '); getpass.getpass()", "Host?"), ("pass", "Room?"), ("input('Password: ')", None)],
+)
+def test_a_password_that_has_slid_onto_a_prompt_that_echoes_is_sent_to_mend(suite, asks, meets):
+    suite.write("cases/login.py", f"import getpass; input('User? '); {asks}; input('Room? ')")
+    steps = ["ann", {"secret": "zq7-hunter"}, "hall"]
+    suite.case("User? ann\nPassword: \nRoom? hall\n", command="python3 login.py", input=steps)
+    outcome = suite.run().fails("secret-echoed")
+    if meets:
+        outcome.says("wrong prompts", f'used to answer "Password:", and now meets "{meets}"', "harness mend")
+    else:
+        assert "wrong-prompt" not in outcome.run["reasons"]
