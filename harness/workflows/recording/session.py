@@ -33,6 +33,7 @@ from harness.workers.pool import Pool, Task
 from harness.workflows.play import longest_seconds
 from harness.workflows.recording import echoed_secrets
 from harness.workflows.recording.candidates import ALL_PINS
+from harness.workflows.recording.crashes import shows_a_crash
 from harness.workflows.recording.shortening import with_keys_merged
 from harness.workflows.recording.shown import Shown, printed, shown_by, why_a_screen
 from harness.workflows.recording.whole_lines import with_lines_whole
@@ -45,7 +46,6 @@ MAX_ASKED_LINES = 200
 TERMINAL_TRIAL = 10.0
 """The most seconds that a piped program gets on a terminal, to show what it asks."""
 
-_CRASH = rb"\(most recent call last\)|Exception in thread|panicked at|\n +at .*:\d+"
 _SIGNAL_KEYS = {"SIGINT": Key("ctrl-c"), "SIGQUIT": Key("ctrl-\\")}
 
 
@@ -168,7 +168,7 @@ def _ended(recording: live.Recording, case: Case) -> Session:
     output = printed(recording.seen)[-4096:]
     # A launcher such as rustup or cargo can fail for want of the user's files, before the program starts.
     never_began = not steps and (names_a_version_manager(output) or bool(confined.hints(case.confined, output)))
-    has_signs = isinstance(status, str) or bool(re.search(_CRASH, output)) or never_began
+    has_signs = isinstance(status, str) or shows_a_crash(output) or never_began
     crashed = not asked and status not in (0, case.exit) and has_signs
     session = Session(case, steps, "exit", None if crashed else status, timed_steps=timed, has_fault=crashed)
     if steps[-1:] == [Key("ctrl-d")]:
