@@ -1,11 +1,12 @@
 """Runs the `harness` command in a fork of a Python that has already imported it.
 
-Those imports are most of the time of a short run, and the tests make thousands. The fork has its own folder, arguments
-and pipes, and from `harness.cli.main` on it does all that the command does.
+Those imports are most of the time of a short run, and the tests make thousands. The fork has its own folder, arguments,
+variables and pipes, and from `harness.cli.main` on it does all that the command does.
 """
 
 import atexit
 import contextlib
+import gc
 import importlib.util
 import json
 import os
@@ -16,14 +17,20 @@ import subprocess
 import sys
 
 MODULES = (
-    "harness.cli.app",
-    "harness.cli.run",
-    "harness.workflows.running.runner",
+    *(f"harness.cli.{name}" for name in ("app", "run", "record", "review", "mend", "suite", "explore")),
     "harness.workers.worker",
     "harness.drive.session.driver",
+    "harness.compare.values",
+    "harness.report.decoding",
+    "harness.report.formats.html",
+    "rapidfuzz.distance",
+    "rich.progress",
+    "wcwidth",
 )
-"""Every run imports these. Apart from the emulator, what only some runs need is left for the fork to import."""
+"""What only a few runs need is left for the fork to import."""
 LONGEST_REQUEST = 1 << 17
+LONGEST_INPUT = 4096
+"""Any pipe holds this much before it is read."""
 
 
 class Preloaded:
@@ -51,14 +58,16 @@ class Preloaded:
         assert answer, self.server.stderr.read().decode()
         return int(answer)
 
-    def run(self, source, arguments, cwd):
-        """As `subprocess.run` of `python -c SOURCE ARGUMENTS`, with an empty input and the output captured."""
+    def run(self, source, arguments, cwd, typed, env):
+        """As `subprocess.run` of `python -c SOURCE ARGUMENTS`, with `typed` as its input and the output captured."""
         if self.socket is None:
             self._start()
-        (stdin, no_input), (stdout, their_stdout), (stderr, their_stderr) = (os.pipe() for _ in range(3))
-        request = json.dumps([source, arguments, str(cwd)]).encode()
-        socket.send_fds(self.socket, [request], [stdin, their_stdout, their_stderr])
-        for descriptor in (stdin, no_input, their_stdout, their_stderr):
+        (their_stdin, stdin), (stdout, their_stdout), (stderr, their_stderr) = (os.pipe() for _ in range(3))
+        os.write(stdin, typed)
+        os.close(stdin)
+        request = json.dumps([source, arguments, str(cwd), env], default=os.fspath).encode()
+        socket.send_fds(self.socket, [request], [their_stdin, their_stdout, their_stderr])
+        for descriptor in (their_stdin, their_stdout, their_stderr):
             os.close(descriptor)
         pid = self._answer()
         try:
@@ -116,11 +125,14 @@ def _main():
         importlib.import_module(name)
     if importlib.util.find_spec("pyghostty"):
         _load_emulator()
+    gc.freeze()
     with socket.socket(fileno=int(sys.argv[1])) as client:
-        (source, arguments, cwd), streams = _serve(client)
+        (source, arguments, cwd, env), streams = _serve(client)
     for number, descriptor in enumerate(streams):
         os.dup2(descriptor, number)
         os.close(descriptor)
+    os.environ.clear()
+    os.environ.update(env)
     os.chdir(cwd)
     sys.path.insert(0, os.getcwd())
     sys.argv[1:] = arguments

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import pytest
-from preloaded import Preloaded
+from preloaded import LONGEST_INPUT, Preloaded
 
 from harness.drive.program.system import confinement
 
@@ -109,14 +109,23 @@ _USUAL_ENVIRONMENT = _apart_from_pytest(environment())
 _PRELOADED = itertools.cycle([Preloaded(_USUAL_ENVIRONMENT) for _ in range(3)])
 
 
+_READ_AT_START = ("PYTHON", "LC_", "LANG", "LD_", "TZ")
+
+
+def _starts_as_usual(env):
+    """Whether Python and the C library would start as they did in the preloaded one."""
+    changed = {name for name, _ in env.items() ^ _USUAL_ENVIRONMENT.items()}
+    return not any(name.startswith(_READ_AT_START) for name in changed)
+
+
 def _call(launcher, arguments, cwd, stdin, env, options):
     """An ordinary call goes to a preloaded Python. One with anything unusual about its start is launched cold."""
     source = _source_of(launcher)
-    is_usual = source and not stdin and not options and _apart_from_pytest(env) == _USUAL_ENVIRONMENT
+    is_usual = source and len(stdin) <= LONGEST_INPUT and not options and _starts_as_usual(env)
     has_own_harness = (cwd / "harness").exists()
     is_main_thread = threading.current_thread() is threading.main_thread()
     if _CAN_PRELOAD and is_usual and is_main_thread and not has_own_harness:
-        return next(_PRELOADED).run(source, arguments, cwd)
+        return next(_PRELOADED).run(source, arguments, cwd, stdin, _apart_from_pytest(env))
     command = [*launcher, *arguments]
     return subprocess.run(command, cwd=cwd, input=stdin, capture_output=True, env=env, timeout=300, **options)
 
