@@ -29,7 +29,7 @@ def _destinations(**_: object) -> None:
     """The flags of `run` that say where it writes. They can be read from a call that is otherwise wrong."""
 
 
-class _Run(click.Command):
+class _RunCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """A call that cannot be parsed is a refused run too, so the last run's reports must not stand for it."""
         try:
@@ -44,7 +44,7 @@ class _Run(click.Command):
             raise
 
 
-@click.command(cls=_Run)
+@click.command(cls=_RunCommand)
 @options.selection
 @options.jobs
 @click.option("-x", "--exitfirst", is_flag=True, help="Stop at the first failure.")
@@ -109,7 +109,7 @@ def run(
         selection = Selection(**chosen)
         for note in drafts.notes(selection.targets):
             console.say(note, "warn")
-        choice = reported.Choice(selection, last_failed, watch)
+        choice = reported.HowChosen(selection, last_failed, watch)
         if last_failed:
             if not (failed := _last_failures(reports)):
                 console.say("no case failed in the last run, so there is nothing to run")

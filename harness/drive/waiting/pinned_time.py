@@ -9,8 +9,8 @@ from harness.drive.program.system.snapshot import Modes, Snapshot
 from harness.drive.tracing.network import Network
 from harness.drive.tracing.tracer import Traced
 from harness.drive.waiting.observer import Observer
-from harness.drive.waiting.readiness import clock
-from harness.drive.waiting.readiness.clock import SECOND, Rest
+from harness.drive.waiting.readiness import pinned
+from harness.drive.waiting.readiness.pinned import SECOND, Rest
 from harness.drive.waiting.readiness.state import is_shut_in
 from harness.drive.waiting.readiness.types import Advance, Decision, GiveUp, Go, NotYet, Turn
 from harness.drive.waiting.turns import NeverMatches
@@ -56,10 +56,10 @@ class PinnedTime:
             takes_signal = turn.need == "rest" and self._is_dormant(rest)
             if waiting_since is None and (rest.wants_input or takes_signal):
                 waiting_since = rest.now
-            decision = clock.for_step(rest, waiting_since, pace)
+            decision = pinned.for_step(rest, waiting_since, pace)
             server = self._observer.server
             if server and server.works(snapshot) and isinstance(decision, Go):
-                return clock.onward(rest)
+                return pinned.onward(rest)
             return decision
 
         if turn.follows == "wait":
@@ -69,7 +69,7 @@ class PinnedTime:
         return self._after_drawing()
 
     def await_rest_of_step(self, turn: Turn) -> Modes | None:
-        self._run(lambda rest, snapshot: clock.onward(rest) if snapshot.unread else Go("rest"))
+        self._run(lambda rest, snapshot: pinned.onward(rest) if snapshot.unread else Go("rest"))
         return self._after_drawing()
 
     def await_keystroke(self, turn: Turn) -> Modes | None:
@@ -84,7 +84,7 @@ class PinnedTime:
     def _after_drawing(self) -> Modes | None:
         if self._observer.capture.is_drawing:
             horizon = self.now + nanoseconds(self._timing.patience)
-            self._run(lambda rest, snapshot: clock.for_a_while(rest, horizon) if snapshot.drawing else Go("rest"))
+            self._run(lambda rest, snapshot: pinned.for_a_while(rest, horizon) if snapshot.drawing else Go("rest"))
         return self._connection.channel.modes() if self._connection.is_running else None
 
     def await_text(self, pattern: str) -> bool:
@@ -101,8 +101,8 @@ class PinnedTime:
             if found is None and rest.next_timer is None and is_shut_in(snapshot):
                 raise NeverMatches
             if found is None or (not found.is_new and rest.online and rest.lasted < horizon - rest.now):
-                return clock.onward(rest)
-            return Go("wait-step") if found.is_new else clock.for_a_while(rest, horizon)
+                return pinned.onward(rest)
+            return Go("wait-step") if found.is_new else pinned.for_a_while(rest, horizon)
 
         # A program that computes without end is never at rest, and its text counts all the same.
         while not self._run(rule, self._timing.rest) and self._connection.is_running:
@@ -117,7 +117,7 @@ class PinnedTime:
         self.run_until(self.now + nanoseconds(seconds))
 
     def run_until(self, horizon: int, patience: float = math.inf) -> bool:
-        return self._run(lambda rest, _: clock.until(rest, horizon), patience)
+        return self._run(lambda rest, _: pinned.until(rest, horizon), patience)
 
     def await_exit(self) -> bool:
         waiting_since: int | None = None
@@ -129,16 +129,16 @@ class PinnedTime:
             elif waiting_since is None:
                 waiting_since = rest.now
             self.decision = NotYet("timers" if rest.wants_input else "working")
-            return clock.for_exit(rest, waiting_since, nanoseconds(self._timing.patience))
+            return pinned.for_exit(rest, waiting_since, nanoseconds(self._timing.patience))
 
         return not self._run(rule)
 
     def run_while(self, condition: Callable[[], bool]) -> None:
         if condition():
-            self._run(lambda rest, _: clock.onward(rest) if condition() else Go("rest"))
+            self._run(lambda rest, _: pinned.onward(rest) if condition() else Go("rest"))
 
     def await_idle(self) -> None:
-        self._run(lambda rest, seen: Go("rest") if not seen.unread and self._is_dormant(rest) else clock.onward(rest))
+        self._run(lambda rest, seen: Go("rest") if not seen.unread and self._is_dormant(rest) else pinned.onward(rest))
 
     def collect_last_output(self, hang_up: Callable[[], None] | None) -> None:
         """As `last_output.collect` does by the real clock."""
@@ -149,17 +149,17 @@ class PinnedTime:
         def for_filters(rest: Rest, _: Snapshot) -> Decision | Advance:
             sleepers = {timer.pid for timer in self._world.schedule.timers}
             is_due = connection.inspector is not None and any(map(connection.inspector.is_fed, sleepers))
-            return clock.for_a_while(rest, horizon) if is_due else Go("rest")
+            return pinned.for_a_while(rest, horizon) if is_due else Go("rest")
 
         if hang_up:
             self._run(for_filters, self._timing.linger, after_exit=True)
             hang_up()
-        self._run(lambda rest, _: clock.for_a_while(rest, horizon), self._timing.linger, after_exit=True)
+        self._run(lambda rest, _: pinned.for_a_while(rest, horizon), self._timing.linger, after_exit=True)
         while connection.drain() and not self._command.has_threads:
             pass
 
     def _is_dormant(self, rest: Rest) -> bool:
-        return clock.is_dormant(rest, nanoseconds(min(self._timeout, 1e9)), nanoseconds(self._timing.settle))
+        return pinned.is_dormant(rest, nanoseconds(min(self._timeout, 1e9)), nanoseconds(self._timing.settle))
 
     def _run(self, rule: Rule, patience: float = math.inf, after_exit: bool = False) -> bool:
         """Follow a rule until it says go or gives up. False if the program ends first, or `patience` runs out."""
@@ -196,7 +196,7 @@ class PinnedTime:
 
     def _is_busy(self, snapshot: Snapshot) -> bool:
         threads = snapshot.all_threads
-        if clock.is_being_woken(snapshot, self._timing):
+        if pinned.is_being_woken(snapshot, self._timing):
             return True
         # The parent of a vfork sleeps in the way of a thread that waits for the disk.
         seen = {thread.tid for thread in threads}

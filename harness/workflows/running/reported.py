@@ -29,7 +29,7 @@ class Destinations(NamedTuple):
     outcome: RunOutcome
 
 
-class Choice(NamedTuple):
+class HowChosen(NamedTuple):
     """How the cases were chosen, which the results must say."""
 
     selection: Selection
@@ -43,7 +43,7 @@ class Choice(NamedTuple):
 
 
 def run(
-    cases: Sequence[Case], shard: Shard | None, choice: Choice, options: runner.Options, pool: Pool, to: Destinations
+    cases: Sequence[Case], shard: Shard | None, choice: HowChosen, options: runner.Options, pool: Pool, to: Destinations
 ) -> Overview:
     to.outcome.cases = cases
     if options.reference is not None:

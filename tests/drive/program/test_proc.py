@@ -10,6 +10,7 @@ import time
 import pytest
 
 from harness.drive.program.system import proc
+from harness.drive.program.system.proc_inspector import ProcInspector
 from harness.drive.program.system.types import Inspected
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux" or not proc.tells(), reason="needs Linux's /proc")
@@ -32,7 +33,7 @@ def test_a_sleeping_event_loop_is_judged_by_what_it_watches_now():
         code = f"import select; select.epoll.fromfd({epoll.fileno()}).poll()"
         child = stack.enter_context(subprocess.Popen([sys.executable, "-Sc", code], pass_fds=(epoll.fileno(), slave)))
         stack.callback(child.kill)
-        inspector = proc.ProcInspector(
+        inspector = ProcInspector(
             Inspected(child.pid, os.getpid(), proc.own_children(), device=os.fstat(slave).st_rdev)
         )
         stack.callback(inspector.close)

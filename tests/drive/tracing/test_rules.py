@@ -4,43 +4,43 @@ import pytest
 
 from harness.drive.program.system.snapshot import Snapshot, Thread
 from harness.drive.tracing.schedule import OVERSHOOT, Schedule
-from harness.drive.waiting.readiness import clock
-from harness.drive.waiting.readiness.clock import INPUT_PATIENCE, Rest
+from harness.drive.waiting.readiness import pinned
+from harness.drive.waiting.readiness.pinned import INPUT_PATIENCE, Rest
 from harness.drive.waiting.readiness.types import Advance, GiveUp, Go, NotYet
 from harness.model.timing import Timing
 
 RULES = [
-    (clock.until, Rest(0), [10], Advance(10)),
-    (clock.until, Rest(0, 4), [10], Advance(4)),
-    (clock.until, Rest(0, 11), [10], Advance(10)),
-    (clock.until, Rest(10, 10), [10], Advance(10)),
-    (clock.until, Rest(12, 10), [10], Advance(10)),
-    (clock.until, Rest(10, 11), [10], Go("pace")),
-    (clock.until, Rest(0, online=True, lasted=9), [10], NotYet("network")),
-    (clock.until, Rest(0, online=True, lasted=10), [10], Advance(10)),
-    (clock.onward, Rest(0), [], NotYet("working")),
-    (clock.onward, Rest(0, 10**18), [], Advance(10**18)),
-    (clock.onward, Rest(5, 9, online=True, lasted=3), [], NotYet("network")),
-    (clock.onward, Rest(5, 9, online=True, lasted=4), [], Advance(9)),
-    (clock.for_step, Rest(0), [None, 10], NotYet("working")),
-    (clock.for_step, Rest(0, 99), [None, 10], Advance(99)),
-    (clock.for_step, Rest(5, 99), [3, 10], Advance(13)),
-    (clock.for_step, Rest(13, 99), [3, 10], Go("pace")),
-    (clock.for_step, Rest(3), [3, 0], Go("pace")),
-    (clock.for_exit, Rest(0), [None, 7], NotYet("working")),
-    (clock.for_exit, Rest(0, 2 * INPUT_PATIENCE), [None, 7], Advance(2 * INPUT_PATIENCE)),
-    (clock.for_exit, Rest(0), [0, 7], GiveUp("blocked")),
-    (clock.for_exit, Rest(0, online=True, lasted=6), [0, 7], NotYet("timers")),
-    (clock.for_exit, Rest(0, online=True, lasted=7), [0, 7], GiveUp("blocked")),
-    (clock.for_exit, Rest(9, INPUT_PATIENCE + 5), [5, 7], Advance(INPUT_PATIENCE + 5)),
-    (clock.for_exit, Rest(9, INPUT_PATIENCE + 6), [5, 7], GiveUp("out-of-patience")),
-    (clock.for_a_while, Rest(0), [10], Go("patience")),
-    (clock.for_a_while, Rest(0, 10), [10], Advance(10)),
-    (clock.for_a_while, Rest(0, 11), [10], Go("patience")),
-    (clock.is_dormant, Rest(0, lasted=1), [30, 2], False),
-    (clock.is_dormant, Rest(0, lasted=2), [30, 2], True),
-    (clock.is_dormant, Rest(5, 35, lasted=99), [30, 2], False),
-    (clock.is_dormant, Rest(5, 36), [30, 2], True),
+    (pinned.until, Rest(0), [10], Advance(10)),
+    (pinned.until, Rest(0, 4), [10], Advance(4)),
+    (pinned.until, Rest(0, 11), [10], Advance(10)),
+    (pinned.until, Rest(10, 10), [10], Advance(10)),
+    (pinned.until, Rest(12, 10), [10], Advance(10)),
+    (pinned.until, Rest(10, 11), [10], Go("pace")),
+    (pinned.until, Rest(0, online=True, lasted=9), [10], NotYet("network")),
+    (pinned.until, Rest(0, online=True, lasted=10), [10], Advance(10)),
+    (pinned.onward, Rest(0), [], NotYet("working")),
+    (pinned.onward, Rest(0, 10**18), [], Advance(10**18)),
+    (pinned.onward, Rest(5, 9, online=True, lasted=3), [], NotYet("network")),
+    (pinned.onward, Rest(5, 9, online=True, lasted=4), [], Advance(9)),
+    (pinned.for_step, Rest(0), [None, 10], NotYet("working")),
+    (pinned.for_step, Rest(0, 99), [None, 10], Advance(99)),
+    (pinned.for_step, Rest(5, 99), [3, 10], Advance(13)),
+    (pinned.for_step, Rest(13, 99), [3, 10], Go("pace")),
+    (pinned.for_step, Rest(3), [3, 0], Go("pace")),
+    (pinned.for_exit, Rest(0), [None, 7], NotYet("working")),
+    (pinned.for_exit, Rest(0, 2 * INPUT_PATIENCE), [None, 7], Advance(2 * INPUT_PATIENCE)),
+    (pinned.for_exit, Rest(0), [0, 7], GiveUp("blocked")),
+    (pinned.for_exit, Rest(0, online=True, lasted=6), [0, 7], NotYet("timers")),
+    (pinned.for_exit, Rest(0, online=True, lasted=7), [0, 7], GiveUp("blocked")),
+    (pinned.for_exit, Rest(9, INPUT_PATIENCE + 5), [5, 7], Advance(INPUT_PATIENCE + 5)),
+    (pinned.for_exit, Rest(9, INPUT_PATIENCE + 6), [5, 7], GiveUp("out-of-patience")),
+    (pinned.for_a_while, Rest(0), [10], Go("patience")),
+    (pinned.for_a_while, Rest(0, 10), [10], Advance(10)),
+    (pinned.for_a_while, Rest(0, 11), [10], Go("patience")),
+    (pinned.is_dormant, Rest(0, lasted=1), [30, 2], False),
+    (pinned.is_dormant, Rest(0, lasted=2), [30, 2], True),
+    (pinned.is_dormant, Rest(5, 35, lasted=99), [30, 2], False),
+    (pinned.is_dormant, Rest(5, 36), [30, 2], True),
 ]
 
 
@@ -88,4 +88,4 @@ def test_the_clock_stops_at_a_timer_and_never_goes_back(now, deadline, to, fires
 )
 def test_a_reader_that_has_yet_to_wake_for_its_input_is_not_at_rest(reading, unread, since_input, is_woken):
     snapshot = Snapshot(since_input, [Thread(1, 1, "blocked", reading=reading)], unread=unread)
-    assert clock.is_being_woken(snapshot, Timing()) == is_woken
+    assert pinned.is_being_woken(snapshot, Timing()) == is_woken

@@ -6,6 +6,7 @@ import signal
 import termios
 
 from harness.drive.program.system import libc, proc
+from harness.drive.program.system.proc_inspector import ProcInspector
 from harness.drive.program.system.types import Inspected, Inspector
 
 LINE_LIMIT = 4095
@@ -62,4 +63,4 @@ def inspects() -> bool:
 
 
 def inspector(inspected: Inspected) -> Inspector | None:
-    return proc.ProcInspector(inspected) if proc.tells() else None
+    return ProcInspector(inspected) if proc.tells() else None

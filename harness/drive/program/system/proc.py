@@ -1,64 +1,45 @@
-"""Reads from /proc what every thread of a run is doing."""
+"""Reads the files of /proc. `proc_inspector.py` makes sense of them."""
 
 import contextlib
 import functools
 import os
 import resource
-import signal
 import stat
-import struct
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from harness.drive.program.system import delivery
-from harness.drive.program.system.calls import OPAQUE, BlockedCall
 from harness.drive.program.system.processors import NAMES
-from harness.drive.program.system.snapshot import Role, Thread, WaitKind
-from harness.drive.program.system.types import Inspected
 
-_DEV_TTY = os.makedev(5, 0)
-_TERMINAL_MAJORS = (5, *range(136, 144))
 # Positions in /proc/PID/stat, counted from the field after the name.
-_STATE, _PARENT, _GROUP, _TERMINAL, _FOREGROUND, _THREADS, _IGNORED, _CAUGHT = 0, 1, 2, 4, 5, 17, 30, 31
-_STOP_CODE = 49
-_OWN_WAITS = (WaitKind.LOCK, WaitKind.PAUSE)
+STATE, PARENT, GROUP, TERMINAL, FOREGROUND, THREADS, IGNORED, CAUGHT = 0, 1, 2, 4, 5, 17, 30, 31
+STOP_CODE = 49
 _FULL_PAGE = 4000
 """/proc hands out a page at a time, and ends it at a whole entry. After more bytes than this, others may follow."""
 _MAX_KEPT_FILES = min(160, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4)
-_MAX_KEPT_CALLS = 1000
 
 
-def _read(path: str) -> bytes:
+def read(path: str) -> bytes:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        return _read_all(descriptor)
+        return read_all(descriptor)
     finally:
         os.close(descriptor)
 
 
-def _read_all(descriptor: int) -> bytes:
+def read_all(descriptor: int) -> bytes:
     data = part = os.pread(descriptor, 4096, 0)
     while len(part) > _FULL_PAGE:
         data += (part := os.pread(descriptor, 4096, len(data)))
     return data
 
 
-def _fields(line: bytes, last: int = _CAUGHT) -> list[bytes]:
+def stat_fields(line: bytes, last: int = CAUGHT) -> list[bytes]:
     return line.rpartition(b")")[2].split(None, last + 1)
 
 
-def _is_channel(pid: int, descriptor: int) -> bool:
+def is_channel(pid: int, descriptor: int) -> bool:
     with contextlib.suppress(OSError):
         return stat.S_IFMT(os.stat(f"/proc/{pid}/fd/{descriptor}").st_mode) in (stat.S_IFIFO, stat.S_IFSOCK)
     return False
-
-
-def _is_about_to_run(thread: Thread) -> bool:
-    return thread.state == "busy" or (thread.timeout is not None and thread.timeout < 0.1 and not thread.parked)
-
-
-def _waits_endlessly(thread: Thread) -> bool:
-    return thread.state == "blocked" and thread.timeout is None
 
 
 def _own(name: str) -> str:
@@ -69,7 +50,7 @@ def _own(name: str) -> str:
 def tells() -> bool:
     """Whether this /proc has what an inspector needs, in terms that it knows. Some sandboxes leave it out."""
     try:
-        _read(_own("children"))
+        read(_own("children"))
         return _is_table_right()
     except (OSError, ValueError, IndexError):
         return False
@@ -85,322 +66,59 @@ def _is_table_right() -> bool:
 def _stamp_file() -> str:
     """Both files change when a thread has run. The first is far quicker to read, and some kernels lack it."""
     with contextlib.suppress(OSError):
-        if _read(_own("schedstat")).split() != [b"0"] * 3:
+        if read(_own("schedstat")).split() != [b"0"] * 3:
             return "schedstat"
     return "status"
 
 
 def own_children() -> list[int]:
     with contextlib.suppress(OSError):
-        return [int(pid) for pid in _read(_own("children")).split()]
+        return [int(pid) for pid in read(_own("children")).split()]
     found = []
     with contextlib.suppress(OSError):
         for pid in filter(str.isdigit, os.listdir("/proc")):
             with contextlib.suppress(OSError, IndexError):
-                if int(_fields(_read(f"/proc/{pid}/stat"))[_PARENT]) == os.getpid():
+                if int(stat_fields(read(f"/proc/{pid}/stat"))[PARENT]) == os.getpid():
                     found.append(int(pid))
     return found
 
 
-class _Decoded(NamedTuple):
-    """A call that a thread was seen in. An event loop comes back to the same few, and decoding them is slow."""
+class ThreadFiles:
+    """Opening costs more than reading, so the files of a thread that was there at the last look are kept open."""
 
-    thread: Thread
-    call: BlockedCall
-
-
-class ProcInspector:
-    """Looks twice at each thread. One that is asleep both times, and has not run between, was asleep throughout.
-
-    So there was an instant at which all such threads slept, and none can have woken another unseen.
-    """
-
-    def __init__(self, inspected: Inspected) -> None:
-        self._root, adopter = inspected.root, inspected.adopter
-        self._device, self._input_pipe = inspected.device, inspected.input_pipe
-        self._others, self._server_sessions = inspected.others, inspected.server_sessions
-        self._stamp_file = _stamp_file()
-        self._own_children = os.open(f"/proc/{adopter}/task/{adopter}/children", os.O_RDONLY)
-        self._kept: dict[tuple[int, str], int] = {}
+    def __init__(self, root: int) -> None:
+        self._root, self._stamp_file = root, _stamp_file()
+        self.has_quick_stamps = self._stamp_file == "schedstat"
+        self.kept: dict[tuple[int, str], int] = {}
         """Open files, by their thread and name."""
-        self._sleepers: dict[int, Thread] = {}
-        """Threads last seen in a wait that only they can change. That holds for as long as they have not run."""
-        self._lasting = {self._root}
+        self._lasting = {root}
         """The threads that the last full look found, and the program's first."""
-        self._decoded: dict[tuple[int, bytes], _Decoded] = {}
-        """By the thread and its line in /proc."""
-        self._tids: dict[int, list[int]] = {}
-        self._parents: dict[int, int] = {}
-        self._inner_terminals: list[tuple[int, int]] = []
-        """The processes that wait on some other terminal, as under `script` or ssh, each with its descriptor."""
-        self._lone_reader: Thread | None = None
-        """The program, if the last full look found it alone and in a plain `read` of its terminal."""
-        self._known: list[Thread] = []
-        """All the threads, as they were last seen in endless waits. Empty if one may have begun or ended since."""
 
     def close(self) -> None:
-        for descriptor in (self._own_children, *self._kept.values()):
+        for descriptor in self.kept.values():
             os.close(descriptor)
 
-    def look(self) -> list[Thread]:
-        self._known = []
-        if self._lone_reader and (reader := self._still_reading_alone(self._lone_reader)):
-            return [reader]
-        threads = self._look_at_all()
-        is_alone = len(threads) == 1 and threads[0].tid == self._root
-        if not is_alone or threads[0].state != "busy":
-            self._lone_reader = threads[0] if is_alone and threads[0].call_name == "read" else None
-        return threads
-
-    def look_again(self) -> list[Thread]:
-        """Under the pin, a look follows each timer. This one reads no family tree, and little of who has not run."""
-        known = self._known
-        with contextlib.suppress(OSError, KeyError):
-            if known and self._all_rest(known):
-                return list(known)
-        threads = self.look()
-        is_plain = not self._inner_terminals and not self._server_sessions and self._stamp_file == "schedstat"
-        self._known = list(threads) if is_plain and all(map(_waits_endlessly, threads)) else known
-        return threads
-
-    def _all_rest(self, threads: list[Thread]) -> bool:
-        """Bring the threads up to date, and say whether all are in endless waits. Their files must be open."""
-        stamp_files = [self._kept[thread.tid, "schedstat"] for thread in threads]
-        stamps = [os.pread(file, 4096, 0) for file in stamp_files]
-        self._inner_terminals = []
-        for index, (thread, stamp) in enumerate(zip(threads, stamps, strict=True)):
-            if stamp != thread.stamp or thread.waits_for not in _OWN_WAITS:
-                seen = self._thread_with(thread.pid, thread.tid, stamp)
-                if not _waits_endlessly(seen) or self._inner_terminals:
-                    return False
-                threads[index] = seen
-        for thread in threads:
-            if not os.pread(self._kept[thread.tid, "stat"], 4096, 0).rpartition(b")")[2].startswith(b" S"):
-                return False
-        return [os.pread(file, 4096, 0) for file in stamp_files] == stamps
-
-    def _still_reading_alone(self, reader: Thread) -> Thread | None:
-        """Most programs are one thread that reads line after line. This makes the same tests of it, and decodes less.
-
-        Without it, a Hangman session takes the worker a fifth longer.
-        """
-        root = self._root
-        with contextlib.suppress(OSError, IndexError, ValueError):
-            stamp = self._stamp(root, root)
-            number, descriptor, _ = self._file(root, root, "syscall").split(None, 2)
-            if (
-                reader.reading
-                and NAMES.get(int(number)) == "read"
-                and os.stat(f"/proc/{root}/fd/{int(descriptor, 16)}").st_rdev == self._device
-                and not self._file(root, root, "children")
-                and not self._adopted()
-                and (fields := _fields(self._file(root, root, "stat"), _THREADS))[_STATE] == b"S"
-                and fields[_THREADS] == b"1"
-                and self._stamp(root, root) == stamp
-            ):
-                return reader._replace(stamp=stamp)
-        return None
-
-    def _adopted(self) -> list[int]:
-        children = map(int, _read_all(self._own_children).split())
-        return [pid for pid in children if pid != self._root and pid not in self._others]
-
-    def _look_at_all(self) -> list[Thread]:
-        self._parents, self._inner_terminals = {}, []
-        threads = self._tree([self._root])
-        if threads and threads[0].state == "busy":
-            return threads
-        # Orphans are listed last, so that a process which loses its parent meanwhile is not missed.
-        threads += self._tree(self._adopted())
-        # A thread that is about to run would wake during the wait, and is judged by its silence anyway.
-        if not delivery.finish(self._inner_terminals) and not any(map(_is_about_to_run, threads)):
-            delivery.wait_behind()
-        threads = [seen for thread in threads if (seen := self._confirmed(thread))]
-        self._keep_files_of(threads)
-        readers = {thread.pid for thread in threads if thread.reading}
-        # A role matters only for a process that may wake while another reads.
-        waking = {t.pid for t in threads if t.state == "busy" or t.timeout is not None} - readers if readers else ()
-        roles = {pid: self._role(pid, readers) for pid in waking}
-        if self._server_sessions:
-            roles |= {thread.pid: "server" for thread in threads if self._is_serving(thread.pid)}
-        if not roles:
-            return threads
-        return [thread._replace(role=roles[thread.pid]) if thread.pid in roles else thread for thread in threads]
-
-    def _is_serving(self, pid: int) -> bool:
-        with contextlib.suppress(OSError):
-            return os.getsid(self._ancestors(pid)[-1]) in self._server_sessions
-        return False
-
-    def _keep_files_of(self, threads: list[Thread]) -> None:
-        present = {self._root, *(thread.tid for thread in threads)}
+    def keep_those_of(self, tids: Iterable[int]) -> None:
+        present = {self._root, *tids}
         if not self._lasting <= present:
-            for key in [key for key in self._kept if key[0] not in present]:
-                os.close(self._kept.pop(key))
+            for key in [key for key in self.kept if key[0] not in present]:
+                os.close(self.kept.pop(key))
         self._lasting = present
 
-    def _file(self, pid: int, tid: int, name: str) -> bytes:
-        """Opening costs more than reading, so the files of a thread that was there at the last look are kept open."""
-        kept, key = self._kept, (tid, name)
+    def read(self, pid: int, tid: int, name: str) -> bytes:
+        kept, key = self.kept, (tid, name)
         if key in kept:
             try:
-                data = os.pread(kept[key], 4096, 0)
-                return data if len(data) <= _FULL_PAGE else _read_all(kept[key])
+                return read_all(kept[key])
             except OSError:
                 os.close(kept.pop(key))
         path = f"/proc/{pid}/task/{tid}/{name}"
         if tid not in self._lasting or len(kept) >= _MAX_KEPT_FILES:
-            return _read(path)
+            return read(path)
         kept[key] = os.open(path, os.O_RDONLY)
-        return _read_all(kept[key])
+        return read_all(kept[key])
 
-    def _stamp(self, pid: int, tid: int) -> bytes:
-        text = self._file(pid, tid, self._stamp_file)
-        return text if self._stamp_file == "schedstat" else text.partition(b"voluntary_ctxt_switches")[2]
-
-    def _tree(self, pids: list[int]) -> list[Thread]:
-        threads = []
-        for pid in pids:
-            for tid in self._tids.get(pid, (pid,)):
-                thread = self._thread(pid, tid)
-                if tid == self._root and thread.state == "busy":
-                    return [thread]
-                threads.append(thread)
-                try:
-                    children = self._file(pid, tid, "children")
-                except OSError:
-                    continue
-                for child in children.split():
-                    self._parents[int(child)] = pid
-                    pids.append(int(child))
-        return threads
-
-    def _thread(self, pid: int, tid: int) -> Thread:
-        try:
-            stamp = self._stamp(pid, tid)
-        except OSError:
-            return Thread(pid, tid, "opaque")
-        if (known := self._sleepers.get(tid)) and known.stamp == stamp:
-            return known
-        return self._thread_with(pid, tid, stamp)
-
-    def _thread_with(self, pid: int, tid: int, stamp: bytes) -> Thread:
-        try:
-            line = self._file(pid, tid, "syscall")
-            if line.startswith(b"running"):
-                return Thread(pid, tid, "busy", stamp)
-            if (decoded := self._decoded.get((tid, line))) and self._still_holds(decoded):
-                return decoded.thread._replace(stamp=stamp)
-            return self._decode(pid, tid, stamp, line)
-        except (OSError, struct.error, IndexError, OverflowError):
-            # It may not be inspected, or it has moved on or gone. The second look tells which.
-            return Thread(pid, tid, "opaque", stamp)
-
-    def _still_holds(self, decoded: _Decoded) -> bool:
-        thread, call = decoded
-        if call.watch_list is None:
-            return True
-        try:
-            if self._file(thread.pid, thread.tid, f"fdinfo/{call.integer(0)}") != call.watch_list:
-                return False
-            return not call.links or all(os.readlink(path) == target for path, target in call.links.items())
-        except OSError:
-            return False
-
-    def _decode(self, pid: int, tid: int, stamp: bytes, line: bytes) -> Thread:
-        number, *words = line.split()
-        name, arguments = NAMES.get(int(number), ""), [int(word, 16) for word in words]
-        is_terminal, inner_terminals = functools.partial(self._is_terminal, pid), len(self._inner_terminals)
-        call = BlockedCall(f"/proc/{pid}/task/{tid}", name, arguments, is_terminal, self._input_pipe)
-        reading, timeout = call.awaited()
-        thread = Thread(
-            pid,
-            tid,
-            "opaque" if name in OPAQUE else "blocked",
-            stamp,
-            call.kind,
-            reading,
-            timeout,
-            parked=call.kind is WaitKind.LOCK and timeout is not None and not self._is_main(pid, tid),
-            sockets=tuple(call.sockets),
-            call_name=name,
-            is_enclosed=call.is_enclosed,
-        )
-        if call.is_repeatable and len(self._inner_terminals) == inner_terminals:
-            if len(self._decoded) >= _MAX_KEPT_CALLS:
-                self._decoded.clear()
-            self._decoded[tid, line] = _Decoded(thread, call)
-        return thread
-
-    def _is_main(self, pid: int, tid: int) -> bool:
-        """Java runs `main` on a second thread, the only one that keeps the launcher's name."""
-        return tid == pid or self._file(pid, tid, "comm") == b"java\n"
-
-    def _confirmed(self, thread: Thread) -> Thread | None:
-        pid, tid = thread.pid, thread.tid
-        try:
-            fields = _fields(self._file(pid, tid, "stat"), _THREADS)
-            if int(fields[_THREADS]) != len(self._tids.get(pid, (pid,))):
-                self._tids[pid] = sorted(map(int, os.listdir(f"/proc/{pid}/task")), key=lambda other: other != pid)
-            elif thread.state != "busy" and self._stamp(pid, tid) == thread.stamp:
-                if fields[_STATE] == b"S":
-                    if thread.waits_for in _OWN_WAITS and thread.timeout is None:
-                        self._sleepers[tid] = thread
-                    return thread
-                # A traced thread keeps the code of its stop until its tracer has heard of it, and then mostly goes on.
-                if fields[_STATE] == b"T" or (fields[_STATE] == b"t" and not self._stop_code(pid, tid)):
-                    return Thread(pid, tid, "stopped", thread.stamp)
-                if fields[_STATE] == b"Z":
-                    return None
-        except (OSError, IndexError):
-            self._tids.pop(pid, None)
-            if tid == self._root:
-                return None
-        return Thread(pid, tid, "busy", thread.stamp)
-
-    def _stop_code(self, pid: int, tid: int) -> int:
-        return int(_fields(self._file(pid, tid, "stat"), _STOP_CODE)[_STOP_CODE])
-
-    def _is_terminal(self, pid: int, descriptor: int, device: int) -> bool:
-        if device == self._device or (device == _DEV_TTY and self._number(pid, _TERMINAL) == self._device):
-            return True
-        if os.major(device) in _TERMINAL_MAJORS:
-            self._inner_terminals.append((pid, descriptor))
-        return False
-
-    def _number(self, pid: int, field: int) -> int:
-        return int(_fields(self._file(pid, pid, "stat"))[field])
-
-    def _ancestors(self, pid: int) -> list[int]:
-        return [pid, *self._ancestors(self._parents[pid])] if pid in self._parents else [pid]
-
-    def _role(self, pid: int, readers: Collection[int]) -> Role:
-        involved = {ancestor for reader in readers for ancestor in self._ancestors(reader)}
-        if pid in involved:
-            return "involved"
-        # A job is judged by the process at its top, since that outlives the commands that it runs.
-        top = [ancestor for ancestor in self._ancestors(pid) if ancestor not in involved][-1]
-        try:
-            fields = _fields(self._file(top, top, "stat"))
-            terminal, ignored = int(fields[_TERMINAL]), int(fields[_IGNORED])
-        except (OSError, IndexError):
-            return "involved"
-        # A shell gives a job started with "&" a group of its own or, without job control, has it ignore Ctrl-C.
-        if terminal == self._device and (fields[_GROUP] != fields[_FOREGROUND] or ignored >> signal.SIGINT - 1 & 1):
-            return "background"
-        if terminal not in (0, self._device) or _is_channel(top, 0) or _is_channel(top, 1):
-            return "involved"
-        return "loose" if terminal else "background"
-
-    def is_fed(self, pid: int) -> bool:
-        return _is_channel(self._ancestors(pid)[-1], 0)
-
-    def may_have_alarm(self, pid: int) -> bool:
-        with contextlib.suppress(OSError, IndexError):
-            return bool(self._number(pid, _CAUGHT) >> signal.SIGALRM - 1 & 1 or _read(f"/proc/{pid}/timers"))
-        return False
-
-    def name(self, pid: int) -> str:
-        with contextlib.suppress(OSError):
-            return _read(f"/proc/{pid}/comm").decode(errors="replace").strip()
-        return "a process"
+    def stamp(self, pid: int, tid: int) -> bytes:
+        """What changes whenever the thread has run."""
+        text = self.read(pid, tid, self._stamp_file)
+        return text if self.has_quick_stamps else text.partition(b"voluntary_ctxt_switches")[2]
