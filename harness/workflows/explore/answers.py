@@ -23,6 +23,7 @@ USAGE = re.compile(r"\b([^\W\d_][\w-]{0,19})((?: <[^<>\n]{1,20}>| \[[a-z_]{2,20}
 """A command and its placeholders, as in "move <from> <to>"."""
 LONE_LETTER = re.compile(r"(?<![\w'])[B-HJ-Z](?![\w'])")
 """A and I are words."""
+NUMBER_LIST = re.compile(r"\b\d{1,2}(?:,\d{1,2})+\b")
 _FIELDS = {"YYYY": (1900, 2040), "YY": (0, 99), "MM": (1, 12), "DD": (1, 31), "HH": (0, 23), "SS": (0, 59)}
 _FIELD = "|".join(_FIELDS)
 _PLAIN_WORDS = ("apple", "milk", "red", "Ann", "Paris", "call home")
@@ -101,6 +102,11 @@ def _in_the_form(view: View, chance: random.Random) -> Step | None:
     return Line(re.sub(r"\d+", near, example)) if example else None
 
 
+def _example(view: View, chance: random.Random) -> Step | None:
+    example = _pick(NUMBER_LIST.findall(view.text), chance)
+    return Line(example) if example else None
+
+
 def _code(view: View, chance: random.Random) -> Step | None:
     """A few of the letters that stand alone, as in a table of colours. The first ones may be the only valid ones."""
     letters = LONE_LETTER.findall(view.text)
@@ -166,7 +172,7 @@ def _click(view: View, chance: random.Random) -> Step | None:
 ENDING_KEYS = ("ctrl-c", "ctrl-d", "ctrl-z", "ctrl-\\", "ctrl-s", "ctrl-q")
 """The terminal acts on these, so what follows them says nothing about the program."""
 
-SHOWN_NUMBER, FRACTION, COMMAND, CODE = "number on the screen", "fraction", "command", "code"
+SHOWN_NUMBER, FRACTION, COMMAND, CODE, EXAMPLE = "number on the screen", "fraction", "command", "code", "example"
 LINES: dict[str, tuple[float, Way]] = {
     "option": (4, _options),
     "menu": (2, _menu),
@@ -181,6 +187,7 @@ LINES: dict[str, tuple[float, Way]] = {
     FRACTION: (1.5, _fraction),
     COMMAND: (12, _command),
     CODE: (3, _code),
+    EXAMPLE: (5, _example),
     "in the form": (20, _in_the_form),
     "option with an argument": (0.7, _option_with_argument),
     "word of the question": (

@@ -1,84 +1,22 @@
 """A player that learns, for each prompt, which answers move the program on."""
 
 import random
-from collections import Counter
-from typing import NamedTuple
 
 from harness.model.improvising import View
 from harness.model.steps import Line, Secret, Step
-from harness.workflows.explore import answers
-from harness.workflows.explore.features import END, Vocabulary
+from harness.workflows.explore import answers, shapes
+from harness.workflows.explore.care import Answer, Care
+from harness.workflows.explore.features import Vocabulary
+from harness.workflows.explore.memory import MAX_GIVEN, Memory, PromptRecord
 
-MAX_ANSWERS = 40
-MAX_GIVEN = 100
-MAX_PROMPTS = 400
 CURIOSITY = 0.4
 """How often a prompt gets an option that it offers and has never been given, if there is one."""
 REUSE = 0.55
 """How often a known prompt gets an answer that has worked there."""
-MAX_USAGES = 40
-MAX_LETTERS = 10
+CAREFUL = 0.7
+"""The share of players that take care. The others find what odd answers do."""
 STEPS_TO_LEAVE = 12
 """A player whose steps are used up may take this many more to end the program, which often sums up as it ends."""
-
-
-class PromptRecord(NamedTuple):
-    """What is known of one prompt."""
-
-    good: dict[Step, None]
-    """Answers that led to another prompt, or to another reply than nonsense gets."""
-    tried: Counter[str]
-    worked: Counter[str]
-    """By the way in which the answer was made up."""
-    given: dict[Step, None]
-    """The first answers that it got."""
-    ends: dict[Step, bool]
-    """For each answer that has ended the program, whether it has done so ever since."""
-
-    @property
-    def exits(self) -> list[Step]:
-        return [step for step, always in self.ends.items() if always]
-
-
-class Memory:
-    """It holds lists and dicts alone, and never goes by the order of a set, so one seed gives the same sessions."""
-
-    def __init__(self) -> None:
-        self.prompts: dict[str, PromptRecord] = {}
-        self.written: dict[Step, None] = {}
-        """Steps that a person wrote, which may mean something at any prompt."""
-        self.proven: dict[str, list[Step]] = {}
-        """For each prompt, the answers that took the session that got furthest on its way."""
-        self.usages: dict[str, None] = {}
-        """Such as "add <text>". A program shows them seldom, and they hold at any time."""
-        self.letters: dict[str, None] = {}
-        """The first that the program showed alone."""
-
-    def note_line(self, line: str) -> None:
-        if len(self.letters) < MAX_LETTERS:
-            self.letters |= dict.fromkeys(answers.LONE_LETTER.findall(line))
-        for usage in answers.USAGE.finditer(line):
-            if len(self.usages) < MAX_USAGES:
-                self.usages[usage[0]] = None
-
-    def learn(self, prompt: str, step: Step, way: str | None, following: str, worked: bool) -> None:
-        if prompt not in self.prompts and len(self.prompts) >= MAX_PROMPTS:
-            return
-        record = self.prompts.setdefault(prompt, PromptRecord({}, Counter(), Counter(), {}, {}))
-        if following == END and worked and len(record.ends) < MAX_GIVEN:
-            record.ends.setdefault(step, step not in record.good)
-        elif step in record.ends:
-            record.ends[step] = False
-        if len(record.given) < MAX_GIVEN:
-            record.given[step] = None
-        if way:
-            record.tried[way] += 1
-            record.worked[way] += worked
-        # An answer that ends the program is found again easily enough, and to repeat it would keep sessions short.
-        if worked and following != END and len(record.good) < MAX_ANSWERS:
-            record.good[step] = None
-        elif not worked and len(record.good) == MAX_ANSWERS:
-            record.good.pop(step, None)
 
 
 class AutoPlayer:
@@ -97,6 +35,13 @@ class AutoPlayer:
         self._reuse = self._chance.choice((0.3, REUSE, REUSE, 0.8))
         self._habit = self._chance.choice((0, 0.1, 0.1, 0.6))
         self._caution = self._chance.choice((0, 0, 0.8, 0.95))
+        self._variety = self._chance.choice((0, 0.3, 0.6, 0.9))
+        self._care = Care(memory) if self._chance.random() < CAREFUL else None
+        if self._care and self._variety and self._chance.random() < 0.4:
+            self._reuse = 0.97
+        self._previous: tuple[str, Step] | None = None
+        self._position: Step | None = None
+        """The last line of several numbers that led to another prompt."""
         can_leave = length > 0 and any(record.exits for record in memory.prompts.values())
         self._left_to_leave = STEPS_TO_LEAVE if can_leave else 0
         self._recent = ""
@@ -107,8 +52,13 @@ class AutoPlayer:
             return None
         prompt = self._words.prompt_of(view)
         self._recent = f"{self._recent}\n{view.text}"[-1000:]
+        if self._previous:
+            asked, answered = self._previous
+            if asked != prompt and len(shapes.numbers_in(answered)) > 1:
+                self._position = answered
         step, way = self._play_on(view, prompt) if self._left else self._leave(view, prompt)
         self._last[prompt] = step
+        self._previous = prompt, step
         self.ways.append(way)
         self._words.note_step(step)
         return step
@@ -117,18 +67,34 @@ class AutoPlayer:
         record = self._memory.prompts.get(prompt)
         return record.exits if record else []
 
-    def _play_on(self, view: View, prompt: str) -> tuple[Step, str | None]:
+    def _play_on(self, view: View, prompt: str) -> Answer:
         """An answer that is known to end the program is taken only if it comes up twice running."""
         self._left -= 1
-        step, way = self._choose(view, prompt)
-        return self._choose(view, prompt) if step in self._exits_at(prompt) else (step, way)
+        step, way = self._answer(view, prompt)
+        return self._answer(view, prompt) if step in self._exits_at(prompt) else (step, way)
 
-    def _leave(self, view: View, prompt: str) -> tuple[Step, str | None]:
+    def _leave(self, view: View, prompt: str) -> Answer:
         self._left_to_leave -= 1
         exits = self._exits_at(prompt)
-        return (self._chance.choice(exits), None) if exits else self._choose(view, prompt)
+        return (self._chance.choice(exits), None) if exits else self._answer(view, prompt)
 
-    def _choose(self, view: View, prompt: str) -> tuple[Step, str | None]:
+    def _answer(self, view: View, prompt: str) -> Answer:
+        def choose() -> Answer:
+            step, way = self._choose(view, prompt)
+            return (step if way else self._renumbered(step, prompt)), way
+
+        return self._care.best_of(choose, prompt) if self._care else choose()
+
+    def _renumbered(self, step: Step, prompt: str) -> Step:
+        """A remembered answer, at times with other numbers. Else the first few that worked would fill every session."""
+        chance, record = self._chance, self._memory.prompts.get(prompt)
+        if not record or not shapes.numbers_in(step) or chance.random() >= self._variety:
+            return step
+        if self._position and shapes.shape_of(self._position) == shapes.shape_of(step) and chance.random() < 0.4:
+            return shapes.next_to(self._position, chance)
+        return shapes.among(step, record.good, 0.03 if self._care else 0.3, chance)
+
+    def _choose(self, view: View, prompt: str) -> Answer:
         chance, record = self._chance, self._memory.prompts.get(prompt)
         good = list(record.good) if record else []
         if view.reads_lines and (untried := _untried(view, record)) and chance.random() < CURIOSITY:
@@ -156,6 +122,8 @@ class AutoPlayer:
         """Some ways go by more than the last reply."""
         if way in (answers.SHOWN_NUMBER, answers.FRACTION):
             return view._replace(text=self._recent)
+        if way == answers.EXAMPLE:
+            return view._replace(text=" ".join(self._memory.examples))
         if way == answers.CODE:
             return view._replace(text=" ".join(self._memory.letters))
         if way == answers.COMMAND:

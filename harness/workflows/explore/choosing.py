@@ -9,7 +9,7 @@ from harness.workflows.explore.search import program_of
 from harness.workflows.explore.trial import Trial
 
 MAX_KEPT = 20
-FULL_SUITE = 12
+FULL_SUITE = 20
 """A program with this many kept cases gets no more for their details alone, as there are always other numbers."""
 RICHEST = 4
 """This many are chosen for their details before the rest take up the room."""

@@ -1,20 +1,21 @@
 """What has been learnt about one program from its sessions, and the plans for new ones."""
 
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import NamedTuple
 
 from harness.model.case import Case
 from harness.model.steps import Secret, Step, Wait
 from harness.workflows.explore import answers
-from harness.workflows.explore.auto_player import Memory
 from harness.workflows.explore.boundaries import Bisection
 from harness.workflows.explore.features import END
+from harness.workflows.explore.memory import Memory
+from harness.workflows.explore.refusals import Refusals
 from harness.workflows.explore.trial import SessionPlan, Trial
 
 MAX_START = 200
 """How many steps of a session may be kept as the start of a new one."""
-LENGTHS = (10, 30, 100, 100)
+LENGTHS = (10, 30, 100, 250)
 MAX_RUN_UP = 100
 """How many steps may lead up to a number that is searched for, or to another try at getting further."""
 BISECTING = 0.4
@@ -40,10 +41,7 @@ class Corpus:
         self._written: list[Case] = []
         self._entries: list[Entry] = []
         self._seen: Counter[str] = Counter()
-        self._rejections: defaultdict[str, set[frozenset[str]]] = defaultdict(set)
-        """For each prompt, what nonsense brings. Any other reply shows that an answer was taken."""
-        self._refusals: defaultdict[str, dict[frozenset[str], bool]] = defaultdict(dict)
-        """For each prompt, how the replies to nonsense open, and whether nothing new has ever followed that."""
+        self._refusals = Refusals()
         self._weights: list[float] = []
         self._bisection = Bisection()
         self._furthest: Case | None = None
@@ -70,17 +68,10 @@ class Corpus:
         for number, (step, way, prompt, following) in enumerate(
             zip(steps, trial.ways, trial.prompts, trial.prompts[1:], strict=False), 1
         ):
-            reply, rejections = frozenset(trial.features[number]), self._rejections[prompt]
-            opening, refusals = _opening(trial.features[number]), self._refusals[prompt]
-            if following == prompt and way == "awkward" and not step.text.strip("+- ").isdecimal():
-                rejections.add(reply)
-                refusals.setdefault(opening, True)
-            elif number in news and opening in refusals:
-                refusals[opening] = False
-            is_taken = reply not in rejections and not refusals.get(opening) and (bool(rejections) or number in news)
+            is_taken = self._refusals.was_taken(trial, number, number in news)
             if step.need != "nothing":
-                worked = (written or following != prompt or is_taken) and number != broken_at
-                self.memory.learn(prompt, step, way, following, worked)
+                worked = (written or is_taken) and number != broken_at
+                self.memory.learn(prompt, step, way, following, worked, broke=number == broken_at)
         # Nothing can follow the step that ended the program, and all that follows a fault finds the same one.
         last = min(sound, MAX_START, len(steps) - (trial.prompts[-1] == END))
         if starts := tuple(min(number, max(0, last)) for number in news):
@@ -130,12 +121,6 @@ class Corpus:
         case, _, news = chance.choices(self._entries, self._weights)[0]
         cut = chance.choice(news) if chance.random() < 0.7 else chance.randint(0, len(case.steps))
         return SessionPlan(case._replace(steps=case.steps[:cut]), length, seed)
-
-
-def _opening(features: dict[str, str]) -> frozenset[str]:
-    """Those of a reply's first line, where a refusal stands. What follows it may change as the game goes on."""
-    first = next(iter(features.values()), "")
-    return frozenset(feature for feature, line in features.items() if line == first)
 
 
 def _proven(trial: Trial, fruitful: list[int]) -> dict[str, list[Step]]:

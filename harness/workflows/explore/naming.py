@@ -30,6 +30,7 @@ AUXILIARIES = frozenset(_AUXILIARIES.split())
 UNFINISHED = LINKS | AUXILIARIES | frozenset(_OPENERS.split())
 """A phrase that ends in one of these goes on in the next line."""
 QUESTION_FRAME = UNFINISHED | frozenset(_QUESTION.split())
+FILLERS = QUESTION_FRAME - {"yes", "no", "ok"}
 ASIDES = frozenset({"and", "but", "now", "oh", "ok", "sorry", "then", "well"})
 
 _CLAUSE_END = re.compile(r"([.!?:;,]+(?!\w)|\s-+\s|\s{3,}|[^\w\s'\u2019.,$%-]|\bbut\b)")
@@ -119,9 +120,16 @@ def _own_phrases(trial: Trial, lines: Iterable[str]) -> list[str]:
 
 
 def _typed_titles(trial: Trial) -> Iterator[str]:
+    """After what was typed, unless that has a filler word taken from the screen. Then after what was last asked."""
     steps = trial.case.steps
-    if len(steps) <= TYPED_STEPS and (typed := _typed_words(steps)):
+    if len(steps) > TYPED_STEPS or not (typed := _typed_words(steps)):
+        return
+    if FILLERS.isdisjoint(word for step in steps if isinstance(step, Line) for word in words_of(step.text)):
         yield "-".join(["types", *typed[:NAME_WORDS]])
+    elif topic := topic_of(trial.prompts[len(steps) - 1]):
+        yield f"odd-answer-at-{topic}-prompt"
+    else:
+        yield "odd-answer"
 
 
 def _typed_words(steps: Iterable[object]) -> list[str]:
@@ -174,7 +182,7 @@ def _whole_phrase(words: list[str]) -> list[str]:
     for start in (words[:end] for end in ends):
         is_finished = start[-1] not in UNFINISHED or start[-2:] == ["thank", "you"]
         has_id = any(len(word) > (5 if re.search(r"\d", word) else LONGEST_WORD) for word in start)
-        says_something = not QUESTION_FRAME.issuperset(start)
+        says_something = any(word not in QUESTION_FRAME and not word.isdecimal() for word in start)
         if (
             is_finished
             and says_something

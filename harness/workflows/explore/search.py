@@ -17,9 +17,9 @@ from harness.model.steps import Wait
 from harness.model.text import visible
 from harness.workers.answers import OUT_OF_TIME, Lost
 from harness.workers.pool import Pool, Task
-from harness.workflows.explore.auto_player import Memory
 from harness.workflows.explore.corpus import Corpus
 from harness.workflows.explore.duplicates import Disagreements
+from harness.workflows.explore.memory import Memory
 from harness.workflows.explore.schedule import Schedule, Stage
 from harness.workflows.explore.shrinking import shrunk
 from harness.workflows.explore.symptoms import Kind, Symptom

@@ -15,8 +15,9 @@ from harness.model.steps import Absent, Key, Line, NamedFrame, Signal, Step, Tex
 from harness.model.text import decode, encode
 from harness.model.transcript import Transcript
 from harness.workflows.explore.answers import ENDING_KEYS
-from harness.workflows.explore.auto_player import AutoPlayer, Memory
+from harness.workflows.explore.auto_player import AutoPlayer
 from harness.workflows.explore.features import END, Vocabulary, details_of, features_of, numbers_of, wording_of
+from harness.workflows.explore.memory import Memory
 from harness.workflows.explore.symptoms import Kind, Symptom, symptoms
 from harness.workflows.play import no_goldens, play
 from harness.workflows.transcribing import run_implementations, transcribe, transcribe_any

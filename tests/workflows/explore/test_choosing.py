@@ -84,7 +84,7 @@ def test_a_session_that_a_slower_machine_would_fail_is_not_kept():
 def test_long_sessions_are_kept_for_their_numbers_until_the_suite_is_full():
     games = [session([Line("go")] * n, [f"Score {n * 100 + turn}" for turn in range(n)]) for n in range(1, 31)]
     kept = chosen([], games)
-    assert [len(trial.case.steps) for trial in kept] == list(range(30, 18, -1))
+    assert [len(trial.case.steps) for trial in kept] == list(range(30, 10, -1))
     news = session([Line("stop")], ["Farewell"])
     assert chosen(kept, [*games, news]) == [news]
 

@@ -10,8 +10,9 @@ from support import linux_only, python, sh, traces
 from harness.model.improvising import View
 from harness.model.steps import Click, Key, Line, Text
 from harness.workflows.explore import answers
-from harness.workflows.explore.auto_player import AutoPlayer, Memory
+from harness.workflows.explore.auto_player import AutoPlayer
 from harness.workflows.explore.features import END, Vocabulary, features_of
+from harness.workflows.explore.memory import Memory
 
 SHOP = """
 while printf 'Order (tea/cake/leave)? '; read -r word || exit; do

@@ -45,6 +45,7 @@ def names(trial, side_at, count):
         ("+---+ 12", []),
         ("Please type: ", []),
         ("or 2", []),
+        ("You 14", []),
         ("hahahahahahahahaha", []),
     ],
 )
@@ -84,6 +85,12 @@ def test_like_sessions_are_told_apart_by_what_else_they_show():
 def test_a_typed_word_that_is_said_back_is_in_no_name():
     trial = session([Line("xqz")], ["The race is over\nWell done xqz"], typed={"xqz"})
     assert names(trial, None, 2) == ["the-race-is-over", "types-xqz"]
+
+
+@pytest.mark.parametrize(("prompt", "title"), [("your move", "odd-answer-at-move-prompt"), (">", "odd-answer")])
+def test_a_typed_filler_word_is_in_no_name(prompt, title):
+    assert title_of(session([Line("your 5")], ["#"], prompt=prompt), (), None) == title
+    assert title_of(session([Line("yes")], ["#"], prompt=prompt), (), None) == "types-yes"
 
 
 def test_a_boundary_keeps_its_number():
