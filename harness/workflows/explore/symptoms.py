@@ -88,7 +88,8 @@ def _sign_of_breakdown(case: Case, transcript: Transcript, kind: Kind) -> object
         return "server"
     *earlier, (typed, reply) = _replies(case, transcript)
     if kind == "hang":
-        return _last_line(earlier[-1][1], case.mode) if earlier else b""
+        # A step that gets no reply leaves the program at the prompt before it.
+        return next((_last_line(text, case.mode) for _, text in reversed(earlier) if text.strip()), b"")
     # One place is one fault, whichever error a given input raises there.
     if case.mode == "screen":
         reply = b"\n".join(re.findall(rb"(?m)^[|^](.*)", reply))

@@ -7,6 +7,11 @@ import pytest
 import yaml
 from support import linux_only, sh
 
+from harness.load.suite import loaded
+from harness.model.steps import Line
+from harness.model.transcript import Problem, Transcript
+from harness.workflows.explore.symptoms import symptoms
+
 pytestmark = linux_only
 
 STACK = """
@@ -43,6 +48,16 @@ def test_a_fault_is_found_once_shrunk_and_saved_without_a_golden(suite, mode, ki
     assert steps[4:] in ([], ["quit"] if mode == "pipe" else [])
     assert suite.run(saved, "--update").status == 1
     assert not list(suite.root.rglob("*.screen"))
+
+
+def test_a_hang_is_the_same_one_after_a_step_that_got_no_reply():
+    (case,) = loaded("/cases/t.yaml", "command: game\n")
+
+    def found(steps, screen, marks):
+        transcript = Transcript(screen, marks=marks, problems=(Problem("timeout", "It hangs."),))
+        return list(symptoms(case._replace(steps=tuple(map(Line, steps))), {"game": transcript}, frozenset({0})))
+
+    assert found(["", "go"], b"> \ngo\n", (2, 3)) == found(["go"], b"> go\n", (2,)) != found(["go"], b"? go\n", (2,))
 
 
 @pytest.mark.parametrize("settings", [{"mode": "pipe"}, {"outputs": ["o"]}])
