@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Collection, Sequence
 
+from harness.drive.launch import package_managers
 from harness.drive.launch.scratch import Scratch
 from harness.drive.launch.secrets import require_variables
 from harness.drive.program.executable import executable
@@ -21,9 +22,6 @@ USER = "player"
 _LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 _VERSION_MANAGER = rb"(?im)^(?:\w+: )?(?:rustup|(?:py|rb|nod|go|j|pl)env|asdf|mise|volta|nvm|sdkman)\b|\.tool-versions"
 _NO_FILE = rb"(?i)no such file|not ?found|not exist|can(?:no|')t (?:find|open|read)"
-_NPM = r"(?<![^\s/])np[mx](?!\S)"
-_FOR_NPM = {"NPM_CONFIG_UPDATE_NOTIFIER": "false"}
-"""With an empty HOME, npm would look for a newer release of itself in every run, and print what it found."""
 
 
 def _from_the_caller(step: Secret) -> Secret:
@@ -77,7 +75,7 @@ class Environment:
             "TZ": "UTC",
             "PYTHONHASHSEED": "0",
             "TERM": "xterm-256color" if case.mode == "screen" else "dumb",
-            **(_FOR_NPM if re.search(_NPM, " ".join(words)) else {}),
+            **package_managers.variables(words, self._scratch.linked),
             **self._variables,
             **{name: os.environ[name] for name in ("TERMINFO_DIRS", *case.pass_env) if name in os.environ},
             **{name: self.expand(value) for name, value in implementation.env},
@@ -109,6 +107,9 @@ def environment_hints(command: Command, fresh_home: str, output: bytes | bytearr
     # The program may have removed its own file.
     with contextlib.suppress(LaunchError):
         is_shim = os.path.basename(os.path.dirname(executable(command))) == "shims" and b"Traceback" not in start
+    lacks_files = names_a_version_manager(start) or b"Permission denied" in start
+    if lacks_files and (advice := package_managers.advice(command.argv)):
+        return (advice,)
     if command.env.get("HOME") == fresh_home and (is_shim or names_a_version_manager(start)):
         return ("HOME is an empty folder; if a version manager such as pyenv needs yours, add pass_env: [HOME]",)
     if command.env.get("HOME") == fresh_home and _misses_a_file_in(fresh_home, output):

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections.abc import Sequence
 from typing import Self
 
 from harness.drive import temporary
@@ -88,6 +89,11 @@ class Scratch:
 
     def _real_paths(self) -> dict[str, str]:
         return self._copy.real_paths() if self._copy else {}
+
+    @property
+    def linked(self) -> Sequence[str]:
+        """The real files and folders that the copy links to."""
+        return self._copy.linked if self._copy else ()
 
     @property
     def own_folders(self) -> tuple[str, ...]:

@@ -6,7 +6,10 @@ import re
 from harness.drive.program.system import confinement
 from harness.model.command import Command
 
-_REFUSAL = re.compile(rb"(?i)permission denied|operation not permitted|\bE(ACCES|PERM)\b|PermissionError|AccessDenied")
+_REFUSAL = re.compile(
+    rb"(?i)permission denied|operation not permitted|\bE(ACCES|PERM)\b|PermissionError|AccessDenied"
+    rb"|unable to generate a unique filename"  # Lua's os.tmpname, which knows only /tmp
+)
 _REFUSED = (
     "the output shows that the program was refused something, and it ran confined; if it must write there, "
     "name the place in shared, or use confined: false (--unconfined for record and explore)"

@@ -89,10 +89,3 @@ def test_a_file_that_is_missed_in_home_is_explained_and_the_advice_works(suite):
     suite.case("1\n", command=sh("cat ~/.rc")).run().fails("exit").says("env: {HOME: $HARNESS_DIR/FOLDER}")
     suite.case(command=sh("cat ~/.rc"), env={"HOME": "$HARNESS_DIR/home"}).run().passes()
     assert "empty folder" not in suite.case(command=sh("echo saved in ~; exit 1")).run().fails("exit").text
-
-
-@pytest.mark.parametrize(("command", "told"), [("./npm start", "false"), ("sh npx tool", "false"), ("./pnpx", "")])
-def test_npm_is_told_not_to_look_for_a_newer_release(suite, command, told):
-    for name in ("npm", "npx", "pnpx"):
-        suite.write(f"cases/{name}", "#!/bin/sh\necho $NPM_CONFIG_UPDATE_NOTIFIER\n").chmod(0o755)
-    suite.case(f"{told}\n", command=command).run().passes()

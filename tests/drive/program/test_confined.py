@@ -139,6 +139,11 @@ def test_a_new_golden_that_shows_a_refusal_is_pointed_out(suite, outside):
     assert "refused" not in suite.run().passes().text
 
 
+@needs("lua5.4")
+def test_luas_words_for_a_refusal_are_known(suite):
+    suite.case("", command=["lua5.4", "-e", "os.tmpname()"], confined=True).run().fails("exit").says("shared")
+
+
 @needs("java", "javac")
 @pytest.mark.parametrize("command", ["java A.java", "sh start.sh"])
 def test_java_has_a_place_for_temporary_files(suite, command):

@@ -63,7 +63,7 @@ class Copy:
         self._watcher: Watcher | None = None
         try:
             planned = plan(scope)
-            self._levels = planned.levels
+            self._levels, self.linked = planned.levels, planned.linked
             self._make("", planned.top)
             for place, paths in planned.overlooked.items():
                 self._overlook(place, paths)

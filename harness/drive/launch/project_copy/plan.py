@@ -26,6 +26,8 @@ class Plan(NamedTuple):
     """For each work tree, by its place in the copy, the paths in it that were left out or linked."""
     levels: dict[str, str]
     """The real path of each folder above a root, by its place."""
+    linked: list[str]
+    """The real paths of the dependencies, and of what is shared."""
 
 
 def plan(scope: Scope) -> Plan:
@@ -34,7 +36,7 @@ def plan(scope: Scope) -> Plan:
     for root in scope.roots:
         planner.add_root(root)
     planner.check_size()
-    return Plan(planner.top(), planner.finish_repositories(), planner.levels)
+    return Plan(planner.top(), planner.finish_repositories(), planner.levels, planner.linked)
 
 
 class _Planner:
@@ -45,7 +47,7 @@ class _Planner:
         self._pending: collections.deque[tuple[str, str, Folder]] = collections.deque()
         """Folders still to read: the real path, the place in the copy, and the folder that will hold it there."""
         self._files: list[File] = []
-        self._linked: list[str] = []
+        self.linked: list[str] = []
         self._left_out: list[str] = []
         self._repositories: dict[str, tuple[repository.Repository, Folder]] = {}
 
@@ -140,7 +142,7 @@ class _Planner:
             self._pending.append((real, place, parent))
 
     def _link_to_the_real(self, real: str) -> Link:
-        self._linked.append(real)
+        self.linked.append(real)
         return Link(real)
 
     def _links_own_packages(self, modules: str) -> bool:
@@ -186,9 +188,9 @@ class _Planner:
 
         overlooked = {}
         for work_tree, (found, folder) in self._repositories.items():
-            found.make_private(folder, inside(self._linked, work_tree))
+            found.make_private(folder, inside(self.linked, work_tree))
             if place := self._scope.place_of(work_tree):
-                overlooked[place] = inside(self._linked + self._left_out, work_tree)
+                overlooked[place] = inside(self.linked + self._left_out, work_tree)
         return overlooked
 
     def check_size(self) -> None:
