@@ -18,6 +18,7 @@ from harness.model.variables import PORT
 
 UMASK = 0o022
 """For the folders, their files and the program, whatever the caller's is."""
+_TOOLS_FOLDERS = frozenset({".git", "node_modules"})
 
 
 class Scratch:
@@ -75,7 +76,7 @@ class Scratch:
         if self._copy is None or self._copy.is_clean:
             return ()
         written = (os.path.relpath(path, self.path_of(self._case.cwd)) for path in self._copy.put_back())
-        return tuple(sorted(path for path in written if ".git" not in path.split(os.sep)))
+        return tuple(sorted(path for path in written if _TOOLS_FOLDERS.isdisjoint(path.split(os.sep))))
 
     def path_of(self, real: str) -> str:
         """Where the run finds a path of the project."""

@@ -98,9 +98,19 @@ def test_a_working_folder_outside_the_project_is_copied_too(suite):
 @pytest.mark.parametrize("mark", ["node_modules/x", "env/pyvenv.cfg", "target/CACHEDIR.TAG", "build/CMakeCache.txt"])
 def test_dependencies_are_linked_unless_the_run_works_in_them(suite, mark):
     folder = suite.write(mark, "").parent
-    suite.case("", command=sh(f"test -L ../{folder.name}"))
+    suite.case("", command=sh(f"test ../{mark} -ef {suite.root / mark}"))
     suite.case("", "inside", command=sh("echo x >made"), cwd=f"../{folder.name}").run().passes(2)
     assert not (folder / "made").exists()
+
+
+def test_emptying_node_modules_or_making_a_cache_in_it_changes_only_the_copy(suite):
+    for name in ("left/index", "@scope/pad/index", ".cache/old", ".vite-temp/old"):
+        suite.write(f"node_modules/{name}", "installed\n")
+    before = contents(suite.root / "node_modules")
+    script = "cd ../node_modules; cat left/index @scope/pad/index; rm -rf *; mkdir .cache .vite-temp"
+    suite.case("installed\n" * 2, command=sh(script)).run("--repeat", 3).passes()
+    assert contents(suite.root / "node_modules") == before
+    suite.case("installed\n", command="cat ../node_modules/.cache/old", shared="../node_modules/.cache").run().passes()
 
 
 @pytest.mark.parametrize("package", ["game", "@ours/game"])

@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import os
+import re
 import stat
 from collections.abc import Callable
 from typing import NamedTuple
@@ -18,6 +19,8 @@ from harness.model.text import counted, visible
 MAX_FILES, MAX_BYTES = 20_000, 1 << 30
 MOST_COUNTED = 3 * MAX_FILES
 """Counting goes on past the limit, so that the refusal can name the largest folders, but not for long."""
+_CACHE = re.compile(r"\.(?:cache|vite|vite-temp|pnpm-task-run-state.*)")
+"""The folders in `node_modules` that tools write to as they run, and make again if they are absent."""
 
 
 class Plan(NamedTuple):
@@ -101,10 +104,12 @@ class _Planner:
         except FileNotFoundError:
             return
         name, is_needed = os.path.basename(place), real in self._scope.roots or real in self._scope.needed
-        if not is_needed and (name == "node_modules" or not DEPENDENCY_MARKS.isdisjoint(names)):
+        if not is_needed and name == "node_modules":
+            self.linked.append(real)
+            parent.entries[name] = self._folder_of_links(real, place)
+            return
+        if not is_needed and not DEPENDENCY_MARKS.isdisjoint(names):
             parent.entries[name] = self._link_to_the_real(real)
-            if name == "node_modules" and self._links_own_packages(real):
-                parent.entries[name] = self._folder_of_links(real, place)
             return
         own = left_out.own_files(real, names, self._scope.goldens_read)
         if not is_needed and left_out.is_own_folder(real, names, own):
@@ -145,22 +150,16 @@ class _Planner:
         self.linked.append(real)
         return Link(real)
 
-    def _links_own_packages(self, modules: str) -> bool:
-        """Whether a `node_modules` leads back to the project's own source, as that of a workspace does."""
-        for one in list(os.scandir(modules)):
-            if one.is_symlink():
-                place = self._scope.place_of(os.path.realpath(one.path))
-                if place and "node_modules" not in place.split(os.sep):
-                    return True
-            elif one.name.startswith("@") and one.is_dir() and self._links_own_packages(one.path):
-                return True
-        return False
-
     def _folder_of_links(self, modules: str, place: str) -> Folder:
-        """Such a `node_modules`. Its installed packages are the real ones, and the project's are the copy's."""
+        """A `node_modules`. Its installed packages are the real ones, and a workspace's own are the copy's.
+
+        With a link for each package, a tool that empties the folder, or makes a cache in it, changes only the copy.
+        """
         folder = Folder({})
         for one in list(os.scandir(modules)):
             inner = os.path.join(place, one.name)
+            if _CACHE.fullmatch(one.name) and not any(is_within(path, one.path) for path in self._scope.shared):
+                continue
             if one.is_symlink():
                 folder.entries[one.name] = self._copy_of_link(one.path, inner)
             elif one.name.startswith(("@", ".bin")) and one.is_dir():
