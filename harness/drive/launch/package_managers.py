@@ -52,5 +52,5 @@ def variables(words: Sequence[str], linked: Sequence[str]) -> dict[str, str]:
 def advice(words: Sequence[str]) -> str | None:
     """For a command that failed, if it must write to the project before it can start the program."""
     if _names("cargo run", " ".join(words)):
-        return "cargo run writes to your HOME and your target folder; run `cargo build`, and name its program instead"
+        return "cargo run writes to your HOME and your target folder; use build for `cargo build`, and run its program"
     return None

@@ -27,7 +27,7 @@ from harness.model.text import quoted, visible
 from harness.model.transcript import Transcript
 from harness.report.text.console import Console
 from harness.workers.pool import Pool
-from harness.workflows.recording import command_secrets, secret_steps
+from harness.workflows.recording import command_secrets, compiling, secret_steps
 from harness.workflows.recording import session as sessions
 from harness.workflows.recording.candidates import Candidate, Facts, candidates, explained
 from harness.workflows.recording.casefile import CaseFile
@@ -123,9 +123,14 @@ def record(request: Request, console: Console) -> Recorded:
         # The words begin with a variable, as they may in a shell.
         request = request._replace(command=["env", *request.command])
     file = CaseFile(request.file, request.name, request.force)
+    if compiled := _compiled(request, file):
+        request = request._replace(command=compiled.command)
+        console.say(f"chose build: {compiled.build[0]} build, so that the program is not compiled in each run")
     if request.confined:
         request = request._replace(command=_in_the_copy(request.command, project_root(os.path.dirname(file.path))))
     launch, flags = _launch(request, file), dict(request.settings)
+    if compiled:
+        launch = {"build": compiled.build, **launch}
     launch |= {key: flags.pop(key) for key in ("program", "mode", "pin") if key in flags}
     if file.edited(launch, flags | {"input": []})[1][0].confined != request.confined:
         flags["confined"] = request.confined
@@ -251,6 +256,16 @@ def _save(edit: _Edit, choice: Choice, facts: Facts) -> Recorded:
         proposal.files_written,
         explained(candidate, facts),
     )
+
+
+def _compiled(request: Request, file: CaseFile) -> compiling.Compiled | None:
+    """The command as a build and a program, unless that would replace another build of the file's."""
+    folder = os.path.dirname(file.path)
+    if not (compiled := compiling.parted(request.command, folder, project_root(folder))):
+        return None
+    case = file.edited(_launch(request, file), {"input": []})[1][0]
+    builds = (list(one.build.command) for one in case.implementations if one.build)
+    return compiled if all(build == compiled.build for build in builds) else None
 
 
 def _launch(request: Request, file: CaseFile) -> dict[str, Value]:
