@@ -47,10 +47,3 @@ def variables(words: Sequence[str], linked: Sequence[str]) -> dict[str, str]:
         # With an empty HOME, it would look for a newer release of itself in every run, and print what it found.
         found["NPM_CONFIG_UPDATE_NOTIFIER"] = "false"
     return found
-
-
-def advice(words: Sequence[str]) -> str | None:
-    """For a command that failed, if it must write to the project before it can start the program."""
-    if _names("cargo run", " ".join(words)):
-        return "cargo run writes to your HOME and your target folder; use build for `cargo build`, and run its program"
-    return None

@@ -7,7 +7,8 @@ import time
 from harness.drive.capture.stream import Stream
 from harness.drive.capture.types import Capture
 from harness.drive.launch import coverage, draws, launching, pins, secrets, warm
-from harness.drive.launch.environment import Environment, environment_hints
+from harness.drive.launch.environment import Environment
+from harness.drive.launch.environment_hints import environment_hints
 from harness.drive.launch.outputs import collect
 from harness.drive.launch.scratch import Scratch
 from harness.drive.program import confined

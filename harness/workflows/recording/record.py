@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from harness.drive.launch.environment import not_inherited
+from harness.drive.launch.environment_hints import not_inherited
 from harness.drive.program import confined
 from harness.drive.program.system import confinement
 from harness.drive.session.failures import NO_EMULATOR

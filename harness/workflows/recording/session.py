@@ -13,7 +13,7 @@ from harness.compare.normalise import normalised
 from harness.compare.secrets import HIDDEN, hide, hide_in_build_output, hide_in_message
 from harness.drive.capture.prompts import secret_asked
 from harness.drive.launch import secrets
-from harness.drive.launch.environment import names_a_version_manager
+from harness.drive.launch.environment_hints import names_a_version_manager
 from harness.drive.live import live
 from harness.drive.program import confined
 from harness.load import writing

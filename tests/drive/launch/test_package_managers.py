@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from support import environment, needs, sh
+from support import environment, needs, python, sh
 
 from harness.drive.launch.package_managers import variables
 
@@ -56,3 +56,18 @@ def test_npm_is_told_not_to_look_for_a_newer_release(suite, command, told):
     for name in ("npm", "npx", "pnpx"):
         suite.write(f"cases/{name}", "#!/bin/sh\necho $NPM_CONFIG_UPDATE_NOTIFIER\n").chmod(0o755)
     suite.case(f"{told}\n", command=command).run().passes()
+
+
+def test_poetry_is_to_start_the_harness_if_it_lacks_its_packages(suite):
+    script = suite.write("cases/poetry", "#!/bin/sh\necho Creating virtualenv in $HOME/.cache; exit 1\n")
+    script.chmod(0o755)
+    suite.case("", command="./poetry run app").run().fails("exit").says("put `poetry run --` before `harness`")
+    script.write_text("#!/bin/sh\nexit 1\n")
+    assert "HOME is" not in suite.run().fails("exit").text
+
+
+def test_a_module_in_the_users_own_packages_is_pointed_out(suite):
+    suite.write("home/.local/lib/python3.11/site-packages/dice.py", "")
+    home = {"HOME": str(suite.root / "home")}
+    suite.case("", command=python("import dice")).run(env=home).fails("exit").says("dice is installed in yours")
+    assert "HOME is" not in suite.case("", command=python("import cards")).run(env=home).fails("exit").text
