@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-KEYSTROKE = 0.05
+KEYSTROKE_SECONDS = 0.05
 """Under `pin: system`, the seconds between the characters of a type step, unless `pace` is shorter."""
 
 

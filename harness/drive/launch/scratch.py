@@ -18,7 +18,8 @@ from harness.model.variables import PORT
 
 UMASK = 0o022
 """For the folders, their files and the program, whatever the caller's is."""
-_TOOLS_FOLDERS = frozenset({".git", "node_modules"})
+_UNREPORTED = frozenset({".git", "node_modules"})
+"""What a run writes in these folders is a tool's doing, and not among the program's files."""
 
 
 class Scratch:
@@ -76,7 +77,7 @@ class Scratch:
         if self._copy is None or self._copy.is_clean:
             return ()
         written = (os.path.relpath(path, self.path_of(self._case.cwd)) for path in self._copy.put_back())
-        return tuple(sorted(path for path in written if _TOOLS_FOLDERS.isdisjoint(path.split(os.sep))))
+        return tuple(sorted(path for path in written if _UNREPORTED.isdisjoint(path.split(os.sep))))
 
     def path_of(self, real: str) -> str:
         """Where the run finds a path of the project."""

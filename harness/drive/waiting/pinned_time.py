@@ -14,7 +14,7 @@ from harness.drive.waiting.readiness.pinned import SECOND, Rest
 from harness.drive.waiting.readiness.state import is_shut_in
 from harness.drive.waiting.readiness.types import Advance, Decision, GiveUp, Go, NotYet, Turn
 from harness.drive.waiting.turns import NeverMatches
-from harness.model.timing import KEYSTROKE
+from harness.model.timing import KEYSTROKE_SECONDS
 
 SHORTEST_DELAY = 0.0001
 
@@ -74,10 +74,10 @@ class PinnedTime:
 
     def await_keystroke(self, turn: Turn) -> Modes | None:
         if self.decision.basis != "wait-step":
-            return self.await_turn(turn._replace(longest_pace=KEYSTROKE))
+            return self.await_turn(turn._replace(longest_pace=KEYSTROKE_SECONDS))
         # Such a program may never be seen to wait. It is enough that it has read the last character.
         self.await_rest_of_step(turn)
-        self.run_until(self.now + min(self._pace, nanoseconds(KEYSTROKE)), self._timing.rest)
+        self.run_until(self.now + min(self._pace, nanoseconds(KEYSTROKE_SECONDS)), self._timing.rest)
         modes, self.decision = self._after_drawing(), Go("wait-step")
         return modes
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness.model.steps import Key, Line, Pause, Secret, Step, Type
-from harness.model.timing import KEYSTROKE
+from harness.model.timing import KEYSTROKE_SECONDS
 
 _ENTER = Key("enter")
 
@@ -32,7 +32,7 @@ def _joined(parted: Sequence[Step], whole: Sequence[Step]) -> Sequence[Step]:
         case [Line() | Secret()] if len(pauses) > 1:
             return [Pause.lasting(sum(pauses)), *whole]
         case [Type(value=text), last] if last == _ENTER and len(pauses) > 2:
-            typing = KEYSTROKE * (len(text) - 1)
+            typing = KEYSTROKE_SECONDS * (len(text) - 1)
             before = max(0.0, sum(pauses[:-1]) - typing)
             return [Pause.lasting(before), Type(text), Pause.lasting(max(0.0, sum(pauses) - before - typing)), last]
     return parted
