@@ -123,11 +123,12 @@ def record(request: Request, console: Console) -> Recorded:
         # The words begin with a variable, as they may in a shell.
         request = request._replace(command=["env", *request.command])
     file = CaseFile(request.file, request.name, request.force)
-    if compiled := _compiled(request, file):
+    root = project_root(os.path.dirname(file.path))
+    if compiled := _compiled(request, file, root):
         request = request._replace(command=compiled.command)
         console.say(f"chose build: {compiled.build[0]} build, so that the program is not compiled in each run")
     if request.confined:
-        request = request._replace(command=_in_the_copy(request.command, project_root(os.path.dirname(file.path))))
+        request = request._replace(command=_in_the_copy(request.command, root))
     launch, flags = _launch(request, file), dict(request.settings)
     if compiled:
         launch = {"build": compiled.build, **launch}
@@ -258,11 +259,11 @@ def _save(edit: _Edit, choice: Choice, facts: Facts) -> Recorded:
     )
 
 
-def _compiled(request: Request, file: CaseFile) -> compiling.Compiled | None:
+def _compiled(request: Request, file: CaseFile, root: str) -> compiling.Compiled | None:
     """The command as a build and a program, unless that would replace another build of the file's."""
-    folder = os.path.dirname(file.path)
-    if not (compiled := compiling.parted(request.command, folder, project_root(folder))):
+    if not (compiled := compiling.parted(request.command, os.path.dirname(file.path), root)):
         return None
+    compiled = compiled._replace(build=_in_the_copy(compiled.build, root))
     case = file.edited(_launch(request, file), {"input": []})[1][0]
     builds = (list(one.build.command) for one in case.implementations if one.build)
     return compiled if all(build == compiled.build for build in builds) else None

@@ -81,3 +81,11 @@ def test_a_build_that_the_file_has_is_kept(suite):
     path = {"PATH": f"{suite.root / 'bin'}:/usr/bin:/bin"}
     assert suite.harness("record", "cases/t.yaml", "--name", "a", "--", "go", "run", ".", env=path).status == 0
     assert "build" not in yaml.safe_load(suite.read("cases/t.yaml"))["cases"][0]
+
+
+def test_a_build_from_an_absolute_path_compiles_each_clones_source(suite):
+    suite.write("bin/go", '#!/bin/sh\ncp "$7" "$6"\n').chmod(0o755)
+    (source := suite.write("main.go", "#!/bin/sh\necho hi\n")).chmod(0o755)
+    path = {"PATH": f"{suite.root / 'bin'}:/usr/bin:/bin"}
+    assert suite.harness("record", "cases/t.yaml", "--", "go", "run", source, env=path).status == 0
+    assert yaml.safe_load(suite.read("cases/t.yaml"))["build"][-1] == "$HARNESS_ROOT/main.go"
