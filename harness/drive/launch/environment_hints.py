@@ -50,7 +50,8 @@ def _cure_for_home(command: Command, home: bytes, start: bytes, end: bytes) -> s
 
 def _is_in_user_site(module: str) -> bool:
     """Whether `pip install --user` has installed it."""
-    return bool(glob.glob(f".local/lib/python*/site-packages/{module}*", root_dir=os.path.expanduser("~")))
+    files = glob.glob(".local/lib/python*/site-packages/*", root_dir=os.path.expanduser("~"))
+    return any(os.path.basename(file).partition(".")[0] == module for file in files)
 
 
 def _is_a_shim(command: Command) -> bool:

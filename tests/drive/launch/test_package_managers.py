@@ -70,4 +70,5 @@ def test_a_module_in_the_users_own_packages_is_pointed_out(suite):
     suite.write("home/.local/lib/python3.11/site-packages/dice.py", "")
     home = {"HOME": str(suite.root / "home")}
     suite.case("", command=python("import dice")).run(env=home).fails("exit").says("dice is installed in yours")
-    assert "HOME is" not in suite.case("", command=python("import cards")).run(env=home).fails("exit").text
+    for other in ("cards", "dic"):
+        assert "HOME is" not in suite.case("", command=python(f"import {other}")).run(env=home).fails("exit").text
