@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from harness.compare import menus, prompts
 from harness.compare.prompts import Prompt
 from harness.model.case import Case
-from harness.model.steps import Key, Secret, Step
+from harness.model.steps import Secret, Step, ends_a_line
 from harness.model.text import quoted
 from harness.model.transcript import Problem, Transcript
 
@@ -74,15 +74,11 @@ def _named(prompt: Prompt) -> str:
     return quoted(prompt.text) if prompt.text else "an empty prompt"
 
 
-def _submits(step: Step) -> bool:
-    return step.need == "line" or step == Key("enter")
-
-
 def _pages(case: Case, old: Sequence[Prompt], new: Sequence[Prompt], count: int) -> Iterator[tuple[int, int]]:
     """The bounds of each run of steps that answers one question, which is still the same, among the first steps."""
     start = 0
     for index, step in enumerate(case.steps[:count]):
-        if _submits(step) or index + 1 == count or old[index + 1].key != old[index].key:
+        if ends_a_line(step) or index + 1 == count or old[index + 1].key != old[index].key:
             if old[start].key == new[start].key:
                 yield start, index + 1
             start = index + 1

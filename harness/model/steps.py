@@ -330,6 +330,10 @@ class Pause(Step):
         return cls(f"{seconds:.3f}".rstrip("0").removesuffix("."))
 
 
+def ends_a_line(step: Step) -> bool:
+    return step.need == "line" or step == Key("enter")
+
+
 def seconds_paused(steps: Iterable[Step]) -> float:
     return sum(float(step.value) for step in steps if isinstance(step, Pause))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from harness.compare.prompts import Prompt
-from harness.model.steps import Key, NamedFrame, Step, Wait
+from harness.model.steps import NamedFrame, Step, Wait, ends_a_line
 
 Plan = tuple[int | Step, ...]
 """A new input. A number keeps the old step of that index as it is written."""
@@ -47,8 +47,7 @@ def pages_of(steps: Sequence[Step], prompts: Sequence[Prompt], is_screen: bool) 
 def _continues(page: Page, steps: Sequence[Step], prompt: Prompt, is_screen: bool) -> bool:
     if is_screen:
         return prompt.key == page.prompt.key
-    last = steps[page.steps[-1]]
-    return prompt == page.prompt and last.need != "line" and last != Key("enter")
+    return prompt == page.prompt and not ends_a_line(steps[page.steps[-1]])
 
 
 def between(pages: Sequence[Page], number: int, length: int) -> range:

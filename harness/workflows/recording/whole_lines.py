@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from harness.model.steps import Key, Line, Pause, Secret, Step, Type
+from harness.model.steps import Key, Line, Pause, Secret, Step, Type, ends_a_line
 from harness.model.timing import KEYSTROKE_SECONDS
 
 _ENTER = Key("enter")
@@ -20,7 +20,7 @@ def _lines(steps: Sequence[Step]) -> Iterator[Sequence[Step]]:
     """The steps up to each Enter, and then those that are left."""
     start = 0
     for end, step in enumerate(steps, 1):
-        if isinstance(step, Line) or step == _ENTER or (isinstance(step, Secret) and step.enter):
+        if ends_a_line(step):
             yield steps[start:end]
             start = end
     yield steps[start:]
