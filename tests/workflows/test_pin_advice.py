@@ -36,6 +36,14 @@ def test_a_program_that_redraws_is_tried_with_the_pin(suite, steps, hint):
     suite.run().fails("timeout").says("it redraws on a timer", f"set pin: system, with which {hint}")
 
 
+def test_a_redraw_that_is_under_way_at_the_timeout_gets_time_to_finish(suite):
+    slow = TICKER.replace(
+        "    if select", "    until = time.monotonic() + 0.1\n    while time.monotonic() < until: pass\n    if select"
+    )
+    suite.case("", command=python("import time" + slow), input=["x"], timeout=1.1)
+    suite.run(launcher=UNTRACEABLE).fails("timeout").says("it redraws on a timer")
+
+
 def test_no_pin_is_advised_where_it_cannot_be_applied(suite):
     suite.case("", command=python(TICKER), input=["x"], timeout=2)
     assert "pin: system" not in suite.run(launcher=UNTRACEABLE).fails("timeout").says("it redraws on a timer").text

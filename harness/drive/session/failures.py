@@ -1,6 +1,7 @@
 """Words each way in which a run can go wrong: what happened, and what to try."""
 
 import re
+import time
 from typing import NamedTuple
 
 from harness.drive.capture.replies import Sighting
@@ -150,9 +151,13 @@ def _redraws_on_a_timer(observer: Observer) -> bool:
     since_input, silence = snapshot.now - snapshot.last_input, snapshot.now - snapshot.last_output
     if silence > min(timing.short_timer, since_input / 2):
         return False
-    # One look may catch it in the middle of a redraw.
-    looks = (snapshot, *(observer.connection.snapshot() for _ in range(200)))
-    return any(thread.timeout is not None for one in looks for thread in one.threads or ())
+    # One look may catch it in the middle of a redraw, which it may need our core to finish.
+    for _ in range(200):
+        if any(thread.timeout is not None for thread in snapshot.threads or ()):
+            return True
+        time.sleep(0.001)
+        snapshot = observer.connection.snapshot()
+    return False
 
 
 def _awaited(case: Case, turn: int | None) -> tuple[str, str]:
