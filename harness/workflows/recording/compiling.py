@@ -60,6 +60,8 @@ def _cargo(words: Sequence[str], folder: str, root: str) -> Compiled | None:
         return None
     profile = "release" if {"-r", "--release"} & set(flags) else "debug"
     build = ["cargo", "build", *flags, "--bin", name, "--manifest-path", os.path.relpath(manifest, folder)]
+    # Otherwise a later CARGO_TARGET_DIR would leave an old program where the case looks.
+    build += ["--target-dir", os.path.relpath(crate.target, folder)]
     return Compiled(build, [os.path.relpath(os.path.join(crate.target, profile, name)), *arguments])
 
 

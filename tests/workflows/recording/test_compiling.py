@@ -47,7 +47,7 @@ def test_the_parts_of_go_run(suite, monkeypatch, command, expected):
 
 @needs("cargo")
 def test_the_parts_of_cargo_run(crate):
-    build = "cargo build {} --manifest-path ../Cargo.toml"
+    build = "cargo build {} --manifest-path ../Cargo.toml --target-dir ../target"
     assert parts(crate, "cargo run easy -v") == (build.format("--bin greet"), "target/debug/greet easy -v")
     assert parts(crate, "cargo run -r -- -v") == (build.format("-r --bin greet"), "target/release/greet -v")
     assert parts(crate, "cargo run --features x") is None
@@ -62,6 +62,8 @@ def test_a_case_from_cargo_run_follows_the_source(crate):
     assert crate.text("cases/t.screen") == "ann\nhi ann\n"
     crate.write("src/main.rs", RUST.replace("hi", "bye"))
     crate.run().fails("mismatch").says("bye ann")
+    crate.write("src/main.rs", RUST.replace("hi", "hey"))
+    crate.run(env={"CARGO_TARGET_DIR": str(crate.root / "elsewhere")}).fails("mismatch").says("hey ann")
 
 
 @needs("go")
